@@ -1,0 +1,50 @@
+"""How names and numbers are spelled in printed rules, and matched when people type them."""
+
+import json
+import re
+from collections.abc import Sequence
+from decimal import Decimal
+from difflib import get_close_matches
+
+from fuzzyweb.rules.variables import BLANK
+
+KEYWORDS = frozenset({"IF", "THEN", "AND", "OR", "IS", "NOT", "BLANK", "OTHERWISE"})
+BARE_WORD = r'[^\s"():,?#%]+'
+
+
+def name_text(name: str) -> str:
+    """The name bare where that cannot be misread, else as a JSON string."""
+    if re.fullmatch(BARE_WORD, name) and name.isprintable() and name.upper() not in KEYWORDS:
+        return name
+    quoted = json.dumps(name, ensure_ascii=False)
+    return "".join(char if char.isprintable() else json.dumps(char)[1:-1] for char in quoted)
+
+
+def term_text(name: str) -> str:
+    return "BLANK" if name == BLANK else name_text(name)
+
+
+def number_text(value: float) -> str:
+    """The shortest text that reads back as exactly this number."""
+    return repr(float(value)).removesuffix(".0")
+
+
+def percent_text(probability: float) -> str:
+    return f"{Decimal(number_text(probability)).scaleb(2):f}%"
+
+
+def loose(name: str) -> str:
+    return " ".join(name.split()).casefold()
+
+
+def find_name(wanted: str, names: Sequence[str]) -> int | None:
+    """Where `wanted` stands: as spelled, or else the one name that differs in case or spaces."""
+    if wanted in names:
+        return names.index(wanted)
+    matches = [place for place, name in enumerate(names) if loose(name) == loose(wanted)]
+    return matches[0] if len(matches) == 1 else None
+
+
+def nearest_name(wanted: str, names: Sequence[str]) -> str:
+    spelled = {loose(name): name for name in names}
+    return spelled[get_close_matches(loose(wanted)[:200], spelled, n=1, cutoff=0)[0]]
