@@ -59,6 +59,11 @@ class Rule:
         return tuple(outcome.value for outcome in self.consequent)
 
     @property
+    def antecedent(self) -> frozenset[Condition]:
+        """The conditions without their order. No two rules of a book should share it."""
+        return frozenset(self.conditions)
+
+    @property
     def _gives_classes(self) -> bool:
         return any(outcome.label is not None for outcome in self.consequent)
 
@@ -78,7 +83,8 @@ class Rule:
     def __str__(self) -> str:
         conditions = " AND ".join(map(str, self.conditions))
         opening = f"IF {conditions} THEN" if self.conditions else "OTHERWISE"
-        weight = "" if self.weight == 1 else f" (weight {number_text(self.weight)})"
+        plain = self.conditions and self.weight == 1
+        weight = "" if plain else f" (weight {number_text(self.weight)})"
         return f"{opening} {self.consequent_text}{weight}"
 
 

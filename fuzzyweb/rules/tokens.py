@@ -1,0 +1,109 @@
+"""One line of rule text, read a token at a time, with errors that say where."""
+
+import json
+import math
+import re
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from fuzzyweb.errors import FuzzywebError
+from fuzzyweb.rules.spelling import BARE_WORD, KEYWORDS, find_name, nearest_name, term_text
+from fuzzyweb.rules.variables import BLANK
+
+_TOKEN = re.compile(rf'(?P<quoted>"(?:[^"\\]|\\.)*+")|(?P<word>{BARE_WORD})|#.*|(?P<mark>\S)')
+
+
+class RuleSyntaxError(FuzzywebError):
+    """A mistake in rule text. The message opens with its line and column."""
+
+
+class _Token(NamedTuple):
+    kind: str
+    text: str
+    column: int
+
+
+class Line:
+    def __init__(self, text: str, number: int) -> None:
+        self.line_number = number
+        found = (m for m in _TOKEN.finditer(text) if m.lastgroup)
+        self._tokens = [_Token(str(m.lastgroup), m.group(), m.start() + 1) for m in found]
+        self._tokens.append(_Token("end", "", len(text.rstrip()) + 1))
+        self._place = 0
+
+    @property
+    def _next(self) -> _Token:
+        return self._tokens[self._place]
+
+    @property
+    def column(self) -> int:
+        return self._next.column
+
+    @property
+    def ended(self) -> bool:
+        return self._next.kind == "end"
+
+    def error(self, cause: str, column: int | None = None) -> RuleSyntaxError:
+        return RuleSyntaxError(f"Line {self.line_number}, column {column or self.column}: {cause}")
+
+    def unexpected(self, wanted: str) -> RuleSyntaxError:
+        found = "the end of the line" if self.ended else repr(self._next.text[:40])
+        return self.error(f"expected {wanted}, but found {found}.")
+
+    def sees(self, *texts: str) -> bool:
+        """Whether these words or marks come next, in any letter case."""
+        ahead = self._tokens[self._place : self._place + len(texts)]
+        return [token.text.upper() for token in ahead] == [text.upper() for text in texts]
+
+    def accept(self, *texts: str) -> bool:
+        found = self.sees(*texts)
+        self._place += len(texts) * found
+        return found
+
+    def expect(self, *texts: str) -> None:
+        for text in texts:
+            if not self.accept(text):
+                raise self.unexpected(text if text.isalpha() else repr(text))
+
+    def expect_end(self) -> None:
+        if not self.ended:
+            raise self.unexpected("the end of the line")
+
+    def number(self) -> float:
+        try:
+            value = float(self._next.text)
+        except ValueError:
+            raise self.unexpected("a number") from None
+        if not math.isfinite(value):
+            raise self.unexpected("a finite number")
+        self._place += 1
+        return value
+
+    def name(self, what: str) -> str:
+        """A quoted name, BLANK, or the bare words up to the next keyword or mark."""
+        if self.accept("BLANK"):
+            return BLANK
+        if self._next.kind == "quoted":
+            try:
+                name = str(json.loads(self._next.text, strict=False))
+            except ValueError:
+                raise self.error(r"write a backslash inside quotes as \\.") from None
+            self._place += 1
+            return name
+        words = []
+        while self._next.kind == "word" and self._next.text.upper() not in KEYWORDS:
+            words.append(self._next.text)
+            self._place += 1
+        if not words:
+            raise self.unexpected(what)
+        return " ".join(words)
+
+    def choice(self, what: str, names: Sequence[str]) -> int:
+        """The place among `names` of the name that comes next."""
+        column = self.column
+        name = self.name(f"the {what}")
+        place = find_name(name, names)
+        if place is None:
+            hint = f" Did you mean {term_text(nearest_name(name, names))}?" if names else ""
+            raise self.error(f"unknown {what}: {term_text(name[:80])}.{hint}", column)
+        return place
