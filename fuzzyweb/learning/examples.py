@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 import pandas as pd
@@ -45,6 +46,22 @@ class Examples:
     rows: Array
     values: Array
 
+    @property
+    def has_classes(self) -> bool:
+        return isinstance(self.targets[0], ClassTarget)
+
+    @cached_property
+    def mean(self) -> Array:
+        return self.values.mean(axis=0, dtype=float)
+
+    @cached_property
+    def spread(self) -> Array:
+        """The unit that errors in each output are measured in. Probabilities keep their own."""
+        if self.has_classes:
+            return np.ones(self.values.shape[1])
+        deviation = self.values.std(axis=0, dtype=float)
+        return np.where(deviation > 0, deviation, 1.0)
+
     @classmethod
     def from_frames(
         cls,
@@ -58,7 +75,8 @@ class Examples:
         require_distinct("The column", inputs.columns)
         if len(inputs) < 2:
             raise FuzzywebError(f"Training needs at least 2 rows, but has {len(inputs)} sample(s).")
-        measured = (_input(inputs[name], (missing_codes or {}).get(name, ())) for name in inputs)
+        codes = missing_codes or {}
+        measured = (_input(inputs[name], codes.get(name, ())) for name in inputs.columns)
         variables = tuple(variable for variable in measured if variable)
         if not variables:
             raise FuzzywebError("Every input is constant, so there is nothing to learn from.")

@@ -1,0 +1,233 @@
+"""The nameless, scaled arrays that training works on, and the way back to a rule book.
+
+A *literal* is anything a condition can say. They are numbered: first the fuzzy terms, then the
+categories, then the negation of each of those, and last `anything`, which is 1 on every row.
+"""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+
+import numpy as np
+from numpy.typing import NDArray
+
+from fuzzyweb.learning.examples import Examples
+from fuzzyweb.rules.book import RuleBook
+from fuzzyweb.rules.rounding import rounded_term, rounded_values, rounded_weight
+from fuzzyweb.rules.rule import Condition, Rule, consequent_of
+from fuzzyweb.rules.variables import Array, NumberInput
+
+Indices = NDArray[np.intp]
+
+LIGHTEST = 0.01
+NARROWEST = 0.25
+"""Of a term's starting width."""
+WIDEST = 3.0
+LEAST_GAP = 0.25
+"""Of the starting distance between two centres."""
+_FARTHEST = 4.0  # widths from the centre; beyond, float32 products would turn denormal and slow
+
+
+@dataclass(frozen=True)
+class Sample:
+    """Rows run along the last axis: x is (terms, rows), crisp (categories, rows), y (outputs, rows)."""
+
+    x: Array
+    crisp: Array
+    y: Array
+
+    def __len__(self) -> int:
+        return self.y.shape[1]
+
+    def take(self, rows: Indices) -> "Sample":
+        return Sample(*(part.take(rows, axis=1) for part in (self.x, self.crisp, self.y)))
+
+
+@dataclass(frozen=True)
+class Model:
+    """Committed rules. Each row of `conditions` lists literals, padded with `anything`."""
+
+    centre: Array
+    log_width: Array
+    conditions: Indices
+    log_weight: Array
+    values: Array
+    slots: Indices
+
+    def __len__(self) -> int:
+        return len(self.slots)
+
+    def keeping(self, rules: NDArray[np.intp | np.bool_]) -> "Model":
+        parts = (self.conditions, self.log_weight, self.values, self.slots)
+        return Model(self.centre, self.log_width, *(part[rules] for part in parts))
+
+    def without(self, rule: int) -> "Model":
+        return self.keeping(np.arange(len(self)) != rule)
+
+    def adding(self, conditions: Indices, log_weight: float, values: Array, slot: int) -> "Model":
+        return replace(
+            self,
+            conditions=np.vstack([self.conditions, conditions]),
+            log_weight=np.append(self.log_weight, log_weight),
+            values=np.vstack([self.values, values]),
+            slots=np.append(self.slots, slot),
+        )
+
+
+class Space:
+    """The literals of the inputs at `columns` of `book`, and the limits that keep them readable.
+
+    The book's rules take the first slots. `fixed_conditions` and `fixed_values` say, for each
+    slot, what is pinned.
+    """
+
+    def __init__(
+        self, book: RuleBook, examples: Examples, columns: Sequence[int], slots: int, length: int
+    ) -> None:
+        self.book, self.examples, self.columns = book, examples, list(columns)
+        self.n_slots = max(slots, len(book.rules))
+        self.length = max([length, *(len(rule.conditions) for rule in book.rules)])
+        self._number_literals()
+        self._limit_terms()
+        self._limit_rules()
+
+    def _number_literals(self) -> None:
+        named = [(c, self.book.inputs[c]) for c in self.columns]
+        self._terms = [(c, v, t) for c, v in named if isinstance(v, NumberInput) for t in v.terms]
+        crisp = [
+            (c, v, name)
+            for c, v in named
+            if not isinstance(v, NumberInput)
+            for name in v.categories
+        ]
+        atoms = [(c, v, term.name) for c, v, term in self._terms] + crisp
+        self._categories = [(c, v.categories.index(name)) for c, v, name in crisp]
+        self._said = [Condition(v.name, name, no) for no in (False, True) for _, v, name in atoms]
+        self.n_terms, self.n_atoms, self.anything = len(self._terms), len(atoms), 2 * len(atoms)
+        self.owner = np.array([c for c, _, _ in atoms] * 2 + [-1])
+        # With two terms, NOT low would only be a harder way to say high.
+        negatable = [len(v.term_names) != 2 for _, v, _ in atoms]
+        self.offered = np.array([True] * len(atoms) + negatable + [True])
+
+    def _limit_terms(self) -> None:
+        inputs, terms = [v for _, v, _ in self._terms], [t for _, _, t in self._terms]
+        self._origin = np.array([v.fill for v in inputs])
+        self._unit = np.array([np.mean([t.width for t in v.terms]) for v in inputs])
+        self.start_centre = (np.array([t.centre for t in terms]) - self._origin) / self._unit
+        self.start_log_width = np.log(np.array([t.width for t in terms]) / self._unit)
+        self.free = np.array([not t.pinned for t in terms], dtype=bool)
+        self._lowest = (np.array([v.low for v in inputs]) - self._origin) / self._unit
+        self._highest = (np.array([v.high for v in inputs]) - self._origin) / self._unit
+        reach = [
+            [_FARTHEST * (t.shape != side) for t in terms] for side in ("flat_below", "flat_above")
+        ]
+        self._below, self._above = np.array(reach, dtype=np.float32)[:, :, None]
+        gaps = np.diff(self.start_centre)
+        owners = self.owner[: self.n_terms]
+        ordered = (owners[1:] == owners[:-1]) & (gaps > 0)
+        self._least_gap = np.where(ordered, LEAST_GAP * gaps, -np.inf)
+        self.log_width_limits = (
+            self.start_log_width + np.log(NARROWEST),
+            self.start_log_width + np.log(WIDEST),
+        )
+
+    def _limit_rules(self) -> None:
+        pins = [rule.pin for rule in self.book.rules]
+        pins += ["none"] * (self.n_slots - len(pins))
+        self.fixed_conditions = np.array([pin != "none" for pin in pins])
+        self.fixed_values = np.array([pin == "whole" for pin in pins])
+        self.otherwise = self.scaled(np.array(self.book.otherwise.values))
+        self.otherwise_weight = self.book.otherwise.weight
+        values = self.examples.values
+        self.value_limits = (self.scaled(values.min(axis=0)), self.scaled(values.max(axis=0)))
+
+    def scaled(self, values: Array) -> Array:
+        """Outputs in training's units. Probabilities stay as they are."""
+        if self.examples.has_classes:
+            return values.astype(float)
+        return (values - self.examples.mean) / self.examples.spread
+
+    def unscaled(self, values: Array) -> Array:
+        if self.examples.has_classes:
+            return values
+        return values * self.examples.spread + self.examples.mean
+
+    def sample(self, encoded: Array, values: Array | None = None) -> Sample:
+        cleaned = {c: self.book.inputs[c].cleaned(encoded[:, c]) for c in self.columns}
+        x = np.empty((self.n_terms, len(encoded)), dtype=np.float32)
+        for term, (column, _, _) in enumerate(self._terms):
+            x[term] = np.clip((cleaned[column] - self._origin[term]) / self._unit[term], -1e9, 1e9)
+        crisp = np.array([cleaned[c] == code for c, code in self._categories], dtype=np.float32)
+        y = np.empty((len(encoded), 0)) if values is None else self.scaled(values)
+        crisp = crisp.reshape(len(self._categories), len(encoded))
+        return Sample(x, crisp, np.ascontiguousarray(y.T, dtype=np.float32))
+
+    def literals(self, centre: Array, log_width: Array, sample: Sample) -> tuple[Array, Array]:
+        """Each literal's truth on each row, and each term's distance from its centre in widths."""
+        kind = sample.x.dtype
+        distance = sample.x - centre.astype(kind)[:, None]
+        distance *= np.exp(-log_width).astype(kind)[:, None]
+        np.maximum(distance, -self._below, out=distance)
+        np.minimum(distance, self._above, out=distance)
+        truth = np.empty((self.anything + 1, len(sample)), dtype=kind)
+        np.exp(-np.square(distance), out=truth[: self.n_terms])
+        truth[self.n_terms : self.n_atoms] = sample.crisp
+        np.subtract(1, truth[: self.n_atoms], out=truth[self.n_atoms : -1])
+        truth[-1] = 1
+        return truth, distance
+
+    def centre_limits(self, centre: Array) -> tuple[Array, Array]:
+        """How far each centre may move now and stay in order, apart, and in its input's range."""
+        room = np.maximum(np.diff(centre) - self._least_gap, 0) / 2
+        lower, upper = np.minimum(self._lowest, centre), np.maximum(self._highest, centre)
+        lower[1:] = np.maximum(lower[1:], centre[1:] - room)
+        upper[:-1] = np.minimum(upper[:-1], centre[:-1] + room)
+        return lower, upper
+
+    def allowed_values(self, values: Array) -> Array:
+        """The nearest consequents inside the target's range, or that are probabilities."""
+        if not self.examples.has_classes:
+            return np.clip(values, *self.value_limits)
+        descending = -np.sort(-values, axis=-1)
+        excess = (descending.cumsum(axis=-1) - 1) / np.arange(1, values.shape[-1] + 1)
+        return np.maximum(values - excess.max(axis=-1, keepdims=True), 0)
+
+    def starting_model(self) -> Model:
+        """The book's own rules."""
+        rules = self.book.rules
+        conditions = np.full((len(rules), self.length), self.anything)
+        for row, rule in zip(conditions, rules, strict=True):
+            row[: len(rule.conditions)] = sorted(map(self._said.index, rule.conditions))
+        log_weight = np.log([rule.weight for rule in rules])
+        values = self.scaled(self.book.consequents[:-1])
+        slots = np.arange(len(rules))
+        return Model(self.start_centre, self.start_log_width, conditions, log_weight, values, slots)
+
+    def book_of(self, model: Model) -> RuleBook:
+        """The model in the table's names and units, rounded. What is pinned is copied, not redone."""
+        centres = model.centre * self._unit + self._origin
+        widths = np.exp(model.log_width) * self._unit
+        moved: dict[int, list] = {}
+        for (column, variable, term), centre, width in zip(
+            self._terms, centres, widths, strict=True
+        ):
+            learned = rounded_term(variable, replace(term, centre=centre, width=width))
+            moved.setdefault(column, []).append(term if term.pinned else learned)
+        inputs = list(self.book.inputs)
+        for column, terms in moved.items():
+            inputs[column] = replace(inputs[column], terms=tuple(terms))
+        rules = tuple(self._rule(model, rule) for rule in np.argsort(model.slots))
+        return replace(self.book, inputs=tuple(inputs), rules=rules, about={})
+
+    def _rule(self, model: Model, rule: int) -> Rule:
+        slot = model.slots[rule]
+        if self.fixed_values[slot]:
+            return self.book.rules[slot]
+        targets, values = self.book.targets, self.unscaled(model.values[rule])
+        consequent = consequent_of(
+            targets, rounded_values(targets, values, 3 * self.examples.spread)
+        )
+        weight = rounded_weight(np.exp(model.log_weight[rule]))
+        if self.fixed_conditions[slot]:
+            return replace(self.book.rules[slot], consequent=consequent, weight=weight)
+        literals = sorted(set(model.conditions[rule]) - {self.anything}, key=self.owner.__getitem__)
+        return Rule(tuple(self._said[literal] for literal in literals), consequent, weight)
