@@ -1,6 +1,31 @@
 """Learn a few readable fuzzy IF-THEN rules from a table."""
 
-from fuzzyweb.errors import FuzzywebError
-from fuzzyweb.rules.book import RuleBook
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
 
-__all__ = ["FuzzywebError", "RuleBook"]
+if TYPE_CHECKING:
+    from fuzzyweb.data.reading import read_table
+    from fuzzyweb.errors import FuzzywebError
+    from fuzzyweb.estimators import FuzzyClassifier, FuzzyRegressor
+    from fuzzyweb.rules.book import RuleBook
+
+__all__ = ["FuzzyClassifier", "FuzzyRegressor", "FuzzywebError", "RuleBook", "read_table"]
+
+# Loaded on first use, so that the command line does not wait a second for scikit-learn.
+_HOMES = {
+    "FuzzyClassifier": "estimators",
+    "FuzzyRegressor": "estimators",
+    "FuzzywebError": "errors",
+    "RuleBook": "rules.book",
+    "read_table": "data.reading",
+}
+
+
+def __getattr__(name: str) -> Any:
+    if name not in _HOMES:
+        raise AttributeError(f"module 'fuzzyweb' has no attribute {name!r}")
+    return getattr(import_module(f"fuzzyweb.{_HOMES[name]}"), name)
+
+
+def __dir__() -> list[str]:
+    return __all__

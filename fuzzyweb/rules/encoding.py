@@ -14,13 +14,18 @@ from fuzzyweb.rules.spelling import find_name, name_text
 from fuzzyweb.rules.variables import BLANK, UNSEEN, Array, CategoryInput, Input, label_text
 
 
+def column_name(label: object) -> str:
+    """A column that has only a number, like one of an array, is called x0, x1 and so on."""
+    return f"x{label}" if isinstance(label, int | np.integer) else str(label)
+
+
 def as_frame(rows: Any, columns: Sequence[str]) -> pd.DataFrame:
     """Named rows as they are. An array must have `columns`, in that order."""
     if isinstance(rows, Mapping | pd.Series):
         one_row = all(np.ndim(value) == 0 for _, value in rows.items())
         rows = pd.DataFrame([dict(rows)] if one_row else dict(rows))
     if isinstance(rows, pd.DataFrame):
-        labels = [str(label) for label in rows.columns]
+        labels = [column_name(label) for label in rows.columns]
         if any(isinstance(label, str) for label in rows.columns) or set(labels) & set(columns):
             return rows.set_axis(labels, axis="columns")
     array = np.atleast_2d(rows if isinstance(rows, np.ndarray) else np.array(rows, dtype=object))
