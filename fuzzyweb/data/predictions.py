@@ -1,0 +1,73 @@
+"""A table with a book's predictions beside its rows, as CSV that is safe in a spreadsheet."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+import pandas as pd
+
+from fuzzyweb.data.cells import read_number
+from fuzzyweb.data.layout import column_names
+from fuzzyweb.data.matching import inputs_for
+from fuzzyweb.data.table import Table, counted
+from fuzzyweb.rules.book import RuleBook
+from fuzzyweb.rules.variables import label_text
+
+_FORMULA_OPENINGS = ("=", "+", "-", "@", "\t", "\r", "＝", "＋", "－", "＠")
+_BLOCK_CELLS = 50_000  # other threads get a turn between blocks
+
+
+@dataclass(frozen=True)
+class Predictions:
+    """The table's own columns, then the prediction, any probabilities, and `uncovered`."""
+
+    frame: pd.DataFrame
+    notes: tuple[str, ...]
+
+    def csv_blocks(self) -> Iterator[str]:
+        header = [_inert(name) for name in self.frame.columns]
+        step = _BLOCK_CELLS // len(header) + 1
+        for start in range(0, len(self.frame), step):
+            block = self.frame.iloc[start : start + step]
+            cells = pd.DataFrame({name: _cells(column) for name, column in block.items()})
+            yield cells.to_csv(index=False, header=not start and header, lineterminator="\n")
+
+
+def predictions_csv(book: RuleBook, table: Table) -> str:
+    return "".join(predict_table(book, table).csv_blocks())
+
+
+def predict_table(book: RuleBook, table: Table) -> Predictions:
+    inputs, notes = inputs_for(book, table)
+    encoded = book.encode(inputs)
+    outputs, uncovered = book.evaluate(encoded), book.flags(encoded)
+    if book.class_target:
+        names = [f"predicted_{book.class_target.name}"]
+        names += [f"probability_{name}" for name in book.output_names]
+        added = [book.decide(outputs), *outputs.T]
+    else:
+        names, added = [f"predicted_{name}" for name in book.output_names], [*outputs.T]
+    if uncovered.any():
+        notes.append(f"No rule covers {counted(int(uncovered.sum()), 'row')}: see `uncovered`.")
+
+    own = [table.as_written(name).to_numpy() for name in table.frame.columns]
+    names = [*table.frame.columns, *names, "uncovered"]
+    columns = zip(column_names(names, range(len(names))), [*own, *added, uncovered], strict=True)
+    return Predictions(pd.DataFrame(dict(columns), copy=False), (*table.notes, *notes))
+
+
+def _cells(column: pd.Series) -> pd.Series:
+    if column.dtype.kind in "ib":
+        return column
+    if column.dtype.kind == "f":
+        whole = ((column % 1 == 0) & (column.abs() < 2**53) | column.isna()).all()
+        return column.astype("Int64") if whole else column
+    return column.map({cell: _inert(label_text(cell)) for cell in column.dropna().unique()})
+
+
+def _inert(text: str) -> str:
+    """A spreadsheet runs a cell that opens like a formula, unless an apostrophe comes first."""
+    text = text.replace("\r\n", "\n").replace("\r", "\n")
+    opens_formula = text.lstrip().startswith(_FORMULA_OPENINGS) or text.startswith("\t")
+    if opens_formula and len(text) > 1 and not ((number := read_number(text)) and not number.unit):
+        return f"'{text}"
+    return text

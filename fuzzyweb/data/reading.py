@@ -1,0 +1,204 @@
+"""Read a table as people save it. The file's content decides its format, not its name."""
+
+import warnings
+from os import PathLike
+from pathlib import Path
+from typing import BinaryIO, TypeAlias
+
+import pandas as pd
+
+from fuzzyweb.data.cells import folded, is_empty
+from fuzzyweb.data.columns import stray_note
+from fuzzyweb.data.delimited import Body, TextSource, too_many_cells
+from fuzzyweb.data.layout import Layout, column_names, find_layout, without_footer
+from fuzzyweb.data.table import NO_LIMITS, Limits, Table, quoted
+from fuzzyweb.data.tidying import numbers_if_meant, sample_of, settle_decimal, to_words
+from fuzzyweb.data.workbook import WorkbookSource, is_workbook
+from fuzzyweb.errors import FuzzywebError
+from fuzzyweb.rules.book import RuleBook
+from fuzzyweb.rules.spelling import name_text
+from fuzzyweb.rules.variables import CategoryInput
+
+Source: TypeAlias = str | PathLike[str] | bytes | BinaryIO
+
+
+def read_table(
+    source: Source,
+    *,
+    sheet: str | None = None,
+    header: bool | None = None,
+    decimal: str | None = None,
+    encoding: str | None = None,
+) -> pd.DataFrame:
+    """A CSV, TSV, space-separated, xlsx or xls file, with each column as numbers or as text.
+
+    `source` is a path, bytes or a binary file. The options are found from the file unless given.
+    `attrs["notes"]` lists what was skipped or assumed. A stray word among numbers is read as
+    blank, with a warning that gives its place.
+    """
+    table = load_table(source, sheet=sheet, header=header, decimal=decimal, encoding=encoding)
+    strays = [note for name in table.written if (note := stray_note(table, name))]
+    for note in strays:
+        warnings.warn(note, stacklevel=2)
+    frame = table.frame.reset_index(drop=True)
+    frame.attrs["notes"] = [*table.notes, *strays]
+    return frame
+
+
+def load_table(
+    source: Source,
+    *,
+    name: str | None = None,
+    sheet: str | None = None,
+    header: bool | None = None,
+    decimal: str | None = None,
+    encoding: str | None = None,
+    limits: Limits = NO_LIMITS,
+    book: RuleBook | None = None,
+) -> Table:
+    """With `book`, the file is read as the one that the book was trained on."""
+    if decimal not in (None, ".", ","):
+        raise FuzzywebError(f"The decimal mark must be '.' or ',', not {quoted(decimal)}.")
+    name = name or (Path(source).name if isinstance(source, str | PathLike) else "table")
+    data = _bytes_of(source, limits)
+    try:
+        cells: TextSource | WorkbookSource
+        if is_workbook(data):
+            cells = WorkbookSource(data, sheet, limits)
+        elif sheet is None:
+            cells = TextSource(data, encoding, limits)
+        else:
+            raise FuzzywebError("The file is not a workbook, so it has no sheets.")
+        layout = find_layout(cells.sample, header, _known_names(book))
+        top = cells.sample[layout.start :]
+        used = {place for row in top for place, cell in enumerate(row) if not is_empty(cell)}
+        limits.check(columns=len(used))
+        names = _header_of(layout, top, book)
+        body = cells.body(layout, decimal, _text_places(names, book))
+    except (UnicodeError, LookupError) as error:
+        if not isinstance(error, UnicodeError) and type(error) is not LookupError:
+            raise
+        raise FuzzywebError(f"The text of the file cannot be read: {error}.") from error
+
+    frame, footer_notes = _trimmed(body, names)
+    limits.check(columns=frame.shape[1])
+    frame.columns = pd.Index(column_names(names, list(frame.columns)))
+    texts = [name for name, dtype in frame.dtypes.items() if dtype.kind not in "if"]
+    samples = {str(name): sample_of(frame[name]) for name in texts}
+    decimal = body.decimal or settle_decimal(samples, cells.separator)
+    frame, written, tidying_notes = _tidied(frame, decimal)
+    layout_notes = layout.notes if layout.header or not names else ()
+    notes = (*cells.notes, *layout_notes, *footer_notes, *tidying_notes)
+    return Table(
+        frame, name, notes, written, bool(layout.header), decimal, cells.sheet, cells.sheets
+    )
+
+
+def _bytes_of(source: Source, limits: Limits) -> bytes:
+    most = -1 if limits == NO_LIMITS else min(limits.file_bytes, 2**40) + 1
+    try:
+        if isinstance(source, str | PathLike):
+            with open(source, "rb") as file:
+                data = file.read(min(most, Path(source).stat().st_size + 1))
+        else:
+            data = source if isinstance(source, bytes) else source.read()
+    except OSError as error:
+        raise FuzzywebError(f"Cannot read {source!s}: {error.strerror}.") from error
+    if len(data) > limits.file_bytes:
+        raise FuzzywebError(f"The file is past the limit of {limits.file_bytes // 2**20:,} MB.")
+    return data.encode() if isinstance(data, str) else data
+
+
+def _known_names(book: RuleBook | None) -> list[str]:
+    if not book:
+        return []
+    return [*dict.fromkeys([*_file_columns(book), *book.columns, *(t.name for t in book.targets)])]
+
+
+def _file_columns(book: RuleBook) -> list[str]:
+    """The training file's columns. A model file may hold anything under `about`."""
+    columns = book.about.get("file_columns")
+    return [str(name) for name in columns] if isinstance(columns, list) else []
+
+
+def _header_of(layout: Layout, top: list, book: RuleBook | None) -> tuple[str, ...]:
+    """The name at each place. Without a header, a book gives the order of its training file."""
+    widths = [len(row) for row in top if not all(map(is_empty, row))]
+    if layout.header or not book or not widths:
+        # R leaves the column of row names out of the header.
+        one_short = widths and set(widths) == {len(layout.header) + 1} and layout.header
+        row_names = [row[0] for row in top if row and not is_empty(row[-1])]
+        if one_short and len(set(row_names)) == len(widths):
+            return ("", *layout.header)
+        return layout.header
+    targets = [target.name for target in book.targets]
+    whole = _file_columns(book) or [*book.columns, *targets]
+    orders = (whole, [name for name in whole if name not in targets], book.columns)
+    filled = max(p + 1 for row in top for p, cell in enumerate(row) if not is_empty(cell))
+    for width in (max(widths), filled):
+        for order in orders:
+            if len(order) == width:
+                return tuple(order)
+    raise FuzzywebError(
+        f"The file has no header, and its {max(widths)} columns are not the {len(whole)} of the "
+        "training table, with or without the target. Add a row of column names."
+    )
+
+
+def _text_places(names: tuple[str, ...], book: RuleBook | None) -> set[int]:
+    """A book's text inputs stay text, even where this file has only the likes of 1.10 in them."""
+    texts = {folded(v.name) for v in (book.inputs if book else ()) if isinstance(v, CategoryInput)}
+    return {place for place, name in enumerate(names) if folded(name) in texts}
+
+
+def _trimmed(body: Body, names: tuple[str, ...]) -> tuple[pd.DataFrame, list[str]]:
+    """Without empty rows, footers, and columns that have neither a name nor a value."""
+    frame, notes = body.frame, []
+    if len(frame):
+        sparse = frame[frame.notna().sum(axis=1) <= 1].select_dtypes(exclude="number")
+        spaces = sparse.map(lambda cell: isinstance(cell, str) and not cell.strip()).any(axis=1)
+        frame, notes = without_footer(frame.drop(sparse.index[spaces]), names)
+    if not len(frame):
+        raise FuzzywebError("The table has no rows of data.")
+    if body.width:
+        beyond = frame.iloc[:, body.width :].notna().any(axis=1)
+        if beyond.any():
+            raise FuzzywebError(too_many_cells(int(beyond.idxmax()), body.width))
+        short = frame[body.width - 1].isna()
+        if body.by_spaces and short.any():
+            raise FuzzywebError(
+                f"Row {short.idxmax()} has fewer than {body.width} cells. Where spaces separate "
+                "columns, write ? for a blank, and put quotes around a name that has a space."
+            )
+    named = {place for place, name in enumerate(names) if name}
+    return frame[[p for p in frame.columns if p in named or frame[p].notna().any()]], notes
+
+
+def _tidied(frame: pd.DataFrame, decimal: str) -> tuple[pd.DataFrame, dict, list[str]]:
+    columns, written, notes = {}, {}, []
+    for name, column in frame.items():
+        label = name_text(str(name))
+        if column.dtype.kind in "if":
+            columns[name] = _whole_if_possible(column)
+            continue
+        written[name] = column
+        if numbers := numbers_if_meant(column, decimal):
+            columns[name] = _whole_if_possible(numbers.values)
+            if numbers.unit:
+                notes.append(f"{label} was read as numbers, without the {quoted(numbers.unit)}.")
+            continue
+        columns[name], merged = to_words(column)
+        if merged:
+            pairs = ", ".join(f"{quoted(rare)} as {quoted(usual)}" for rare, usual in merged[:3])
+            notes.append(f"In {label}, read {pairs}{', and more' * (len(merged) > 3)}.")
+    return pd.DataFrame(columns, copy=False), written, notes
+
+
+def _whole_if_possible(column: pd.Series) -> pd.Series:
+    """So that a column's type does not depend on the format, or on an empty row."""
+    values = column.to_numpy()
+    if values.dtype.kind == "f" and all(
+        (abs(part) < 2**53).all() and (part == part.round()).all() for part in (values[:50], values)
+    ):
+        return column.astype("int64")
+    return column

@@ -1,0 +1,33 @@
+"""R² for numbers, accuracy for classes."""
+
+import numpy as np
+
+from fuzzyweb.data.split import Part
+from fuzzyweb.rules.book import RuleBook
+from fuzzyweb.rules.variables import Array
+
+
+def metric_name(book: RuleBook) -> str:
+    return "accuracy" if book.class_target else "R²"
+
+
+def score(book: RuleBook, part: Part) -> float | None:
+    return score_outputs(book.evaluate(part.rows), part.values, bool(book.class_target))
+
+
+def score_outputs(outputs: Array, values: Array, classify: bool) -> float | None:
+    """Several targets give their mean R². None where there are no rows, or no target varies."""
+    if not len(values):
+        return None
+    if classify:
+        return float(hits(outputs, values).mean())
+    varies = np.ptp(values, axis=0) > 0
+    if not varies.any():
+        return None
+    squared_errors = np.square(outputs - values).mean(axis=0)
+    return float(np.mean(1 - squared_errors[varies] / values.var(axis=0)[varies]))
+
+
+def hits(outputs: Array, values: Array) -> np.ndarray:
+    """True where the likeliest class is the row's own."""
+    return values[np.arange(len(values)), outputs.argmax(axis=1)] > 0
