@@ -1,7 +1,7 @@
 import js from "@eslint/js";
 import globals from "globals";
 
-const AS_TEXT = "Users' names reach the page as text only: build nodes with el().";
+const AS_TEXT = "Users' names reach the page as text only: use html`` templates.";
 
 export default [
   { ignores: ["**/*", "!static/", "!static/**", "!scripts/", "!scripts/**", "static/vendor/"] },

@@ -7,11 +7,14 @@ const FOLDER = "static/vendor";
 
 const SOURCES = {
   "d3.js": `
-    export { bisectCenter, extent, range } from "d3-array";
     export { rgb } from "d3-color";
     export { format } from "d3-format";
     export { scaleLinear, scaleLog } from "d3-scale";
     export { interpolateViridis, schemeObservable10 } from "d3-scale-chromatic";`,
+  "lit-html.js": `
+    export { html, nothing, render } from "lit-html";
+    export { live } from "lit-html/directives/live.js";
+    export { repeat } from "lit-html/directives/repeat.js";`,
   "signals.js": `
     export { batch, computed, effect, signal, untracked } from "@preact/signals-core";`,
   "socket.js": `export { io } from "socket.io-client";`,

@@ -1,0 +1,18 @@
+// Says when the server is out of reach or full, and offers the rule book that the tab has kept.
+
+import { saveKeptBook } from "../files/saving.js";
+import { show } from "../ui/view.js";
+import { html, nothing } from "../vendor/lit-html.js";
+
+/** @param {import("../types.js").App} app */
+export function mountConnectionBanner({ server, memory }) {
+  show("connection", () => {
+    const trouble = server.trouble.value;
+    document.body.classList.toggle("offline", Boolean(trouble));
+    if (!trouble) return null;
+    const save = html`<button type="button" class="small" @click=${() => saveKeptBook(memory)}>
+      Save the last rule book
+    </button>`;
+    return html`<span>${trouble}</span>${memory.kept.book ? save : nothing}`;
+  });
+}

@@ -1,0 +1,66 @@
+// Where the run stands: its state, its numbers, and what to watch for in this data.
+
+import { byId, show } from "../ui/view.js";
+import { count, counted, score, threeFigures } from "../ui/words.js";
+import { html, nothing } from "../vendor/lit-html.js";
+import { effect } from "../vendor/signals.js";
+
+const PHASES = {
+  search: "searching for rules",
+  commit: "committing to rules",
+  tune: "tuning their numbers",
+};
+
+/** @param {import("../types.js").App} app */
+export function mountReadout({ state }) {
+  effect(() => {
+    const [status, data] = [state.status.value, state.data.value];
+    if (!status) return;
+    const texts = {
+      status: status.state,
+      phase: phaseText(status),
+      step: String(status.step),
+      "loss-value": threeFigures(status.loss),
+      metric: data?.metric ?? "R²",
+      score: score(status.score, data?.metric),
+      "input-count": count(status.n_inputs),
+      "parameter-count": count(status.n_parameters),
+      "rule-count": count(status.n_rules),
+    };
+    for (const [id, text] of Object.entries(texts)) {
+      if (byId(id).textContent !== text) byId(id).textContent = text;
+    }
+    byId("status").className = status.state.toLowerCase();
+    byId("progress").style.scale = `${status.progress ?? 0} 1`;
+  });
+
+  show("problem", () => state.status.value?.problem);
+
+  show("about-data", () => {
+    const data = state.data.value;
+    if (!data || state.explanation.value) return null;
+    const notes = html`<details>
+      <summary>${counted(data.notes.length, "note")} on the data</summary>
+      <ul>
+        ${data.notes.map((note) => html`<li>${note}</li>`)}
+      </ul>
+    </details>`;
+    return html`<p id="watch"><strong>${data.title}.</strong> ${data.watch}</p>
+      ${data.notes.length ? notes : nothing}`;
+  });
+
+  show("verdict", () => {
+    const [review, data] = [state.review.value, state.data.value];
+    if (!state.settled.value || review?.test_score == null) return null;
+    return html`Test ${data.metric}
+      <strong id="test-score">${score(review.test_score, data.metric)}</strong>, on
+      ${counted(data.counts.test, "row")} that played no part.
+      <a href="#review">Compare with other models</a>`;
+  });
+}
+
+function phaseText({ state, phase, replaying, edited }) {
+  if (replaying) return "replaying an earlier step";
+  if (edited && state !== "Training") return "edited by you";
+  return state === "Ready" ? "press Train to begin" : (PHASES[phase] ?? "");
+}

@@ -1,0 +1,65 @@
+// Tables and saved rule books come in by picker, drop or paste.
+
+import { byId, isTyping } from "../ui/view.js";
+import { effect } from "../vendor/signals.js";
+import { onFilePicked, requireWithin, sendTable } from "./picking.js";
+import { createTableDialog } from "./table-dialog.js";
+
+/** @param {import("../types.js").App} app */
+export function mountOpening(app) {
+  const { declarations, state, server, notices } = app;
+  const dialog = createTableDialog(app);
+
+  const openTable = (file) =>
+    sendTable(app, "/table", file, async (response) => dialog.open(await response.json()));
+
+  const openBook = (file) =>
+    notices.during(`Loading ${file.name}…`, async () => {
+      requireWithin(file, declarations.limits.model_bytes, "a rule book");
+      const { matched } = await (await server.fetch("/model", file)).json();
+      const next = matched ? "It is scored on the data in use." : "Open its table to score it.";
+      notices.tell(`Loaded ${file.name}. ${next}`);
+    });
+
+  function openFile(file) {
+    dialog.close();
+    return /\.json$/i.test(file.name) ? openBook(file) : openTable(file);
+  }
+
+  onFilePicked("open-table", "table-file", openFile);
+  onFilePicked("load-book", "book-file", openBook);
+  acceptDrops(openFile);
+  document.addEventListener("paste", (event) => {
+    if (isTyping(event)) return;
+    // Spreadsheets also put a picture of the cells on the clipboard, so text comes first.
+    const text = event.clipboardData.getData("text/plain");
+    const [file] = event.clipboardData.files;
+    if (text.trim().includes("\n")) openFile(new File([text], "Pasted table"));
+    else if (file) openFile(file);
+  });
+
+  byId("choose-columns").addEventListener("click", () =>
+    notices.during("Reading the table…", async () => {
+      dialog.open(await (await server.fetch("/table")).json());
+    }),
+  );
+  effect(() => {
+    byId("choose-columns").hidden = !state.data.value?.has_table;
+  });
+}
+
+function acceptDrops(take) {
+  const veil = byId("drop-veil");
+  const onFiles = (type, handle) =>
+    document.addEventListener(type, (event) => {
+      if (!event.dataTransfer.types.includes("Files")) return;
+      event.preventDefault();
+      handle(event);
+    });
+  onFiles("dragover", () => (veil.hidden = false));
+  onFiles("dragleave", (event) => (veil.hidden = !event.relatedTarget));
+  onFiles("drop", ({ dataTransfer: { files } }) => {
+    veil.hidden = true;
+    if (files.length) take(files[0]);
+  });
+}

@@ -1,0 +1,56 @@
+// The Save menu: the rule book, its report, its exports, and predictions for another table.
+
+import { byId, show } from "../ui/view.js";
+import { html } from "../vendor/lit-html.js";
+import { onFilePicked, sendTable } from "./picking.js";
+
+const OBJECT_URL_LIFE_MS = 60_000;
+
+/** @param {import("../types.js").App} app */
+export function mountSaving(app) {
+  const { declarations, server, memory, notices } = app;
+  const menu = byId("save-menu");
+
+  /** @param {Response} response */
+  async function saveAttachment(response) {
+    const disposition = response.headers.get("Content-Disposition");
+    const encoded = disposition.match(/filename\*=UTF-8''([^;]+)/)?.[1];
+    const name = encoded
+      ? decodeURIComponent(encoded)
+      : disposition.match(/filename="?([^";]+)/)[1];
+    save(await response.blob(), name);
+  }
+
+  function download(key) {
+    if (key === "json" && !server.online.value && memory.kept.book) return saveKeptBook(memory);
+    return notices.during("Preparing the file…", async () => {
+      await saveAttachment(await server.fetch(`/download/${key}`));
+    });
+  }
+
+  show("formats", () =>
+    declarations.formats.map(
+      ({ key, label }) =>
+        html`<button type="button" @click=${() => download(key)}>${label}</button>`,
+    ),
+  );
+  menu.addEventListener("click", ({ target }) => target.closest("button") && menu.hidePopover());
+
+  onFilePicked("predict-table", "prediction-file", (file) =>
+    sendTable(app, "/predictions", file, saveAttachment),
+  );
+}
+
+/**
+ * Save the tab's own copy of the rule book, which needs no server.
+ * @param {import("../types.js").App["memory"]} memory
+ */
+export function saveKeptBook({ kept: { book } }) {
+  save(new Blob([book.text], { type: "application/json" }), book.name);
+}
+
+function save(blob, name) {
+  const href = URL.createObjectURL(blob);
+  Object.assign(document.createElement("a"), { href, download: name }).click();
+  setTimeout(() => URL.revokeObjectURL(href), OBJECT_URL_LIFE_MS);
+}

@@ -1,0 +1,102 @@
+// Bottom right: the loss on a log scale, with the run's phases and where rules were pruned.
+
+import { crisp, dot, font, keepDrawn, label, line, sizeOf, textWidth } from "../drawing/canvas.js";
+import { drawAxes, drawPlaceholder, layOut } from "../drawing/plot.js";
+import { byId } from "../ui/view.js";
+import { clamp } from "../ui/words.js";
+import { computed } from "../vendor/signals.js";
+import { mountReplay } from "./replay.js";
+
+const SMALLEST_LOSS = 1e-6;
+const FEWEST_STEPS = 100;
+
+/** @param {import("../types.js").App} app */
+export function mountLoss(app) {
+  const { state, palette, attention } = app;
+  const canvas = byId("loss");
+  const size = sizeOf(canvas);
+  const series = computed(() => seriesOf(state.history.value?.points ?? []));
+  const lastStep = computed(() => series.value.training.at(-1)?.[0] ?? 0);
+  const plot = computed(() => {
+    const steps = { name: "step", low: 0, high: Math.max(FEWEST_STEPS, lastStep.value) };
+    return size.value && layOut(size.value, steps, lossSpan(series.value), { top: 16, right: 12 });
+  });
+
+  keepDrawn(canvas, size, (context) => {
+    const { x, y } = plot.value;
+    const colours = palette.value;
+    const { phases = [], prunes = [] } = state.history.value ?? {};
+    if (lastStep.value) drawPhases(context, plot.value, phases, lastStep.value, colours);
+    drawAxes(context, plot.value, colours, { grid: true });
+    if (!lastStep.value) return drawPlaceholder(context, plot.value, colours, "No steps yet");
+
+    const placed = (points) => points.map(([step, loss]) => [x.scale(step), y.scale(loss)]);
+    line(context, placed(series.value.training), { colour: colours.accent, width: 1.5 });
+    line(context, placed(series.value.heldOut), { colour: colours["held-out"], width: 1.5 });
+    for (const { step, rule } of prunes) {
+      const colour = rule === attention.lit.value ? colours.accent : colours.muted;
+      drawPrune(context, x.scale(step), plot.value.bottom, colour);
+    }
+    if (state.replaying.value) drawCursor(context, plot.value, state.status.value.step, colours);
+  });
+
+  mountReplay(app, canvas, { plot, lastStep });
+}
+
+function seriesOf(triples) {
+  const [training, heldOut] = [[], []];
+  for (let i = 0; i < triples.length; i += 3) {
+    [training, heldOut].forEach((points, column) => {
+      const loss = triples[i + 1 + column];
+      if (Number.isFinite(loss)) points.push([triples[i], Math.max(loss, SMALLEST_LOSS)]);
+    });
+  }
+  return { training, heldOut };
+}
+
+function lossSpan({ training, heldOut }) {
+  const losses = [...training, ...heldOut].map(([, loss]) => loss);
+  const [low, high] = [Math.min(0.125, ...losses) * 0.8, Math.max(1, ...losses) * 1.15];
+  return { name: "loss", low, high, log: true };
+}
+
+function drawPhases(context, plot, phases, lastStep, palette) {
+  const bands = phases.filter(({ phase }) => phase !== "finished");
+  let edge = plot.right + 12;
+  // From the right, so that the names of short late phases make room for each other.
+  for (let i = bands.length - 1; i >= 0; i -= 1) {
+    const { step, phase } = bands[i];
+    const [from, to] = [step, bands[i + 1]?.step ?? lastStep].map(plot.x.scale);
+    if (phase === "commit") {
+      context.fillStyle = palette.wash;
+      context.fillRect(from, plot.top, to - from, plot.height);
+    }
+    const border = [plot.top, plot.bottom].map((y) => [crisp(from), y]);
+    if (i > 0) line(context, border, { colour: palette.line });
+    const half = textWidth(phase, font(10.5)) / 2 + 3;
+    const x = Math.min(Math.max((from + to) / 2, plot.left + half), edge - half);
+    if (x + half < from) continue;
+    label(context, phase, x, 7, { colour: palette.muted, font: font(10.5) });
+    edge = x - half;
+  }
+}
+
+function drawPrune(context, x, bottom, colour) {
+  context.beginPath();
+  context.moveTo(x, bottom - 7);
+  context.lineTo(x + 3.5, bottom);
+  context.lineTo(x - 3.5, bottom);
+  context.fillStyle = colour;
+  context.fill();
+}
+
+function drawCursor(context, plot, step, palette) {
+  const x = clamp(plot.x.scale(step), plot.left, plot.right);
+  const ends = [plot.top, plot.bottom].map((y) => [x, y]);
+  context.globalAlpha = 0.65;
+  context.fillStyle = palette.card;
+  context.fillRect(x, plot.top, plot.right - x + 1, plot.height);
+  context.globalAlpha = 1;
+  line(context, ends, { colour: palette.ink, width: 1.5 });
+  dot(context, x, plot.bottom, 5, { fill: palette.ink, stroke: palette.card, width: 2 });
+}

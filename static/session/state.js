@@ -1,0 +1,54 @@
+// The server's latest word on each section of a frame, as signals that the page draws from.
+
+import { batch, computed, signal } from "../vendor/signals.js";
+
+const SECTIONS = `status data view edits settings target surface points histograms curves switches
+  book history region explanation review baselines sizes painted saved`.split(/\s+/);
+
+/** Text that changes on every frame cannot be read, so in training it changes this often. */
+const TEXT_INTERVAL_MS = 100;
+
+export function createState() {
+  /** @type {Record<string, import("../types.js").Signal<any>>} */
+  const sections = Object.fromEntries(SECTIONS.map((name) => [name, signal(null)]));
+  const training = computed(() => sections.status.value?.state === "Training");
+  const readableBook = signal(null);
+  let readableAt = 0;
+
+  function apply(frame) {
+    batch(() => {
+      for (const [name, value] of Object.entries(frame)) {
+        sections[name].value = name === "history" ? joined(sections.history.peek(), value) : value;
+      }
+      if (frame.data || !training.value || performance.now() - readableAt > TEXT_INTERVAL_MS) {
+        readableBook.value = sections.book.value;
+        readableAt = performance.now();
+      }
+    });
+  }
+
+  return {
+    ...sections,
+    apply,
+    readableBook,
+    training,
+    hasRows: computed(() => sections.data.value?.counts.training > 0),
+    /** Nothing has been learned, written or loaded yet. */
+    untouched: computed(() => !sections.status.value?.step && !sections.status.value?.settled),
+    settled: computed(() => Boolean(sections.status.value?.settled)),
+    replaying: computed(() => Boolean(sections.status.value?.replaying)),
+    /** The inputs on the two axes. `y` is undefined when there is only one. */
+    axes: computed(() => {
+      const [data, view] = [sections.data.value, sections.view.value];
+      const named = (name) => data.inputs.find((input) => input.name === name);
+      return data && view && { x: named(view.x), y: named(view.y) };
+    }),
+  };
+}
+
+/** The loss history arrives in pieces: keep the first `start` triples and append the rest. */
+function joined(earlier, piece) {
+  if (!piece) return null;
+  const kept = earlier?.points.slice(0, piece.start * 3) ?? [];
+  return { ...piece, points: kept.concat(Array.from(new Float32Array(piece.points))) };
+}

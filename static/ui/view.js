@@ -1,0 +1,37 @@
+// Ties a part of the document to a template, which is rendered again when its signals change.
+
+import { nothing, render } from "../vendor/lit-html.js";
+import { effect } from "../vendor/signals.js";
+
+/** @param {string} id */
+export const byId = (id) => document.getElementById(id);
+
+/**
+ * Fill the element `id` from `template`, and hide it while that returns nothing.
+ * @param {string} id
+ * @param {() => unknown} template
+ */
+export function show(id, template) {
+  const element = byId(id);
+  effect(() => {
+    const content = template();
+    element.hidden = !content;
+    render(content || nothing, element);
+  });
+}
+
+/**
+ * Make a button act only while `enabled`. Unlike `disabled`, this keeps the keyboard's focus on it.
+ * @param {string} id
+ * @param {() => unknown} enabled
+ * @param {() => void} action
+ */
+export function command(id, enabled, action) {
+  const button = byId(id);
+  effect(() => void (button.ariaDisabled = String(!enabled())));
+  button.addEventListener("click", () => enabled() && action());
+}
+
+/** Whether a key press or a paste belongs to a field that is being typed in. */
+export const isTyping = (/** @type {Event} */ event) =>
+  event.target.matches?.("textarea, input:not([type=checkbox], [type=radio], [type=range])");
