@@ -1,0 +1,118 @@
+"""What a tab learns from: a demo, a table, a painting, or just the vocabulary of a loaded book."""
+
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field
+from functools import cached_property
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from fuzzyweb.data.split import Part, Split
+from fuzzyweb.errors import FuzzywebError
+from fuzzyweb.evaluation.baselines import Baseline, baselines, tree_baseline
+from fuzzyweb.rules.book import RuleBook
+from fuzzyweb.rules.spelling import name_text
+from fuzzyweb.rules.variables import Array, ClassTarget, Input, NumberInput, Target
+
+if TYPE_CHECKING:
+    from fuzzyweb.web.uploads import Upload
+
+LIVE_ROWS = 2000
+"""While a run goes on, it is scored on at most this many held-out rows."""
+
+_LIGHT_WORK = 1_500_000  # rows × columns × rules that still take only milliseconds
+
+
+@dataclass(frozen=True, eq=False)
+class Dataset:
+    key: str
+    title: str
+    watch: str
+    inputs: tuple[Input, ...]
+    targets: tuple[Target, ...]
+    split: Split | None = None
+    presets: Mapping[str, int] = field(default_factory=dict)
+    function: Callable[[Array], Array] | None = None
+    upload: "Upload | None" = None
+    painted: Array | None = None
+    _baselines: dict[int, list[Baseline]] = field(default_factory=dict, init=False)
+
+    @classmethod
+    def of_book(cls, book: RuleBook) -> "Dataset":
+        watch = "Open a table with the same columns to score these rules and train on."
+        return cls("model", "Saved rule book", watch, book.inputs, book.targets)
+
+    @property
+    def classes(self) -> tuple[str, ...] | None:
+        return self.targets[0].class_names if isinstance(self.targets[0], ClassTarget) else None
+
+    @property
+    def is_users_own(self) -> bool:
+        return self.key == "table" or (self.painted is not None and len(self.painted) > 0)
+
+    @cached_property
+    def live_part(self) -> Part | None:
+        return sample(self.split.held_out, LIVE_ROWS) if self.split else None
+
+    @cached_property
+    def typical_row(self) -> tuple[float, ...]:
+        """Each number at its median, and each text input at its commonest category."""
+        row = []
+        for place, variable in enumerate(self.inputs):
+            if isinstance(variable, NumberInput):
+                row.append(variable.fill)
+            else:
+                codes = self.split.examples.rows[:, place] if self.split else np.zeros(1)
+                row.append(float(np.bincount(codes[codes >= 0].astype(int), minlength=1).argmax()))
+        return tuple(row)
+
+    @property
+    def nbytes(self) -> int:
+        parts = (self.split.training, self.split.held_out, self.split.test) if self.split else ()
+        return sum(part.rows.nbytes + part.values.nbytes for part in parts)
+
+    def is_heavy(self, n_rules: int) -> bool:
+        """Whether work on these rows could hold up other tabs, and so belongs in a thread."""
+        n_rows = len(self.split.examples.rows) if self.split else 0
+        n_columns = len(self.inputs) + len(self.classes or self.targets)
+        return (n_rows + LIVE_ROWS) * n_columns * max(n_rules, 12) > _LIGHT_WORK
+
+    def place_of(self, name: str) -> int:
+        for place, variable in enumerate(self.inputs):
+            if variable.name == name:
+                return place
+        raise FuzzywebError(f"There is no input {name_text(name[:80])}.")
+
+    def encodes_like(self, book: RuleBook) -> bool:
+        """Whether the book reads these rows as they are, and predicts their targets."""
+        ours, theirs = (self.inputs + self.targets), (book.inputs + book.targets)
+        same_split = len(self.inputs) == len(book.inputs)
+        return same_split and list(map(_coding, ours)) == list(map(_coding, theirs))
+
+    def baselines(self, n_rules: int) -> list[Baseline]:
+        """Slow the first time. Every tab on a demo shares the result."""
+        if self.split and n_rules not in self._baselines:
+            known = next(iter(self._baselines.values()), None)
+            self._baselines[n_rules] = (
+                baselines(self.split, n_rules)
+                if known is None
+                else [tree_baseline(self.split, n_rules) if b.name == "tree" else b for b in known]
+            )
+        return self._baselines.get(n_rules, [])
+
+
+def spread(count: int, most: int) -> np.ndarray:
+    """At most `most` places, evenly spread over `count` rows."""
+    return np.linspace(0, count - 1, min(count, most)).round().astype(int)
+
+
+def sample(part: Part, most: int) -> Part:
+    if len(part) <= most:
+        return part
+    chosen = spread(len(part), most)
+    return Part(part.rows[chosen], part.values[chosen], part.row_numbers[chosen])
+
+
+def _coding(variable: Input | Target) -> list[object]:
+    parts = ("name", "categories", "classes", "missing_codes")
+    return [getattr(variable, part, None) for part in parts]

@@ -1,0 +1,128 @@
+"""All that undo brings back: a data set, settings, a run, and the book put in front of it.
+
+A desk never changes. Making the next one may be slow or fail, and until it is made nothing is lost.
+"""
+
+from contextlib import suppress
+from dataclasses import dataclass, replace
+
+from fuzzyweb.data.table import PAGE_LIMITS
+from fuzzyweb.errors import FuzzywebError
+from fuzzyweb.learning.learner import Phase
+from fuzzyweb.learning.terms import blank_book
+from fuzzyweb.rules.book import RuleBook
+from fuzzyweb.rules.parsing import MAX_WRITTEN_RULES
+from fuzzyweb.settings import Settings
+from fuzzyweb.web import moment, painting
+from fuzzyweb.web.datasets import Dataset
+from fuzzyweb.web.messages import Edit
+from fuzzyweb.web.moment import Moment
+from fuzzyweb.web.run import Run
+from fuzzyweb.web.sheet import Sheet
+from fuzzyweb.web.size_chart import SizeChart
+
+
+@dataclass(frozen=True, eq=False)
+class Desk:
+    """`held` is shown in place of the run's latest moment, such as an edited or loaded book.
+
+    `steered` says that the book owes something to the user, even after training on.
+    """
+
+    dataset: Dataset
+    settings: Settings
+    run: Run | None = None
+    held: Moment | None = None
+    steered: bool = False
+    score_before: float | None = None
+    chart: SizeChart | None = None
+    problem: str | None = None
+
+    @classmethod
+    def fresh(cls, dataset: Dataset, settings: Settings) -> "Desk":
+        if dataset.split:
+            return cls(dataset, settings, Run(dataset, settings))
+        if dataset.painted is None:
+            raise FuzzywebError("There are no rows to start afresh on. Choose a data set.")
+        blank = Sheet.of(painting.unpainted_book(settings))
+        return cls(dataset, settings)._holding(blank, 0, "search")
+
+    @classmethod
+    def of_book(cls, sheet: Sheet, settings: Settings, dataset: Dataset | None = None) -> "Desk":
+        desk = cls(dataset or Dataset.of_book(sheet.book), settings, steered=True)
+        return desk._holding(sheet, 0, "finished")
+
+    @property
+    def present(self) -> Moment:
+        if self.held:
+            return self.held
+        assert self.run
+        return self.run.history.latest
+
+    @property
+    def untouched(self) -> bool:
+        return not self.steered and self.present.step == 0
+
+    @property
+    def heavy(self) -> bool:
+        return self.dataset.is_heavy(len(self.present.switches))
+
+    @property
+    def why_not_train(self) -> str | None:
+        if self.dataset.split:
+            return None
+        return self.dataset.watch if self.dataset.painted is None else painting.TOO_LITTLE
+
+    def edited(self, shown: Moment, edit: Edit) -> "Desk":
+        sheet, before = shown.sheet, shown
+        if self.untouched and self.dataset.split:
+            # The first draft is random, so starting rules go on an empty sheet.
+            sheet = Sheet.of(blank_book(self.dataset.split.examples, self.settings))
+        if shown is not self.held:
+            before = moment.of_sheet(sheet, self.dataset, 0, shown.phase, 0)
+        return self.steered_to(sheet.without_scores().edited(edit), before.score)
+
+    def steered_to(self, sheet: Sheet, score_before: float | None) -> "Desk":
+        desk = replace(self, steered=True, score_before=score_before, problem=None)
+        return desk._holding(sheet, self.present.step, self.present.phase)
+
+    def with_loaded(self, book: RuleBook) -> "Desk":
+        """On the present rows if they have the book's columns, and otherwise alone."""
+        if len(book.rules) > MAX_WRITTEN_RULES or len(book.inputs) > PAGE_LIMITS.columns:
+            raise FuzzywebError(
+                f"The page shows up to {MAX_WRITTEN_RULES} rules on {PAGE_LIMITS.columns} inputs."
+            )
+        dataset: Dataset | None = None
+        if self.dataset.key != "model" and self.dataset.encodes_like(book):
+            dataset = self.dataset
+        elif self.dataset.upload:
+            with suppress(FuzzywebError):
+                dataset = self.dataset.upload.dataset_for(book)
+        return Desk.of_book(Sheet.of(book), self.settings, dataset)
+
+    def training_on(self) -> "Desk":
+        """A new run from the present book."""
+        if self.why_not_train:
+            raise FuzzywebError(self.why_not_train)
+        run = Run(self.dataset, self.settings, self.present.book, self.run)
+        return Desk(self.dataset, self.settings, run, steered=self.steered)
+
+    def repainted(self, dataset: Dataset) -> "Desk":
+        desk = replace(self, dataset=dataset, chart=None, score_before=None)
+        if dataset.split:
+            return desk.training_on()
+        return desk._holding(self.present.sheet, self.present.step, "search")
+
+    def failed(self, problem: str) -> "Desk":
+        """The run is over, and its last good model stays."""
+        last = replace(self.present, phase="finished")
+        held = replace(last, evaluate=last.book.evaluate, draft=False, score=None)
+        return replace(self, held=held if last.draft else last, problem=problem)
+
+    def without_run(self) -> "Desk":
+        kept = replace(self.present, evaluate=self.present.book.evaluate)
+        return replace(self, run=None, held=kept, chart=None)
+
+    def _holding(self, sheet: Sheet, step: int, phase: Phase) -> "Desk":
+        held = moment.of_sheet(sheet, self.dataset, step, phase, self.settings.max_rules)
+        return replace(self, held=held)

@@ -1,0 +1,131 @@
+"""Socket events: which connection holds which tab, and which request does what to it."""
+
+from collections.abc import Callable
+from functools import partial
+from typing import Any, NamedTuple
+
+from flask import request
+from flask_socketio import SocketIO
+
+from fuzzyweb.errors import FuzzywebError
+from fuzzyweb.settings import STEPS_PER_FRAME, Settings
+from fuzzyweb.web import catalogue, green, messages, questions
+from fuzzyweb.web.catalogue import Catalogue
+from fuzzyweb.web.desk import Desk
+from fuzzyweb.web.failures import explained
+from fuzzyweb.web.feed import Feed
+from fuzzyweb.web.tab import Tab
+from fuzzyweb.web.tabs import ServerFullError, Tabs
+from fuzzyweb.web.wire import to_wire
+
+_BARE_REQUESTS: dict[str, Callable[[Tab], None]] = {
+    "train": Tab.train,
+    "pause": Tab.pause,
+    "step": Tab.step,
+    "reset": Tab.reset,
+    "undo": Tab.go_back,
+    "redo": Tab.go_forward,
+    "sizes": Tab.chart_sizes,
+}
+
+
+class Connection(NamedTuple):
+    token: str
+    feed: Feed
+
+
+class Events:
+    def __init__(self, socketio: SocketIO, tabs: Tabs, datasets: Catalogue) -> None:
+        self._socketio, self._tabs, self._datasets = socketio, tabs, datasets
+        self._connections: dict[str, Connection] = {}
+        self._requests: dict[str, tuple[Any, Callable[[Tab, Any], Any]]] = {
+            "configure": (messages.Configure, self._configure),
+            "view": (messages.ChangeView, Tab.change_view),
+            "focus": (messages.Focus, Tab.focus),
+            "explain": (messages.Explain, Tab.explain),
+            "rows": (messages.Rows, _rows),
+            "replay": (messages.Replay, Tab.replay),
+            "edit": (messages.Edit, Tab.edit),
+            "adopt": (messages.Adopt, Tab.adopt),
+            "paint": (messages.Paint, Tab.paint),
+        }
+        for event in ("open", *_BARE_REQUESTS, *self._requests):
+            socketio.on_event(event, partial(self._reply, event))
+        socketio.on_event("disconnect", lambda _reason=None: self._release(_sid()))
+        socketio.server.on("*", lambda *_: {"error": "There is no such request."})
+
+    def _reply(self, event: str, *arguments: Any) -> Any:
+        try:
+            return to_wire(self._handle(event, arguments) or {})
+        except ServerFullError as error:
+            return {"error": str(error), "busy": True}
+        except Exception as error:
+            return {"error": explained(error)}
+
+    def _handle(self, event: str, arguments: tuple[Any, ...]) -> Any:
+        if event == "open":
+            return self._open(_sid(), messages.from_event(arguments, messages.Open))
+        if _sid() not in self._connections:
+            raise FuzzywebError("This connection has no run yet. Send open first.")
+        tab, reply = self._connections[_sid()].feed.tab, None
+        if event in _BARE_REQUESTS:
+            messages.from_event(arguments, messages.Message)
+            _BARE_REQUESTS[event](tab)
+        else:
+            shape, handler = self._requests[event]
+            reply = handler(tab, messages.from_event(arguments, shape))
+        tab.wake()
+        return reply
+
+    def _open(self, sid: str, opening: messages.Open) -> dict[str, Any]:
+        if sid in self._connections:
+            raise FuzzywebError("This connection already has a run.")
+        token, tab = opening.token or "", self._tabs.find(opening.token)
+        resumed = tab is not None
+        if tab:
+            self._take_over(token)
+        else:
+            self._tabs.require_seat()
+            tab = self._new_tab(opening)
+            token = self._tabs.add(tab)
+
+        def send(frame: dict[str, Any], acknowledged: Callable[..., None]) -> None:
+            self._socketio.server.emit("frame", frame, to=sid, callback=acknowledged)
+
+        self._connections[sid] = Connection(token, Feed(tab, send))
+        if not self._socketio.server.manager.is_connected(sid, "/"):
+            self._release(sid)  # it left while its first run was being made
+        return {"token": token, "resumed": resumed}
+
+    def _new_tab(self, opening: messages.Open) -> Tab:
+        dataset = self._datasets.find(opening.dataset)
+        presets, speed = Settings(**dataset.presets), int(STEPS_PER_FRAME.default)
+        settings, speed = catalogue.configured(presets, speed, opening.settings)
+        heavy = dataset.is_heavy(settings.max_rules)
+        return Tab(green.compute(lambda: Desk.fresh(dataset, settings), heavy), speed)
+
+    def _take_over(self, token: str) -> None:
+        """After a dropped connection, the old one may not have timed out yet."""
+        for sid in [sid for sid, held in self._connections.items() if held.token == token]:
+            self._connections.pop(sid).feed.close()
+            self._socketio.server.emit("replaced", to=sid)
+        self._tabs.returned(token)
+
+    def _release(self, sid: str) -> None:
+        if connection := self._connections.pop(sid, None):
+            connection.feed.close()
+            self._tabs.left(connection.token)
+
+    def _configure(self, tab: Tab, change: messages.Configure) -> None:
+        dataset = None if change.dataset is None else self._datasets.find(change.dataset)
+        tab.configure(dataset, change.settings)
+
+
+def _rows(tab: Tab, asked: messages.Rows) -> dict[str, Any]:
+    return green.compute(
+        partial(questions.rows, tab.desk.dataset, tab.shown, asked), tab.desk.heavy
+    )
+
+
+def _sid() -> str:
+    return str(request.sid)  # type: ignore[attr-defined]

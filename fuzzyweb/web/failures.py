@@ -1,0 +1,16 @@
+"""What the user is told when something goes wrong."""
+
+import logging
+
+from fuzzyweb.errors import FuzzywebError
+
+LONGEST_MESSAGE = 2000
+UNEXPECTED = "Something went wrong on the server, and its log has the details."
+
+
+def explained(error: Exception) -> str:
+    """Our own errors speak for themselves. Any other is a bug, and goes to the log."""
+    if isinstance(error, FuzzywebError):
+        return str(error)[:LONGEST_MESSAGE]
+    logging.getLogger("fuzzyweb").error("Unexpected error", exc_info=error)
+    return UNEXPECTED

@@ -1,0 +1,79 @@
+"""The one module that imports eventlet, so that another scheduler could take its place.
+
+Nothing is monkey-patched: a greenlet gives way only in the calls offered here, and on sockets.
+"""
+
+import socket
+import sys
+import warnings
+from collections.abc import Callable
+from functools import cache
+from typing import Any, TypeVar
+
+from threadpoolctl import ThreadpoolController
+
+with warnings.catch_warnings():
+    warnings.simplefilter("ignore")  # eventlet announces its retirement when imported
+    import eventlet
+    from eventlet import tpool, wsgi
+
+Result = TypeVar("Result")
+
+Semaphore = eventlet.Semaphore
+sleep: Callable[[float], None] = eventlet.sleep
+spawn: Callable[[Callable[[], None]], object] = eventlet.spawn_n
+
+_turn = Semaphore()
+_background = Semaphore(2)
+
+
+@cache
+def _thread_pools() -> ThreadpoolController:
+    return ThreadpoolController()
+
+
+def offload(job: Callable[[], Result]) -> Result:
+    """Run a long job in a thread, while other greenlets go on."""
+
+    def on_one_core() -> Result:
+        _thread_pools().limit(limits=1)  # OpenMP keeps this limit for each thread apart
+        return job()
+
+    return tpool.execute(on_one_core)
+
+
+def in_background(job: Callable[[], Result]) -> Result:
+    """Offload a job that no request waits for. Few run at once, as they slow every tab."""
+    with _background:
+        return offload(job)
+
+
+def compute(job: Callable[[], Result], heavy: bool) -> Result:
+    """Answer a request: at once if the job is light."""
+    return offload(job) if heavy else job()
+
+
+def work(job: Callable[[], Result], heavy: bool) -> Result:
+    """Do a slice of training. Light slices take turns, and sockets are read between any two."""
+    if heavy:
+        return offload(job)
+    with _turn:
+        result = job()
+        sleep(0)
+    return result
+
+
+def listen(host: str, port: int) -> socket.socket:
+    family = socket.AF_INET6 if ":" in host else socket.AF_INET
+    # With SO_REUSEPORT a second server would share the port in silence.
+    listener: socket.socket = eventlet.listen((host, port), family, backlog=256, reuse_port=False)
+    listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
+    return listener
+
+
+def run_server(listener: socket.socket, app: Any, idle_seconds: float) -> None:
+    _thread_pools().limit(limits=1)
+    # NumPy lets go of the interpreter lock in most calls. While a thread is at work, the greenlets
+    # would wait Python's default of 5 ms to get it back after each.
+    sys.setswitchinterval(0.0002)
+    wsgi.server(listener, app, log_output=False, debug=False, socket_timeout=idle_seconds)

@@ -1,0 +1,64 @@
+"""The data set that the user paints. Its ranges are fixed, so rules outlast each new stroke."""
+
+import numpy as np
+
+from fuzzyweb.data.split import Part, Split
+from fuzzyweb.learning.examples import Examples
+from fuzzyweb.learning.terms import blank_book
+from fuzzyweb.rules.book import RuleBook
+from fuzzyweb.rules.variables import Array, NumberInput, NumberTarget
+from fuzzyweb.settings import Settings
+from fuzzyweb.web.datasets import Dataset
+from fuzzyweb.web.messages import Paint
+
+MOST_POINTS = 2000
+FEWEST_POINTS = 8
+TOO_LITTLE = "Paint on the target panel with at least two different values."
+
+_INPUTS = (NumberInput("x0", 0.0, 1.0, 0.5), NumberInput("x1", 0.0, 1.0, 0.5))
+_TARGETS = (NumberTarget("y", 0.0, 1.0),)
+_WATCH = "Paint high and low values on the target panel, and watch the rules follow your hand."
+
+
+def painting(points: Array) -> Dataset:
+    """`points` holds a row of x0, x1, y for each dab."""
+    split = _split(points)
+    return Dataset("draw", "Draw your own", _WATCH, _INPUTS, _TARGETS, split, painted=points)
+
+
+def repainted(points: Array, stroke: Paint) -> Dataset:
+    if stroke.clear:
+        points = points[:0]
+    if stroke.erase:
+        *centre, radius = stroke.erase
+        points = points[np.linalg.norm(points[:, :2] - centre, axis=1) > radius]
+    added = np.reshape(stroke.points, (-1, 3)).round(4)
+    return painting(np.vstack([points, added])[-MOST_POINTS:])
+
+
+def unpainted_book(settings: Settings) -> RuleBook:
+    """Terms spread evenly, wherever the first strokes may fall."""
+    diagonal = np.linspace([0, 0, 0], [1, 1, 1], 101)
+    return blank_book(_examples(diagonal), settings)
+
+
+def _examples(points: Array) -> Examples:
+    return Examples(_INPUTS, _TARGETS, ("x0", "x1"), points[:, :2], points[:, 2:])
+
+
+def _split(points: Array) -> Split | None:
+    # A dab's part follows from its place, so it stays in that part as others come and go.
+    lots = np.rint(points[:, :2] * 10_000).astype(int) @ [7919, 104_729] % 1009 % 20
+    held_out, test = lots < 3, (lots >= 3) & (lots < 6)
+    training = ~held_out & ~test
+    if training.sum() < FEWEST_POINTS or not np.ptp(points[training, 2]):
+        return None
+    numbers = np.arange(1, len(points) + 1)
+    parts = (Part(points[part, :2], points[part, 2:], numbers[part]) for part in (held_out, test))
+    return Split(
+        _examples(points[training]),
+        next(parts),
+        next(parts),
+        training_row_numbers=numbers[training],
+        source="a painting",
+    )

@@ -1,0 +1,160 @@
+"""Answers about the book on show: why this prediction, what each rule does, and which rows."""
+
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from fuzzyweb.data.split import Part, Split
+from fuzzyweb.errors import FuzzywebError
+from fuzzyweb.evaluation.rule_statistics import rule_statistics
+from fuzzyweb.evaluation.scores import score
+from fuzzyweb.rules.book import RuleBook
+from fuzzyweb.rules.variables import Array
+from fuzzyweb.web import messages
+from fuzzyweb.web.datasets import Dataset, sample
+from fuzzyweb.web.grids import MOST_POINTS, Axes
+from fuzzyweb.web.moment import Moment
+from fuzzyweb.web.sheet import OTHERWISE
+from fuzzyweb.web.view import View, decoded
+
+PAGE_ROWS = 50
+
+
+@dataclass(frozen=True, eq=False)
+class Probe:
+    """An encoded row to explain. One from the table also has its number and its true values."""
+
+    encoded: Array
+    row: int | None = None
+    actual: Array | None = None
+
+
+def probe_for(question: messages.Explain, dataset: Dataset, view: View) -> Probe | None:
+    if question.row is None:
+        if question.point is None:
+            return None
+        return Probe(np.array([view.row_with(question.point, dataset)], dtype=float))
+    for name, part in _open_parts(dataset).items():
+        places = np.flatnonzero(part.row_numbers == question.row)
+        if len(places) and question.part in (None, name):
+            return Probe(part.rows[places[:1]], question.row, part.values[places[0]])
+    raise FuzzywebError(f"Row {question.row} is not among the training or held-out rows.")
+
+
+def explanation(moment: Moment, probe: Probe, axes: Axes) -> dict[str, Any]:
+    book, encoded = moment.book, probe.encoded
+    strengths, shares = book.strengths(encoded)[:, 0], book.shares(encoded)[:, 0]
+    prediction = book.evaluate(encoded)[0]
+    lines = zip(_ids(moment), book.all_rules, strengths, shares, strict=True)
+    return {
+        "point": dict(zip(book.input_names, _cells(book, encoded[0]), strict=True)),
+        "row": probe.row,
+        "actual": None if probe.actual is None else _outcome(book, probe.actual),
+        "draft": moment.draft,
+        "uncovered": book.flags(encoded)[0],
+        "prediction": prediction.tolist(),
+        "label": _outcome(book, prediction)[0] if book.class_target else None,
+        "lines": [
+            {
+                "rule": id,
+                "text": str(rule),
+                "strength": strength,
+                "weight": rule.weight,
+                "share": share,
+                "contribution": [share * value for value in rule.values],
+            }
+            for id, rule, strength, share in lines
+        ],
+        "memberships": {book.input_names[a]: _memberships(book, a, encoded) for a in axes},
+    }
+
+
+def review(dataset: Dataset, moment: Moment, output: int) -> dict[str, Any]:
+    book, split = moment.book, _split(dataset)
+    statistics = zip(_ids(moment), rule_statistics(book, split), strict=True)
+    scored = split.held_out if len(split.held_out) else split.training
+    fit = confusion = None
+    if dataset.classes:
+        known = scored.values.any(axis=1)
+        pairs = (
+            scored.values[known].argmax(axis=1),
+            book.evaluate(scored.rows)[known].argmax(axis=1),
+        )
+        counts = np.zeros((len(dataset.classes),) * 2, dtype=int)
+        np.add.at(counts, pairs, 1)
+        confusion = counts.tolist()
+    else:
+        some = sample(scored, MOST_POINTS)
+        fit = np.column_stack([some.values[:, output], book.evaluate(some.rows)[:, output]])
+    return {
+        "test_score": score(book, split.test),
+        "held_out_score": score(book, split.held_out),
+        "uncovered_share": book.flags(scored.rows).mean(),
+        "rules": [
+            {"rule": id, "share": rule.share, "error": rule.error, "score_loss": rule.score_lost}
+            for id, rule in statistics
+        ],
+        "fit": fit,
+        "confusion": confusion,
+    }
+
+
+def rows(dataset: Dataset, moment: Moment, request: messages.Rows) -> dict[str, Any]:
+    book, parts = moment.book, _open_parts(dataset)
+    places = np.arange(sum(map(len, parts.values())))
+    leader = None
+    if request.rule is not None:
+        if request.rule not in _ids(moment):
+            raise FuzzywebError("That rule is not in the book, or is switched off.")
+        leader = _ids(moment).index(request.rule)
+        places = rule_statistics(book, _split(dataset))[leader].rows
+    listed = []
+    for place in places[request.offset : request.offset + PAGE_ROWS]:
+        name = "training" if place < len(parts["training"]) else "held-out"
+        part, place = parts[name], place - len(parts["training"]) * (name == "held-out")
+        encoded = part.rows[[place]]
+        shares = book.shares(encoded)[:, 0]
+        listed.append(
+            {
+                "row": part.row_numbers[place],
+                "part": name,
+                "inputs": _cells(book, encoded[0]),
+                "actual": _outcome(book, part.values[place]),
+                "predicted": _outcome(book, shares @ book.consequents),
+                "share": None if leader is None else shares[leader],
+            }
+        )
+    return {"total": len(places), "offset": request.offset, "rows": listed}
+
+
+def _split(dataset: Dataset) -> Split:
+    if not dataset.split:
+        raise FuzzywebError("This data set has no rows.")
+    return dataset.split
+
+
+def _open_parts(dataset: Dataset) -> dict[str, Part]:
+    """Test rows are never shown, so that they cannot guide an edit."""
+    return {"training": _split(dataset).training, "held-out": _split(dataset).held_out}
+
+
+def _ids(moment: Moment) -> list[int | str]:
+    return [*moment.sheet.ids_on, OTHERWISE]
+
+
+def _cells(book: RuleBook, row: Array) -> list[float | str | None]:
+    return [decoded(variable, cell) for variable, cell in zip(book.inputs, row, strict=True)]
+
+
+def _outcome(book: RuleBook, values: Array) -> list[Any]:
+    if book.class_target:
+        return [book.output_names[int(values.argmax())] if values.any() else None]
+    return list(values)
+
+
+def _memberships(book: RuleBook, axis: int, encoded: Array) -> dict[str, Any]:
+    variable = book.inputs[axis]
+    cleaned = variable.cleaned(encoded[:, axis])
+    terms = {term: variable.membership(term, cleaned)[0] for term in variable.term_names}
+    return {"position": cleaned[0], "terms": terms}

@@ -1,0 +1,196 @@
+"""HTTP: the page, and the files that go up and down."""
+
+from collections.abc import Callable
+from io import BytesIO
+from typing import Any, TypeVar
+
+import msgspec
+from flask import Flask, Response, request, send_file, send_from_directory
+from werkzeug.exceptions import HTTPException, LengthRequired, RequestEntityTooLarge, Unauthorized
+
+from fuzzyweb import assets
+from fuzzyweb.data.predictions import predictions_csv
+from fuzzyweb.data.reading import load_table
+from fuzzyweb.errors import FuzzywebError
+from fuzzyweb.rules import storage
+from fuzzyweb.web import downloads, green, messages, painting
+from fuzzyweb.web.catalogue import Catalogue, with_presets
+from fuzzyweb.web.desk import Desk
+from fuzzyweb.web.failures import explained
+from fuzzyweb.web.limits import MB
+from fuzzyweb.web.tab import Tab
+from fuzzyweb.web.tabs import ServerFullError, Tabs
+from fuzzyweb.web.uploads import Upload
+from fuzzyweb.web.wire import to_wire
+
+CHOICES_BYTES = MB
+LONGEST_FILE_NAME = 120
+READING_MEMORY = 4
+"""Memory to set aside while a file is read, as a multiple of its size."""
+
+Result = TypeVar("Result")
+
+
+class Routes:
+    def __init__(self, app: Flask, tabs: Tabs, datasets: Catalogue) -> None:
+        self._tabs, self._datasets, self._limits = tabs, datasets, tabs.limits.table
+        self._readers = green.Semaphore(2)
+        app.get("/")(page)
+        app.get("/health")(health)
+        app.get("/declarations")(self.declarations)
+        app.post("/table")(self.upload_table)
+        app.post("/table/preview")(self.preview_table)
+        app.post("/table/use")(self.use_table)
+        app.post("/model")(self.load_model)
+        app.get("/download/<key>")(self.download)
+        app.post("/predictions")(self.predictions)
+        app.register_error_handler(Exception, _refusal)
+        app.after_request(_uncached)
+
+    def declarations(self) -> Any:
+        return {
+            **self._datasets.declarations(),
+            "formats": [{"key": key, "label": kind.label} for key, kind in downloads.KINDS.items()],
+            "limits": {
+                "table_bytes": self._limits.file_bytes,
+                "model_bytes": storage.MAX_BYTES,
+                "painted_points": painting.MOST_POINTS,
+            },
+        }
+
+    def upload_table(self) -> Any:
+        tab, (name, how) = self._tab(), _file_query()
+        with self._tabs.room_for(READING_MEMORY * self._table_length(), tab):
+            data = request.get_data(cache=False)
+            upload = self._read(lambda: Upload.read(data, name, how, self._limits))
+        return self._previewed(tab, upload, messages.TableChoices())
+
+    def preview_table(self) -> Any:
+        tab, choices = self._tab(), _choices()
+        return self._previewed(tab, self._chosen_upload(tab, choices), choices)
+
+    def use_table(self) -> Any:
+        tab, choices = self._tab(), _choices()
+        upload, desk = self._chosen_upload(tab, choices), tab.desk
+
+        def on_table() -> Desk:
+            if choices.keep_book:
+                dataset = upload.dataset_for(downloads.present_book(desk))
+                return Desk.of_book(desk.present.sheet, desk.settings, dataset)
+            dataset = upload.dataset(choices)
+            if desk.dataset.upload:
+                return Desk.fresh(dataset, desk.settings)
+            return Desk.fresh(dataset, with_presets(desk.settings, dataset))
+
+        new = self._read(on_table)
+        with self._tabs.room_for(new.dataset.nbytes, tab):
+            tab.replace_desk("Change of data set", new)
+        tab.previewed = None
+        tab.wake()
+        return {}
+
+    def load_model(self) -> Any:
+        tab = self._tab()
+        _require_length(storage.MAX_BYTES, "A model file")
+        data, desk = request.get_data(cache=False), tab.desk
+        new = self._read(lambda: desk.with_loaded(storage.loads(data)))
+        with self._tabs.room_for(new.dataset.nbytes * (new.dataset is not desk.dataset), tab):
+            tab.replace_desk("Loading", new)
+        tab.wake()
+        return {"matched": new.dataset.key != "model"}
+
+    def download(self, key: str) -> Response:
+        desk = self._tab().desk
+        return _attachment(*green.offload(lambda: downloads.download(desk, key)))
+
+    def predictions(self) -> Response:
+        tab, (name, how) = self._tab(), _file_query()
+        book = downloads.present_book(tab.desk)
+
+        def predicted(data: bytes) -> str:
+            table = load_table(data, limits=self._limits, book=book, **msgspec.to_builtins(how))
+            return predictions_csv(book, table)
+
+        with self._tabs.room_for(READING_MEMORY * self._table_length(), tab):
+            data = request.get_data(cache=False)
+            text = self._read(lambda: predicted(data))
+        return _attachment(downloads.file_name(name, "predictions.csv"), text)
+
+    def _tab(self) -> Tab:
+        scheme, _, token = request.headers.get("Authorization", "").partition(" ")
+        if scheme != "Bearer" or not (tab := self._tabs.find(token)):
+            raise Unauthorized("The server does not know this tab. Reload the page.")
+        return tab
+
+    def _table_length(self) -> int:
+        return _require_length(self._limits.file_bytes, "A table")
+
+    def _read(self, job: Callable[[], Result]) -> Result:
+        """Few files are read at once, since reading takes several times a file's memory."""
+        with self._readers:
+            return green.offload(job)
+
+    def _chosen_upload(self, tab: Tab, choices: messages.TableChoices) -> Upload:
+        upload = tab.previewed or tab.desk.dataset.upload
+        if not upload:
+            raise FuzzywebError("Open a table first.")
+        if upload.is_read(choices):
+            return upload
+        source, name = upload.source, upload.table.name
+        with self._tabs.room_for(upload.nbytes, tab):
+            return self._read(lambda: Upload.read(source, name, choices, self._limits))
+
+    def _previewed(self, tab: Tab, upload: Upload, choices: messages.TableChoices) -> Any:
+        book = None if tab.desk.untouched else tab.desk.present.book
+        is_new = upload not in (tab.previewed, tab.desk.dataset.upload)
+        with self._tabs.room_for(upload.nbytes * is_new, tab):
+            preview = self._read(lambda: to_wire(upload.preview(choices, book)))
+            tab.previewed = upload
+        return preview
+
+
+def page() -> Response:
+    return send_from_directory(assets.folder("templates"), "index.html")
+
+
+def health() -> dict[str, str]:
+    return {"status": "ok"}
+
+
+def _require_length(most: int, what: str) -> int:
+    """Checked before any of the body is read."""
+    if "chunked" in request.headers.get("Transfer-Encoding", "").lower():
+        raise LengthRequired("An upload must state its length.")
+    if (length := request.content_length or 0) > most:
+        raise RequestEntityTooLarge(f"{what} is limited to {most / MB:,.0f} MB.")
+    return length
+
+
+def _choices() -> messages.TableChoices:
+    _require_length(CHOICES_BYTES, "This request")
+    return messages.from_json(request.get_data() or b"{}", messages.TableChoices)
+
+
+def _file_query() -> tuple[str, messages.Reading]:
+    query = request.args.to_dict()
+    name = "".join(filter(str.isprintable, query.pop("name", "")))[-LONGEST_FILE_NAME:]
+    return name or "table", messages.from_query(query, messages.Reading)
+
+
+def _attachment(name: str, text: str) -> Response:
+    """Never typed as HTML or script, so that nothing in it can run on this origin."""
+    data = BytesIO(text.encode())
+    return send_file(data, "application/octet-stream", as_attachment=True, download_name=name)
+
+
+def _refusal(error: Exception) -> tuple[dict[str, Any], int]:
+    if isinstance(error, HTTPException):
+        return {"error": error.description}, error.code or 500
+    status = 400 if isinstance(error, FuzzywebError) else 500
+    return {"error": explained(error)}, 503 if isinstance(error, ServerFullError) else status
+
+
+def _uncached(response: Response) -> Response:
+    if request.endpoint != "static":
+        response.headers["Cache-Control"] = "no-store"
+    return response

@@ -1,0 +1,59 @@
+"""One learner, advanced in slices short enough to leave the server responsive."""
+
+import time
+from collections.abc import Callable
+from functools import partial
+
+from fuzzyweb.learning.learner import Learner
+from fuzzyweb.rules.book import RuleBook
+from fuzzyweb.settings import Settings
+from fuzzyweb.web import green, moment
+from fuzzyweb.web.datasets import Dataset
+from fuzzyweb.web.history import History
+from fuzzyweb.web.moment import Moment
+
+SLICE_SECONDS = 0.005
+THREAD_SLICE_SECONDS = 0.05
+SLOW_STEP_SECONDS = 0.02
+"""After a step this slow, the run takes its steps in a thread."""
+
+
+class Run:
+    def __init__(
+        self,
+        dataset: Dataset,
+        settings: Settings,
+        start: RuleBook | None = None,
+        earlier: "Run | None" = None,
+    ) -> None:
+        """With `earlier`, the step count and the history go on from that run's."""
+        assert dataset.split
+        self.learner = Learner(dataset.split.examples, settings, start)
+        self._dataset = dataset
+        self._first_step = earlier.history.latest.step if earlier else 0
+        first = moment.of_learner(self.learner, dataset, self._first_step)
+        self.history: History = earlier.history.continued_by(first) if earlier else History(first)
+        self._heavy = dataset.is_heavy(len(first.switches))
+        self._stepping = green.Semaphore()
+
+    def advance(self, most_steps: int, wanted: Callable[[], bool]) -> int:
+        """Take one slice of up to `most_steps`, and say how many that was."""
+        with self._stepping:
+            moments: list[Moment] = []
+            try:
+                green.work(partial(self._take_steps, most_steps, wanted, moments), self._heavy)
+            finally:
+                # Recorded here, since the slice may have run in a thread or ended in an error.
+                for reached in moments:
+                    self.history.add(reached)
+        return len(moments)
+
+    def _take_steps(self, most: int, wanted: Callable[[], bool], moments: list[Moment]) -> None:
+        deadline = time.monotonic() + (THREAD_SLICE_SECONDS if self._heavy else SLICE_SECONDS)
+        while len(moments) < most and wanted() and not self.learner.finished:
+            began = time.thread_time()
+            self.learner.step()
+            self._heavy |= time.thread_time() - began > SLOW_STEP_SECONDS
+            moments.append(moment.of_learner(self.learner, self._dataset, self._first_step))
+            if time.monotonic() > deadline:
+                break

@@ -1,0 +1,105 @@
+"""Every tab on the server, found by its token, within the limits on their number and memory."""
+
+import gc
+import secrets
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+from fuzzyweb.errors import FuzzywebError
+from fuzzyweb.web.limits import MB, Limits
+from fuzzyweb.web.tab import Tab
+
+_LARGE_TABLE_BYTES = 50 * MB
+
+
+class ServerFullError(FuzzywebError):
+    pass
+
+
+class Tabs:
+    """No timer runs: abandoned tabs go when others come or leave, or need the room."""
+
+    def __init__(self, limits: Limits) -> None:
+        self.limits = limits
+        self._tabs: dict[str, Tab] = {}
+        self._absent_since: dict[str, float] = {}
+        self._reserved_bytes = 0
+
+    def __len__(self) -> int:
+        return len(self._tabs)
+
+    def find(self, token: str | None) -> Tab | None:
+        return self._tabs.get(token or "")
+
+    def require_seat(self) -> None:
+        if len(self._tabs) - len(self._absent_since) >= self.limits.open_tabs:
+            raise ServerFullError(
+                f"Sorry, this server is full: it takes {self.limits.open_tabs} runs at a time. "
+                "Please try again when someone has left."
+            )
+
+    def add(self, tab: Tab) -> str:
+        self.require_seat()
+        self._forget_abandoned()
+        token = secrets.token_urlsafe(32)
+        self._tabs[token] = tab
+        return token
+
+    def returned(self, token: str) -> None:
+        """A tab that comes back is let in even when the server is full."""
+        self._absent_since.pop(token, None)
+
+    def left(self, token: str) -> None:
+        self._absent_since[token] = time.time()
+        self._forget_abandoned()
+
+    @contextmanager
+    def room_for(self, n_bytes: int, tab: Tab) -> Iterator[None]:
+        """Hold memory for a table that is on its way to `tab`."""
+        waited = time.time() - self.limits.absent_table_seconds
+        for token, since in list(self._absent_since.items()):
+            if since <= waited and _table_bytes([self._tabs[token]]) and not self._fits(n_bytes):
+                self._forget(token)
+        if not self._fits(n_bytes):
+            tab.undo.release_tables(tab.desk)
+        if not self._fits(n_bytes):
+            raise ServerFullError(
+                "The server has no room for this table now: all tabs' tables together may hold "
+                f"{self.limits.all_tables_bytes / MB:,.0f} MB."
+            )
+        if n_bytes > _LARGE_TABLE_BYTES:
+            gc.collect()  # tables that were let go may linger in reference cycles
+        self._reserved_bytes += n_bytes
+        try:
+            yield
+        finally:
+            self._reserved_bytes -= n_bytes
+
+    def _fits(self, n_bytes: int) -> bool:
+        held = _table_bytes(list(self._tabs.values())) + self._reserved_bytes
+        return held + n_bytes <= self.limits.all_tables_bytes
+
+    def _forget_abandoned(self) -> None:
+        expired = time.time() - self.limits.absent_seconds
+        for token in [token for token, since in self._absent_since.items() if since < expired]:
+            self._forget(token)
+        while len(self._absent_since) > self.limits.absent_tabs:
+            # Of those with least to lose, the one absent longest goes.
+            self._forget(min(self._absent_since, key=lambda token: _stake(self._tabs[token])))
+
+    def _forget(self, token: str) -> None:
+        del self._tabs[token], self._absent_since[token]
+
+
+def _stake(tab: Tab) -> tuple[bool, bool]:
+    """Whether the tab has edits or rows of the user's own, and whether it has a run."""
+    desks = (tab.desk, *tab.undo.desks)
+    return any(d.steered or d.dataset.is_users_own for d in desks), not tab.desk.untouched
+
+
+def _table_bytes(tabs: list[Tab]) -> int:
+    datasets = {desk.dataset for tab in tabs for desk in (tab.desk, *tab.undo.desks)}
+    own = [dataset for dataset in datasets if dataset.key == "table"]
+    uploads = {dataset.upload for dataset in own} | {tab.previewed for tab in tabs}
+    return sum(d.nbytes for d in own) + sum(upload.nbytes for upload in uploads if upload)

@@ -1,0 +1,86 @@
+"""Which slice of the inputs the panels show."""
+
+from collections import Counter
+from collections.abc import Mapping
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from fuzzyweb.errors import FuzzywebError
+from fuzzyweb.rules.book import RuleBook
+from fuzzyweb.rules.spelling import name_text
+from fuzzyweb.rules.variables import BLANK, UNSEEN, Input, NumberInput
+from fuzzyweb.web.datasets import Dataset
+from fuzzyweb.web.messages import ChangeView, Value
+
+
+@dataclass(frozen=True)
+class View:
+    """`axes` are one or two places among the inputs. `at` is an encoded row, for the others."""
+
+    axes: tuple[int, ...]
+    at: tuple[float, ...]
+    output: int = 0
+    follow: bool = True
+
+    @classmethod
+    def of(cls, dataset: Dataset) -> "View":
+        return cls(tuple(range(min(2, len(dataset.inputs)))), dataset.typical_row)
+
+    def following(self, book: RuleBook) -> "View":
+        """An axis gives way only to an input that is used more, so that ties do not flicker."""
+        if not self.follow or len(book.inputs) <= 2:
+            return self
+        uses = Counter(condition.input for rule in book.rules for condition in rule.conditions)
+        places = range(len(book.inputs))
+        ranked = sorted(places, key=lambda p: (-uses[book.input_names[p]], p not in self.axes))
+        return replace(self, axes=tuple(sorted(ranked[:2])))
+
+    def changed(self, change: ChangeView, dataset: Dataset) -> "View":
+        axes = list(self.axes)
+        for side, name in enumerate((change.x, change.y)):
+            if name is None:
+                continue
+            if side == len(axes):
+                raise FuzzywebError("With one input there is no second axis.")
+            place = dataset.place_of(name)
+            axes = [axes[side] if other == place else other for other in axes]
+            axes[side] = place
+        output = self.output if change.output is None else change.output
+        if output >= len(dataset.targets):
+            raise FuzzywebError(f"There are {len(dataset.targets)} target(s) to show.")
+        picked = change.x is not None or change.y is not None
+        follow = not picked and (self.follow if change.follow is None else change.follow)
+        at = self.row_with(change.at, dataset)
+        if any(dataset.inputs[p].name in change.at for p in _unseen(at, dataset)):
+            raise FuzzywebError("The panels can only be set to a category that training met.")
+        return View(tuple(axes), at, output, follow)
+
+    def row_with(self, values: Mapping[str, Value], dataset: Dataset) -> tuple[float, ...]:
+        row = list(self.at)
+        for name, value in values.items():
+            place = dataset.place_of(name)
+            row[place] = _encoded(dataset.inputs[place], value)
+        return tuple(row)
+
+
+def decoded(variable: Input, cell: float) -> float | str | None:
+    """A cell of an encoded row as the user knows it. None is a blank or an unseen category."""
+    if isinstance(variable, NumberInput):
+        return None if np.isnan(cell) else float(cell)
+    return variable.categories[int(cell)] if cell >= 0 else None
+
+
+def _encoded(variable: Input, value: Value) -> float:
+    if isinstance(variable, NumberInput):
+        if isinstance(value, str):
+            raise FuzzywebError(f"{name_text(variable.name)} takes a number.")
+        return np.nan if value is None else value
+    if isinstance(value, float):
+        raise FuzzywebError(f"{name_text(variable.name)} takes the name of a category.")
+    category = value or BLANK
+    return variable.categories.index(category) if category in variable.categories else UNSEEN
+
+
+def _unseen(row: tuple[float, ...], dataset: Dataset) -> list[int]:
+    return [p for p, cell in enumerate(row) if decoded(dataset.inputs[p], cell) is None]
