@@ -3,7 +3,7 @@
 import { outcomeColours } from "../drawing/colours.js";
 import { bar, iconButton, swatch } from "../ui/fields.js";
 import { byId, show } from "../ui/view.js";
-import { percent, ruleName, ruleNumber, scoreChange, threeFigures } from "../ui/words.js";
+import { percent, ruleName, ruleNumber, score, threeFigures } from "../ui/words.js";
 import { html, live, nothing, repeat } from "../vendor/lit-html.js";
 import { effect } from "../vendor/signals.js";
 import { ruleEditor } from "./editor.js";
@@ -35,13 +35,12 @@ export function mountRules(app) {
       ${editor}`;
   });
   show("draft", () => !state.untouched.value && book.value?.draft && "Draft");
-  show("book-remark", () =>
-    state.untouched.value
-      ? "None yet. They appear here as their switches open."
-      : book.value?.remark,
-  );
+  show("book-remark", () => book.value?.remark);
 
-  effect(() => void byId("book").classList.toggle("is-draft", Boolean(book.value?.draft)));
+  effect(() => {
+    byId("book").classList.toggle("is-draft", Boolean(book.value?.draft));
+    byId("no-rules-yet").hidden = !state.untouched.value;
+  });
   // A rule that is switched on or off moves to the other list, and the focus must follow it.
   effect(() => {
     const id = attention.focused.peek();
@@ -122,14 +121,15 @@ function statistics({ state }, rule) {
   const figures = state.review.value?.rules.find((line) => line.rule === rule.id);
   if (!figures) return nothing;
   const { metric, classes } = state.data.value;
-  const change = figures.score_loss == null ? null : -figures.score_loss;
+  const lost = figures.score_loss;
   return html`<p class="rule-statistics">
     <span>${bar(figures.share)} leads <b class="share">${percent(figures.share)}</b> of rows</span>
     <span title=${classes ? "Share of them misclassified" : "Mean absolute error on them"}>
       error <b class="error">${(classes ? percent : threeFigures)(figures.error)}</b>
     </span>
-    <span title="What the held-out ${metric} changes by if this rule is switched off">
-      ${metric} without it <b class="without">${scoreChange(change, metric)}</b>
-    </span>
+    <span title="On the held-out rows, if this rule is switched off" ?hidden=${lost == null}>
+      without it ${metric} ${lost < 0 ? "rises" : "falls"} by
+      <b class="without">${score(Math.abs(lost), metric)}</b></span
+    >
   </p>`;
 }
