@@ -1,0 +1,35 @@
+"""A rule book as the text of a file that other tools run."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+
+from fuzzyweb.errors import FuzzywebError
+from fuzzyweb.exports.c import c_text
+from fuzzyweb.exports.fis import fis_text
+from fuzzyweb.exports.fll import fll_text
+from fuzzyweb.exports.python import python_text
+from fuzzyweb.rules.book import RuleBook
+
+
+@dataclass(frozen=True)
+class Format:
+    title: str
+    suffix: str
+    write: Callable[[RuleBook], str]
+
+
+FORMATS = {
+    "fll": Format("FuzzyLite", ".fll", fll_text),
+    "fis": Format("MATLAB", ".fis", fis_text),
+    "c": Format("C99", ".c", c_text),
+    "python": Format("Python", ".py", python_text),
+}
+
+
+def export(book: RuleBook, format: str) -> str:
+    if format not in FORMATS:
+        known = ", ".join(FORMATS)
+        raise FuzzywebError(f"There is no format {str(format)[:40]!r}. Choose from {known}.")
+    if not book.inputs:
+        raise FuzzywebError("A rule book needs at least one input to be exported.")
+    return FORMATS[format].write(book)
