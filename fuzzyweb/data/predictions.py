@@ -10,6 +10,7 @@ from fuzzyweb.data.layout import column_names
 from fuzzyweb.data.matching import inputs_for
 from fuzzyweb.data.table import Table, counted
 from fuzzyweb.rules.book import RuleBook
+from fuzzyweb.rules.spelling import number_text
 from fuzzyweb.rules.variables import label_text
 
 _FORMULA_OPENINGS = ("=", "+", "-", "@", "\t", "\r", "＝", "＋", "－", "＠")
@@ -59,8 +60,7 @@ def _cells(column: pd.Series) -> pd.Series:
     if column.dtype.kind in "ib":
         return column
     if column.dtype.kind == "f":
-        whole = ((column % 1 == 0) & (column.abs() < 2**53) | column.isna()).all()
-        return column.astype("Int64") if whole else column
+        return column.map(number_text, na_action="ignore")
     return column.map({cell: _inert(label_text(cell)) for cell in column.dropna().unique()})
 
 

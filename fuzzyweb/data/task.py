@@ -27,6 +27,7 @@ class Choices:
     inputs: Sequence[str] | None = None
     kinds: Mapping[str, Kind] = field(default_factory=dict)
     missing_codes: Mapping[str, Sequence[float]] = field(default_factory=dict)
+    excluded: Sequence[str] = ()
 
 
 @dataclass(frozen=True)
@@ -72,12 +73,12 @@ def prepare(
         values[name] = _as_kind(table, described[name], kind, is_target, notes)
         if values[name].dtype.kind in "if":
             codes[name] = tuple(choices.missing_codes.get(name, ()))
-            notes += _code_notes(values[name], codes[name], described[name].suspected_code)
             if is_target and name in guessed and kind == "category":
                 notes.append(f"The numbers in {name_text(name)} are taken as classes.")
         elif not is_target and described[name].distinct > MOST_CATEGORIES:
             most = MOST_CATEGORIES
             notes.append(f"Rules can name only the {most} commonest values of {name_text(name)}.")
+    notes += _code_notes(values, codes, described)
     notes += _left_out_notes([c for c in described.values() if c.name not in kinds])
 
     inputs = pd.DataFrame({name: values[name] for name in choices.inputs}, copy=False)
@@ -132,14 +133,18 @@ def _resolved(choices: Choices, described: Mapping[str, Column]) -> Choices:
     kinds = {column(name): kind for name, kind in choices.kinds.items()}
     if not all(kind in KINDS for kind in kinds.values()):
         raise FuzzywebError(f"A column's kind must be {' or '.join(KINDS)}.")
-    codes = {column(name): [*map(float, codes)] for name, codes in choices.missing_codes.items()}
+    codes: dict[str, list[float]] = {}
+    for name, given in choices.missing_codes.items():
+        codes[column(name)] = sorted({*codes.get(column(name), ()), *map(float, given)})
     require_finite("A missing-value code", *(code for each in codes.values() for code in each))
     chosen = None if choices.inputs is None else {column(name) for name in choices.inputs}
-    free = [c for c in described.values() if c.name not in (chosen or ())]
+    excluded = {column(name) for name in choices.excluded}
+    free = [c for c in described.values() if c.name not in excluded.union(chosen or ())]
     targets = [*map(column, choices.targets)] or [default_target(free)]
     require_distinct("The target", targets)
     if chosen is None:
         chosen = {c.name for c in free if not c.left_out or c.name in kinds} - set(targets)
+    chosen -= excluded
     if both := chosen & set(targets):
         raise FuzzywebError(f"{listed(sorted(both))} cannot be both a target and an input.")
     if not chosen:
@@ -169,17 +174,24 @@ def _as_kind(
     return numbers.values
 
 
-def _code_notes(values: pd.Series, codes: Sequence[float], suspected: float | None) -> list[str]:
-    name = name_text(str(values.name))
-    notes = [
-        f"In {name}, {number_text(code)} is read as blank ({counted(count, 'row')})."
-        for code in codes
-        if (count := int((values == code).sum()))
-    ]
-    if suspected is not None and suspected not in codes:
-        rows = counted(int((values == suspected).sum()), "row")
+def _code_notes(
+    values: Mapping[str, pd.Series],
+    codes: Mapping[str, Sequence[float]],
+    described: Mapping[str, Column],
+) -> list[str]:
+    """One note for each code, named or suspected, with the columns that hold it."""
+    cells: dict[tuple[float, bool], dict[str, int]] = defaultdict(dict)
+    for name, named in codes.items():
+        for code in (*named, described[name].suspected_code):
+            if code is not None and (count := int((values[name] == code).sum())):
+                cells[code, code in named][name] = count
+    notes = []
+    for (code, is_named), counts in cells.items():
+        where = f"in {listed(counts, most=50)} ({counted(sum(counts.values()), 'cell')})"
         notes.append(
-            f"In {name}, {number_text(suspected)} ({rows}) may stand for missing. "
+            f"{number_text(code)} is read as blank {where}."
+            if is_named
+            else f"{number_text(code)} may stand for missing {where}. "
             "It is used as a real value unless you name it as a missing-value code."
         )
     return notes

@@ -1,6 +1,5 @@
 """Familiar models on the same split, to show what readability costs."""
 
-from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
@@ -12,21 +11,13 @@ from sklearn.tree import DecisionTreeClassifier, DecisionTreeRegressor
 from threadpoolctl import threadpool_limits
 
 from fuzzyweb.data.split import Part, Split
-from fuzzyweb.evaluation.scores import score_outputs
+from fuzzyweb.evaluation.scores import Baseline, score_outputs
 from fuzzyweb.rules.variables import Array, CategoryInput, Input
 
 # A huge table's baselines learn from a sample, so that they take seconds. Their labels say so.
 _MOST_WORK = 2_000_000  # rows × features × outputs
 _FEWEST_SAMPLED_ROWS = 2000
 _BLOCK_CELLS = 2_000_000
-
-
-@dataclass(frozen=True)
-class Baseline:
-    name: str
-    label: str
-    held_out: float | None
-    test: float | None
 
 
 def baselines(split: Split, n_rules: int) -> list[Baseline]:

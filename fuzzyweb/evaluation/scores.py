@@ -1,10 +1,22 @@
 """R² for numbers, accuracy for classes."""
 
+from dataclasses import dataclass
+
 import numpy as np
 
 from fuzzyweb.data.split import Part
 from fuzzyweb.rules.book import RuleBook
 from fuzzyweb.rules.variables import Array
+
+
+@dataclass(frozen=True)
+class Baseline:
+    """Another model's scores on the same split."""
+
+    name: str
+    label: str
+    held_out: float | None
+    test: float | None
 
 
 def metric_name(book: RuleBook) -> str:
