@@ -34,11 +34,13 @@ export function mountReadout({ state }) {
     byId("progress").style.scale = `${status.progress ?? 0} 1`;
   });
 
-  show("problem", () => state.status.value?.problem);
+  // Why a run cannot start is no failure, and the data set's own line says it.
+  show("problem", () => state.hasRows.value && state.status.value?.problem);
 
   show("about-data", () => {
     const data = state.data.value;
     if (!data || state.explanation.value) return null;
+    const isFirstScreen = !data.has_table && !state.settled.value;
     const notes = html`<details>
       <summary>${counted(data.notes.length, "note")} on the data</summary>
       <ul>
@@ -46,7 +48,7 @@ export function mountReadout({ state }) {
       </ul>
     </details>`;
     return html`<p id="watch"><strong>${data.title}.</strong> ${data.watch}</p>
-      ${data.notes.length ? notes : nothing}`;
+      ${data.notes.length && !isFirstScreen ? notes : nothing}`;
   });
 
   show("verdict", () => {
@@ -59,8 +61,11 @@ export function mountReadout({ state }) {
   });
 }
 
-function phaseText({ state, phase, replaying, edited }) {
+function phaseText({ state, phase, replaying, edited, can_train: canTrain }) {
   if (replaying) return "replaying an earlier step";
-  if (edited && state !== "Training") return "edited by you";
-  return state === "Ready" ? "press Train to begin" : (PHASES[phase] ?? "");
+  if (state === "Training") return PHASES[phase] ?? "";
+  if (!canTrain) return "";
+  if (edited) return "pin what must stay, and Train fits the rest";
+  if (state === "Finished") return "click a rule to question or change it";
+  return state === "Ready" ? "press Train to begin" : PHASES[phase];
 }

@@ -14,8 +14,9 @@ const ROWS_SHOWN = 5;
 export function columnTable({ columns, head }, choose) {
   const rows = head.slice(0, ROWS_SHOWN);
   const suspects = columns.filter(isSuspect);
+  const codes = [...new Set(suspects.map((column) => column.suspected_code))];
   const confirmAll = html`<p class="offer">
-    ${counted(suspects.length, "column")} may use a number to mean “missing”.
+    ${counted(suspects.length, "column")} may use ${codes.join(" or ")} to mean “missing”.
     <button
       type="button"
       class="small"
@@ -28,9 +29,7 @@ export function columnTable({ columns, head }, choose) {
     html`<tr class=${column.role.replace(" ", "-")}>
       <th scope="row">
         ${column.name}
-        <small
-          >${[column.remark, column.blanks && counted(column.blanks, "blank")].filter(Boolean).join(" · ")}</small
-        >
+        <small>${column.remark ?? (column.blanks ? counted(column.blanks, "blank") : "")}</small>
       </th>
       <td>${roleField(column, columns, choose)}</td>
       <td>${kindField(column, choose)}</td>
@@ -56,25 +55,30 @@ export function columnTable({ columns, head }, choose) {
     </div>`;
 }
 
+/**
+ * The revision that gives a column a role. As the "only target", it makes inputs of the others.
+ * @param {string} name
+ * @param {"input" | "target" | "only target" | "left out"} role
+ */
+export const withRole = (name, role) => (choices, columns) => {
+  const roleOf = (column) => {
+    if (column.name === name) return role === "only target" ? "target" : role;
+    return role === "only target" && column.role === "target" ? "input" : column.role;
+  };
+  const named = (wanted) => columns.filter((c) => roleOf(c) === wanted).map((c) => c.name);
+  return { ...choices, targets: named("target"), inputs: named("input") };
+};
+
 function roleField({ name, role }, columns, choose) {
-  const hasOtherTarget = columns.some((other) => other.role === "target" && other.name !== name);
+  const otherTargets = columns.filter((other) => other.role === "target" && other.name !== name);
+  const isLastTarget = role === "target" && !otherTargets.length;
   const options = [
     ["input", "input"],
-    ["only target", hasOtherTarget && role !== "target" ? "the target" : "the only target"],
-    ["target", role === "target" ? "target" : "one more target"],
+    ["target", role === "target" || !otherTargets.length ? "target" : "another target"],
     ["left out", "left out"],
-  ].filter(([value]) => value !== "only target" || hasOtherTarget);
-  if (!hasOtherTarget && role !== "target") options[1][1] = "the target";
-
-  const withRole = (chosen) => (choices, current) => {
-    const roleOf = (column) => {
-      if (column.name === name) return chosen === "only target" ? "target" : chosen;
-      return chosen === "only target" && column.role === "target" ? "input" : column.role;
-    };
-    const named = (wanted) => current.filter((c) => roleOf(c) === wanted).map((c) => c.name);
-    return { ...choices, targets: named("target"), inputs: named("input") };
-  };
-  const commit = (chosen) => choose(withRole(chosen));
+  ];
+  if (isLastTarget) return html`<b>target</b>`;
+  const commit = (chosen) => choose(withRole(name, chosen));
   return selectField({ label: `Use of ${name}`, value: role, options, commit });
 }
 

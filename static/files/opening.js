@@ -27,6 +27,7 @@ export function mountOpening(app) {
   }
 
   onFilePicked("open-table", "table-file", openFile);
+  byId("invite-table").addEventListener("click", () => byId("table-file").click());
   onFilePicked("load-book", "book-file", openBook);
   acceptDrops(openFile);
   document.addEventListener("paste", (event) => {

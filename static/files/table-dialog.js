@@ -5,7 +5,7 @@ import { byId, show } from "../ui/view.js";
 import { counted } from "../ui/words.js";
 import { html, nothing } from "../vendor/lit-html.js";
 import { signal } from "../vendor/signals.js";
-import { columnTable } from "./column-table.js";
+import { columnTable, withRole } from "./column-table.js";
 
 const HEADERS = [
   [true, "names"],
@@ -17,7 +17,7 @@ const DECIMALS = [
 ];
 
 /** @param {import("../types.js").App} app */
-export function createTableDialog({ server }) {
+export function createTableDialog({ state, server }) {
   const dialog = byId("table-dialog");
   const preview = signal(null);
   const failure = signal(null);
@@ -67,26 +67,25 @@ export function createTableDialog({ server }) {
     if (!preview.value) return null;
     const { name, n_rows: rows, columns, notes, problem, fits_book: fitsBook } = preview.value;
     const enabled = !problem;
+    const awaitsTable = fitsBook && !state.hasRows.value;
     dialog.ariaBusy = String(busy.value);
     return html`<header>
         <div>
           <h2 id="table-name">${name}</h2>
-          <p id="table-summary">
-            ${counted(rows, "row")}, ${counted(columns.length, "column")}. ${task(preview.value)}
-          </p>
+          <p id="table-summary">${counted(rows, "row")}, ${counted(columns.length, "column")}</p>
         </div>
         ${readingFields(preview.value, choose)}
       </header>
-      ${columnTable(preview.value, choose)}
+      ${task(preview.value, choose)} ${columnTable(preview.value, choose)}
       <ul id="table-notes" tabindex="0" aria-label="Notes" ?hidden=${!notes.length}>
         ${notes.map((note) => html`<li>${note}</li>`)}
       </ul>
       <footer>
         <p id="table-problem" class="mistake" role="alert">${failure.value ?? problem}</p>
         <button type="button" @click=${() => dialog.close()}>Cancel</button>
-        ${fitsBook ? action("Score the present rules", { keepBook: true }, {}) : nothing}
+        ${fitsBook ? action("Keep my rules", { keepBook: true }, { style: awaitsTable ? "primary" : "" }) : nothing}
         ${action("Open only", {}, { enabled })}
-        ${action("Open and train", { train: true }, { enabled, style: "primary" })}
+        ${action("Open and train", { train: true }, { enabled, style: awaitsTable ? "" : "primary" })}
       </footer>`;
   });
   dialog.addEventListener("close", () => !dialog.open && (preview.value = null));
@@ -103,12 +102,22 @@ export function createTableDialog({ server }) {
   };
 }
 
-function task({ columns, classify, problem }) {
-  if (problem) return nothing;
-  const withRole = (role) => columns.filter((column) => column.role === role);
-  const targets = withRole("target").map(({ name }) => name);
-  return html`Learn to predict ${classify ? "the class of" : ""}
-    <b>${targets.join(" and ")}</b> from ${counted(withRole("input").length, "input")}.`;
+/** The one choice that everybody has to check. */
+function task({ columns, classify }, choose) {
+  const named = (role) => columns.filter((column) => column.role === role).map(({ name }) => name);
+  const [target, ...others] = named("target");
+  const options = columns.map(({ name }) => [name, name]);
+  return html`<p id="table-task">
+    Predict ${classify ? "the class" : ""}
+    ${selectField({
+      label: "Column to predict",
+      value: target,
+      options: target === undefined ? [[undefined, "choose a column"], ...options] : options,
+      commit: (name) => choose(withRole(name, "only target")),
+    })}
+    ${others.map((name) => html`and <b>${name}</b> `)} from
+    ${counted(named("input").length, "input")}
+  </p>`;
 }
 
 /** How the file is read. A change here can change every column, so their choices start again. */

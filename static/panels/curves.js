@@ -16,7 +16,7 @@ import { drawAxes, layOut } from "../drawing/plot.js";
 import { byId, show } from "../ui/view.js";
 import { cell, clamp, fraction } from "../ui/words.js";
 import { html } from "../vendor/lit-html.js";
-import { computed } from "../vendor/signals.js";
+import { computed, effect } from "../vendor/signals.js";
 import { mountTermHandles } from "./term-handles.js";
 
 const MEMBERSHIP = { name: "membership", low: 0, high: 1 };
@@ -25,7 +25,7 @@ const NAME_FONT = font(11, 600);
 /** @param {import("../types.js").App} app */
 export function mountCurves(app) {
   mountPanel(app, "x", "Each curve is one word; the grey bars are the data.");
-  mountPanel(app, "y", "Nobody placed these curves. Drag one to move it.");
+  mountPanel(app, "y", "Nobody placed these curves. Drag a dot to move one.");
 }
 
 function mountPanel(app, axis, caption) {
@@ -43,7 +43,7 @@ function mountPanel(app, axis, caption) {
   /** How strongly to draw a term: fully if the lit rule names it or, failing one, any rule does. */
   function emphasis(term) {
     const rule = attention.litRule.value;
-    if (!rule) return term.used ? 1 : 0.5;
+    if (!rule) return term.used || state.untouched.value ? 1 : 0.5;
     const names = (c) => c.input === input.value.name && c.term === term.name;
     return rule.conditions.some(names) ? 1 : 0.15;
   }
@@ -59,7 +59,11 @@ function mountPanel(app, axis, caption) {
       drawBars(context, plot.value, counts, { colourOf, gap: 0.3, reach: 1 });
     } else {
       drawBars(context, plot.value, counts, { colourOf: () => palette.value.line, gap: 0.1 });
-      if (curves.value) drawTerms(context, plot.value, curves.value, palette.value, emphasis);
+      const negated = attention.litRule.value?.conditions.find(
+        (c) => c.input === input.value.name && c.negated,
+      )?.term;
+      if (curves.value)
+        drawTerms(context, plot.value, curves.value, palette.value, { emphasis, negated });
     }
     drawAxes(context, plot.value, palette.value);
     if (point?.position != null) {
@@ -72,7 +76,6 @@ function mountPanel(app, axis, caption) {
     return name ? html`Membership <span class="name" title=${name}>${name}</span>` : "Membership";
   });
   show(`curves-${axis}-caption`, () => {
-    if (state.axes.value && !input.value) return "This data has only one input.";
     return input.value?.categories
       ? "Rows in each category. Rules name the coloured ones."
       : caption;
@@ -83,6 +86,7 @@ function mountPanel(app, axis, caption) {
     const degrees = Object.entries(point.terms).map(([n, m]) => `${cell(n)} ${fraction(m)}`);
     return `At the chosen point: ${degrees.join(", ")}.`;
   });
+  effect(() => void (canvas.closest("figure").hidden = Boolean(state.axes.value) && !input.value));
   mountTermHandles(app, `curves-${axis}-handles`, { input, curves, plot });
 }
 
@@ -102,13 +106,14 @@ function drawBars(context, plot, counts, { colourOf, gap, reach = 0.6 }) {
   });
 }
 
-function drawTerms(context, plot, { terms, samples, cells }, palette, emphasis) {
-  const names = placedNames(terms, plot);
+/** The `negated` term is drawn as the lit rule reads it: upside down. */
+function drawTerms(context, plot, { terms, samples, cells }, palette, { emphasis, negated }) {
+  const names = placedNames(terms, plot, negated);
   terms.forEach((term, place) => {
     const colour = palette[termColourName(place, terms.length)];
     const points = Array.from(new Uint8Array(cells, place * samples, samples), (level, i) => [
       plot.left + (i / (samples - 1)) * plot.width,
-      plot.y.scale(level / 255),
+      plot.y.scale(term.name === negated ? 1 - level / 255 : level / 255),
     ]);
     const strength = emphasis(term);
     context.globalAlpha = strength;
@@ -125,9 +130,13 @@ function drawTerms(context, plot, { terms, samples, cells }, palette, emphasis) 
 }
 
 /** Each name over its term's centre, pushed aside only as far as its neighbours require. */
-function placedNames(terms, plot) {
+function placedNames(terms, plot, negated) {
   const names = terms.map((term) => {
-    const text = fitted(term.name, (plot.width + 20) / terms.length - 6, NAME_FONT);
+    const text = fitted(
+      term.name === negated ? `NOT ${term.name}` : term.name,
+      (plot.width + 20) / terms.length - 6,
+      NAME_FONT,
+    );
     return { text, x: plot.x.scale(term.centre), half: textWidth(text, NAME_FONT) / 2 + 3 };
   });
   const inOrder = names.toSorted((a, b) => a.x - b.x);

@@ -6,6 +6,7 @@ import { outcomeColours, valueColour } from "../drawing/colours.js";
 import { drawImage, veilImage } from "../drawing/grid.js";
 import { drawAxes, horizontalAxis, layOut, verticalAxis, widestTick } from "../drawing/plot.js";
 import { byId } from "../ui/view.js";
+import { clamp } from "../ui/words.js";
 import { computed } from "../vendor/signals.js";
 
 /** In a narrower panel the colour bar lies under the plot. */
@@ -21,10 +22,12 @@ const BAR = 9;
 /**
  * @param {import("../types.js").App} app
  * @param {string} id The element that holds the three canvases.
- * @param {(context: CanvasRenderingContext2D, field: Field) => void} drawGround
- * @param {(context: CanvasRenderingContext2D, field: Field) => void} drawMarks
+ * @param {object} panel
+ * @param {(context: CanvasRenderingContext2D, field: Field) => void} panel.drawGround
+ * @param {(context: CanvasRenderingContext2D, field: Field) => void} panel.drawMarks
+ * @param {(field: Field) => boolean} panel.isPictured Whether the rows lie on a picture.
  */
-export function createField(app, id, drawGround, drawMarks) {
+export function createField(app, id, { drawGround, drawMarks, isPictured }) {
   const { state, palette } = app;
   const element = byId(id);
   const [ground, rows, marks] = element.querySelectorAll("canvas");
@@ -33,19 +36,22 @@ export function createField(app, id, drawGround, drawMarks) {
   const layer = (canvas, draw) =>
     keepDrawn(canvas, size, (context) => field.value && draw(context, field.value));
 
-  layer(ground, drawGround);
+  const region = computed(() =>
+    state.region.value?.rule === app.attention.lit.value ? state.region.value : null,
+  );
+
+  layer(ground, (context, plot) => {
+    drawGround(context, plot);
+    if (!region.value) return;
+    drawImage(context, plot, veilImage(region.value, palette.value.card), plot.continuous);
+  });
   layer(rows, (context, plot) => {
     drawAxes(context, plot, palette.value);
     if (!state.data.value.classes && !plot.isCurve) drawColourBar(context, plot, palette.value);
-    if (state.points.value) drawRows(context, plot, state, palette.value);
+    const rimColour = isPictured(plot) ? "#fff" : palette.value.muted;
+    if (state.points.value) drawRows(context, plot, state, region.value, rimColour);
   });
-  layer(marks, (context, plot) => {
-    const region = state.region.value;
-    if (region && region.rule === app.attention.lit.value) {
-      drawImage(context, plot, veilImage(region, palette.value.card), plot.continuous);
-    }
-    drawMarks(context, plot);
-  });
+  layer(marks, drawMarks);
   return { element, field };
 }
 
@@ -94,22 +100,31 @@ function drawColourBar(context, field, palette) {
   context.restore();
 }
 
-function drawRows(context, field, state, palette) {
+/** Rows outside the lit rule's `region` fade with the ground. */
+function drawRows(context, field, state, region, rimColour) {
   const triples = new Float32Array(state.points.value);
   const count = triples.length / 3;
   const colourOf = outcomeColours(state.data.value, state.view.value.output);
-  const radius = Math.max(1.6, Math.min(4.5, Math.sqrt((field.width * field.height) / count) / 5));
+  const radius = clamp(Math.sqrt((field.width * field.height) / count) / 5.5, 1.9, 4.5);
+  const rim = { stroke: rimColour, width: radius > 4 ? 1.2 : radius / 6 };
   const hasTwoInputs = Boolean(state.axes.value.y);
   // Rows of one category are spread over its band, each always to the same place.
   const spread = (row, stride) => 0.7 * (((row * stride) % 1) - 0.5);
   for (let row = 0; row < count; row += 1) {
     const [x, y, value] = triples.subarray(3 * row, 3 * row + 3);
-    const across = x + (field.continuous[0] ? 0 : spread(row, 0.7549));
     const inBand = !field.continuous[1] && !field.isCurve;
-    const up = (hasTwoInputs ? y : value) + (inBand ? spread(row, 0.5698) : 0);
-    const style = { fill: colourOf(value), stroke: palette.card, width: radius > 3 ? 1.2 : 0.7 };
-    dot(context, field.x.scale(across), field.y.scale(up), radius, style);
+    const across = field.x.scale(x + (field.continuous[0] ? 0 : spread(row, 0.7549)));
+    const up = field.y.scale((hasTwoInputs ? y : value) + (inBand ? spread(row, 0.5698) : 0));
+    if (region) context.globalAlpha = 0.12 + 0.88 * strengthAt(region, field, across, up);
+    dot(context, across, up, radius, { fill: colourOf(value), ...rim });
   }
+}
+
+function strengthAt({ width, height, cells }, field, x, y) {
+  const cell = (share, cellCount) => clamp(Math.floor(share * cellCount), 0, cellCount - 1);
+  const column = cell((x - field.left) / field.width, width);
+  const row = cell((field.bottom - y) / field.height, height);
+  return new DataView(cells).getUint8(row * width + column) / 255;
 }
 
 /** A pale ground for a plot that a picture does not fill. */

@@ -11,7 +11,8 @@ import {
 } from "../drawing/grid.js";
 import { drawPlaceholder } from "../drawing/plot.js";
 import { show } from "../ui/view.js";
-import { clamp, roundedInto } from "../ui/words.js";
+import { clamp, roundedInto, ruleNumber } from "../ui/words.js";
+import { html } from "../vendor/lit-html.js";
 import { computed } from "../vendor/signals.js";
 import { createField, drawBackdrop, drawCrosshair } from "./field.js";
 
@@ -21,21 +22,27 @@ const KEY_STEPS_ACROSS = 40;
 export function mountSurface(app) {
   const { state, palette } = app;
 
+  const isPictured = (plot) => !plot.isCurve;
+
   function drawGround(context, plot) {
     const grid = state.surface.value;
     const { classes } = state.data.value;
     if (!grid || plot.isCurve) drawBackdrop(context, plot, palette.value);
     if (!grid) return drawPlaceholder(context, plot, palette.value, "Nothing learned yet");
-    if (plot.isCurve) {
-      line(context, curveOf(grid, plot), { colour: palette.value.accent, width: 3 });
-    } else {
+    if (!plot.isCurve) {
       const image = classes ? classRegionImage(grid, plot.continuous) : valueImage(grid);
       drawImage(context, plot, image, plot.continuous);
     }
+    if (state.untouched.value) return;
     drawHatching(context, plot, grid, classes || plot.isCurve ? palette.value.muted : "#fffb");
   }
 
   function drawMarks(context, plot) {
+    if (plot.isCurve && state.surface.value) {
+      const curve = curveOf(state.surface.value, plot);
+      line(context, curve, { colour: palette.value.card, width: 6 });
+      line(context, curve, { colour: palette.value.accent, width: 3 });
+    }
     const explanation = state.explanation.value;
     if (!explanation) return;
     const { classes } = state.data.value;
@@ -49,16 +56,28 @@ export function mountSurface(app) {
     drawCrosshair(context, plot, plot.x.scale(across), plot.y.scale(up));
   }
 
-  askWhy(app, createField(app, "surface", drawGround, drawMarks));
+  askWhy(app, createField(app, "surface", { drawGround, drawMarks, isPictured }));
 
   const hasGaps = computed(() => {
     return Boolean(state.surface.value) && planesOf(state.surface.value).gaps.includes(1);
   });
-  show("surface-caption", () =>
-    hasGaps.value
-      ? "No rule covers the hatched area. Click anywhere to ask why."
-      : "What the rules predict. Click anywhere to ask why.",
-  );
+  const unseenRule = computed(() => {
+    const [rule, view] = [app.attention.litRule.value, state.view.value];
+    const isOnAxes = rule?.conditions.some(({ input }) => input === view.x || input === view.y);
+    return rule && !isOnAxes ? rule.id : null;
+  });
+  show("surface-caption", () => {
+    if (state.untouched.value) return "A flat wash for now. Training will shape it.";
+    if (unseenRule.value !== null) {
+      return `Rule ${ruleNumber(unseenRule.value)} names neither axis. Open it to see its region.`;
+    }
+    const isSlice = state.data.value.inputs.length > 2;
+    const plain = isSlice ? "A slice, with the other inputs held." : "What the rules predict.";
+    const reading = hasGaps.value ? "No rule covers the hatched area." : plain;
+    return state.explanation.value
+      ? html`${reading} <a href="#explanation">See the explanation</a>`
+      : `${reading} Click to ask why.`;
+  });
 }
 
 /** With one input the grid is a single row: a curve over numbers, or a level for each category. */
@@ -80,7 +99,7 @@ function askWhy({ state, server }, { element, field }) {
   let asked = null;
 
   function ask(positions) {
-    if (!state.surface.value) return;
+    if (!state.surface.value || state.untouched.value) return;
     asked = inputs().map((input, i) => snapped(input, positions[i]));
     const entry = (input, i) => [input.name, input.categories?.[asked[i]] ?? asked[i]];
     explain({ point: Object.fromEntries(inputs().map(entry)) });

@@ -1,45 +1,65 @@
 // Top left: what the rules should learn.
 
+import { dot } from "../drawing/canvas.js";
+import { valueColour } from "../drawing/colours.js";
 import { classCellImage, drawImage, planesOf, valueImage } from "../drawing/grid.js";
 import { drawPlaceholder } from "../drawing/plot.js";
 import { show } from "../ui/view.js";
 import { createField, drawBackdrop } from "./field.js";
 import { createBrush } from "./painting.js";
 
+const BYTES_PER_ROW = 3 * Float32Array.BYTES_PER_ELEMENT;
+
 /** @param {import("../types.js").App} app */
 export function mountTarget(app) {
   const { state, palette } = app;
   const brush = createBrush(app);
   const isKnownEverywhere = () => !planesOf(state.target.value).gaps.includes(1);
+  const showsEveryRow = () =>
+    !isKnownEverywhere() &&
+    state.points.value?.byteLength / BYTES_PER_ROW >= state.data.value.counts.training;
+
+  const isPictured = (plot) => Boolean(state.target.value) && !plot.isCurve && !showsEveryRow();
 
   function drawGround(context, plot) {
     const grid = state.target.value;
     drawBackdrop(context, plot, palette.value);
-    if (!grid || !state.points.value?.byteLength) {
-      const text = brush.active.value ? "Paint here" : "No rows";
-      drawPlaceholder(context, plot, palette.value, text);
-    } else if (plot.isCurve) {
+    if (!state.points.value?.byteLength) {
+      drawUnlearnable(context, plot);
+    } else if (!isPictured(plot)) {
       // The rows themselves are the picture.
     } else if (state.data.value.classes) {
       drawImage(context, plot, classCellImage(grid), [false, false]);
-    } else if (isKnownEverywhere()) {
-      drawImage(context, plot, valueImage(grid), plot.continuous);
     } else {
-      context.globalAlpha = 0.5;
-      drawImage(context, plot, valueImage(grid, { hollow: true }), [false, false]);
+      const blended = isKnownEverywhere() ? plot.continuous : [false, false];
+      drawImage(context, plot, valueImage(grid, { hollow: true }), blended);
     }
   }
 
-  brush.attach(createField(app, "target", drawGround, brush.draw));
+  /** A painting has no rows until it has two values, but its first stroke must show. */
+  function drawUnlearnable(context, plot) {
+    const dabs = state.painted.value ?? [];
+    for (const [x, y, value] of dabs) {
+      const style = { fill: valueColour(value), stroke: palette.value.muted, width: 0.6 };
+      dot(context, plot.x.scale(x), plot.y.scale(y), 4, style);
+    }
+    const text = brush.active.value ? "Paint here" : "No rows";
+    if (!dabs.length) drawPlaceholder(context, plot, palette.value, text);
+  }
+
+  brush.attach(createField(app, "target", { drawGround, drawMarks: brush.draw, isPictured }));
 
   show("target-caption", () => {
     const data = state.data.value;
+    if (brush.active.value && !state.hasRows.value && state.painted.value?.length) {
+      return "Now paint with another value of the brush.";
+    }
     if (brush.active.value) return "Drag to paint, or use the arrow keys and Space.";
     if (data && !state.hasRows.value) return "Open this rule book's table to see its rows here.";
     if (state.axes.value && !state.axes.value.y) return "Each dot is a training row.";
-    if (!state.target.value || isKnownEverywhere()) {
-      return "The pattern to learn. Training sees only the dots.";
-    }
-    return `Dots are training rows; tiles show their ${data.classes ? "commonest class" : "mean"}.`;
+    if (!state.target.value) return null;
+    if (showsEveryRow()) return "Each dot is a training row, coloured by its target.";
+    if (!data.has_table) return "The pattern to learn. Training sees only the dots.";
+    return `Dots are some of the rows; tiles, the ${data.classes ? "commonest class" : "mean"} of all.`;
   });
 }

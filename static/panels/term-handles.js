@@ -61,6 +61,8 @@ export function mountTermHandles({ state, server }, id, { input, curves, plot })
     const { x, y, left, right, width } = plot.value;
     const perPixel = (high - low) / width;
     const colour = termColourName(place, terms.length);
+    // A term stops short of its neighbours, so that low stays below high.
+    const gap = (high - low) / 50;
     const inward = term.centre <= (low + high) / 2 ? 1 : -1;
     const side = { bell: inward, flat_below: 1, flat_above: -1 }[term.shape];
     const slope = clamp(x.scale(term.centre + side * term.width), left, right);
@@ -68,7 +70,10 @@ export function mountTermHandles({ state, server }, id, { input, curves, plot })
     return [
       handle(term, colour, {
         field: "centre",
-        range: { low: Math.min(low, term.centre), high: Math.max(high, term.centre) },
+        range: {
+          low: Math.min(term.centre, place ? terms[place - 1].centre + gap : low),
+          high: Math.max(term.centre, terms[place + 1] ? terms[place + 1].centre - gap : high),
+        },
         x: clamp(x.scale(term.centre), left, right),
         y: y.scale(1),
         perPixel,

@@ -33,5 +33,40 @@ export function createAttention(state, server) {
     if (id !== null && state.training.value) server.send("pause");
   }
 
-  return { pointed, focused, selected, lit, litRule, select };
+  /** Listeners that light a rule. A page that changes under a resting pointer lights nothing. */
+  const pointing = (id) => ({
+    move: () => (pointed.value = id),
+    leave: () => (pointed.value = null),
+  });
+
+  lendAxes(state, server, selected);
+  return { pointed, focused, selected, lit, litRule, select, pointing };
+}
+
+/**
+ * The axes that show most of a rule's conditions, or null if the present ones do.
+ * @param {import("../types.js").Rule} rule
+ * @param {{x: string, y: string | null}} view
+ */
+export function axesFor({ conditions }, { x, y }) {
+  const named = conditions.map(({ input }) => input);
+  const waiting = named.filter((name) => name !== x && name !== y);
+  const [newX, newY] = [x, y].map((name) =>
+    named.includes(name) ? name : (waiting.shift() ?? name),
+  );
+  return newX === x && newY === y ? null : { x: newX, y: newY };
+}
+
+/** While the user has not picked the axes, the open rule borrows them. */
+function lendAxes(state, server, selected) {
+  let lent = null;
+  selected.subscribe((id) => {
+    const view = state.view.value;
+    const isStillLent = Boolean(lent) && lent.x === view.x && lent.y === view.y;
+    const rule = state.book.value?.rules.find((candidate) => candidate.id === id);
+    const axes = rule && (view.follow || isStillLent) && axesFor(rule, view);
+    if (axes) server.ask("view", axes);
+    else if (isStillLent && !rule) server.ask("view", { follow: true });
+    lent = axes || (isStillLent && rule ? lent : null);
+  });
 }

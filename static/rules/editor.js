@@ -1,8 +1,9 @@
 // The open rule: its conditions, its consequent, its weight and its pin, or its line as text.
 
-import { iconButton, numberField, selectField, textField } from "../ui/fields.js";
+import { iconButton, numberField, selectField } from "../ui/fields.js";
 import { cell } from "../ui/words.js";
 import { html, nothing } from "../vendor/lit-html.js";
+import { axesFor } from "./attention.js";
 
 const PINS = [
   ["none", "may change all of it"],
@@ -30,7 +31,7 @@ export function ruleEditor(app, rule) {
     ${rule.conditions.map((condition, i) => conditionLine(app, edit, rule, condition, i))}
     ${isOtherwise ? nothing : newConditionLine(app, edit, rule)} ${consequentLines(app, edit, rule)}
     <div class="editor-line">
-      <span class="keyword"></span><span class="name">weight</span>${weight}
+      <span class="keyword"></span><span class="name">rule weight</span>${weight}
     </div>
     ${isOtherwise ? nothing : wholeRuleLines(app, edit, rule)}
   </div>`;
@@ -109,18 +110,21 @@ function consequentLines({ state }, edit, rule) {
   });
 }
 
+/** A rule is one line. If it is refused, what was typed stays, to be corrected. */
+function finishOnEnter(event) {
+  if (event.key !== "Enter") return;
+  event.preventDefault();
+  event.target.blur();
+  event.target.focus();
+}
+
 function wholeRuleLines({ state, server }, edit, rule) {
-  const [x, y] = rule.conditions.map(({ input }) => input);
-  const onAxes = [x, y ?? x].every((name) =>
-    [state.view.value.x, state.view.value.y].includes(name),
-  );
-  const showRegion = html`<button
-    type="button"
-    class="small"
-    @click=${() => server.send("view", y ? { x, y } : { x })}
-  >
-    Put its inputs on the axes
-  </button>`;
+  const axes = axesFor(rule, state.view.value);
+  const showRegion = html`<div class="editor-line">
+    <button type="button" class="small" @click=${() => server.send("view", axes)}>
+      Put its inputs on the axes
+    </button>
+  </div>`;
   return html`<div class="editor-line">
       <span class="keyword"></span><span class="name">further training</span>
       ${selectField({
@@ -130,12 +134,14 @@ function wholeRuleLines({ state, server }, edit, rule) {
         commit: (pin) => edit("pin_rule", { pin }),
       })}
     </div>
-    <div class="editor-line as-text">
-      ${textField({
-        label: "The rule as text",
-        value: rule.text,
-        commit: (text) => edit("rewrite", { text }),
-      })}
-    </div>
-    ${onAxes ? nothing : html`<div class="editor-line">${showRegion}</div>`}`;
+    <textarea
+      rows="2"
+      spellcheck="false"
+      autocapitalize="off"
+      aria-label="The rule as text"
+      .value=${rule.text}
+      @keydown=${finishOnEnter}
+      @change=${({ target }) => edit("rewrite", { text: target.value })}
+    ></textarea>
+    ${axes ? showRegion : nothing}`;
 }

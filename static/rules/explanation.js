@@ -2,9 +2,10 @@
 
 import { bar, iconButton, numberField, selectField } from "../ui/fields.js";
 import { byId, show } from "../ui/view.js";
-import { cell, fraction, inRange, percent, ruleNumber } from "../ui/words.js";
+import { cell, counted, fraction, inRange, percent, ruleNumber } from "../ui/words.js";
 import { html, nothing } from "../vendor/lit-html.js";
 import { computed, effect, signal } from "../vendor/signals.js";
+import { printedRule } from "./printed.js";
 import { createRowList } from "./rows.js";
 
 /** @param {import("../types.js").App} app */
@@ -30,15 +31,16 @@ export function mountExplanation(app) {
         <h2>Why this prediction?</h2>
         ${iconButton({ name: "close", label: "Close the explanation", action: close })}
       </header>
-      ${headline(app, explanation)} ${breakdown(app, explanation)} ${valueFields(app, explanation)}
-      ${state.hasRows.value ? rowPicker : nothing}`;
+      ${headline(app, explanation)} ${breakdown(app, explanation)} ${leadingRule(app, explanation)}
+      ${valueFields(app, explanation)} ${state.hasRows.value ? rowPicker : nothing}`;
   });
 
   // A click on the surface must not scroll it away from under the pointer.
+  const surfaceStaysInView = () => getComputedStyle(byId("panels")).position === "sticky";
   const row = computed(() => state.explanation.value?.row);
   let wasAskedFor = false;
   effect(() => {
-    if (!isOpen.value || (row.value == null && !wasAskedFor)) return;
+    if (!isOpen.value || (row.value == null && !wasAskedFor && !surfaceStaysInView())) return;
     card.scrollIntoView({ block: "nearest" });
     if (wasAskedFor) card.focus({ preventScroll: true });
     wasAskedFor = false;
@@ -59,7 +61,9 @@ function headline({ state }, { point, row, actual, prediction, label, draft, unc
   const onAxes = [x, y]
     .filter((name) => name != null)
     .map((name) => `${name} ${cell(point[name])}`);
-  const place = row == null ? `At ${onAxes.join(", ")}` : `Row ${row}`;
+  const others = Object.keys(point).length - onAxes.length;
+  const rest = others ? ` and ${counted(others, "other input")}` : "";
+  const place = row == null ? `At ${onAxes.join(", ")}${rest}` : `Row ${row}`;
   const outcome = (name, i) => {
     const write = (value) => (classes ? value : inRange(value, outputs[i]));
     const truth = actual ? ` (actually ${write(actual[i])})` : "";
@@ -79,17 +83,21 @@ function breakdown({ state, attention }, { lines, prediction }) {
   const amounts = (values) =>
     values.map((value, i) => html`<td class="contribution">${inRange(value, outputs[i])}</td>`);
   const heading = ({ name }) =>
-    outputs.length > 1 ? html`<span class="name" title=${name}>to ${name}</span>` : "contribution";
+    outputs.length > 1
+      ? html`<span class="name" title="Contribution to ${name}">${name}</span>`
+      : "contribution";
   const line = ({ rule, text, strength, weight, share, contribution }) =>
     html`<tr
       class=${share < 0.005 ? "faint" : ""}
-      @pointerenter=${() => (attention.pointed.value = rule)}
-      @pointerleave=${() => (attention.pointed.value = null)}
+      @pointermove=${attention.pointing(rule).move}
+      @pointerleave=${attention.pointing(rule).leave}
     >
       <th scope="row" title=${text}>${ruleNumber(rule) || "otherwise"}</th>
       <td class="strength">${fraction(strength)}</td>
       <td>${weight}</td>
-      <td class="share">${bar(share)}<span>${percent(share)}</span></td>
+      <td class="share">
+        ${outputs.length > 2 ? nothing : bar(share)}<span>${percent(share)}</span>
+      </td>
       ${amounts(contribution)}
     </tr>`;
   return html`<div class="scroller whole" tabindex="0" role="group" aria-label="Contributions">
@@ -116,6 +124,16 @@ function breakdown({ state, attention }, { lines, prediction }) {
   </div>`;
 }
 
+function leadingRule({ state }, { lines }) {
+  const { rule: id } = lines.reduce((a, b) => (b.share > a.share ? b : a));
+  const { rules, terms } = state.book.value;
+  const rule = rules.find((candidate) => candidate.id === id);
+  return html`<p class="hint">
+      Share is strength × weight, scaled to 100%. Contribution is share × THEN value.
+    </p>
+    ${rule ? html`<p class="leading"><span class="hint">Rule ${ruleNumber(id)} leads:</span> ${printedRule(rule, terms)}</p>` : nothing}`;
+}
+
 function valueFields({ state, server }, { point }) {
   const field = ({ name, categories }) => {
     const value = point[name];
@@ -124,7 +142,12 @@ function valueFields({ state, server }, { point }) {
     const known = categories?.includes(value) ? categories : [value, ...(categories ?? [])];
     const control = categories
       ? selectField({ label, value, commit, options: known.map((c) => [c, cell(c)]) })
-      : numberField({ label, commit, value: value == null ? null : +cell(value) });
+      : numberField({
+          label,
+          commit,
+          value: value == null ? null : +cell(value),
+          mayBeBlank: true,
+        });
     return html`<span class="name" title=${name}>${name}</span>${control}`;
   };
   return html`<details>

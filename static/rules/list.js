@@ -31,8 +31,7 @@ export function mountRules(app) {
     const rule = book.value?.otherwise;
     if (!rule || state.untouched.value) return null;
     const editor = attention.selected.value === rule.id ? ruleEditor(app, rule) : nothing;
-    return html`<div class="rule-row">${ruleButton(app, rule)}</div>
-      ${editor}`;
+    return [ruleButton(app, rule), editor];
   });
   show("draft", () => !state.untouched.value && book.value?.draft && "Draft");
   show("book-remark", () => book.value?.remark);
@@ -40,6 +39,8 @@ export function mountRules(app) {
   effect(() => {
     byId("book").classList.toggle("is-draft", Boolean(book.value?.draft));
     byId("no-rules-yet").hidden = !state.untouched.value;
+    byId("invitation").hidden = !state.untouched.value || state.data.value?.has_table;
+    byId("ask-why").hidden = state.untouched.value;
   });
   // A rule that is switched on or off moves to the other list, and the focus must follow it.
   effect(() => {
@@ -59,18 +60,25 @@ function item(app, rule, on, rowList) {
     event.currentTarget.querySelector(".rule-text").focus();
     attention.select(null);
   };
+  const pointing = attention.pointing(id);
+  const focusIn = ({ target }) => {
+    attention.focused.value = target.matches(":focus-visible") ? id : null;
+  };
+  const focusOut = ({ target }) => {
+    queueMicrotask(() => target.isConnected && (attention.focused.value = null));
+  };
+  const footer = html`<div class="rule-footer">
+    ${on ? statistics(app, rule) : nothing} ${ruleTools(app, rule, on)}
+  </div>`;
   return html`<li
     class="rule ${selected ? "selected" : ""} ${attention.lit.value === id ? "lit" : ""}"
-    @pointerenter=${() => (attention.pointed.value = id)}
-    @pointerleave=${() => (attention.pointed.value = null)}
-    @focusin=${({ target }) => (attention.focused.value = target.matches(":focus-visible") ? id : null)}
-    @focusout=${({ target }) => queueMicrotask(() => target.isConnected && (attention.focused.value = null))}
+    @pointermove=${pointing.move}
+    @pointerleave=${pointing.leave}
+    @focusin=${focusIn}
+    @focusout=${focusOut}
     @keydown=${closeOnEscape}
   >
-    <div class="rule-row">
-      ${ruleButton(app, rule)} ${app.state.training.value ? nothing : ruleTools(app, rule, on)}
-    </div>
-    ${on ? statistics(app, rule) : nothing}
+    ${ruleButton(app, rule)} ${app.state.training.value ? nothing : footer}
     ${selected && on ? [ruleEditor(app, rule), rowList("Training rows it leads")] : nothing}
   </li>`;
 }
@@ -104,7 +112,7 @@ function ruleTools({ server }, { id, pin }, on) {
     if (!(await server.edit("switch", { rule: id, on: !on }))) target.checked = on;
   };
   return html`<span class="rule-tools">
-    ${on ? pinButton : nothing}
+    ${on ? pinButton : "switched off"}
     <input
       id="switch-${id}"
       type="checkbox"
@@ -127,9 +135,9 @@ function statistics({ state }, rule) {
     <span title=${classes ? "Share of them misclassified" : "Mean absolute error on them"}>
       error <b class="error">${(classes ? percent : threeFigures)(figures.error)}</b>
     </span>
-    <span title="On the held-out rows, if this rule is switched off" ?hidden=${lost == null}>
-      without it ${metric} ${lost < 0 ? "rises" : "falls"} by
-      <b class="without">${score(Math.abs(lost), metric)}</b></span
-    >
+    <span title="What the held-out ${metric} loses without this rule" ?hidden=${lost == null}>
+      ${lost < 0 ? "costs" : "adds"}
+      <b class="without">${score(Math.abs(lost), metric)}</b> ${metric}
+    </span>
   </p>`;
 }

@@ -15,17 +15,25 @@ export function printedRule(rule, terms) {
   return clausesOf(rule.text).map((tokens, place) => {
     const condition = rule.conditions[place];
     const valueClass = condition ? `term ${termClass(terms, condition)}` : "outcome";
-    const classOf = (token, i) => {
-      if (KEYWORDS.includes(token)) return "keyword";
-      if (token.startsWith("(")) return "aside";
-      return ["IS", "NOT", "OR"].includes(tokens[i - 1]) ? valueClass : "column";
+    const word = (token, i) => {
+      if (KEYWORDS.includes(token)) return html`<span class="keyword">${token}</span>`;
+      if (token.startsWith("(")) return html`<span class="aside">${token}</span>`;
+      const isValue = ["IS", "NOT", "OR"].includes(tokens[i - 1]);
+      return isValue ? html`<span class=${valueClass}>${token}</span>` : columnName(token);
     };
-    const words = tokens.map((t, i) => [
-      i ? " " : "",
-      html`<span class=${classOf(t, i)}>${t}</span>`,
-    ]);
-    return [place ? " " : "", html`<span class="clause">${words}</span>`];
+    const words = tokens.map((token, i) => [word(token, i), i < tokens.length - 1 ? " " : ""]);
+    // After a long name, "IS low" goes to the next line in one piece.
+    const verb = tokens.indexOf("IS");
+    const kept = () => html`<span class="verb">${words.slice(verb)}</span>`;
+    const parts = verb < 0 ? words : [words.slice(0, verb), kept()];
+    return [place ? " " : "", html`<span class="clause">${parts}</span>`];
   });
+}
+
+/** Headers often end in units or remarks in brackets, which are set smaller. */
+function columnName(token) {
+  const [, name, brackets] = token.match(/^("?.[^([]*)(.*)$/s);
+  return html`<span class="column">${name}<small>${brackets}</small></span>`;
 }
 
 /** The line's tokens, grouped so that it wraps between conditions and not inside them. */

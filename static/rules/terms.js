@@ -19,7 +19,10 @@ export function mountTerms(app) {
     const inputs = state.data.value.inputs.filter((i) => i.kind === "number" && named.has(i.name));
     if (!inputs.length) return null;
     return html`<h2>What the words mean</h2>
-      <p class="hint">A value x belongs to a term by exp(−((x − centre) / width)²).</p>
+      <p class="hint">
+        x belongs to a term by exp(−((x − centre) / width)²), and fully on a flat side. Click a name
+        or a number to change it.
+      </p>
       <table class="figures terms">
         <thead>
           <tr>
@@ -37,7 +40,7 @@ export function mountTerms(app) {
   show("book-text", () => state.readableBook.value?.text);
   effect(() => {
     const book = state.readableBook.value;
-    byId("as-printed").hidden = !book?.text || book.draft;
+    byId("as-printed").hidden = !book?.text || book.draft || state.untouched.value;
   });
 }
 

@@ -82,7 +82,7 @@ export class Connection {
       Promise.reject(new Error(UNREACHABLE)),
     );
     if (response.ok) return response;
-    const { error, needs } = await response.json();
+    const { error, needs } = await response.json().catch(() => ({ error: UNREACHABLE }));
     throw Object.assign(new Error(error), { needs });
   }
 

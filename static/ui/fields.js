@@ -2,22 +2,31 @@
 
 import { html, live } from "../vendor/lit-html.js";
 
+/** The server may refuse or round what was typed, so the field then shows the server's value. */
+async function settle(input, request) {
+  await request;
+  input.value = input.defaultValue;
+}
+
 /**
  * @param {object} field
  * @param {string} field.label
  * @param {number | null} field.value
- * @param {(value: number | null) => Promise<boolean>} field.commit Gets null for an empty field.
+ * @param {(value: number | null) => Promise<boolean>} field.commit
+ * @param {boolean} [field.mayBeBlank] An empty field then commits null.
  */
-export function numberField({ label, value, commit }) {
+export function numberField({ label, value, commit, mayBeBlank = false }) {
   const shown = String(value ?? "");
-  const changed = async ({ target }) => {
+  const changed = ({ target }) => {
     const number = target.value === "" ? null : target.valueAsNumber;
-    if (target.validity.badInput || !(await commit(number))) target.value = shown;
+    const isUsable = number !== null || (mayBeBlank && !target.validity.badInput);
+    settle(target, isUsable && commit(number));
   };
   return html`<input
     type="number"
     step="any"
     aria-label=${label}
+    .defaultValue=${shown}
     .value=${shown}
     @change=${changed}
   />`;
@@ -25,16 +34,14 @@ export function numberField({ label, value, commit }) {
 
 /** @param {{label: string, value: string, commit: (value: string) => Promise<boolean>}} field */
 export function textField({ label, value, commit }) {
-  const changed = async ({ target }) => {
-    if (!(await commit(target.value))) target.value = value;
-  };
   return html`<input
     type="text"
     spellcheck="false"
     autocapitalize="off"
     aria-label=${label}
+    .defaultValue=${value}
     .value=${value}
-    @change=${changed}
+    @change=${({ target }) => settle(target, commit(target.value))}
   />`;
 }
 

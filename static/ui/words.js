@@ -8,7 +8,7 @@ const orUnknown = (write) => (value) => (value == null ? UNKNOWN : write(value))
 export const count = orUnknown(format(","));
 export const percent = orUnknown(format(".1%"));
 export const fraction = orUnknown(format(".3f"));
-export const threeFigures = orUnknown(format(",.3r"));
+export const threeFigures = orUnknown((n) => format(n && n < 1e-3 ? ".1e" : ",.3r")(n));
 
 /** "1 rule", "12 rules" */
 export const counted = (n, noun) => `${count(n)} ${noun}${n === 1 ? "" : "s"}`;
