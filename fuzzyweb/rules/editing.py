@@ -16,6 +16,8 @@ from fuzzyweb.rules.spelling import loose, name_text, number_text
 from fuzzyweb.rules.variables import NumberInput, Term, require_finite
 
 LONGEST_TERM_NAME = 40
+NARROWEST, WIDEST = 1e-9, 1000
+"""A term's width, as a multiple of its input's range."""
 
 
 def with_rule(book: RuleBook, place: int, rule: Rule) -> RuleBook:
@@ -81,6 +83,11 @@ def with_term_moved(
             raise FuzzywebError(f"A centre must lie in the range of {name_text(input)}, {span}.")
         new = replace(new, centre=rounded_term(variable, new).centre)
     if new.width != old.width:
+        if not NARROWEST <= new.width / (variable.high - variable.low) <= WIDEST:
+            raise FuzzywebError(
+                f"A width must be from {NARROWEST:g} to {WIDEST:g} times the range of "
+                f"{name_text(input)}."
+            )
         new = replace(new, width=rounded_term(variable, new).width)
     return _with_term(book, variable, old, new)
 

@@ -11,9 +11,9 @@ from fuzzyweb.report import report_html
 from fuzzyweb.rules.book import RuleBook
 from fuzzyweb.rules.storage import dumps
 from fuzzyweb.settings import Settings
-from fuzzyweb.web.datasets import Dataset
-from fuzzyweb.web.desk import Desk
-from fuzzyweb.web.moment import Moment
+from fuzzyweb.web.sources.dataset import Dataset
+from fuzzyweb.web.state.desk import Desk
+from fuzzyweb.web.state.moment import Moment
 
 
 class Kind(NamedTuple):

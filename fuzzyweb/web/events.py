@@ -4,19 +4,22 @@ from collections.abc import Callable
 from functools import partial
 from typing import Any, NamedTuple
 
-from flask import request
-from flask_socketio import SocketIO
+from socketio import Server
 
 from fuzzyweb.errors import FuzzywebError
 from fuzzyweb.settings import STEPS_PER_FRAME, Settings
-from fuzzyweb.web import catalogue, green, messages, questions
-from fuzzyweb.web.catalogue import Catalogue
-from fuzzyweb.web.desk import Desk
+from fuzzyweb.web import green, messages
 from fuzzyweb.web.failures import explained
-from fuzzyweb.web.feed import Feed
-from fuzzyweb.web.tab import Tab
-from fuzzyweb.web.tabs import ServerFullError, Tabs
-from fuzzyweb.web.wire import to_wire
+from fuzzyweb.web.frames import questions
+from fuzzyweb.web.frames.feed import Feed
+from fuzzyweb.web.sources import catalogue
+from fuzzyweb.web.sources.catalogue import Catalogue
+from fuzzyweb.web.state.desk import Desk
+from fuzzyweb.web.state.tab import Tab
+from fuzzyweb.web.state.tabs import ServerFullError, Tabs
+from fuzzyweb.web.wire import UNREADABLE
+
+MOST_UNREAD_PACKETS = 100
 
 _BARE_REQUESTS: dict[str, Callable[[Tab], None]] = {
     "train": Tab.train,
@@ -35,8 +38,8 @@ class Connection(NamedTuple):
 
 
 class Events:
-    def __init__(self, socketio: SocketIO, tabs: Tabs, datasets: Catalogue) -> None:
-        self._socketio, self._tabs, self._datasets = socketio, tabs, datasets
+    def __init__(self, server: Server, tabs: Tabs, datasets: Catalogue) -> None:
+        self._server, self._tabs, self._datasets = server, tabs, datasets
         self._connections: dict[str, Connection] = {}
         self._requests: dict[str, tuple[Any, Callable[[Tab, Any], Any]]] = {
             "configure": (messages.Configure, self._configure),
@@ -49,25 +52,35 @@ class Events:
             "adopt": (messages.Adopt, Tab.adopt),
             "paint": (messages.Paint, Tab.paint),
         }
-        for event in ("open", *_BARE_REQUESTS, *self._requests):
-            socketio.on_event(event, partial(self._reply, event))
-        socketio.on_event("disconnect", lambda _reason=None: self._release(_sid()))
-        socketio.server.on("*", lambda *_: {"error": "There is no such request."})
+        server.on("*", self._reply)
+        server.on("disconnect", lambda sid, _reason: self._release(sid))
 
-    def _reply(self, event: str, *arguments: Any) -> Any:
+    def _reply(self, event: str, sid: str, *arguments: Any) -> dict[str, Any]:
+        self._give_way(sid)
         try:
-            return to_wire(self._handle(event, arguments) or {})
+            return self._handle(event, sid, arguments) or {}
         except ServerFullError as error:
             return {"error": str(error), "busy": True}
         except Exception as error:
             return {"error": explained(error)}
 
-    def _handle(self, event: str, arguments: tuple[Any, ...]) -> Any:
+    def _give_way(self, sid: str) -> None:
+        """Others get a turn between a client's requests. One that reads no replies has to wait."""
+        line = self._server.eio.sockets.get(self._server.manager.eio_sid_from_sid(sid, "/"))
+        green.sleep(0)
+        while line and not line.closed and line.queue.qsize() > MOST_UNREAD_PACKETS:
+            green.sleep(0.1)
+
+    def _handle(self, event: str, sid: str, arguments: tuple[Any, ...]) -> dict[str, Any] | None:
+        if event == UNREADABLE:
+            raise FuzzywebError("This request cannot be read.")
         if event == "open":
-            return self._open(_sid(), messages.from_event(arguments, messages.Open))
-        if _sid() not in self._connections:
+            return self._open(sid, messages.from_event(arguments, messages.Open))
+        if event not in _BARE_REQUESTS and event not in self._requests:
+            raise FuzzywebError("There is no such request.")
+        if sid not in self._connections:
             raise FuzzywebError("This connection has no run yet. Send open first.")
-        tab, reply = self._connections[_sid()].feed.tab, None
+        tab, reply = self._connections[sid].feed.tab, None
         if event in _BARE_REQUESTS:
             messages.from_event(arguments, messages.Message)
             _BARE_REQUESTS[event](tab)
@@ -90,10 +103,10 @@ class Events:
             token = self._tabs.add(tab)
 
         def send(frame: dict[str, Any], acknowledged: Callable[..., None]) -> None:
-            self._socketio.server.emit("frame", frame, to=sid, callback=acknowledged)
+            self._server.emit("frame", frame, to=sid, callback=acknowledged)
 
-        self._connections[sid] = Connection(token, Feed(tab, send))
-        if not self._socketio.server.manager.is_connected(sid, "/"):
+        self._connections[sid] = Connection(token, Feed(tab, send, self._count_training))
+        if not self._server.manager.is_connected(sid, "/"):
             self._release(sid)  # it left while its first run was being made
         return {"token": token, "resumed": resumed}
 
@@ -108,13 +121,16 @@ class Events:
         """After a dropped connection, the old one may not have timed out yet."""
         for sid in [sid for sid, held in self._connections.items() if held.token == token]:
             self._connections.pop(sid).feed.close()
-            self._socketio.server.emit("replaced", to=sid)
+            self._server.emit("replaced", to=sid)
         self._tabs.returned(token)
 
     def _release(self, sid: str) -> None:
         if connection := self._connections.pop(sid, None):
             connection.feed.close()
             self._tabs.left(connection.token)
+
+    def _count_training(self) -> int:
+        return sum(held.feed.tab.mode == "training" for held in self._connections.values())
 
     def _configure(self, tab: Tab, change: messages.Configure) -> None:
         dataset = None if change.dataset is None else self._datasets.find(change.dataset)
@@ -125,7 +141,3 @@ def _rows(tab: Tab, asked: messages.Rows) -> dict[str, Any]:
     return green.compute(
         partial(questions.rows, tab.desk.dataset, tab.shown, asked), tab.desk.heavy
     )
-
-
-def _sid() -> str:
-    return str(request.sid)  # type: ignore[attr-defined]

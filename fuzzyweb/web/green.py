@@ -23,7 +23,12 @@ Semaphore = eventlet.Semaphore
 sleep: Callable[[float], None] = eventlet.sleep
 spawn: Callable[[Callable[[], None]], object] = eventlet.spawn_n
 
+_SILENT_REQUEST_SECONDS = 60
+_KEEP_ALIVE_SECONDS = 5
+_OPEN_FILES = 4096
+
 _turn = Semaphore()
+_turn_in_thread = Semaphore(2)
 _background = Semaphore(2)
 
 
@@ -54,9 +59,10 @@ def compute(job: Callable[[], Result], heavy: bool) -> Result:
 
 
 def work(job: Callable[[], Result], heavy: bool) -> Result:
-    """Do a slice of training. Light slices take turns, and sockets are read between any two."""
+    """Do a slice of training. Slices take turns, and sockets are read between any two."""
     if heavy:
-        return offload(job)
+        with _turn_in_thread:
+            return offload(job)
     with _turn:
         result = job()
         sleep(0)
@@ -71,9 +77,27 @@ def listen(host: str, port: int) -> socket.socket:
     return listener
 
 
-def run_server(listener: socket.socket, app: Any, idle_seconds: float) -> None:
+def run_server(listener: socket.socket, app: Any) -> None:
     _thread_pools().limit(limits=1)
     # NumPy lets go of the interpreter lock in most calls. While a thread is at work, the greenlets
     # would wait Python's default of 5 ms to get it back after each.
     sys.setswitchinterval(0.0002)
-    wsgi.server(listener, app, log_output=False, debug=False, socket_timeout=idle_seconds)
+    _allow_open_files()
+    wsgi.server(
+        listener,
+        app,
+        log_output=False,
+        debug=False,
+        socket_timeout=_SILENT_REQUEST_SECONDS,
+        keepalive=_KEEP_ALIVE_SECONDS,
+    )
+
+
+def _allow_open_files() -> None:
+    """eventlet ends when it has no file left for a connection, and macOS allows only 256."""
+    if sys.platform != "win32":
+        import resource
+
+        soft, hard = resource.getrlimit(resource.RLIMIT_NOFILE)
+        wanted = _OPEN_FILES if hard == resource.RLIM_INFINITY else min(_OPEN_FILES, hard)
+        resource.setrlimit(resource.RLIMIT_NOFILE, (max(soft, wanted), hard))

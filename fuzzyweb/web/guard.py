@@ -32,20 +32,33 @@ def host_name(host: str) -> str:
 
 
 class Guard:
-    def __init__(self, app: WSGIApplication, allowed_hosts: Iterable[str]) -> None:
+    def __init__(
+        self, app: WSGIApplication, allowed_hosts: Iterable[str], most_sockets: int
+    ) -> None:
         self._app = app
         self._names = {host_name(host) for host in (*LOOPBACK_NAMES, *allowed_hosts)}
+        self._free_sockets = most_sockets
 
     def __call__(self, environ: WSGIEnvironment, start_response: StartResponse) -> Iterable[bytes]:
         def start_secured(status: str, headers: list[tuple[str, str]], *rest: Any) -> Any:
             return start_response(status, [*headers, *_HEADERS], *rest)
 
+        def refuse(status: str, reason: str) -> list[bytes]:
+            start_secured(status, [("Content-Type", "application/json")])
+            return [json.dumps({"error": reason}).encode()]
+
         if refusal := self._refusal(environ):
-            start_secured("403 Forbidden", [("Content-Type", "application/json")])
-            return [json.dumps({"error": refusal}).encode()]
+            return refuse("403 Forbidden", refusal)
+        is_socket = environ["PATH_INFO"].startswith("/socket.io")
+        if is_socket and not self._free_sockets:
+            return refuse("503 Service Unavailable", "Sorry, this server is full.")
         # Compressing frames costs more time than it saves, and inflated messages have no limit.
         environ.pop("HTTP_SEC_WEBSOCKET_EXTENSIONS", None)
-        return self._app(environ, start_secured)
+        self._free_sockets -= is_socket
+        try:
+            return self._app(environ, start_secured)  # a socket's call lasts until it closes
+        finally:
+            self._free_sockets += is_socket
 
     def _refusal(self, environ: WSGIEnvironment) -> str | None:
         host = environ.get("HTTP_HOST", "").lower()

@@ -4,17 +4,43 @@ from dataclasses import dataclass
 
 from fuzzyweb.data.table import PAGE_LIMITS
 from fuzzyweb.data.table import Limits as TableLimits
+from fuzzyweb.errors import FuzzywebError
+from fuzzyweb.learning.examples import MOST_CLASSES
+from fuzzyweb.rules.book import RuleBook
+from fuzzyweb.rules.parsing import MAX_WRITTEN_RULES
 
 MB = 2**20
+MOST_CONDITIONS = 4000
+MOST_TERMS = 100
 
 
 @dataclass(frozen=True)
 class Limits:
     open_tabs: int = 64
+    sockets: int = 512
+    """Also counts pages that wait for a seat. It keeps connections free for HTTP."""
     absent_tabs: int = 100
-    """Tabs kept without a connection, for a reload or a sleeping laptop to come back to."""
+    """Kept for a reload or a sleeping laptop: this many with edits or tables, as many without."""
     absent_seconds: float = 72 * 3600
     absent_table_seconds: float = 3600
     """After this long, an absent tab gives way if its table's memory is needed."""
     all_tables_bytes: int = 2000 * MB
     table: TableLimits = PAGE_LIMITS
+
+
+LIMITS = Limits()
+
+
+def require_showable(book: RuleBook) -> None:
+    """A loaded or written book is drawn many times a second, so it cannot be of just any size."""
+    for count, most, things in (
+        (len(book.rules), MAX_WRITTEN_RULES, "rules"),
+        (sum(len(rule.conditions) for rule in book.rules), MOST_CONDITIONS, "conditions"),
+        (len(book.inputs) + len(book.targets), PAGE_LIMITS.columns, "inputs and targets"),
+        (max((len(v.term_names) for v in book.inputs), default=0), MOST_TERMS, "terms an input"),
+        (len(book.class_target.classes) if book.class_target else 0, MOST_CLASSES, "classes"),
+    ):
+        if count > most:
+            raise FuzzywebError(f"The page shows rule books of up to {most:,} {things}.")
+    if not book.inputs or not all(variable.term_names for variable in book.inputs):
+        raise FuzzywebError("The page shows only rule books that have inputs, each with a term.")

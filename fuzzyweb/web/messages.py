@@ -147,12 +147,19 @@ class Reading(Message, frozen=True):
     header: bool | None = None
     decimal: Literal[".", ","] | None = None
 
+    @property
+    def options(self) -> dict[str, Any]:
+        return {"sheet": self.sheet, "header": self.header, "decimal": self.decimal}
 
-class TableChoices(Reading, frozen=True):
+
+class TableChoices(Reading, frozen=True, omit_defaults=True):
     targets: list[str] | None = None
     inputs: list[str] | None = None
     kinds: dict[str, Literal["number", "category"]] = {}
     missing_codes: dict[str, Annotated[list[Number], Meta(max_length=20)]] = {}
+
+
+class TableUse(TableChoices, frozen=True):
     keep_book: bool = False
 
 

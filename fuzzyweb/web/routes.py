@@ -1,30 +1,33 @@
 """HTTP: the page, and the files that go up and down."""
 
-from collections.abc import Callable
-from io import BytesIO
+import json
+from collections.abc import Callable, Iterable
+from contextlib import ExitStack
 from typing import Any, TypeVar
 
 import msgspec
-from flask import Flask, Response, request, send_file, send_from_directory
+from flask import Flask, Response, request, send_from_directory
 from werkzeug.exceptions import HTTPException, LengthRequired, RequestEntityTooLarge, Unauthorized
 
 from fuzzyweb import assets
-from fuzzyweb.data.predictions import predictions_csv
+from fuzzyweb.data.predictions import Predictions, predict_table
 from fuzzyweb.data.reading import load_table
+from fuzzyweb.data.tidying import AmbiguousDecimalError
 from fuzzyweb.errors import FuzzywebError
 from fuzzyweb.rules import storage
-from fuzzyweb.web import downloads, green, messages, painting
-from fuzzyweb.web.catalogue import Catalogue, with_presets
-from fuzzyweb.web.desk import Desk
+from fuzzyweb.web import downloads, green, messages
 from fuzzyweb.web.failures import explained
 from fuzzyweb.web.limits import MB
-from fuzzyweb.web.tab import Tab
-from fuzzyweb.web.tabs import ServerFullError, Tabs
-from fuzzyweb.web.uploads import Upload
-from fuzzyweb.web.wire import to_wire
+from fuzzyweb.web.sources import painting
+from fuzzyweb.web.sources.catalogue import Catalogue, with_presets
+from fuzzyweb.web.sources.uploads import Upload
+from fuzzyweb.web.state.desk import Desk
+from fuzzyweb.web.state.tab import Tab
+from fuzzyweb.web.state.tabs import ServerFullError, Tabs
+from fuzzyweb.web.wire import to_json
 
 CHOICES_BYTES = MB
-LONGEST_FILE_NAME = 120
+MOST_NOTES, LONGEST_NOTE = 10, 300
 READING_MEMORY = 4
 """Memory to set aside while a file is read, as a multiple of its size."""
 
@@ -38,6 +41,7 @@ class Routes:
         app.get("/")(page)
         app.get("/health")(health)
         app.get("/declarations")(self.declarations)
+        app.get("/table")(self.table_in_use)
         app.post("/table")(self.upload_table)
         app.post("/table/preview")(self.preview_table)
         app.post("/table/use")(self.use_table)
@@ -58,23 +62,31 @@ class Routes:
             },
         }
 
-    def upload_table(self) -> Any:
+    def table_in_use(self) -> Response:
+        tab = self._tab()
+        upload, choices = tab.desk.dataset.upload, tab.desk.dataset.choices
+        if not upload or not choices:
+            raise FuzzywebError("Open a table first.")
+        return self._previewed(tab, upload, choices)
+
+    def upload_table(self) -> Response:
         tab, (name, how) = self._tab(), _file_query()
         with self._tabs.room_for(READING_MEMORY * self._table_length(), tab):
             data = request.get_data(cache=False)
             upload = self._read(lambda: Upload.read(data, name, how, self._limits))
-        return self._previewed(tab, upload, messages.TableChoices())
+        return self._previewed(tab, upload, messages.TableChoices(**how.options))
 
-    def preview_table(self) -> Any:
-        tab, choices = self._tab(), _choices()
+    def preview_table(self) -> Response:
+        tab, choices = self._tab(), _json_body(messages.TableChoices)
         return self._previewed(tab, self._chosen_upload(tab, choices), choices)
 
     def use_table(self) -> Any:
-        tab, choices = self._tab(), _choices()
+        tab, use = self._tab(), _json_body(messages.TableUse)
+        choices = msgspec.convert(use, messages.TableChoices, from_attributes=True)
         upload, desk = self._chosen_upload(tab, choices), tab.desk
 
         def on_table() -> Desk:
-            if choices.keep_book:
+            if use.keep_book:
                 dataset = upload.dataset_for(downloads.present_book(desk))
                 return Desk.of_book(desk.present.sheet, desk.settings, dataset)
             dataset = upload.dataset(choices)
@@ -101,20 +113,29 @@ class Routes:
 
     def download(self, key: str) -> Response:
         desk = self._tab().desk
-        return _attachment(*green.offload(lambda: downloads.download(desk, key)))
+        name, text = green.offload(lambda: downloads.download(desk, key))
+        return _attachment(name, text)
 
     def predictions(self) -> Response:
         tab, (name, how) = self._tab(), _file_query()
         book = downloads.present_book(tab.desk)
 
-        def predicted(data: bytes) -> str:
-            table = load_table(data, limits=self._limits, book=book, **msgspec.to_builtins(how))
-            return predictions_csv(book, table)
+        def predicted(data: bytes) -> Predictions:
+            table = load_table(data, limits=self._limits, book=book, **how.options)
+            self._limits.check(cells=len(table.frame) * len(book.output_names))
+            return predict_table(book, table)
 
-        with self._tabs.room_for(READING_MEMORY * self._table_length(), tab):
+        with ExitStack() as room:
+            room.enter_context(self._tabs.room_for(READING_MEMORY * self._table_length(), tab))
             data = request.get_data(cache=False)
-            text = self._read(lambda: predicted(data))
-        return _attachment(downloads.file_name(name, "predictions.csv"), text)
+            predictions = self._read(lambda: predicted(data))
+            blocks = predictions.csv_blocks()
+            lines = iter(lambda: green.offload(lambda: next(blocks, "")), "")
+            response = _attachment(downloads.file_name(name, "predictions.csv"), lines)
+            notes = [note[:LONGEST_NOTE] for note in predictions.notes[:MOST_NOTES]]
+            response.headers["Fuzzyweb-Notes"] = json.dumps(notes)
+            response.call_on_close(room.pop_all().close)
+        return response
 
     def _tab(self) -> Tab:
         scheme, _, token = request.headers.get("Authorization", "").partition(" ")
@@ -140,13 +161,13 @@ class Routes:
         with self._tabs.room_for(upload.nbytes, tab):
             return self._read(lambda: Upload.read(source, name, choices, self._limits))
 
-    def _previewed(self, tab: Tab, upload: Upload, choices: messages.TableChoices) -> Any:
+    def _previewed(self, tab: Tab, upload: Upload, choices: messages.TableChoices) -> Response:
         book = None if tab.desk.untouched else tab.desk.present.book
         is_new = upload not in (tab.previewed, tab.desk.dataset.upload)
         with self._tabs.room_for(upload.nbytes * is_new, tab):
-            preview = self._read(lambda: to_wire(upload.preview(choices, book)))
+            preview = self._read(lambda: upload.preview(choices, book))
             tab.previewed = upload
-        return preview
+        return Response(to_json(preview), mimetype="application/json")
 
 
 def page() -> Response:
@@ -166,26 +187,29 @@ def _require_length(most: int, what: str) -> int:
     return length
 
 
-def _choices() -> messages.TableChoices:
+def _json_body(shape: type[messages.Shape]) -> messages.Shape:
     _require_length(CHOICES_BYTES, "This request")
-    return messages.from_json(request.get_data() or b"{}", messages.TableChoices)
+    return messages.from_json(request.get_data() or b"{}", shape)
 
 
 def _file_query() -> tuple[str, messages.Reading]:
     query = request.args.to_dict()
-    name = "".join(filter(str.isprintable, query.pop("name", "")))[-LONGEST_FILE_NAME:]
-    return name or "table", messages.from_query(query, messages.Reading)
+    name = query.pop("name", "")
+    return name, messages.from_query(query, messages.Reading)
 
 
-def _attachment(name: str, text: str) -> Response:
+def _attachment(name: str, text: str | Iterable[str]) -> Response:
     """Never typed as HTML or script, so that nothing in it can run on this origin."""
-    data = BytesIO(text.encode())
-    return send_file(data, "application/octet-stream", as_attachment=True, download_name=name)
+    response = Response(text, mimetype="application/octet-stream")
+    response.headers.set("Content-Disposition", "attachment", filename=name)
+    return response
 
 
 def _refusal(error: Exception) -> tuple[dict[str, Any], int]:
     if isinstance(error, HTTPException):
         return {"error": error.description}, error.code or 500
+    if isinstance(error, AmbiguousDecimalError):
+        return {"error": explained(error), "needs": "decimal"}, 400
     status = 400 if isinstance(error, FuzzywebError) else 500
     return {"error": explained(error)}, 503 if isinstance(error, ServerFullError) else status
 

@@ -9,12 +9,11 @@ import webbrowser
 from collections.abc import Sequence
 from pathlib import Path
 
-from fuzzyweb import assets
 from fuzzyweb.errors import FuzzywebError
 from fuzzyweb.web import green
 from fuzzyweb.web.application import create_app
+from fuzzyweb.web.limits import LIMITS, Limits
 
-IDLE_SOCKET_SECONDS = 60
 _EVERY_INTERFACE = ("", "0.0.0.0", "::")
 
 
@@ -24,10 +23,9 @@ def serve(
     port: int = 5000,
     open_browser: bool = True,
     allowed_hosts: Sequence[str] = (),
+    limits: Limits = LIMITS,
 ) -> None:
     """Serve until Ctrl-C or SIGTERM. Port 0 takes any free port."""
-    if not (assets.folder("static") / "vendor").is_dir():
-        raise FuzzywebError("The page's libraries are not built. Run: npm ci && npm run build")
     for stop in (signal.SIGINT, signal.SIGTERM):
         signal.signal(stop, _exit)
     try:
@@ -38,14 +36,14 @@ def serve(
         raise FuzzywebError(f"Cannot listen on {host}, port {port}: {error}") from None
     with listener:
         name = "localhost" if host in _EVERY_INTERFACE else host
-        app = create_app(Path(file) if file else None, [name, *allowed_hosts])
+        app = create_app(Path(file) if file else None, [name, *allowed_hosts], limits)
         address = f"http://{f'[{name}]' if ':' in name else name}:{listener.getsockname()[1]}/"
         print(f"fuzzyweb is at {address} (Ctrl-C stops it)", flush=True)
         if open_browser:
             # Some browsers do not return until they are closed.
             threading.Thread(target=webbrowser.open, args=(address,), daemon=True).start()
         gc.freeze()  # spares each collection a walk through the libraries, with every tab waiting
-        green.run_server(listener, app, IDLE_SOCKET_SECONDS)
+        green.run_server(listener, app)
 
 
 def _exit(*_: object) -> None:

@@ -1,6 +1,7 @@
 """A real server on a loopback port, and a client that speaks to it as the page does."""
 
 import json
+import signal
 import subprocess
 import sys
 import tempfile
@@ -15,15 +16,26 @@ import websocket
 from socketio import packet
 
 ROOT = Path(__file__).parents[2]
-PATIENCE = 60
+PATIENCE = 120
+MB = 2**20
+
+CAP_MEMORY = f"import resource; resource.setrlimit(resource.RLIMIT_DATA, ({3072 * MB},) * 2)"
+COUNT_GREENLETS = """
+import gc, greenlet, signal
+def count(*_):
+    gc.unfreeze()
+    print(sum(isinstance(o, greenlet.greenlet) and bool(o) for o in gc.get_objects()), flush=True)
+signal.signal(signal.SIGUSR1, count)
+"""
+_IMPORTS = "from fuzzyweb.web.limits import Limits\nfrom fuzzyweb.web.server import serve"
 
 
 class Server:
-    """`prelude` is Python that runs first, such as a fault to inject."""
+    """`prelude` is Python that runs first, such as a fault to inject. `limits` are `Limits`'."""
 
-    def __init__(self, file=None, port=0, allowed_hosts=(), prelude=""):
-        call = f"serve({file and str(file)!r}, '127.0.0.1', {port}, False, {list(allowed_hosts)})"
-        code = f"{prelude}\nfrom fuzzyweb.web.server import serve\n{call}"
+    def __init__(self, file=None, port=0, allowed_hosts=(), prelude="", **limits):
+        arguments = repr((file and str(file), "127.0.0.1", port, False, allowed_hosts))
+        code = f"{prelude}\n{_IMPORTS}\nserve(*{arguments}, Limits(**{limits}))"
         self._log = tempfile.TemporaryFile("a+")  # noqa: SIM115
         self.process = subprocess.Popen(
             [sys.executable, "-c", code],
@@ -40,6 +52,11 @@ class Server:
     def log(self):
         self._log.seek(0)
         return self._log.read()
+
+    def count_greenlets(self):
+        """Needs the prelude `COUNT_GREENLETS`."""
+        self.process.send_signal(signal.SIGUSR1)
+        return int(self.process.stdout.readline())
 
     def http(self, path, body=None, headers=None):
         """The status, headers and body of the reply."""
@@ -63,7 +80,7 @@ class Client:
     def __init__(self, server, **socket_options):
         self.server, self.token = server, None
         self.state, self.losses, self.frame_times, self.events = {}, np.empty((0, 3)), [], []
-        self.acknowledges = True
+        self.acknowledges, self._unacknowledged = True, []
         self._ids, self._replies = count(1), {}
         self.socket = websocket.create_connection(
             f"ws://{server.address}/socket.io/?EIO=4&transport=websocket",
@@ -83,8 +100,11 @@ class Client:
         return self
 
     def ask(self, event, *arguments):
+        return self.ask_in_text(json.dumps([event, *arguments]))
+
+    def ask_in_text(self, text):
         id = next(self._ids)
-        self.socket.send(f"42{id}{json.dumps([event, *arguments])}")
+        self.socket.send(f"42{id}{text}")
         self.until(lambda: id in self._replies)
         return self._replies.pop(id)
 
@@ -93,18 +113,31 @@ class Client:
         assert "error" not in reply, reply
         return reply
 
-    def changes(self, section, event, **fields):
-        """Make a request, and wait for the section that it changes."""
-        before = self.state[section]
+    def act(self, event, **fields):
+        """Make a request, and wait until `state` shows what it did."""
         self.do(event, **fields)
-        self.until(lambda: self.state[section] != before)
-        return self.state[section]
+        return self.caught_up()
+
+    def edit(self, op, **fields):
+        return self.act("edit", op=op, **fields)
+
+    def caught_up(self):
+        """Nudge the speed. The frame that shows the new one also shows all that came before."""
+        speed = self.state["settings"]["steps_per_frame"]
+        speed += 1 if speed % 2 else -1
+        self.do("configure", settings={"steps_per_frame": speed})
+        self.until(lambda: self.state["settings"]["steps_per_frame"] == speed)
+        return self
 
     def finish(self):
+        start = self.status["step"]
         self.do("train")
-        self.until(lambda: self.status["state"] == "Training" or self.status["step"] > 0)
-        self.until(lambda: self.status["state"] == "Finished")
+        self.until(lambda: self.status["state"] == "Finished" and self.status["step"] > start)
         return self
+
+    def awaited(self, section):
+        self.until(lambda: self.state[section])
+        return self.state[section]
 
     @property
     def status(self):
@@ -123,12 +156,15 @@ class Client:
         assert status == 200, reply
         return json.loads(reply)
 
+    def download(self, key):
+        status, _, content = self.http(f"/download/{key}")
+        assert status == 200, content
+        return content.decode()
+
     def use_table(self, data, **choices):
-        before = self.state["data"]
         self.post("/table?name=table.csv", data)
         self.post("/table/use", choices)
-        self.until(lambda: self.state["data"] is not before)
-        return self
+        return self.caught_up()
 
     def until(self, condition, patience=PATIENCE):
         deadline = time.monotonic() + patience
@@ -148,10 +184,15 @@ class Client:
             self._replies[received.id] = received.data[0]
         elif received.data[0] == "frame":
             self._merge(received.data[1])
+            self._unacknowledged.append(received.id)
             if self.acknowledges:
-                self.socket.send(f"43{received.id}[]")
+                self.acknowledge()
         else:
             self.events.append(received.data[0])
+
+    def acknowledge(self):
+        while self._unacknowledged:
+            self.socket.send(f"43{self._unacknowledged.pop()}[]")
 
     def _merge(self, frame):
         self.frame_times.append(time.monotonic())

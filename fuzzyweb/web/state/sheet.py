@@ -1,5 +1,6 @@
 """A rule book as the page lists it: each rule has a lasting id, and may be switched off."""
 
+from collections import defaultdict
 from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import count
@@ -7,9 +8,10 @@ from itertools import count
 from fuzzyweb.errors import FuzzywebError
 from fuzzyweb.rules import editing
 from fuzzyweb.rules.book import RuleBook
-from fuzzyweb.rules.parsing import MAX_WRITTEN_RULES, parse_rule, with_written
+from fuzzyweb.rules.parsing import parse_rule, with_written
 from fuzzyweb.rules.rule import Condition, Rule
 from fuzzyweb.web import messages
+from fuzzyweb.web.limits import require_showable
 
 OTHERWISE = "otherwise"
 
@@ -39,11 +41,6 @@ class Sheet:
 
     def rule(self, id: int) -> Rule:
         return self.listed.rules[self._place(id)]
-
-    def without_scores(self) -> "Sheet":
-        """What a loaded book says of its scores stops being true once it is changed."""
-        about = {k: v for k, v in self.listed.about.items() if k not in ("scores", "rules")}
-        return replace(self, listed=replace(self.listed, about=about))
 
     def edited(self, edit: messages.Edit) -> "Sheet":
         if isinstance(edit, messages.Switch):
@@ -81,12 +78,19 @@ class Sheet:
     def _with_written(self, text: str) -> "Sheet":
         """A written rule takes the id of the one it replaces, or else the first that is free."""
         book = with_written(self.listed, text)
-        if len(book.rules) > MAX_WRITTEN_RULES:
-            raise FuzzywebError(f"The page holds up to {MAX_WRITTEN_RULES} rules.")
-        known = {self.rule(id).antecedent: id for id in self.ids}
+        require_showable(book)
+        known: dict[frozenset[Condition], list[int]] = defaultdict(list)
+        for id in self.ids:  # a draft may have two rules with the same conditions
+            known[self.rule(id).antecedent].append(id)
         free = (id for id in count() if id not in self.ids)
-        ids = [known[r.antecedent] if r.antecedent in known else next(free) for r in book.rules]
-        off = {id for id in self.off if book.rules[ids.index(id)] == self.rule(id)}
+        ids = [
+            known[r.antecedent].pop(0) if known[r.antecedent] else next(free) for r in book.rules
+        ]
+        off = {
+            id
+            for id, r in zip(ids, book.rules, strict=True)
+            if id in self.off and r is self.rule(id)
+        }
         return Sheet(book, tuple(ids), frozenset(off))
 
     def _place(self, id: int | str) -> int:

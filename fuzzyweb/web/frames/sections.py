@@ -1,19 +1,18 @@
 """The text sections of a frame. `grids` has the pictures."""
 
-from dataclasses import asdict
 from typing import Any
 
 from fuzzyweb.rules.book import RuleBook
 from fuzzyweb.rules.printing import NO_RULES
 from fuzzyweb.rules.rule import Rule
 from fuzzyweb.rules.variables import Input, NumberInput, NumberTarget
-from fuzzyweb.web import grids
-from fuzzyweb.web.datasets import Dataset
-from fuzzyweb.web.history import History
-from fuzzyweb.web.moment import Moment
-from fuzzyweb.web.sheet import OTHERWISE
-from fuzzyweb.web.tab import Tab
-from fuzzyweb.web.view import View, decoded
+from fuzzyweb.web.frames import grids
+from fuzzyweb.web.sources.dataset import Dataset
+from fuzzyweb.web.state.history import History
+from fuzzyweb.web.state.moment import Moment
+from fuzzyweb.web.state.sheet import OTHERWISE
+from fuzzyweb.web.state.tab import Tab
+from fuzzyweb.web.state.view import View, decoded
 
 
 def status(tab: Tab) -> dict[str, Any]:
@@ -135,7 +134,7 @@ def marks(history: History) -> dict[str, Any]:
 
 
 def painted(dataset: Dataset) -> list[list[float]] | None:
-    return None if dataset.painted is None else list(dataset.painted.tolist())
+    return None if dataset.painted is None else dataset.painted.tolist()
 
 
 def is_first_draft(moment: Moment) -> bool:
@@ -164,7 +163,7 @@ def _used_terms(book: RuleBook) -> set[tuple[str, str]]:
 
 def _terms(variable: Input, used: set[tuple[str, str]]) -> list[dict[str, Any]]:
     if isinstance(variable, NumberInput):
-        terms = [asdict(term) for term in variable.terms]
+        terms = [vars(term) for term in variable.terms]
     else:
         terms = [{"name": name} for name in variable.categories]
     return [{**term, "used": (variable.name, term["name"]) in used} for term in terms]

@@ -6,20 +6,20 @@ A desk never changes. Making the next one may be slow or fail, and until it is m
 from contextlib import suppress
 from dataclasses import dataclass, replace
 
-from fuzzyweb.data.table import PAGE_LIMITS
 from fuzzyweb.errors import FuzzywebError
 from fuzzyweb.learning.learner import Phase
 from fuzzyweb.learning.terms import blank_book
 from fuzzyweb.rules.book import RuleBook
-from fuzzyweb.rules.parsing import MAX_WRITTEN_RULES
 from fuzzyweb.settings import Settings
-from fuzzyweb.web import moment, painting
-from fuzzyweb.web.datasets import Dataset
+from fuzzyweb.web.limits import require_showable
 from fuzzyweb.web.messages import Edit
-from fuzzyweb.web.moment import Moment
-from fuzzyweb.web.run import Run
-from fuzzyweb.web.sheet import Sheet
-from fuzzyweb.web.size_chart import SizeChart
+from fuzzyweb.web.sources import painting
+from fuzzyweb.web.sources.dataset import Dataset
+from fuzzyweb.web.state import moment
+from fuzzyweb.web.state.moment import Moment
+from fuzzyweb.web.state.run import Run
+from fuzzyweb.web.state.sheet import Sheet
+from fuzzyweb.web.state.size_chart import SizeChart
 
 
 @dataclass(frozen=True, eq=False)
@@ -64,6 +64,11 @@ class Desk:
         return not self.steered and self.present.step == 0
 
     @property
+    def has_handiwork(self) -> bool:
+        """Whether it holds edits or a painting, which no new run could bring back."""
+        return self.steered or self.dataset.has_paint
+
+    @property
     def heavy(self) -> bool:
         return self.dataset.is_heavy(len(self.present.switches))
 
@@ -80,7 +85,7 @@ class Desk:
             sheet = Sheet.of(blank_book(self.dataset.split.examples, self.settings))
         if shown is not self.held:
             before = moment.of_sheet(sheet, self.dataset, 0, shown.phase, 0)
-        return self.steered_to(sheet.without_scores().edited(edit), before.score)
+        return replace(self, chart=None).steered_to(sheet.edited(edit), before.score)
 
     def steered_to(self, sheet: Sheet, score_before: float | None) -> "Desk":
         desk = replace(self, steered=True, score_before=score_before, problem=None)
@@ -88,10 +93,7 @@ class Desk:
 
     def with_loaded(self, book: RuleBook) -> "Desk":
         """On the present rows if they have the book's columns, and otherwise alone."""
-        if len(book.rules) > MAX_WRITTEN_RULES or len(book.inputs) > PAGE_LIMITS.columns:
-            raise FuzzywebError(
-                f"The page shows up to {MAX_WRITTEN_RULES} rules on {PAGE_LIMITS.columns} inputs."
-            )
+        require_showable(book)
         dataset: Dataset | None = None
         if self.dataset.key != "model" and self.dataset.encodes_like(book):
             dataset = self.dataset

@@ -9,8 +9,8 @@ import numpy as np
 from fuzzyweb.data.demos import DEMOS, Demo
 from fuzzyweb.errors import FuzzywebError
 from fuzzyweb.settings import SETTINGS, STEPS_PER_FRAME, Settings
-from fuzzyweb.web.datasets import Dataset
-from fuzzyweb.web.painting import painting
+from fuzzyweb.web.sources.dataset import Dataset
+from fuzzyweb.web.sources.painting import painting
 
 SPEED = "steps_per_frame"
 

@@ -3,12 +3,13 @@
 import gc
 import secrets
 import time
+from collections import Counter
 from collections.abc import Iterator
 from contextlib import contextmanager
 
 from fuzzyweb.errors import FuzzywebError
 from fuzzyweb.web.limits import MB, Limits
-from fuzzyweb.web.tab import Tab
+from fuzzyweb.web.state.tab import Tab
 
 _LARGE_TABLE_BYTES = 50 * MB
 
@@ -81,21 +82,20 @@ class Tabs:
         return held + n_bytes <= self.limits.all_tables_bytes
 
     def _forget_abandoned(self) -> None:
-        expired = time.time() - self.limits.absent_seconds
-        for token in [token for token, since in self._absent_since.items() if since < expired]:
-            self._forget(token)
-        while len(self._absent_since) > self.limits.absent_tabs:
-            # Of those with least to lose, the one absent longest goes.
-            self._forget(min(self._absent_since, key=lambda token: _stake(self._tabs[token])))
+        """Tabs with edits or tables are counted apart, so passers-by cannot push them out."""
+        expired, kept = time.time() - self.limits.absent_seconds, Counter[bool]()
+        for token, since in reversed(list(self._absent_since.items())):
+            kind = _has_own_work(self._tabs[token])
+            kept[kind] += 1
+            if since < expired or kept[kind] > self.limits.absent_tabs:
+                self._forget(token)
 
     def _forget(self, token: str) -> None:
         del self._tabs[token], self._absent_since[token]
 
 
-def _stake(tab: Tab) -> tuple[bool, bool]:
-    """Whether the tab has edits or rows of the user's own, and whether it has a run."""
-    desks = (tab.desk, *tab.undo.desks)
-    return any(d.steered or d.dataset.is_users_own for d in desks), not tab.desk.untouched
+def _has_own_work(tab: Tab) -> bool:
+    return any(desk.steered or desk.dataset.is_users_own for desk in (tab.desk, *tab.undo.desks))
 
 
 def _table_bytes(tabs: list[Tab]) -> int:

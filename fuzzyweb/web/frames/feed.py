@@ -5,12 +5,12 @@ from typing import Any, TypeAlias
 
 import numpy as np
 
-from fuzzyweb.web import green, sections
+from fuzzyweb.web import green
 from fuzzyweb.web.failures import explained
-from fuzzyweb.web.frames import Planner, Recipe
+from fuzzyweb.web.frames import sections
+from fuzzyweb.web.frames.plan import Planner, Recipe
 from fuzzyweb.web.pacing import Loop
-from fuzzyweb.web.tab import Tab
-from fuzzyweb.web.wire import to_wire
+from fuzzyweb.web.state.tab import Tab
 
 MOST_UNACKNOWLEDGED = 2
 _NO_LOSSES: list[tuple[int, float, float]] = []
@@ -21,8 +21,8 @@ Send: TypeAlias = Callable[[dict[str, Any], Callable[..., None]], None]
 class Feed:
     """Skipped frames lose nothing, since each frame has all that changed since the last one."""
 
-    def __init__(self, tab: Tab, send: Send) -> None:
-        self.tab, self._send = tab, send
+    def __init__(self, tab: Tab, send: Send, count_training: Callable[[], int]) -> None:
+        self.tab, self._send, self._count_training = tab, send, count_training
         self._open, self._behind = True, False
         self._unacknowledged = 0
         self._sent: dict[str, Recipe] = {}
@@ -51,7 +51,7 @@ class Feed:
 
     def _send_frame(self) -> None:
         self._behind = False
-        desk, plan = self.tab.desk, self._planner.plan()
+        desk, plan = self.tab.desk, self._planner.plan(self._count_training())
         changed = {name: recipe for name, recipe in plan.items() if recipe != self._sent.get(name)}
         history = self._history_news()
         self._sent = plan
@@ -74,7 +74,7 @@ class Feed:
             return {}
         if not marks:
             return {"history": None}
-        return {"history": to_wire({"start": start, "points": np.array(losses[start:]), **marks})}
+        return {"history": {"start": start, "points": np.array(losses[start:]), **marks}}
 
 
 def _built(recipes: dict[str, Recipe]) -> tuple[dict[str, Any], list[Exception]]:
@@ -82,7 +82,7 @@ def _built(recipes: dict[str, Recipe]) -> tuple[dict[str, Any], list[Exception]]
     frame, errors = dict.fromkeys(recipes), []
     for name, recipe in recipes.items():
         try:
-            frame[name] = to_wire(recipe.build())
+            frame[name] = recipe.build()
         except Exception as error:
             errors.append(error)
     return frame, errors

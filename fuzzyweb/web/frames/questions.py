@@ -1,45 +1,23 @@
 """Answers about the book on show: why this prediction, what each rule does, and which rows."""
 
-from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
 
-from fuzzyweb.data.split import Part, Split
 from fuzzyweb.errors import FuzzywebError
 from fuzzyweb.evaluation.rule_statistics import rule_statistics
 from fuzzyweb.evaluation.scores import score
 from fuzzyweb.rules.book import RuleBook
 from fuzzyweb.rules.variables import Array
 from fuzzyweb.web import messages
-from fuzzyweb.web.datasets import Dataset, sample
-from fuzzyweb.web.grids import MOST_POINTS, Axes
-from fuzzyweb.web.moment import Moment
-from fuzzyweb.web.sheet import OTHERWISE
-from fuzzyweb.web.view import View, decoded
+from fuzzyweb.web.frames.grids import MOST_POINTS, Axes
+from fuzzyweb.web.sources.dataset import Dataset, sample
+from fuzzyweb.web.state.moment import Moment
+from fuzzyweb.web.state.probe import Probe
+from fuzzyweb.web.state.sheet import OTHERWISE
+from fuzzyweb.web.state.view import decoded
 
 PAGE_ROWS = 50
-
-
-@dataclass(frozen=True, eq=False)
-class Probe:
-    """An encoded row to explain. One from the table also has its number and its true values."""
-
-    encoded: Array
-    row: int | None = None
-    actual: Array | None = None
-
-
-def probe_for(question: messages.Explain, dataset: Dataset, view: View) -> Probe | None:
-    if question.row is None:
-        if question.point is None:
-            return None
-        return Probe(np.array([view.row_with(question.point, dataset)], dtype=float))
-    for name, part in _open_parts(dataset).items():
-        places = np.flatnonzero(part.row_numbers == question.row)
-        if len(places) and question.part in (None, name):
-            return Probe(part.rows[places[:1]], question.row, part.values[places[0]])
-    raise FuzzywebError(f"Row {question.row} is not among the training or held-out rows.")
 
 
 def explanation(moment: Moment, probe: Probe, axes: Axes) -> dict[str, Any]:
@@ -71,7 +49,7 @@ def explanation(moment: Moment, probe: Probe, axes: Axes) -> dict[str, Any]:
 
 
 def review(dataset: Dataset, moment: Moment, output: int) -> dict[str, Any]:
-    book, split = moment.book, _split(dataset)
+    book, split = moment.book, dataset.rows
     statistics = zip(_ids(moment), rule_statistics(book, split), strict=True)
     scored = split.held_out if len(split.held_out) else split.training
     fit = confusion = None
@@ -101,14 +79,14 @@ def review(dataset: Dataset, moment: Moment, output: int) -> dict[str, Any]:
 
 
 def rows(dataset: Dataset, moment: Moment, request: messages.Rows) -> dict[str, Any]:
-    book, parts = moment.book, _open_parts(dataset)
+    book, parts = moment.book, dataset.open_parts
     places = np.arange(sum(map(len, parts.values())))
     leader = None
     if request.rule is not None:
         if request.rule not in _ids(moment):
             raise FuzzywebError("That rule is not in the book, or is switched off.")
         leader = _ids(moment).index(request.rule)
-        places = rule_statistics(book, _split(dataset))[leader].rows
+        places = rule_statistics(book, dataset.rows)[leader].rows
     listed = []
     for place in places[request.offset : request.offset + PAGE_ROWS]:
         name = "training" if place < len(parts["training"]) else "held-out"
@@ -126,17 +104,6 @@ def rows(dataset: Dataset, moment: Moment, request: messages.Rows) -> dict[str, 
             }
         )
     return {"total": len(places), "offset": request.offset, "rows": listed}
-
-
-def _split(dataset: Dataset) -> Split:
-    if not dataset.split:
-        raise FuzzywebError("This data set has no rows.")
-    return dataset.split
-
-
-def _open_parts(dataset: Dataset) -> dict[str, Part]:
-    """Test rows are never shown, so that they cannot guide an edit."""
-    return {"training": _split(dataset).training, "held-out": _split(dataset).held_out}
 
 
 def _ids(moment: Moment) -> list[int | str]:

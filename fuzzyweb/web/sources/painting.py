@@ -8,8 +8,8 @@ from fuzzyweb.learning.terms import blank_book
 from fuzzyweb.rules.book import RuleBook
 from fuzzyweb.rules.variables import Array, NumberInput, NumberTarget
 from fuzzyweb.settings import Settings
-from fuzzyweb.web.datasets import Dataset
 from fuzzyweb.web.messages import Paint
+from fuzzyweb.web.sources.dataset import Dataset
 
 MOST_POINTS = 2000
 FEWEST_POINTS = 8

@@ -9,8 +9,8 @@ from fuzzyweb.evaluation.scores import score, score_outputs
 from fuzzyweb.learning.learner import Learner, Phase
 from fuzzyweb.rules.book import RuleBook
 from fuzzyweb.rules.variables import Array, NumberInput
-from fuzzyweb.web.datasets import LIVE_ROWS, Dataset, sample
-from fuzzyweb.web.sheet import Sheet
+from fuzzyweb.web.sources.dataset import Dataset
+from fuzzyweb.web.state.sheet import Sheet
 
 
 @dataclass(frozen=True, eq=False)
@@ -39,15 +39,13 @@ class Moment:
 
 
 def of_learner(learner: Learner, dataset: Dataset, first_step: int) -> Moment:
-    assert dataset.split
-    assert dataset.live_part is not None
     snapshot = learner.snapshot()
-    part = dataset.split.held_out if learner.finished else dataset.live_part
+    part = dataset.rows.held_out if learner.finished else dataset.live_part
     held_out_loss, held_out_score = np.nan, None
     if len(part):
         outputs = snapshot.evaluate(part.rows)
         held_out_loss = learner.loss_of(outputs, part.values)
-        held_out_score = score_outputs(outputs, part.values, dataset.split.classify)
+        held_out_score = score_outputs(outputs, part.values, dataset.rows.classify)
     return Moment(
         step=first_step + snapshot.step,
         phase=snapshot.phase,
@@ -66,7 +64,7 @@ def of_learner(learner: Learner, dataset: Dataset, first_step: int) -> Moment:
 def of_sheet(sheet: Sheet, dataset: Dataset, step: int, phase: Phase, n_switches: int) -> Moment:
     book, loss, held_out_score = sheet.book, np.nan, None
     if dataset.split:
-        training = sample(dataset.split.training, LIVE_ROWS)
+        training = dataset.split.training
         errors = (book.evaluate(training.rows) - training.values) / dataset.split.examples.spread
         loss, held_out_score = float(np.square(errors).mean()), score(book, dataset.split.held_out)
     n_switches = max(n_switches, max(sheet.ids, default=0) + 1)

@@ -6,16 +6,15 @@ only when its recipe differs from the last one, and it can be built in a thread.
 
 import time
 from collections.abc import Callable
-from dataclasses import asdict
 from typing import Any, NamedTuple
 
-from fuzzyweb.web import downloads, green, grids, questions, sections
-from fuzzyweb.web.catalogue import SPEED
+from fuzzyweb.web import downloads, green
 from fuzzyweb.web.failures import explained
-from fuzzyweb.web.moment import Moment
+from fuzzyweb.web.frames import grids, questions, sections
 from fuzzyweb.web.pacing import Loop
-from fuzzyweb.web.tab import Tab
-from fuzzyweb.web.wire import to_wire
+from fuzzyweb.web.sources.catalogue import SPEED
+from fuzzyweb.web.state.moment import Moment
+from fuzzyweb.web.state.tab import Tab
 
 SAVE_SECONDS = 1.0
 
@@ -32,8 +31,15 @@ def recipe(function: Callable[..., Any], *arguments: Any) -> Recipe:
     return Recipe(function, arguments)
 
 
+def _itself(value: Any) -> Any:
+    return value
+
+
 def ready(value: Any) -> Recipe:
     return recipe(_itself, value)
+
+
+NOTHING = ready(None)
 
 
 class Background:
@@ -41,26 +47,25 @@ class Background:
 
     def __init__(self, on_built: Callable[[], None]) -> None:
         self._on_built = on_built
-        self._wanted: Recipe | None = None
-        self._built: Recipe | None = None
-        self._value: Any = None
-        self._loop = Loop(lambda: self._wanted not in (None, self._built), self._build, period=0)
+        self._wanted = self._built = self._result = NOTHING
+        self._loop = Loop(lambda: self._wanted not in (NOTHING, self._built), self._build, period=0)
 
-    def value(self, wanted: Recipe | None) -> Any:
+    def result(self, wanted: Recipe) -> Recipe:
         self._wanted = wanted
         self._loop.wake()
-        return self._value if wanted and wanted == self._built else None
+        return self._result if wanted == self._built else NOTHING
 
     def _build(self) -> None:
-        def build_latest() -> tuple[Recipe | None, Any]:
+        def build_latest() -> tuple[Recipe, Recipe]:
             wanted = self._wanted
             try:
-                return wanted, to_wire(wanted.build()) if wanted else None
+                value = wanted.build()
             except Exception as error:
                 explained(error)
-                return wanted, None
+                return wanted, NOTHING
+            return wanted, recipe(lambda: value)  # not `ready`: arrays cannot be compared
 
-        self._built, self._value = green.in_background(build_latest)
+        self._built, self._result = green.in_background(build_latest)
         self._on_built()
 
 
@@ -68,30 +73,32 @@ class Planner:
     def __init__(self, tab: Tab, on_built: Callable[[], None]) -> None:
         self._tab = tab
         self._baselines, self._review = Background(on_built), Background(on_built)
-        self._saved: Recipe = ready(None)
+        self._saved = NOTHING
         self._saved_at = 0.0
 
     def stop(self) -> None:
-        self._baselines.value(None)
-        self._review.value(None)
+        self._baselines.result(NOTHING)
+        self._review.result(NOTHING)
 
-    def plan(self) -> dict[str, Recipe]:
+    def plan(self, n_training: int) -> dict[str, Recipe]:
+        """`n_training` is how many tabs are training on the whole server."""
         tab, dataset, shown = self._tab, self._tab.desk.dataset, self._tab.shown
         if not sections.is_first_draft(shown):
-            tab.view = tab.view.following(shown.book)
+            tab.view = tab.view.following(shown.book, shown.phase == "finished")
         view, axes, training = tab.view, tab.view.axes, tab.mode == "training"
         scored = tab.settled and dataset.split
-        baselines = self._baselines.value(
-            recipe(sections.baselines, dataset, len(shown.book.rules)) if scored else None
+        baselines = self._baselines.result(
+            recipe(sections.baselines, dataset, len(shown.book.rules)) if scored else NOTHING
         )
+        cells = grids.surface_cells(n_training) if training else grids.SURFACE_CELLS
         return {
             "status": ready(sections.status(tab)),
             "data": recipe(sections.data, dataset),
             "view": recipe(sections.view, dataset, view),
             "edits": ready(sections.edits(tab)),
-            "settings": ready({**asdict(tab.desk.settings), SPEED: tab.speed}),
+            "settings": ready({**vars(tab.desk.settings), SPEED: tab.speed}),
             "target": recipe(grids.target, dataset, view),
-            "surface": recipe(grids.surface, dataset, shown, view),
+            "surface": recipe(grids.surface, dataset, shown, view, cells),
             "points": recipe(grids.points, dataset, axes, view.output),
             "histograms": recipe(grids.histograms, dataset, axes),
             "curves": recipe(sections.curves, dataset, shown, axes),
@@ -99,40 +106,36 @@ class Planner:
             "book": recipe(sections.book, shown, training),
             "region": self._region(shown),
             "explanation": (
-                recipe(questions.explanation, shown, tab.probe, axes) if tab.probe else ready(None)
+                recipe(questions.explanation, shown, tab.probe, axes) if tab.probe else NOTHING
             ),
             "review": self._reviewed(shown, training),
-            "baselines": ready(baselines),
+            "baselines": baselines,
             "sizes": ready(sections.sizes(tab)),
             "painted": recipe(sections.painted, dataset),
-            "saved": self._saving(training, with_baselines=baselines is not None),
+            "saved": self._saving(training, with_baselines=baselines != NOTHING),
         }
 
     def _region(self, shown: Moment) -> Recipe:
         tab, id = self._tab, self._tab.focused
         if id is None or id not in shown.sheet.ids:
-            return ready(None)
+            return NOTHING
         return recipe(grids.region, tab.desk.dataset, shown, id, tab.view)
 
     def _reviewed(self, shown: Moment, training: bool) -> Recipe:
         desk = self._tab.desk
-        wanted = None
+        wanted = NOTHING
         if desk.dataset.split and not training and not desk.untouched:
             wanted = recipe(questions.review, desk.dataset, shown, self._tab.view.output)
-        later = self._review.value(wanted if desk.heavy else None)
-        return wanted if wanted and not desk.heavy else ready(later)
+        later = self._review.result(wanted if desk.heavy else NOTHING)
+        return later if desk.heavy else wanted
 
     def _saving(self, training: bool, with_baselines: bool) -> Recipe:
         desk, now = self._tab.desk, time.monotonic()
         if desk.untouched:
-            self._saved = ready(None)
+            self._saved = NOTHING
         elif not training or now > self._saved_at + SAVE_SECONDS:
             self._saved_at = now
             settings = None if training else desk.settings
             arguments = desk.dataset, desk.present, settings, with_baselines
             self._saved = recipe(downloads.saved, *arguments)
         return self._saved
-
-
-def _itself(value: Any) -> Any:
-    return value

@@ -10,19 +10,20 @@ from typing import Literal
 
 from fuzzyweb.errors import FuzzywebError
 from fuzzyweb.settings import Settings
-from fuzzyweb.web import catalogue, green, messages, painting
-from fuzzyweb.web.datasets import Dataset
-from fuzzyweb.web.desk import Desk
+from fuzzyweb.web import green, messages
 from fuzzyweb.web.failures import explained
-from fuzzyweb.web.moment import Moment
 from fuzzyweb.web.pacing import Loop
-from fuzzyweb.web.questions import Probe, probe_for
-from fuzzyweb.web.run import Run
-from fuzzyweb.web.sheet import Sheet
-from fuzzyweb.web.size_chart import SizeChart
-from fuzzyweb.web.undo import Undo
-from fuzzyweb.web.uploads import Upload
-from fuzzyweb.web.view import View
+from fuzzyweb.web.sources import catalogue, painting
+from fuzzyweb.web.sources.dataset import Dataset
+from fuzzyweb.web.sources.uploads import Upload
+from fuzzyweb.web.state.desk import Desk
+from fuzzyweb.web.state.moment import Moment
+from fuzzyweb.web.state.probe import Probe, probe_for
+from fuzzyweb.web.state.run import Run
+from fuzzyweb.web.state.sheet import Sheet
+from fuzzyweb.web.state.size_chart import SizeChart
+from fuzzyweb.web.state.undo import Undo
+from fuzzyweb.web.state.view import View
 
 LONGEST_FRAME_SECONDS = 0.05
 """A frame goes out after this long, even if fewer steps were taken than the speed asks for."""
@@ -40,7 +41,7 @@ class Tab:
         self.previewed: Upload | None = None
         self.on_change: Callable[[], None] | None = None
         """Set while a connection watches. Without one the tab does no work."""
-        self._gesture: tuple[str, Desk] | None = None
+        self._gesture: tuple[str, Moment] | None = None
         self._trainer = Loop(self._trains, self._train_for_a_frame)
         self._charter = Loop(self._charts, self._extend_chart, period=0)
 
@@ -105,6 +106,8 @@ class Tab:
 
     def change_view(self, change: messages.ChangeView) -> None:
         self.view = self.view.changed(change, self.desk.dataset)
+        if self.probe and change.at:
+            self.probe = self.probe.moved(change.at, self.desk.dataset)
 
     def focus(self, focus: messages.Focus) -> None:
         if focus.rule is not None and focus.rule >= len(self.shown.switches):
@@ -113,6 +116,8 @@ class Tab:
 
     def explain(self, question: messages.Explain) -> None:
         self.probe = probe_for(question, self.desk.dataset, self.view)
+        if self.probe:
+            self.view = self.view.through(self.probe.encoded[0], self.desk.dataset)
 
     def replay(self, replay: messages.Replay) -> None:
         if replay.step is None:
@@ -125,13 +130,14 @@ class Tab:
 
     def edit(self, edit: messages.Edit) -> None:
         desk, shown = self.desk, self.shown
-        edited = green.compute(lambda: desk.edited(shown, edit), desk.heavy)
+        heavy = desk.heavy or isinstance(edit, messages.Write | messages.Rewrite)
+        edited = green.compute(lambda: desk.edited(shown, edit), heavy)
         gesture = edit.gesture if isinstance(edit, messages.MoveTerm) else None
-        if gesture and self._gesture == (gesture, self.desk):
+        if gesture and self._gesture == (gesture, desk.present):
             self._show(replace(edited, score_before=desk.score_before))
         else:
             self.replace_desk("Edit", edited)
-        self._gesture = (gesture, self.desk) if gesture else None
+        self._gesture = (gesture, edited.present) if gesture else None
 
     def go_back(self) -> None:
         self._show(self.undo.back(self.desk))

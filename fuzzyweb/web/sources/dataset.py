@@ -9,18 +9,21 @@ import numpy as np
 
 from fuzzyweb.data.split import Part, Split
 from fuzzyweb.errors import FuzzywebError
-from fuzzyweb.evaluation.baselines import Baseline, baselines, tree_baseline
+from fuzzyweb.evaluation.baselines import baselines, tree_baseline
+from fuzzyweb.evaluation.scores import Baseline
 from fuzzyweb.rules.book import RuleBook
 from fuzzyweb.rules.spelling import name_text
 from fuzzyweb.rules.variables import Array, ClassTarget, Input, NumberInput, Target
+from fuzzyweb.web.messages import TableChoices
 
 if TYPE_CHECKING:
-    from fuzzyweb.web.uploads import Upload
+    from fuzzyweb.web.sources.uploads import Upload
 
-LIVE_ROWS = 2000
+LIVE_ROWS = 500
 """While a run goes on, it is scored on at most this many held-out rows."""
 
-_LIGHT_WORK = 1_500_000  # rows × columns × rules that still take only milliseconds
+_DRAWN_ROWS = 2000  # about what drawing a frame costs, in rows
+_LIGHT_WORK = 800_000  # rows × columns × rules that still take only milliseconds
 
 
 @dataclass(frozen=True, eq=False)
@@ -34,6 +37,7 @@ class Dataset:
     presets: Mapping[str, int] = field(default_factory=dict)
     function: Callable[[Array], Array] | None = None
     upload: "Upload | None" = None
+    choices: TableChoices | None = None
     painted: Array | None = None
     _baselines: dict[int, list[Baseline]] = field(default_factory=dict, init=False)
 
@@ -47,12 +51,28 @@ class Dataset:
         return self.targets[0].class_names if isinstance(self.targets[0], ClassTarget) else None
 
     @property
+    def has_paint(self) -> bool:
+        return self.painted is not None and len(self.painted) > 0
+
+    @property
     def is_users_own(self) -> bool:
-        return self.key == "table" or (self.painted is not None and len(self.painted) > 0)
+        return self.key == "table" or self.has_paint
+
+    @property
+    def rows(self) -> Split:
+        """The split, for work that cannot be done without one."""
+        if not self.split:
+            raise FuzzywebError("This data set has no rows.")
+        return self.split
+
+    @property
+    def open_parts(self) -> dict[str, Part]:
+        """Test rows are never shown, so that they cannot guide an edit."""
+        return {"training": self.rows.training, "held-out": self.rows.held_out}
 
     @cached_property
-    def live_part(self) -> Part | None:
-        return sample(self.split.held_out, LIVE_ROWS) if self.split else None
+    def live_part(self) -> Part:
+        return sample(self.rows.held_out, LIVE_ROWS)
 
     @cached_property
     def typical_row(self) -> tuple[float, ...]:
@@ -75,7 +95,7 @@ class Dataset:
         """Whether work on these rows could hold up other tabs, and so belongs in a thread."""
         n_rows = len(self.split.examples.rows) if self.split else 0
         n_columns = len(self.inputs) + len(self.classes or self.targets)
-        return (n_rows + LIVE_ROWS) * n_columns * max(n_rules, 12) > _LIGHT_WORK
+        return (n_rows + _DRAWN_ROWS) * n_columns * max(n_rules, 12) > _LIGHT_WORK
 
     def place_of(self, name: str) -> int:
         for place, variable in enumerate(self.inputs):

@@ -3,11 +3,11 @@
 from dataclasses import dataclass, replace
 
 from fuzzyweb.errors import FuzzywebError
-from fuzzyweb.web.desk import Desk
+from fuzzyweb.web.state.desk import Desk
 
 MOST_STEPS = 200
 MOST_RUNS = 4
-"""Runs are large. From older ones only edited books are kept, without their history."""
+"""Runs are large. From older ones only edits and paintings are kept, without the history."""
 
 
 @dataclass(frozen=True)
@@ -33,7 +33,7 @@ class Undo:
         self.past = [
             replace(step, desk=step.desk.without_run()) if step.desk.run in old else step
             for step in self.past[-MOST_STEPS:]
-            if step.desk.steered or step.desk.run not in old
+            if step.desk.has_handiwork or step.desk.run not in old
         ]
 
     def back(self, present: Desk) -> Desk:

@@ -7,15 +7,16 @@ from functools import partial
 from fuzzyweb.learning.learner import Learner
 from fuzzyweb.rules.book import RuleBook
 from fuzzyweb.settings import Settings
-from fuzzyweb.web import green, moment
-from fuzzyweb.web.datasets import Dataset
-from fuzzyweb.web.history import History
-from fuzzyweb.web.moment import Moment
+from fuzzyweb.web import green
+from fuzzyweb.web.sources.dataset import Dataset
+from fuzzyweb.web.state import moment
+from fuzzyweb.web.state.history import History
+from fuzzyweb.web.state.moment import Moment
 
 SLICE_SECONDS = 0.005
 THREAD_SLICE_SECONDS = 0.05
 SLOW_STEP_SECONDS = 0.02
-"""After a step this slow, the run takes its steps in a thread."""
+"""While steps are this slow, the run takes them in a thread."""
 
 
 class Run:
@@ -27,13 +28,12 @@ class Run:
         earlier: "Run | None" = None,
     ) -> None:
         """With `earlier`, the step count and the history go on from that run's."""
-        assert dataset.split
-        self.learner = Learner(dataset.split.examples, settings, start)
+        self.learner = Learner(dataset.rows.examples, settings, start)
         self._dataset = dataset
         self._first_step = earlier.history.latest.step if earlier else 0
         first = moment.of_learner(self.learner, dataset, self._first_step)
         self.history: History = earlier.history.continued_by(first) if earlier else History(first)
-        self._heavy = dataset.is_heavy(len(first.switches))
+        self._heavy = self._large = dataset.is_heavy(len(first.switches))
         self._stepping = green.Semaphore()
 
     def advance(self, most_steps: int, wanted: Callable[[], bool]) -> int:
@@ -53,7 +53,7 @@ class Run:
         while len(moments) < most and wanted() and not self.learner.finished:
             began = time.thread_time()
             self.learner.step()
-            self._heavy |= time.thread_time() - began > SLOW_STEP_SECONDS
+            self._heavy = self._large or time.thread_time() - began > SLOW_STEP_SECONDS
             moments.append(moment.of_learner(self.learner, self._dataset, self._first_step))
             if time.monotonic() > deadline:
                 break

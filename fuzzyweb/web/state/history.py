@@ -4,7 +4,7 @@ from collections import deque
 from dataclasses import dataclass, replace
 from typing import Generic, TypeVar
 
-from fuzzyweb.web.moment import Moment
+from fuzzyweb.web.state.moment import Moment
 
 MOST_LOSSES = 2048
 MOST_MOMENTS = 256

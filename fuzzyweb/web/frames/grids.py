@@ -5,11 +5,12 @@ from typing import Any
 import numpy as np
 
 from fuzzyweb.rules.variables import Array, Input, NumberInput, NumberTarget
-from fuzzyweb.web.datasets import Dataset, spread
-from fuzzyweb.web.moment import Moment
-from fuzzyweb.web.view import View
+from fuzzyweb.web.sources.dataset import Dataset, spread
+from fuzzyweb.web.state.moment import Moment
+from fuzzyweb.web.state.view import View
 
 SURFACE_CELLS = 64
+FEWEST_SURFACE_CELLS = 24
 LINE_CELLS = 256
 CURVE_SAMPLES = 160
 BINS = 24
@@ -18,8 +19,13 @@ MOST_POINTS = 1500
 Axes = tuple[int, ...]
 
 
-def surface(dataset: Dataset, moment: Moment, view: View) -> dict[str, Any]:
-    rows, shape = _slice(dataset, view)
+def surface_cells(n_training: int) -> int:
+    """The surface is the dearest part of a frame, so tabs in training share two surfaces' cells."""
+    return max(FEWEST_SURFACE_CELLS, round(SURFACE_CELLS * (2 / max(2, n_training)) ** 0.5))
+
+
+def surface(dataset: Dataset, moment: Moment, view: View, cells: int) -> dict[str, Any]:
+    rows, shape = _slice(dataset, view, cells)
     uncovered = np.zeros(len(rows)) if moment.draft else moment.book.flags(rows)
     return _grid(dataset, view.output, shape, moment.evaluate(rows), uncovered)
 
@@ -107,9 +113,9 @@ def _bins(variable: Input, column: Array) -> np.ndarray:
     return np.minimum((share * BINS).astype(int), BINS - 1)
 
 
-def _slice(dataset: Dataset, view: View) -> tuple[Array, Axes]:
+def _slice(dataset: Dataset, view: View, cells: int = SURFACE_CELLS) -> tuple[Array, Axes]:
     """An encoded row for the middle of each cell, x running fastest, and the cells on each axis."""
-    for_numbers = SURFACE_CELLS if len(view.axes) == 2 else LINE_CELLS
+    for_numbers = cells if len(view.axes) == 2 else LINE_CELLS
     middles = []
     for axis in view.axes:
         variable = dataset.inputs[axis]

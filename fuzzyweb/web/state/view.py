@@ -1,7 +1,6 @@
 """Which slice of the inputs the panels show."""
 
-from collections import Counter
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -9,9 +8,9 @@ import numpy as np
 from fuzzyweb.errors import FuzzywebError
 from fuzzyweb.rules.book import RuleBook
 from fuzzyweb.rules.spelling import name_text
-from fuzzyweb.rules.variables import BLANK, UNSEEN, Input, NumberInput
-from fuzzyweb.web.datasets import Dataset
+from fuzzyweb.rules.variables import BLANK, UNSEEN, Array, Input, NumberInput
 from fuzzyweb.web.messages import ChangeView, Value
+from fuzzyweb.web.sources.dataset import Dataset
 
 
 @dataclass(frozen=True)
@@ -27,13 +26,19 @@ class View:
     def of(cls, dataset: Dataset) -> "View":
         return cls(tuple(range(min(2, len(dataset.inputs)))), dataset.typical_row)
 
-    def following(self, book: RuleBook) -> "View":
-        """An axis gives way only to an input that is used more, so that ties do not flicker."""
+    def following(self, book: RuleBook, finished: bool) -> "View":
+        """The most used inputs. In mid-run a tie leaves the axes alone, so they do not flicker.
+
+        At the end it goes to the input in the shorter and heavier rules, where it decides more.
+        """
         if not self.follow or len(book.inputs) <= 2:
             return self
-        uses = Counter(condition.input for rule in book.rules for condition in rule.conditions)
-        places = range(len(book.inputs))
-        ranked = sorted(places, key=lambda p: (-uses[book.input_names[p]], p not in self.axes))
+        uses, say = np.zeros((2, len(book.inputs)))
+        for rule in book.rules:
+            places = [book.input_names.index(condition.input) for condition in rule.conditions]
+            uses[places] += 1
+            say[places] += finished * rule.weight / len(places)
+        ranked = sorted(range(len(uses)), key=lambda p: (-uses[p], -say[p], p not in self.axes))
         return replace(self, axes=tuple(sorted(ranked[:2])))
 
     def changed(self, change: ChangeView, dataset: Dataset) -> "View":
@@ -51,17 +56,30 @@ class View:
             raise FuzzywebError(f"There are {len(dataset.targets)} target(s) to show.")
         picked = change.x is not None or change.y is not None
         follow = not picked and (self.follow if change.follow is None else change.follow)
-        at = self.row_with(change.at, dataset)
+        at = row_with(self.at, change.at, dataset)
         if any(dataset.inputs[p].name in change.at for p in _unseen(at, dataset)):
             raise FuzzywebError("The panels can only be set to a category that training met.")
         return View(tuple(axes), at, output, follow)
 
-    def row_with(self, values: Mapping[str, Value], dataset: Dataset) -> tuple[float, ...]:
-        row = list(self.at)
-        for name, value in values.items():
-            place = dataset.place_of(name)
-            row[place] = _encoded(dataset.inputs[place], value)
-        return tuple(row)
+    def through(self, row: Array, dataset: Dataset) -> "View":
+        """The slice that an encoded row lies on, as the terms see it."""
+        cells = (variable.cleaned(row[[place]])[0] for place, variable in enumerate(dataset.inputs))
+        at = [
+            old if decoded(variable, cell) is None else float(cell)
+            for variable, cell, old in zip(dataset.inputs, cells, self.at, strict=True)
+        ]
+        return replace(self, at=tuple(at))
+
+
+def row_with(
+    row: Iterable[float], values: Mapping[str, Value], dataset: Dataset
+) -> tuple[float, ...]:
+    """An encoded row, with the user's values for some inputs."""
+    cells = list(row)
+    for name, value in values.items():
+        place = dataset.place_of(name)
+        cells[place] = _encoded(dataset.inputs[place], value)
+    return tuple(cells)
 
 
 def decoded(variable: Input, cell: float) -> float | str | None:

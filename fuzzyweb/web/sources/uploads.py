@@ -15,11 +15,12 @@ from fuzzyweb.data.task import Choices, prepare, task_for_book
 from fuzzyweb.errors import FuzzywebError
 from fuzzyweb.rules.book import RuleBook
 from fuzzyweb.rules.variables import label_text
-from fuzzyweb.web.datasets import Dataset
 from fuzzyweb.web.messages import Reading, TableChoices
+from fuzzyweb.web.sources.dataset import Dataset
 
 HEAD_ROWS = 8
 LONGEST_CELL = 80
+LONGEST_FILE_NAME = 120
 
 
 @dataclass(frozen=True, eq=False)
@@ -32,14 +33,8 @@ class Upload:
 
     @classmethod
     def read(cls, source: bytes | Path, name: str, how: Reading, limits: Limits) -> "Upload":
-        table = load_table(
-            source,
-            name=name,
-            sheet=how.sheet,
-            header=how.header,
-            decimal=how.decimal,
-            limits=limits,
-        )
+        name = "".join(filter(str.isprintable, name))[-LONGEST_FILE_NAME:] or "table"
+        table = load_table(source, name=name, limits=limits, **how.options)
         return cls(source, table, describe(table))
 
     @cached_property
@@ -47,20 +42,26 @@ class Upload:
         return int(self.table.nbytes) + (len(self.source) if isinstance(self.source, bytes) else 0)
 
     def is_read(self, how: Reading) -> bool:
-        table = self.table
-        found = zip(
-            (how.sheet, how.header, how.decimal),
-            (table.sheet, table.has_header, table.decimal),
-            strict=True,
+        used = (self.table.sheet, self.table.has_header, self.table.decimal)
+        return all(
+            asked in (None, it) for asked, it in zip(how.options.values(), used, strict=True)
         )
-        return all(asked in (None, actual) for asked, actual in found)
 
     def dataset(self, choices: TableChoices) -> Dataset:
-        return self._dataset(split_task(prepare(self.table, _plain(choices), self.columns)))
+        split = split_task(prepare(self.table, _plain(choices), self.columns))
+        return self._dataset(split, choices)
 
     def dataset_for(self, book: RuleBook) -> Dataset:
         """The same rows in the book's own vocabulary, so that it can be scored and trained on."""
-        return self._dataset(split_task(task_for_book(self.table, book), book))
+        task = task_for_book(self.table, book)
+        choices = TableChoices(
+            targets=list(task.targets.columns),
+            inputs=list(task.inputs.columns),
+            missing_codes={
+                name: list(codes) for name, codes in task.missing_codes.items() if codes
+            },
+        )
+        return self._dataset(split_task(task, book), choices)
 
     def preview(self, choices: TableChoices, book: RuleBook | None) -> dict[str, Any]:
         table, problem, split = self.table, None, None
@@ -89,6 +90,7 @@ class Upload:
             "notes": split.notes if split else table.notes,
             "fits_book": book is not None and self._fits(book),
             "problem": problem,
+            "choices": choices,
         }
 
     def _fits(self, book: RuleBook) -> bool:
@@ -98,10 +100,12 @@ class Upload:
             return False
         return True
 
-    def _dataset(self, split: Split) -> Dataset:
+    def _dataset(self, split: Split, choices: TableChoices) -> Dataset:
         inputs, targets = split.examples.inputs, split.examples.targets
         watch = f"Watch which inputs the rules choose to predict {targets[0].name}."
-        return Dataset("table", self.table.name, watch, inputs, targets, split, upload=self)
+        return Dataset(
+            "table", self.table.name, watch, inputs, targets, split, upload=self, choices=choices
+        )
 
 
 def file_dataset(file: Path, limits: Limits) -> Dataset:

@@ -1,0 +1,1 @@
+"""What the server keeps for each tab, and how requests change it."""

@@ -1,0 +1,87 @@
+"""Tables for the server's tests, and checks of a frame against the text that it prints."""
+
+import io
+import zipfile
+
+import numpy as np
+import pandas as pd
+
+from fuzzyweb import RuleBook
+from fuzzyweb.data.table import PAGE_LIMITS
+from fuzzyweb.rules.storage import MAX_BYTES, MAX_NESTING
+from tests.web.client import MB
+
+
+def cars(n_rows=200):
+    random = np.random.default_rng(0)
+    weight, power = (
+        random.uniform(800, 2400, n_rows).round(),
+        random.uniform(50, 300, n_rows).round(),
+    )
+    origin = random.choice(["usa", "japan", "europe"], n_rows)
+    mpg = 55 - weight / 80 - power / 40 - 8 * (origin == "usa") + random.normal(0, 0.5, n_rows)
+    weight[::25] = np.nan
+    return pd.DataFrame({"weight": weight, "power": power, "origin": origin, "mpg": mpg.round(1)})
+
+
+def wave(n_rows, n_inputs):
+    inputs = np.random.default_rng(0).random((n_rows, n_inputs))
+    target = np.sin(4 * inputs[:, 0]) + inputs[:, 1] * inputs[:, 2]
+    return pd.DataFrame(inputs).add_prefix("x").assign(y=target).round(5)
+
+
+def csv(frame, **options):
+    return frame.to_csv(index=False, **options).encode()
+
+
+def _swollen_workbook():
+    file = io.BytesIO()
+    pd.DataFrame({"a": [1, 2]}).to_excel(file)
+    with (
+        zipfile.ZipFile(file, "a", zipfile.ZIP_DEFLATED, compresslevel=1) as workbook,
+        workbook.open("xl/worksheets/sheet2.xml", "w") as sheet,
+    ):
+        for _ in range(PAGE_LIMITS.unpacked_bytes // MB + 1):
+            sheet.write(b" " * MB)
+    return file.getvalue()
+
+
+OVERSIZE = {
+    "file": ("/table", "100 MB", lambda: b"1,2\n" * (PAGE_LIMITS.file_bytes // 4 + 1)),
+    "rows": ("/table", "1,000,000 rows", lambda: b"a,b\n" + b"1,2\n" * 20_000_000),
+    "columns": ("/table", "500 columns", lambda: (b"1," * 1_000_000 + b"1\n") * 20),
+    "workbook": ("/table", "500 MB", _swollen_workbook),
+    "model": ("/model", "10 MB", lambda: b" " * (MAX_BYTES + 1)),
+    "nesting": ("/model", f"{MAX_NESTING} levels", lambda: b"[" * MB),
+}
+"""For each limit: the route, the words that name it, and a body past it."""
+
+
+def printed_book(tab):
+    """A model made from nothing but the text on the screen."""
+    return RuleBook.parse(tab.state["book"]["text"])
+
+
+def planes(grid):
+    return np.frombuffer(grid["cells"], np.uint8).reshape(3, -1).astype(int)
+
+
+def assert_surface_is_the_printed_book(tab):
+    data, view, grid = (tab.state[section] for section in ("data", "view", "surface"))
+    inputs = {variable["name"]: variable for variable in data["inputs"]}
+    middles = {}
+    for name, cells in ((view["y"], grid["height"]), (view["x"], grid["width"])):
+        if variable := inputs.get(name):
+            edges = np.linspace(variable.get("low", 0), variable.get("high", 1), cells + 1)
+            middles[name] = variable.get("categories") or (edges[1:] + edges[:-1]) / 2
+    rows = pd.MultiIndex.from_product(middles.values(), names=middles).to_frame(index=False)
+    rows = rows.assign(**{name: at for name, at in view["at"].items() if name not in middles})
+    book, shown = printed_book(tab), planes(grid)
+    outputs = book.evaluate(book.encode(rows))
+    if data["classes"]:
+        shares = outputs.max(axis=1)
+        np.testing.assert_allclose(outputs[np.arange(len(rows)), shown[1]], shares)
+    else:
+        output = data["outputs"][view["output"]]
+        shares = (outputs[:, view["output"]] - output["low"]) / (output["high"] - output["low"])
+    np.testing.assert_allclose(shown[0], 255 * shares.clip(0, 1), atol=0.51)

@@ -1,0 +1,141 @@
+"""Edits, pins, written rules, training on, and the way back from each."""
+
+import json
+
+import pytest
+
+from fuzzyweb.data.demos import DEMOS
+from fuzzyweb.learning.terms import blank_book
+from fuzzyweb.learning.training import train
+from fuzzyweb.rules.parsing import with_written
+from fuzzyweb.rules.storage import dumps, loads
+from fuzzyweb.settings import Settings
+from tests.web.samples import assert_surface_is_the_printed_book
+
+RULES = """
+IF x0 IS low AND x1 IS high THEN y IS 1
+if X0 is HIGH and x1 is Low then Y is 0.9
+"""
+EDITS = [
+    ("switch", {"rule": 1, "on": False}, "IF x0 IS low AND x1 IS high THEN y IS 1\nOTHERWISE"),
+    ("condition", {"rule": 0, "input": "x1", "term": None}, "IF x0 IS low THEN"),
+    ("condition", {"rule": 0, "input": "x1", "term": "low", "negated": True}, "x1 IS NOT low"),
+    ("consequent", {"rule": 0, "values": [0.25]}, "THEN y IS 0.25"),
+    ("consequent", {"rule": "otherwise", "values": [0.1]}, "OTHERWISE y IS 0.1 "),
+    ("weight", {"rule": 0, "weight": 0.5}, "(weight 0.5)"),
+    ("rewrite", {"rule": 0, "text": "if x1 is high then y is 0.7"}, "IF x1 IS high THEN y IS 0.7"),
+    ("move_term", {"input": "x1", "term": "high", "centre": 0.7000001}, "high: centre 0.7,"),
+    ("move_term", {"input": "x1", "term": "high", "width": 0.1234567}, "width 0.123,"),
+    ("write", {"text": "IF x0 IS high AND x1 IS high THEN y IS 0"}, "x1 IS high THEN y IS 0\n"),
+]
+
+
+def term(tab, input, name):
+    return next(term for term in tab.state["book"]["terms"][input] if term["name"] == name)
+
+
+def test_each_edit_changes_the_model_at_once_and_can_be_undone_and_redone(tab):
+    books = [tab.edit("write", text=RULES).state["book"]]
+    for op, fields, printed in EDITS:
+        before = tab.status["score"]
+        assert printed not in tab.state["book"]["text"]
+        books.append(tab.edit(op, **fields).state["book"])
+        assert printed in books[-1]["text"]
+        assert tab.state["edits"]["score_before"] == before != tab.status["score"]
+        assert str(loads(tab.state["saved"]["text"])) == books[-1]["text"]
+        assert_surface_is_the_printed_book(tab)
+    for book in reversed(books[:-1]):
+        assert tab.act("undo").state["book"] == book
+    for book in books[1:]:
+        assert tab.act("redo").state["book"] == book
+    assert "nothing to redo" in tab.ask("redo")["error"]
+
+
+@pytest.mark.parametrize(
+    ("edit", "words"),
+    [
+        ({"op": "write", "text": "\nIF x0 IS hgih THEN y IS 1"}, ["ine 2", "high"]),
+        ({"op": "rewrite", "rule": 0, "text": RULES.splitlines()[2]}, ["same conditions"]),
+        ({"op": "rename_term", "input": "x0", "term": "low", "name": "HIGH"}, ["already"]),
+        ({"op": "rename_term", "input": "x0", "term": "low", "name": " "}, ["name"]),
+        ({"op": "move_term", "input": "x0", "term": "low", "width": 0}, ["above zero"]),
+        ({"op": "move_term", "input": "x0", "term": "low", "width": 1e90}, ["times the range"]),
+        ({"op": "move_term", "input": "x0", "term": "low", "centre": 2}, ["0 to 1"]),
+        ({"op": "consequent", "rule": 0, "values": [1, 2]}, ["1 value"]),
+        ({"op": "weight", "rule": 0, "weight": -1}, ["weight"]),
+        ({"op": "switch", "rule": 5, "on": False}, ["no longer"]),
+    ],
+)
+def test_a_mistaken_edit_is_named_and_changes_nothing(tab, edit, words):
+    book = tab.edit("write", text=RULES).state["book"]
+    error = tab.ask("edit", edit)["error"]
+    assert all(word in error for word in words), error
+    assert tab.caught_up().state["book"] == book
+
+
+def test_a_drag_is_one_step_back_whatever_the_page_asks_meanwhile(xor):
+    book, score = xor.state["book"], xor.status["score"]
+    for centre in (0.1, 0.2, 0.3):
+        xor.edit("move_term", input="x0", term="low", centre=centre, gesture="a").act("sizes")
+    assert xor.state["edits"]["score_before"] == score
+    assert xor.act("undo").state["book"] == book
+
+
+def test_a_new_name_reaches_rules_that_are_off_and_every_download(xor):
+    xor.edit("switch", rule=0, on=False)
+    for name in ("low", "high"):
+        xor.edit("rename_term", input="x0", term=name, name=f"toasty_{name}")
+    assert "x0 IS toasty" in xor.state["book"]["off"][0]["text"]
+    for format in xor.post("/declarations", None)["formats"]:
+        assert "toasty_high" in xor.download(format["key"]), format
+    assert len(xor.edit("switch", rule=0, on=True).rules) == 4
+
+
+def test_probabilities_are_scaled_to_add_up(open_tab):
+    tab = open_tab("iris").edit("write", text="IF petal_width IS low THEN species IS setosa")
+    tab.edit("consequent", rule=0, values=[3, 1, 0])
+    assert tab.rules[0].endswith("setosa (75%) OR versicolor (25%)")
+
+
+def test_training_on_keeps_what_is_pinned_and_fits_the_rest(xor):
+    xor.edit("consequent", rule=0, values=[0.456]).edit("pin_rule", rule=0, pin="whole")
+    xor.edit("consequent", rule=1, values=[0.456]).edit("pin_rule", rule=1, pin="conditions")
+    xor.edit("switch", rule=2, on=False).edit("rename_term", input="x1", term="high", name="hot")
+    xor.edit("move_term", input="x0", term="low", centre=0.111, width=0.4)
+    xor.edit("pin_term", input="x0", term="low", pinned=True)
+    edited, score, pinned = xor.state["book"], xor.status["score"], term(xor, "x0", "low")
+    xor.finish()
+    assert edited["rules"][0]["text"] in xor.rules
+    (refitted,) = [rule for rule in xor.state["book"]["rules"] if rule["pin"] == "conditions"]
+    assert refitted["conditions"] == edited["rules"][1]["conditions"]
+    assert refitted["values"] != [0.456]
+    assert term(xor, "x0", "low") == pinned
+    assert term(xor, "x1", "hot")
+    assert xor.status["score"] > score
+    assert xor.act("undo").state["book"] == edited
+
+
+def test_rules_written_first_give_the_book_that_the_library_gives(tab):
+    tab.edit("write", text=RULES).finish()
+    examples, settings = DEMOS["xor"].split().examples, Settings(**DEMOS["xor"].presets)
+    book = train(examples, settings, with_written(blank_book(examples, settings), RULES))
+    assert tab.state["book"]["text"] == str(book)
+    assert "IF x0 IS high AND x1 IS low THEN y IS 0.9" in tab.rules
+
+
+def test_an_edit_in_mid_run_pauses_it_and_undo_lets_the_run_end_as_it_would_have(open_tab):
+    plain, tab = open_tab().finish(), open_tab(steps_per_frame=1)
+    tab.act("train").edit("write", text=RULES)
+    assert (tab.status["state"], tab.state["book"]["draft"]) == ("Paused", False)
+    assert_surface_is_the_printed_book(tab)
+    tab.act("undo").act("configure", settings={"steps_per_frame": 100})
+    assert tab.finish().rules == plain.rules
+
+
+def test_rules_with_the_same_conditions_keep_their_own_ids(tab):
+    book = loads(tab.edit("write", text=RULES).download("json"))
+    document = json.loads(dumps(book))
+    document["rules"].append(document["rules"][0])
+    tab.post("/model", document)
+    tab.edit("switch", rule=0, on=False).edit("write", text="IF x0 IS low THEN y IS 0")
+    assert [rule["id"] for rule in tab.state["book"]["rules"]] == [1, 2, 3]
