@@ -5,7 +5,22 @@ import unicodedata
 from typing import NamedTuple
 
 BLANKS = frozenset(
-    {"", "?", "NA", "N/A", "n/a", "#N/A", "<NA>", "NaN", "nan", "NULL", "null", r"\N"}
+    {
+        "",
+        "?",
+        "NA",
+        "N/A",
+        "N/a",
+        "n/a",
+        "#N/A",
+        "<NA>",
+        "NaN",
+        "nan",
+        "NULL",
+        "Null",
+        "null",
+        r"\N",
+    }
 )
 """Blank in any column."""
 
@@ -22,7 +37,7 @@ _NUMBER = re.compile(
 )
 _DIGITS = {
     mark: re.compile(
-        rf"(?:[0-9]*|[1-9][0-9]{{0,2}}(?:[{other}' ][0-9]{{2,3}})*[{other}' ][0-9]{{3}})"
+        rf"(?:[0-9]*|[1-9][0-9]{{0,2}}([{other}' ])(?:[0-9]{{2,3}}\1)*[0-9]{{3}})"
         rf"(?:[{mark}][0-9]*)?"
     )
     for mark, other in (".,", ",.")

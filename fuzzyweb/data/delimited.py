@@ -3,35 +3,45 @@
 import csv
 import io
 import re
-from collections import Counter
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Collection, Iterator
 from dataclasses import dataclass
-from itertools import islice
-from typing import Any
+from statistics import mode
 
 import chardet
 import numpy as np
 import pandas as pd
 
-from fuzzyweb.data.cells import NUMBER_BLANKS, is_code, is_word, read_number
-from fuzzyweb.data.layout import SAMPLE_ROWS, Layout
-from fuzzyweb.data.table import Limits
+from fuzzyweb.data.cells import NUMBER_BLANKS, is_code
+from fuzzyweb.data.dialect import SPACES, Dialect
+from fuzzyweb.data.layout import Layout, top_rows
+from fuzzyweb.data.table import Limits, counted
 from fuzzyweb.data.tidying import decimal_shown
 from fuzzyweb.errors import FuzzywebError
 from fuzzyweb.rules.variables import LARGEST
 
-SPACES = " "
-"""The separator that stands for any run of spaces and tabs."""
-
 _ENCODINGS = (
-    *("utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32"),
-    *("cp1252", "cp1250", "cp1251", "cp1253", "cp1254", "cp1255", "cp1256", "cp1257"),
+    *("ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32"),
+    *("cp1252", "cp1250", "cp1251", "cp1253", "cp1254", "cp1255", "cp1256"),
     *("gb18030", "cp932", "cp949"),
 )
-_SAMPLE_CHARACTERS = 2_000_000
-_SNIFFED_LINES, _SNIFFED_CHARACTERS = 30, 400
-_CHUNK_CELLS = 500_000  # other threads get a turn between chunks
+_ASCII_LINES = re.compile(rb"(?<=\n)[\t-\r -~]*\n")
+_OTHER_FORMAT = re.compile(r'\s*(<[!?h]|(\[\s*)?\{\s*"|(%.*\s*)*+@relation)', re.IGNORECASE)
+_PLAIN_NUMBER = re.compile(r"\s*+[-+]?[0-9]*+[.,]?[0-9]*+([eE][-+]?[0-9]+)?\s*")
+# Other threads get a turn between blocks of text, and between chunks of cells.
+_BLOCK_CHARACTERS, _CHUNK_CELLS = 1_000_000, 500_000
 _WIDEST_ROW = 16_384  # a spreadsheet may pad each row to its last column with separators
+
+
+@dataclass(frozen=True)
+class Body:
+    """The data rows, indexed by their numbers in the file, with columns named by place.
+
+    `lengths` is the number of cells that a text file wrote in each row.
+    """
+
+    frame: pd.DataFrame
+    decimal: str | None
+    lengths: pd.Series | None = None
 
 
 class TextSource:
@@ -41,218 +51,182 @@ class TextSource:
     sheets = ()
 
     def __init__(self, data: bytes, encoding: str | None, limits: Limits) -> None:
-        self._data, self._limits = data, limits
-        self._encoding = encoding or _encoding_of(data)
-        self.notes = []
-        if not encoding and not self._encoding.lower().startswith("utf") and not data.isascii():
-            self.notes.append(f"The text was read as {self._encoding}.")
+        data = data.removesuffix(b"\x1a")  # the end-of-file mark of DOS programs
+        self._limits, self.notes = limits, []
+        if not encoding:
+            encoding = _encoding_of(data)
+            if not encoding.lower().startswith(("utf", "ascii")):
+                self.notes.append(
+                    f"The text was read as {encoding}. If letters look wrong, save it as UTF-8."
+                )
+        try:
+            self._text = self._rows_only(_blocks(data, encoding))
+        except (UnicodeError, LookupError) as error:
+            raise FuzzywebError(f"The text cannot be read as {encoding}: {error}.") from error
+        self.separator = self._dialect.separator
+        self.sample = top_rows(self.rows())
 
-        with self._open() as text:
-            start = text.read(_SAMPLE_CHARACTERS)
-        lines = start.split("\n")
-        if len(start) == _SAMPLE_CHARACTERS:
-            lines.pop()
-            if len(lines) < 2:
-                limits.check(columns=max(map(start.count, ",;\t| ")) // 2)
-                raise FuzzywebError("The lines of this file are too long for a table.")
-        lines = lines[: 5 * SAMPLE_ROWS]
-        if start.lstrip()[:200].lower().startswith(("<!doctype", "<html", "<?xml", '{"', "[{")):
-            raise FuzzywebError("This is HTML, XML or JSON. Save the table as CSV or xlsx.")
-        self.separator = _separator_of(lines)
-        self.sample, self._lines_before = _split(lines, self.separator)
-        if (widest := max(map(len, self.sample), default=0)) > _WIDEST_ROW:
-            limits.check(columns=widest)
+    def _rows_only(self, blocks: Iterator[str]) -> bytes:
+        start = next(blocks, "")
+        if _OTHER_FORMAT.match(start[:10_000]):
+            raise FuzzywebError("This is HTML, XML, JSON or ARFF. Save the table as CSV or xlsx.")
+        if len(start) > 2 * _BLOCK_CHARACTERS:
+            self._limits.check(columns=max(map(start.count, ",;\t| ")) // start.count("\n"))
+        self._dialect = dialect = Dialect.of(start[:_BLOCK_CHARACTERS])
+        text = io.BytesIO()
+        text.write(dialect.rows_only(dialect.with_header_uncommented(start)).encode())
+        for block in blocks:
+            text.write(dialect.rows_only(block).encode())
+        # A spreadsheet may pad a small table with a million empty rows.
+        return text.getvalue().rstrip(f"\n {dialect.separator}".encode())
 
-    def _open(self) -> io.TextIOWrapper:
-        return io.TextIOWrapper(io.BytesIO(self._data), self._encoding)
+    def rows(self) -> Iterator[list[str]]:
+        """While this runs, `_n_lines` is the number of lines read."""
+        lines = io.TextIOWrapper(io.BytesIO(self._text), "utf-8")
+        reader = csv.reader(lines, **self._dialect.options)
+        number = self._n_lines = 0
+        try:
+            for number, row in enumerate(reader, start=1):
+                if reader.line_num > self._n_lines + 2 and self._swallows_rows(row):
+                    raise FuzzywebError(_unclosed(number))
+                if len(row) > _WIDEST_ROW:
+                    self._limits.check(columns=len(row))
+                self._n_lines = reader.line_num
+                yield row
+        except csv.Error as error:
+            too_long = f"Row {number + 1} has a cell too long for a table, or a quote never closed."
+            raise FuzzywebError(too_long) from error
 
-    def body(self, layout: Layout, decimal: str | None, as_text: Collection[int]) -> "Body":
+    def _swallows_rows(self, row: list[str]) -> bool:
+        """Whether a stray quote ran on to another, over lines that each have a row's cells."""
+        inner = [line for cell in row for line in cell.split("\n")[1:-1]]
+        return len(row) > 2 and {line.count(self.separator) + 1 for line in inner} == {len(row)}
+
+    def body(self, layout: Layout, decimal: str | None, as_text: Collection[int]) -> Body:
         """Columns of plain numbers are parsed by pandas. All others are kept as written."""
-        rows = [row for row in self.sample[layout.start :] if any(cell.strip() for cell in row)]
+        rows = [row for row in self.sample[layout.start :] if row]
         if not rows:
             return Body(pd.DataFrame(), decimal)
-        columns = [
-            {row[place] for row in rows if place < len(row)}
-            for place in range(max(len(layout.header), *map(len, rows)))
-        ]
+        lengths, lines_above = self._measure(layout.start)
+        width = max(len(layout.header), lengths.max())
+        columns = [{row[place] for row in rows if place < len(row)} for place in range(width)]
         decimal = decimal or decimal_shown(cell for cells in columns for cell in cells)
-        texts = {*as_text}
-        texts |= {p for p, cells in enumerate(columns) if not all(map(_is_plain, cells))}
-        frame = self._read(layout, len(columns), decimal or ".", texts)
+        texts = {p for p, cells in enumerate(columns) if not all(map(_is_plain, cells))}
+        texts |= {*as_text}
+        frame = self._read(layout.start, lines_above, width, decimal or ".", texts)
 
         # Further down there may be words, or the first cells to show what a point means.
         undecided = not decimal and self.separator in ";\t "
-        again = {
+        again = [
             place
             for place in set(frame.columns) - texts
-            if not _holds_numbers(frame[place])
-            or (undecided and _has_fractions(frame[place]))
-            or (self.separator == SPACES and frame[place].hasnans)
-        }
+            if not _holds_numbers(frame[place]) or (undecided and _has_fractions(frame[place]))
+        ]
         if again:
-            written = self._read(layout, len(columns), ".", again, only=sorted(again))
-            for place in again:
-                frame[place] = written[place]
-        usual = Counter(map(len, rows)).most_common(1)[0][0]
-        return Body(frame, decimal, max(usual, len(layout.header)), self.separator == SPACES)
+            frame = self._read(layout.start, lines_above, width, decimal or ".", {*texts, *again})
+        return Body(frame, decimal, lengths)
+
+    def _measure(self, start: int) -> tuple[pd.Series, int]:
+        """The cells in each data row, which pandas does not tell, and the lines above the first."""
+        lengths, lines_above, n_filled, widest = [], 0, 0, 1
+        for place, row in enumerate(self.rows()):
+            if place < start:
+                lines_above = self._n_lines
+                continue
+            lengths.append(len(row))
+            n_filled += any(row)
+            if len(row) > widest or not place % 10_000:
+                widest = max(widest, len(row))
+                # Empty rows count a third, so that a double-spaced table passes.
+                self._limits.check(rows=max(n_filled, place // 3), cells=len(lengths) * widest)
+        self._limits.check(rows=n_filled, cells=len(lengths) * widest)
+        return pd.Series(lengths, pd.RangeIndex(len(lengths)) + start + 1), lines_above
 
     def _read(
-        self,
-        layout: Layout,
-        width: int,
-        decimal: str,
-        texts: Collection[int],
-        only: Sequence[int] | None = None,
+        self, start: int, lines_above: int, width: int, decimal: str, texts: Collection[int]
     ) -> pd.DataFrame:
-        blanks = {place: [""] if place in texts else [*NUMBER_BLANKS] for place in range(width)}
-        chunks, n_rows = [], 0
-        for chunk in self._chunks(
-            layout.start,
-            names=range(width),
-            usecols=only,
-            decimal=decimal,
-            dtype=dict.fromkeys(texts, object),
-            na_values=blanks,
-            chunksize=max(100, _CHUNK_CELLS // width),
-        ):
-            chunk.index += layout.start + 1
-            self._limits.check(cells=(chunk.index[-1] - layout.start) * width)
-            chunks.append(chunk if only else chunk.dropna(how="all"))
-            n_rows += 0 if only else len(chunks[-1])
-            self._limits.check(rows=n_rows)
-        return pd.concat(chunks)
-
-    def _chunks(self, start: int, **options: Any) -> Iterator[pd.DataFrame]:
-        with self._open() as text:
-            for _ in range(self._lines_before[start]):
-                text.readline()
-            try:
-                yield from pd.read_csv(
-                    text,
-                    sep=r"\s+" if self.separator == SPACES else self.separator,
-                    header=None,
-                    skipinitialspace=True,
-                    skip_blank_lines=False,
-                    keep_default_na=False,
-                    low_memory=False,
-                    **options,
-                )
-            except pd.errors.ParserError as error:
-                raise FuzzywebError(_parser_message(str(error), start)) from error
+        text = io.BytesIO(self._text)
+        for _ in range(lines_above):
+            text.readline()
+        try:
+            chunks = pd.read_csv(
+                text,
+                **self._dialect.options,
+                header=None,
+                names=range(width),
+                decimal=decimal,
+                dtype=dict.fromkeys(texts, object),
+                na_values={p: [""] if p in texts else [*NUMBER_BLANKS] for p in range(width)},
+                keep_default_na=False,
+                skip_blank_lines=False,
+                low_memory=False,
+                chunksize=max(100, _CHUNK_CELLS // width),
+            )
+            frame = pd.concat(chunk.dropna(how="all") for chunk in chunks)
+        except pd.errors.ParserError as error:
+            row = re.search(r"EOF inside string starting at row (\d+)", str(error))
+            cause = f"The file is not a table that can be read: {' '.join(str(error).split())}"
+            raise FuzzywebError(_unclosed(start + int(row[1]) + 1) if row else cause) from error
+        return frame.set_axis(frame.index + start + 1)
 
 
-@dataclass(frozen=True)
-class Body:
-    """The data rows, with columns named by place. A row with more than `width` cells is a fault.
-
-    Where columns are `by_spaces`, so is a row with fewer: nothing shows which cell is missing.
-    """
-
-    frame: pd.DataFrame
-    decimal: str | None
-    width: int | None = None
-    by_spaces: bool = False
-
-
-def too_many_cells(row: int, width: int | str) -> str:
-    return (
-        f"Row {row} has more than the {width} cells of the other rows. "
-        "A value that contains the separator needs double quotes around it."
-    )
-
-
-def _parser_message(error: str, start: int) -> str:
-    if ragged := re.search(r"Expected (\d+) fields in line (\d+)", error):
-        return too_many_cells(start + int(ragged[2]), ragged[1])
-    if unclosed := re.search(r"EOF inside string starting at row (\d+)", error):
-        return f"A double quote in row {start + int(unclosed[1]) + 1} is never closed."
-    return f"The file is not a table that can be read: {' '.join(error.split())}"
+def check_lengths(
+    frame: pd.DataFrame, lengths: pd.Series, n_names: int, separator: str | None
+) -> tuple[pd.Index, list[str]]:
+    """Refuse rows that cannot be lined up with the columns. Give those that may have slipped."""
+    lengths = lengths[frame.index]
+    usual = mode(lengths.iloc[:1000])
+    width = n_names or (usual if separator == SPACES else max(usual, lengths.iloc[0]))
+    too_long = frame.iloc[:, width:].notna().any(axis=1)
+    too_short = (lengths < width) & (separator == SPACES)
+    if (odd := too_long | too_short).any():
+        advice = (
+            "Where spaces separate columns, write ? for a blank, and quote text that has a space."
+            if separator == SPACES
+            else "A value that contains the separator needs double quotes around it."
+        )
+        others = f"the header has {width}" if n_names else f"the other rows have {width}"
+        row = odd.idxmax()
+        raise FuzzywebError(
+            f"Row {row} has {counted(lengths[row], 'cell')}, but {others}. {advice}"
+        )
+    # Many programs leave blanks off the end of a row. One that writes some has lost a cell.
+    last = frame.columns[frame.notna().any()][-1]
+    short = frame[(lengths < usual) & frame[last].isna()]
+    ends_blank = short.isna().to_numpy()[np.arange(len(short)), lengths[short.index] - 1]
+    slipped = short.index[ends_blank]
+    if not 0 < len(slipped) <= len(frame) // 100 + 1:
+        return frame.index[:0], []
+    return slipped, [
+        f"Row {slipped[0]} has {lengths[slipped[0]]} cells and not {usual}, so its values may be "
+        f"in the wrong columns. Training leaves out {counted(len(slipped), 'such row')}."
+    ]
 
 
 def _encoding_of(data: bytes) -> str:
-    found = chardet.detect(data, max_bytes=len(data) + 1, include_encodings=_ENCODINGS)
-    if not found["encoding"]:
+    # Lines of plain numbers would drown the few letters that tell one encoding from another.
+    found = chardet.detect(_ASCII_LINES.sub(b"", data, 5000), include_encodings=_ENCODINGS)
+    if not found["encoding"] or data.startswith(b"\x1f\x8b"):
         raise FuzzywebError(
-            "The file is neither a workbook nor plain text: it holds binary data or control "
-            "characters. Save the table as CSV or xlsx."
+            "The file is neither a workbook nor plain text: it is compressed, or holds binary "
+            "data. Unpack it, or save the table as CSV or xlsx."
         )
     return found["encoding"]
 
 
-def _separator_of(lines: list[str]) -> str:
-    """Also blanks the "sep=;" line that some programs write for Excel."""
-    import clevercsv
-
-    if declared := re.fullmatch(r'"?sep=([,;\t|:])"?', lines[0]):
-        lines[0] = ""
-        return declared[1]
-    filled = [line for line in lines if line.strip() and not line.startswith(("# ", "```"))]
-    # The lower lines are the surer to be data, and not titles.
-    lower = filled[min(len(filled) // 3, 100) :][:_SNIFFED_LINES]
-    if _is_spaced(filled, lower):
-        return SPACES
-    if _is_one_column(filled):
-        return "\x1f"
-    shown = "\n".join(_shortened(line) for line in (filled if len(filled) < 6 else lower))
-    present = [mark for mark in ",;\t|" if mark in shown]
-    if len(present) < 2:
-        return present[0] if present else ","
-    dialect = clevercsv.Sniffer().sniff(shown, delimiters=present)
-    return dialect.delimiter if dialect and dialect.delimiter else max(present, key=shown.count)
+def _blocks(data: bytes, encoding: str) -> Iterator[str]:
+    """Whole lines. pandas would end a cell at a NUL, and read 3␀5 as 3."""
+    text = io.TextIOWrapper(io.BytesIO(data), encoding)
+    while block := text.read(_BLOCK_CHARACTERS) + text.readline():
+        yield block.replace("\0", "␀").replace("\ufeff", "").removesuffix("\n") + "\n"
 
 
-def _shortened(line: str) -> str:
-    """Without its quoted text, which says nothing of the separator, and cut to sniff quickly."""
-    return re.sub(r'"[^"]*"', "text", line)[:_SNIFFED_CHARACTERS]
-
-
-def _is_spaced(filled: list[str], lower: list[str]) -> bool:
-    """Whether spaces alone give even rows, with numbers that no other separator would give."""
-    rows = [re.sub(r'"[^"]*"', "text", line).split() for line in lower]
-    if not rows:
-        return False
-    width, count = Counter(map(len, rows)).most_common(1)[0]
-    even = [row for row in rows if len(row) == width]
-    cells = [cell for row in even for cell in row]
-    joined = sum(bool(re.search("[,;|]", cell)) and not read_number(cell) for cell in cells)
-    if width < 2 or 3 * count < 2 * len(rows) or 2 * joined >= count:
-        return False
-    if all("\t" in line for line in lower):
-        tabbed = {len(line.split("\t")) for line in (filled[0], *lower)}
-        if len(tabbed) == 1 or width not in {len(line.split()) for line in filled[:3]}:
-            return False
-        return sum(bool(read_number(cell)) for cell in even[0]) > lower[0].count("\t") + 1
-    # Values such as "12 kg" or "New York" stand under a header of one word.
-    return len(filled[0].split()) > 1 and any(map(read_number, cells))
-
-
-def _is_one_column(filled: list[str]) -> bool:
-    """One name above numbers whose commas would otherwise pass for separators."""
-    one_name = bool(filled) and not re.search("[,;\t|]", filled[0])
-    return one_name and len(filled) > 1 and not any(map(is_word, filled[1:]))
-
-
-def _split(lines: list[str], separator: str) -> tuple[list[list[str]], list[int]]:
-    """The top rows, and how many lines stand before each."""
-    if separator == SPACES:
-        lines = [line.replace("\t", " ").strip() for line in lines]
-    reader = csv.reader((f"{line}\n" for line in lines), delimiter=separator, skipinitialspace=True)
-    rows, lines_before = [], [0]
-    try:
-        for row in islice(reader, SAMPLE_ROWS):
-            rows.append(row)
-            lines_before.append(reader.line_num)
-    except csv.Error as error:
-        raise FuzzywebError(
-            f"Row {len(rows) + 1} has a cell too long for a table, or a double quote that is "
-            "never closed."
-        ) from error
-    return rows, lines_before
+def _unclosed(row: int) -> str:
+    return f"A quote in row {row} is never closed."
 
 
 def _is_plain(cell: str) -> bool:
-    plain = re.fullmatch(r"\s*[-+]?([0-9]*[.,])?[0-9]*([eE][-+]?[0-9]+)?\s*", cell)
-    return cell in NUMBER_BLANKS or (bool(plain) and not is_code(cell))
+    return cell in NUMBER_BLANKS or (bool(_PLAIN_NUMBER.fullmatch(cell)) and not is_code(cell))
 
 
 def _holds_numbers(column: pd.Series) -> bool:

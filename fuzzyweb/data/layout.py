@@ -1,38 +1,48 @@
-"""Where the table lies in a file: under titles and its header, above totals and footnotes."""
+"""Where the table starts in a file: under any titles, and its header."""
 
-import re
 from collections import Counter
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass
-from itertools import pairwise
+from itertools import islice, pairwise
 from statistics import median_high
 from typing import TypeAlias
 
 import numpy as np
-import pandas as pd
 
 from fuzzyweb.data.cells import folded, is_empty, is_word, read_number, tidy
-from fuzzyweb.data.table import counted, quoted
+from fuzzyweb.data.table import counted
 from fuzzyweb.errors import FuzzywebError
 from fuzzyweb.rules.variables import label_text
 
 Row: TypeAlias = Sequence[object]
 
-SAMPLE_ROWS = 200
-"""The layout is judged from this many rows at the top."""
-
-_TOTAL = re.compile(r"(grand |sub-?)?(totals?|totale|totaal|sum|summe|somme|gesamt|итого|合计)\W*")
-_AVERAGE = re.compile(r"(average|avg|mean|mittelwert|moyenne)\W*")
-_MOST_FOOTER_ROWS = 10
+_SAMPLE_ROWS = 200
+_MOST_TOP_ROWS = 100_000
 
 
 @dataclass(frozen=True)
 class Layout:
-    """`start` is the place of the first data row. `header` is empty when there is none."""
+    """`start` is the place of the first data row. `header` is empty when there is none.
+
+    `numeric` are the places of the columns of numbers, and `width` the cells that most rows fill.
+    """
 
     start: int
     header: tuple[str, ...]
+    numeric: tuple[int, ...]
+    width: int
     notes: tuple[str, ...]
+
+
+def top_rows(rows: Iterable[list]) -> list[list]:
+    """The rows that the layout is judged from: up to the 200th that is not empty."""
+    top, n_filled = [], 0
+    for row in islice(rows, _MOST_TOP_ROWS):
+        filled = not all(map(is_empty, row))
+        top.append(row if filled else [])
+        if (n_filled := n_filled + filled) == _SAMPLE_ROWS:
+            break
+    return top
 
 
 def find_layout(rows: Sequence[Row], header: bool | None, known: Collection[str] = ()) -> Layout:
@@ -40,11 +50,9 @@ def find_layout(rows: Sequence[Row], header: bool | None, known: Collection[str]
     filled = [place for place, row in enumerate(rows) if _fill(row)]
     if not filled:
         raise FuzzywebError("The file is empty.")
-    body = [rows[place] for place in filled[len(filled) // 3 + (len(filled) > 1) :]] or [
-        rows[filled[0]]
-    ]
-    numeric = _number_columns(body)
-    places = _below_titles(rows, filled, numeric, median_high(map(_fill, body)))
+    body = [rows[place] for place in filled[len(filled) // 3 + 1 :] or filled]
+    numeric, width = _number_columns(body), median_high(map(_fill, body))
+    places = _below_titles(rows, filled, numeric, width)
 
     # Group names, the header and units are the run of rows that have no numbers.
     run = 1
@@ -56,14 +64,27 @@ def find_layout(rows: Sequence[Row], header: bool | None, known: Collection[str]
         header = _names_known(rows[top], known) or _is_header(rows[top], below, numeric, known)
     if not header:
         note = "No header was found, so the columns are numbered."
-        return Layout(places[0], (), (*_skipped(filled, places[0]), note))
+        return Layout(places[0], (), tuple(numeric), width, (*_skipped(filled, places[0]), note))
 
     notes = _skipped(filled, top)
     for place in places[:run]:
         if place > top:
             notes.append(f"Row {place + 1}, under the header, has no numbers and was skipped.")
-    names = tuple("" if is_empty(cell) else tidy(label_text(cell)) for cell in rows[top])
-    return Layout(places[run - 1] + 1, names, tuple(notes))
+    names = _names(rows[top], rows[top - 1] if top and _fill(rows[top - 1]) > 1 else ())
+    return Layout(places[run - 1] + 1, names, tuple(numeric), width, tuple(notes))
+
+
+def _names(row: Row, groups: Row) -> tuple[str, ...]:
+    """A row of group names above the header fills its gaps, and tells apart names used twice."""
+    own, above = (
+        ["" if is_empty(cell) else tidy(label_text(cell)) for cell in cells]
+        for cells in (row, [*groups, *[""] * len(row)])
+    )
+    names, group, uses = [], "", Counter(own)
+    for name, heading in zip(own, above, strict=False):
+        group = heading or group
+        names.append(f"{group} {name}".strip() if name and uses[name] > 1 else name or heading)
+    return tuple(names)
 
 
 def _fill(row: Row) -> int:
@@ -95,11 +116,7 @@ def _below_titles(
 
     def is_title(place: int, next_place: int) -> bool:
         row, fill = rows[place], _fill(rows[place])
-        if str(row[0]).startswith(("# ", "```")) and len(row) != len(rows[filled[-1]]):
-            return True
-        if fill == 1 and not is_empty(row[0]) and is_word(row[0]):
-            return _fill(rows[next_place]) > 1 or usual_fill > 1
-        return False
+        return fill == 1 and is_word(row[0]) and (_fill(rows[next_place]) > 1 or usual_fill > 1)
 
     def is_full_header(place: int) -> bool:
         wordy = _is_wordy(rows[place], numeric) if numeric else True
@@ -126,10 +143,8 @@ def _is_data_block(rows: Sequence[Row], places: list[int], numeric: list[int]) -
 
 def _is_label_row(row: Row, numeric: list[int], body: Sequence[Row]) -> bool:
     """A row of names or units, as against a data row whose only number is a stray word."""
-    cells = _cells(row, numeric)
-    if sum(map(is_word, cells)) < 1 or any(map(read_number, cells)):
-        return False
-    return len(cells) > 1 or not _recurring(row, [other for other in body if other is not row])
+    others = [other for other in body if list(other) != list(row)]
+    return _is_wordy(row, numeric) and not _recurring(row, others)
 
 
 def _recurring(row: Row, others: Sequence[Row]) -> int:
@@ -154,27 +169,41 @@ def _is_header(row: Row, below: Sequence[Row], numeric: list[int], known: Collec
     if not numeric:
         return 2 * _recurring(row, others) < _fill(row) and not (known and not below)
     cells = _cells(row, numeric)
-    if any(map(is_word, cells)):
+    n_words, values = sum(map(is_word, cells)), _values(cells)
+    if n_words > 1 or (n_words and (len(values) < 2 or not others)):
         return True
+    if not others:
+        return False
     # A name may carry a number, as "1st" does, or be one, as years and wavelengths are.
     if _units(cells) - {unit for other in others[:30] for unit in _units(_cells(other, numeric))}:
-        return bool(others)
-    return bool(others) and _counts_up(cells) and not _counts_up(_cells(others[0], numeric))
+        return True
+    if _counts_up(values, bool(n_words)) and not _counts_up(_values(_cells(others[0], numeric))):
+        return True
+    # One word among numbers is a slip in a row of data, if the numbers are like those below.
+    below_values = [value for other in others[:30] for value in _values(_cells(other, numeric))]
+    largest = max(map(abs, below_values), default=0)
+    return bool(n_words) and min(map(abs, values)) > largest
 
 
 def _units(cells: Row) -> set[str]:
     return {number.unit for number in map(read_number, cells) if number}
 
 
-def _counts_up(cells: Row) -> bool:
-    values = [number.with_point or 0 for number in map(read_number, cells) if number]
-    steps = set(np.diff(values))
-    if len(steps) != 1 or not all(value.is_integer() for value in values):
+def _values(cells: Row) -> list[float]:
+    return [n.with_point or n.with_comma or 0.0 for n in map(read_number, cells) if n]
+
+
+def _counts_up(values: list[float], beside_a_name: bool = False) -> bool:
+    steps = np.diff(values)
+    if not len(steps) or steps.min() <= 0:
         return False
-    step, first = steps.pop(), values[0]
+    if beside_a_name and len(values) > 3:
+        return True
+    if not np.allclose(steps, steps[0]):
+        return False
     if len(values) == 2:
-        return bool(step == 1 and 1900 <= first <= 2100)
-    return bool((step == 1 and first in (0, 1)) or (step > 0 and first >= 100))
+        return bool(steps[0] == 1 and 1900 <= values[0] <= 2100)
+    return bool((steps[0] == 1 and values[0] in (0, 1)) or values[0] >= 100)
 
 
 def _skipped(filled: list[int], top: int) -> list[str]:
@@ -196,59 +225,3 @@ def column_names(header: Sequence[str], places: Sequence[int]) -> list[str]:
         used.add(name)
         names.append(name)
     return names
-
-
-def without_footer(frame: pd.DataFrame, header: Sequence[str]) -> tuple[pd.DataFrame, list[str]]:
-    """Drop totals and footnotes below the data, and the header where joined files repeat it."""
-    notes = []
-    if header and not any(map(pd.api.types.is_numeric_dtype, frame.dtypes)):
-        repeats = np.ones(len(frame), dtype=bool)
-        for place in frame.columns:
-            if place < len(header) and header[place]:
-                repeats &= (frame[place] == header[place]).to_numpy()
-        if repeats.any():
-            frame = frame[~repeats]
-            notes.append(f"Skipped {counted(int(repeats.sum()), 'repeat')} of the header.")
-    for _ in range(_MOST_FOOTER_ROWS):
-        kind = _footer_kind(frame) if len(frame) > 1 else None
-        if not kind:
-            break
-        first = next(cell for cell in frame.iloc[-1] if not is_empty(cell))
-        notes.append(f"Row {frame.index[-1]} ({quoted(first)}) is {kind} and was skipped.")
-        frame = frame.iloc[:-1]
-    return frame, notes
-
-
-def _footer_kind(frame: pd.DataFrame) -> str | None:
-    last = {place: cell for place, cell in frame.iloc[-1].items() if not is_empty(cell)}
-    place, first = next(iter(last.items()))
-    if not is_word(first):
-        return "a row of totals" if len(frame) > 4 and _adds_up(frame, last) else None
-    if (frame[place] == first).sum() > 1:
-        return None
-    label = folded(str(first))
-    if _TOTAL.fullmatch(label):
-        return "a row of totals"
-    above = frame.iloc[-SAMPLE_ROWS:-1]
-    if _AVERAGE.fullmatch(label) and _adds_up(frame, last, mean=True):
-        return "a row of averages"
-    if len(last) == 1 and place == frame.columns[0] and frame.shape[1] > 1:
-        out_of_place = " " in label or label == "```" or not any(map(is_word, above[place]))
-        return "a footnote" if out_of_place else None
-    return None
-
-
-def _adds_up(frame: pd.DataFrame, last: dict, mean: bool = False) -> bool:
-    """Whether each number in the last row is the sum, or the mean, of the numbers above it."""
-    checked = 0
-    for place, cell in last.items():
-        if not (number := read_number(cell.item() if isinstance(cell, np.generic) else cell)):
-            continue
-        above = pd.to_numeric(frame[place].iloc[:-1], errors="coerce").dropna().to_numpy(float)
-        value = number.with_point
-        if value is None or not len(above) or not np.isfinite(above).all():
-            return False
-        if not np.isclose(value, above.mean() if mean else above.sum(), 0.01 if mean else 1e-6, 0):
-            return False
-        checked += mean or np.count_nonzero(above) > 2
-    return checked > (0 if mean else 1)

@@ -1,5 +1,6 @@
 """Read a table as people save it. The file's content decides its format, not its name."""
 
+import re
 import warnings
 from os import PathLike
 from pathlib import Path
@@ -7,10 +8,11 @@ from typing import BinaryIO, TypeAlias
 
 import pandas as pd
 
-from fuzzyweb.data.cells import folded, is_empty
+from fuzzyweb.data.cells import folded, is_empty, is_word
 from fuzzyweb.data.columns import stray_note
-from fuzzyweb.data.delimited import Body, TextSource, too_many_cells
-from fuzzyweb.data.layout import Layout, column_names, find_layout, without_footer
+from fuzzyweb.data.delimited import TextSource, check_lengths
+from fuzzyweb.data.footer import without_footer
+from fuzzyweb.data.layout import Layout, column_names, find_layout
 from fuzzyweb.data.table import NO_LIMITS, Limits, Table, quoted
 from fuzzyweb.data.tidying import numbers_if_meant, sample_of, settle_decimal, to_words
 from fuzzyweb.data.workbook import WorkbookSource, is_workbook
@@ -60,53 +62,75 @@ def load_table(
     if decimal not in (None, ".", ","):
         raise FuzzywebError(f"The decimal mark must be '.' or ',', not {quoted(decimal)}.")
     name = name or (Path(source).name if isinstance(source, str | PathLike) else "table")
-    data = _bytes_of(source, limits)
-    try:
-        cells: TextSource | WorkbookSource
-        if is_workbook(data):
-            cells = WorkbookSource(data, sheet, limits)
-        elif sheet is None:
-            cells = TextSource(data, encoding, limits)
-        else:
-            raise FuzzywebError("The file is not a workbook, so it has no sheets.")
-        layout = find_layout(cells.sample, header, _known_names(book))
-        top = cells.sample[layout.start :]
-        used = {place for row in top for place, cell in enumerate(row) if not is_empty(cell)}
-        limits.check(columns=len(used))
-        names = _header_of(layout, top, book)
-        body = cells.body(layout, decimal, _text_places(names, book))
-    except (UnicodeError, LookupError) as error:
-        if not isinstance(error, UnicodeError) and type(error) is not LookupError:
-            raise
-        raise FuzzywebError(f"The text of the file cannot be read: {error}.") from error
+    cells = _cells_of(_bytes_of(source, limits), sheet, encoding, limits)
+    layout = find_layout(cells.sample, header, _known_names(book))
+    top = cells.sample[layout.start :]
+    used = {place for row in top for place, cell in enumerate(row) if not is_empty(cell)}
+    limits.check(columns=len(used))
+    names = _header_of(layout, top, book)
+    body = cells.body(layout, decimal, _text_places(names, book))
 
-    frame, footer_notes = _trimmed(body, names)
+    frame = _without_rows_of_spaces(body.frame)
+    if not len(frame):
+        raise FuzzywebError("The table has no rows of data.")
+    frame, footer_notes = without_footer(frame, layout, body.decimal or ".")
+    slipped, length_notes = frame.index[:0], list[str]()
+    if body.lengths is not None:
+        slipped, length_notes = check_lengths(frame, body.lengths, len(names), cells.separator)
+    named = {place for place, name in enumerate(names) if name}
+    frame = frame[[p for p in frame.columns if p in named or frame[p].notna().any()]]
     limits.check(columns=frame.shape[1])
     frame.columns = pd.Index(column_names(names, list(frame.columns)))
+
     texts = [name for name, dtype in frame.dtypes.items() if dtype.kind not in "if"]
     samples = {str(name): sample_of(frame[name]) for name in texts}
     decimal = body.decimal or settle_decimal(samples, cells.separator)
     frame, written, tidying_notes = _tidied(frame, decimal)
     layout_notes = layout.notes if layout.header or not names else ()
-    notes = (*cells.notes, *layout_notes, *footer_notes, *tidying_notes)
     return Table(
-        frame, name, notes, written, bool(layout.header), decimal, cells.sheet, cells.sheets
+        frame,
+        name,
+        (*cells.notes, *layout_notes, *footer_notes, *length_notes, *tidying_notes),
+        written,
+        has_header=bool(layout.header),
+        decimal=decimal,
+        sheet=cells.sheet,
+        sheets=cells.sheets,
+        slipped_rows=tuple(slipped),
     )
 
 
 def _bytes_of(source: Source, limits: Limits) -> bytes:
-    most = -1 if limits == NO_LIMITS else min(limits.file_bytes, 2**40) + 1
     try:
         if isinstance(source, str | PathLike):
-            with open(source, "rb") as file:
-                data = file.read(min(most, Path(source).stat().st_size + 1))
-        else:
-            data = source if isinstance(source, bytes) else source.read()
+            limits.check(file_bytes=Path(source).stat().st_size)
+            source = Path(source).read_bytes()
+        data = source if isinstance(source, bytes) else source.read()
     except OSError as error:
         raise FuzzywebError(f"Cannot read {source!s}: {error.strerror}.") from error
-    if len(data) > limits.file_bytes:
-        raise FuzzywebError(f"The file is past the limit of {limits.file_bytes // 2**20:,} MB.")
+    limits.check(file_bytes=len(data))
     return data.encode() if isinstance(data, str) else data
+
+
+def _cells_of(
+    data: bytes, sheet: str | None, encoding: str | None, limits: Limits
+) -> TextSource | WorkbookSource:
+    if sheet is not None and not is_workbook(data):
+        raise FuzzywebError("The file is not a workbook, so it has no sheets.")
+    cells = (
+        WorkbookSource(data, sheet, limits)
+        if is_workbook(data)
+        else TextSource(data, encoding, limits)
+    )
+    # A spreadsheet that expects another separator puts each whole line of a CSV in one cell.
+    lines = [row[0] if len(row) == 1 else None for row in cells.sample if row]
+    if len(lines) > 1 and all(
+        isinstance(line, str) and re.search("[,;\t]", line) for line in lines
+    ):
+        if is_word(lines[0]):
+            text = "".join(f"{row[0] if row else ''}\n" for row in cells.rows())
+            return TextSource(text.encode(), "utf-8", limits)
+    return cells
 
 
 def _known_names(book: RuleBook | None) -> list[str]:
@@ -123,10 +147,10 @@ def _file_columns(book: RuleBook) -> list[str]:
 
 def _header_of(layout: Layout, top: list, book: RuleBook | None) -> tuple[str, ...]:
     """The name at each place. Without a header, a book gives the order of its training file."""
-    widths = [len(row) for row in top if not all(map(is_empty, row))]
+    widths = [len(row) for row in top if row]
     if layout.header or not book or not widths:
         # R leaves the column of row names out of the header.
-        one_short = widths and set(widths) == {len(layout.header) + 1} and layout.header
+        one_short = layout.header and set(widths) == {len(layout.header) + 1}
         row_names = [row[0] for row in top if row and not is_empty(row[-1])]
         if one_short and len(set(row_names)) == len(widths):
             return ("", *layout.header)
@@ -151,27 +175,12 @@ def _text_places(names: tuple[str, ...], book: RuleBook | None) -> set[int]:
     return {place for place, name in enumerate(names) if folded(name) in texts}
 
 
-def _trimmed(body: Body, names: tuple[str, ...]) -> tuple[pd.DataFrame, list[str]]:
-    """Without empty rows, footers, and columns that have neither a name nor a value."""
-    frame, notes = body.frame, []
-    if len(frame):
-        sparse = frame[frame.notna().sum(axis=1) <= 1].select_dtypes(exclude="number")
-        spaces = sparse.map(lambda cell: isinstance(cell, str) and not cell.strip()).any(axis=1)
-        frame, notes = without_footer(frame.drop(sparse.index[spaces]), names)
-    if not len(frame):
-        raise FuzzywebError("The table has no rows of data.")
-    if body.width:
-        beyond = frame.iloc[:, body.width :].notna().any(axis=1)
-        if beyond.any():
-            raise FuzzywebError(too_many_cells(int(beyond.idxmax()), body.width))
-        short = frame[body.width - 1].isna()
-        if body.by_spaces and short.any():
-            raise FuzzywebError(
-                f"Row {short.idxmax()} has fewer than {body.width} cells. Where spaces separate "
-                "columns, write ? for a blank, and put quotes around a name that has a space."
-            )
-    named = {place for place, name in enumerate(names) if name}
-    return frame[[p for p in frame.columns if p in named or frame[p].notna().any()]], notes
+def _without_rows_of_spaces(frame: pd.DataFrame) -> pd.DataFrame:
+    spaces = frame.select_dtypes(exclude="number")
+    spaces = spaces[frame.select_dtypes("number").isna().all(axis=1)]
+    for place in spaces.columns:
+        spaces = spaces.loc[[is_empty(cell) for cell in spaces[place]]]
+    return frame.drop(spaces.index) if len(spaces) else frame
 
 
 def _tidied(frame: pd.DataFrame, decimal: str) -> tuple[pd.DataFrame, dict, list[str]]:

@@ -22,7 +22,11 @@ class Limits:
     cells: int = _UNLIMITED
     unpacked_bytes: int = _UNLIMITED
 
-    def check(self, *, rows: int = 0, columns: int = 0, cells: int = 0) -> None:
+    def check(
+        self, *, file_bytes: int = 0, rows: int = 0, columns: int = 0, cells: int = 0
+    ) -> None:
+        if file_bytes > self.file_bytes:
+            raise FuzzywebError(f"The file is past the limit of {self.file_bytes // 2**20:,} MB.")
         for size, limit, unit in (
             (columns, self.columns, "columns"),
             (rows, self.rows, "rows"),
@@ -48,6 +52,7 @@ class Table:
 
     `written` has the cells of each column that tidying changed, as they stood in the file.
     `notes` say what was skipped or assumed. `sheets` is empty unless the file is a workbook.
+    `slipped_rows` have lost a cell, so their values may stand in the wrong columns.
     """
 
     frame: pd.DataFrame
@@ -58,6 +63,7 @@ class Table:
     decimal: str = "."
     sheet: str | None = None
     sheets: tuple[str, ...] = ()
+    slipped_rows: tuple[int, ...] = ()
 
     def as_written(self, name: str) -> pd.Series:
         return self.written.get(name, self.frame[name])
@@ -71,7 +77,7 @@ class Table:
 
 
 def counted(count: int, noun: str) -> str:
-    return f"{count:,} {noun}{'s' * (count != 1)}"
+    return f"{count:,} {noun}{'' if count == 1 else 's'}"
 
 
 def listed(names: Iterable[str], most: int = 12) -> str:

@@ -105,6 +105,8 @@ def _task(
     codes: Mapping[str, Sequence[float]],
     notes: list[str],
 ) -> Task:
+    if slipped := list(table.slipped_rows):
+        inputs, targets = inputs.drop(slipped), targets.drop(slipped)
     complete = targets.notna().all(axis=1)
     if not complete.any():
         raise FuzzywebError(f"No row has a value for the target {listed(targets.columns)}.")

@@ -25,6 +25,12 @@ from fuzzyweb.rules.variables import LARGEST, label_text
 _SAMPLE_CELLS = 1000
 _BLOCK_CELLS = 50_000  # other threads get a turn between blocks
 _MOST_TIDIED_WORDS = 20_000  # past this a column is ids or free text, and not worth the time
+_SWAP_MARKS = str.maketrans(",.", ".,")
+_MULTIPLIERS = frozenset({"k", "K", "M", "B", "bn", "mn", "%", "‰"})
+
+
+class AmbiguousDecimalError(FuzzywebError):
+    """Nothing in a file shows whether 1,234 is about one or about a thousand."""
 
 
 @dataclass(frozen=True)
@@ -64,7 +70,7 @@ def settle_decimal(samples: dict[str, list], separator: str | None) -> str:
         beside_whole = any(isinstance(c, str) and len(c) == 3 and c.isdigit() for c, _ in numbers)
         if "," in unclear or separator == ";" or beside_whole:
             mark = "," if "," in unclear else "."
-            raise FuzzywebError(
+            raise AmbiguousDecimalError(
                 f"In {name_text(name)}, {quoted(unclear)} is ambiguous: nothing in the file shows "
                 f"whether {mark!r} marks decimals or thousands. Choose the decimal mark."
             )
@@ -92,8 +98,10 @@ def _read_block(block: pd.Series, decimal: str, unit: str) -> tuple[np.ndarray, 
     places, distinct = pd.factorize(block.to_numpy(dtype=object))
     cells = np.append(distinct, "")
     values, stray = np.full(len(cells), np.nan), np.zeros(len(cells), dtype=bool)
-    if decimal == "." and pd.api.types.infer_dtype(cells) == "string":
-        values = np.array(pd.to_numeric(cells, errors="coerce"), dtype=float)
+    if unit not in _MULTIPLIERS and pd.api.types.infer_dtype(cells) == "string":
+        # pandas reads plain numbers at once. Only the rest are read one by one.
+        plain = cells if decimal == "." else [cell.translate(_SWAP_MARKS) for cell in cells]
+        values = np.array(pd.to_numeric(plain, errors="coerce"), dtype=float)
     for place in np.flatnonzero(~(np.abs(values) <= LARGEST)):
         value = _value(read_number(cells[place]), decimal, unit)
         values[place] = np.nan if value is None else value
@@ -102,8 +110,11 @@ def _read_block(block: pd.Series, decimal: str, unit: str) -> tuple[np.ndarray, 
 
 
 def _value(number: Number | None, decimal: str, unit: str) -> float | None:
-    value = number.value(decimal) if number and number.unit in ("", unit) else None
-    return value if value is not None and abs(value) <= LARGEST else None
+    if not number or (value := number.value(number.decimal or decimal)) is None:
+        return None
+    # Beside 12 kg, 13 is 13 kg. Beside 12k or 12%, nothing shows what 13 is.
+    agrees = number.unit == unit or not (number.unit or (value and unit in _MULTIPLIERS))
+    return value if agrees and abs(value) <= LARGEST else None
 
 
 def numbers_if_meant(column: pd.Series, decimal: str) -> Numbers | None:

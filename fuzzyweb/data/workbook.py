@@ -19,14 +19,15 @@ from python_calamine import (
 
 from fuzzyweb.data.cells import is_empty
 from fuzzyweb.data.delimited import Body
-from fuzzyweb.data.layout import SAMPLE_ROWS, Layout
-from fuzzyweb.data.table import Limits, listed
+from fuzzyweb.data.layout import Layout, top_rows
+from fuzzyweb.data.table import NO_LIMITS, Limits, listed
 from fuzzyweb.errors import FuzzywebError
 from fuzzyweb.rules.spelling import find_name, name_text
 
 _ZIP, _OLD_EXCEL = b"PK\x03\x04", b"\xd0\xcf\x11\xe0"
 _CHUNK_CELLS = 100_000  # other threads get a turn between chunks
 _CHUNK_BYTES = 2**20
+_FILLED_CELL = re.compile(rb' r="([A-Z]{1,3})([0-9]{1,8})"[^>/]*>')
 
 
 def is_workbook(data: bytes) -> bool:
@@ -50,17 +51,13 @@ class WorkbookSource:
             self._cells = _choose(workbook, self.sheets, sheet)
             self.sheet = self._cells.name
             limits.check(cells=self._cells.height * self._cells.width)
-            self.sample = list(islice(self._rows(), self._first_row + SAMPLE_ROWS))
+            self.sample = top_rows(self.rows())
         self.notes = []
         if sheet is None and len(self.sheets) > 1:
             others = listed(name for name in self.sheets if name != self.sheet)
             self.notes.append(f"Read the sheet {name_text(self.sheet)}. The others: {others}.")
 
-    @property
-    def _first_row(self) -> int:
-        return self._cells.start[0] if self._cells.start else 0
-
-    def _rows(self) -> Iterator[list]:
+    def rows(self) -> Iterator[list]:
         """From the sheet's first row on, with an error such as #DIV/0! as its text."""
         if self._cells.start:
             for row in self._cells.iter_rows(preserve_errors=True, empty_as_none=True):
@@ -71,7 +68,7 @@ class WorkbookSource:
 
     def body(self, layout: Layout, decimal: str | None, as_text: Collection[int]) -> Body:
         """Cells keep the type that the workbook gives them, so `as_text` has nothing to do."""
-        rows = islice(self._rows(), layout.start, None)
+        rows = islice(self.rows(), layout.start, None)
         chunks, first, n_rows = [], layout.start + 1, 0
         with _faults_named():
             while block := list(islice(rows, _CHUNK_CELLS // self._cells.width + 1)):
@@ -111,18 +108,19 @@ def _check_unpacked(data: bytes, limits: Limits) -> None:
                 f"The workbook unpacks to more than the limit of "
                 f"{limits.unpacked_bytes // 2**20:,} MB. Save the sheet as CSV."
             )
+        names = {member.filename for member in members}
+        if "[Content_Types].xml" not in names and "content.xml" not in names:
+            raise FuzzywebError("The file is a zip archive, and not a workbook. Unpack it first.")
         for member in members:
             rows, columns, rest = 0, 0, b""
             with archive.open(member) as packed:
-                while chunk := packed.read(_CHUNK_BYTES):
+                while limits != NO_LIMITS and (chunk := packed.read(_CHUNK_BYTES)):
                     chunk, rest = rest + chunk, chunk[-40:]
-                    for letters, digits in _far_cells(chunk):
-                        rows, columns = max(rows, int(digits)), max(columns, _column(letters))
-            limits.check(cells=rows * columns)
-
-
-def _far_cells(xml: bytes) -> list[tuple[bytes, bytes]]:
-    return re.findall(rb'<c r="([A-Z]{1,3})([0-9]{1,8})"[^>/]*>', xml)
+                    if cells := _FILLED_CELL.findall(chunk):
+                        letters, digits = map(set, zip(*cells, strict=True))
+                        rows = max(rows, *map(int, digits))
+                        columns = max(columns, *map(_column, letters))
+                        limits.check(cells=rows * columns)
 
 
 def _column(letters: bytes) -> int:

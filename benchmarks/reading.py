@@ -1,0 +1,110 @@
+"""Reading at the page's limits, and refusal past them, each in a process with capped memory.
+
+    python benchmarks/reading.py
+
+Times are also given as a ratio to pandas.read_csv on the plain file, measured in the same run.
+"""
+
+import io
+import resource
+import subprocess
+import sys
+import tempfile
+import time
+import zipfile
+from collections.abc import Callable
+from pathlib import Path
+
+import numpy as np
+import openpyxl
+import pandas as pd
+
+from fuzzyweb.data.columns import describe
+from fuzzyweb.data.reading import load_table
+from fuzzyweb.data.table import PAGE_LIMITS
+from fuzzyweb.errors import FuzzywebError
+
+MEMORY_CAP = 3 * 2**30
+SECONDS_CAP = 120
+ROWS = PAGE_LIMITS.rows
+
+
+def table(text: bool = False, **options: str) -> bytes:
+    """A million rows in just under 100 MB."""
+    random = np.random.default_rng(0)
+    frame = pd.DataFrame(random.uniform(0, 1000, (ROWS // 10, 9 if text else 13)).round(3))
+    frame = frame.add_prefix("x")
+    if text:
+        frame["city"] = random.choice(["Zürich", "Paris, TX", "NA"], len(frame))
+        frame["day"] = pd.date_range("2000", periods=len(frame), freq="h").date
+        frame["note"] = [f"order {number}" for number in range(len(frame))]
+    header, _, rows = frame.to_csv(index=False, **options).partition("\n")
+    return f"{header}\n{rows * 10}".encode()
+
+
+def with_strays() -> bytes:
+    return table().rstrip().rpartition(b"\n")[0] + b"\n" + b",".join([b"oops", b"1"] * 6) + b",1\n"
+
+
+def workbook(far_cell: str = "B2", padding: int = 0) -> bytes:
+    book, file = openpyxl.Workbook(), io.BytesIO()
+    book.active["A1"], book.active[far_cell] = "a", 1
+    book.save(file)
+    with (
+        zipfile.ZipFile(file, "a", zipfile.ZIP_DEFLATED) as archive,
+        archive.open("padding.xml", "w") as member,
+    ):
+        for _ in range(padding):
+            member.write(b" " * 2**20)
+    return file.getvalue()
+
+
+FILES: dict[str, Callable[[], bytes]] = {
+    "numbers": table,
+    "semicolons and decimal commas": lambda: table(sep=";", decimal=","),
+    "spaces": lambda: table(sep=" "),
+    "text, dates and ids": lambda: table(text=True),
+    "stray words in the last row": with_strays,
+    "past the size": lambda: b"1,2\n" * (26 * 2**20),
+    "past the rows": lambda: b"a,b\n" + b"1,2\n" * (24 * 2**20),
+    "past the columns": lambda: (b"1," * 600 + b"1\n") * 80_000,
+    "one endless line": lambda: b"1," * (49 * 2**20),
+    "one endless cell": lambda: b"x" * (99 * 2**20),
+    "endless empty rows": lambda: b"a,b\n1,2\n" + b"\n" * (99 * 2**20) + b"3,4\n",
+    "one wide row far down": lambda: b"a,b\n" + b"1,2\n" * 900_000 + b"," * 16_000 + b"\n",
+    "a workbook with one far cell": lambda: workbook(far_cell="CQ1048576"),
+    "a workbook that unpacks to 600 MB": lambda: workbook(padding=600),
+}
+
+
+def measure(path: Path) -> None:
+    resource.setrlimit(resource.RLIMIT_AS, (MEMORY_CAP, MEMORY_CAP))
+    resource.setrlimit(resource.RLIMIT_CPU, (SECONDS_CAP, SECONDS_CAP))
+    start = time.process_time()
+    try:
+        found = load_table(path, limits=PAGE_LIMITS)
+        outcome = f"{len(found.frame):,} rows, {len(describe(found))} columns"
+    except FuzzywebError as error:
+        outcome = str(error)
+    peak = Path("/proc/self/status").read_text().split("VmHWM:")[1].split()[0]
+    print(time.process_time() - start, int(peak) // 1024, outcome)
+
+
+def main() -> None:
+    with tempfile.TemporaryDirectory() as folder:
+        path = Path(folder, "table")
+        path.write_bytes(table())
+        start = time.process_time()
+        pd.read_csv(path)
+        plain = time.process_time() - start
+        print(f"pandas.read_csv takes {plain:.1f} s")
+        for name, make in FILES.items():
+            size = path.write_bytes(make()) / 2**20
+            printed = subprocess.check_output([sys.executable, __file__, path], text=True)
+            seconds, peak, outcome = printed.strip().split(" ", 2)
+            timing = f"{float(seconds):5.1f} s {float(seconds) / plain:5.1f}×"
+            print(f"{name:34} {size:4.0f} MB {timing} {peak:>5} MB peak  {outcome}", flush=True)
+
+
+if __name__ == "__main__":
+    measure(Path(sys.argv[1])) if len(sys.argv) > 1 else main()

@@ -1,0 +1,192 @@
+"""A file as people save it gives the clean file's table, or a message that names the cause."""
+
+import datetime
+import gzip
+import io
+import zipfile
+
+import numpy as np
+import pandas as pd
+import pytest
+from pandas.testing import assert_frame_equal
+
+from fuzzyweb import FuzzywebError, read_table
+from fuzzyweb.data.reading import load_table
+from fuzzyweb.data.task import prepare
+from tests.data.shapes import SHAPES, as_bytes, homes, rows_of, saved, with_line, workbook
+
+
+def columns_of(content, **options):
+    frame = load_table(as_bytes(content), **options).frame
+    return frame.astype(object).where(frame.notna(), None).to_dict("list")
+
+
+@pytest.mark.parametrize("n_rows", [12, 260], ids=["short", "longer than the sample"])
+@pytest.mark.parametrize("shape", SHAPES)
+def test_every_shape_gives_the_clean_table(shape, n_rows):
+    frame = homes(n_rows)
+    assert_frame_equal(read_table(as_bytes(SHAPES[shape](frame))), frame, check_exact=True)
+
+
+@pytest.mark.parametrize("shape", ["commas", "decimal commas", "tabs", "single spaces"])
+def test_a_file_without_a_header_keeps_its_first_row(shape):
+    frame = homes(30)
+    table = load_table(SHAPES[shape](frame).partition("\n")[2].encode())
+    assert list(table.frame) == [f"column_{number}" for number in range(1, 6)]
+    assert_frame_equal(table.frame.set_axis(frame.columns, axis=1).reset_index(drop=True), frame)
+    assert "No header was found, so the columns are numbered." in table.notes
+
+
+READINGS = {
+    "a\n1,5\n2,25\n": {"a": [1.5, 2.25]},
+    "a\nNew York\nSan Jose\n": {"a": ["New York", "San Jose"]},
+    "a b\n120 345\n7.125 200.5\n": {"a": [120, 7.125], "b": [345, 200.5]},
+    "1.125 200.375\n3.250 400.125\n": {"column_1": [1.125, 3.25], "column_2": [200.375, 400.125]},
+    "a,b\n1,5\n": {"a": [1], "b": [5]},
+    "7,5\n2,6\n": {"column_1": [7, 2], "column_2": [5, 6]},
+    "1,5;2,5\n3,5;0,5\n": {"column_1": [1.5, 3.5], "column_2": [2.5, 0.5]},
+    "m, kg;h, cm\n1,5;2,5\n3,5;0,5\n": {"m, kg": [1.5, 3.5], "h, cm": [2.5, 0.5]},
+    "room,n\nHall 3,1\nHall 4,2\n": {"room": ["Hall 3", "Hall 4"], "n": [1, 2]},
+    "tags,n\n" + "x|y|z,1\n" * 40: {"tags": ["x|y|z"] * 40, "n": [1] * 40},
+    "tags\tn\n" + "x,y,z\t1\n" * 40: {"tags": ["x,y,z"] * 40, "n": [1] * 40},
+    "a\t\tb\n1\t\t2\n3000000\t4\n5\t\t7\n": {"a": [1, 3000000, 5], "b": [2, 4, 7]},
+    'a,b\n1,"say \\"hi\\", Jo"\n2,x\n': {"a": [1, 2], "b": ['say "hi", Jo', "x"]},
+    'a,b\n1,5" pipe\n2,6" pipe\n': {"a": [1, 2], "b": ['5" pipe', '6" pipe']},
+    '"a\n(m)",b\n1,"x\ny"\n2,z\n': {"a (m)": [1, 2], "b": ["x y", "z"]},
+    "a,a,\n1,2,3\n4,5,9\n": {"a": [1, 4], "a_2": [2, 5], "column_3": [3, 9]},
+    '"a" "b"\n"1" 5 2\n"2" 6 NA\n': {"column_1": [1, 2], "a": [5, 6], "b": [2, None]},
+    "# of rooms,b\n3,2\n5,7\n": {"# of rooms": [3, 5], "b": [2, 7]},
+    "#,b\n3,2\n5,7\n": {"#": [3, 5], "b": [2, 7]},
+    "flat,b\n# 1,2\n# 2,7\n": {"flat": ["# 1", "# 2"], "b": [2, 7]},
+    "a,b\n1,2\n4\n7,8\n": {"a": [1, 4, 7], "b": [2, None, 8]},
+    "a,b\nParis,2\nRome,5\nNew York,\n": {"a": ["Paris", "Rome", "New York"], "b": [2, 5, None]},
+    "a,b\nJo,2\nAl,5\nMax,9\n": {"a": ["Jo", "Al", "Max"], "b": [2, 5, 9]},
+    "a,b\nNone,1\nmild,2\nNA,3\n": {"a": ["None", "mild", None], "b": [1, 2, 3]},
+    "a,b\nYes,1\nyes ,2\nYes,3\n": {"a": ["Yes"] * 3, "b": [1, 2, 3]},
+    "zip,b\n01234,1\n10115,2\n": {"zip": ["01234", "10115"], "b": [1, 2]},
+    "a,b\n10%,(3)\n2.5%,4 kg\n7%,5 kg\n": {"a": [10, 2.5, 7], "b": [-3, 4, 5]},
+    "a,b\n9k,1\n500,2\n7k,3\n20,4\n1k,0\n": {"a": ["9k", "500", "7k", "20", "1k"], "b": [1, 2, 3, 4, 0]},
+    "a;b\n1,5;1\n2.5;2\n3,5;3\n": {"a": [1.5, 2.5, 3.5], "b": [1, 2, 3]},
+    "a;b\n1.234;0,5\n999;2\n": {"a": [1234, 999], "b": [0.5, 2]},
+    "land,2019,2020\nA,1,2\nB,4,3\n": {"land": ["A", "B"], "2019": [1, 4], "2020": [2, 3]},
+    "400.5,402,fat\n1,2,3\n4,3,1\n": {"400.5": [1, 4], "402": [2, 3], "fat": [3, 1]},
+    "5,oops,3\n1,2,4\n7,3,5\n": {"column_1": [5, 1, 7], "column_2": [None, 2, 3], "column_3": [3, 4, 5]},
+    "lo,x\nlo,y\nhi,x\n": {"column_1": ["lo", "lo", "hi"], "column_2": ["x", "y", "x"]},
+    ",Old,,New,\nk,w,h,w,h\nx,1,2,3,4\ny,2,3,5,6\n": {
+        "k": ["x", "y"], "Old w": [1, 2], "Old h": [2, 3], "New w": [3, 5], "New h": [4, 6]
+    },
+}  # fmt: skip
+
+
+@pytest.mark.parametrize("text", READINGS, ids=lambda text: text[:24])
+def test_look_alikes_are_told_apart(text):
+    assert columns_of(text) == READINGS[text]
+
+
+@pytest.mark.parametrize(
+    ("header", "encoding"),
+    [
+        ("Größe,Länge", "cp1252"),
+        ("durée,coût année", "cp1252"),
+        ("area (m²),Temp (°C)", "cp1252"),
+        ("Długość,Wysokość", "cp1250"),
+        ("Температура,Цена", "cp1251"),
+        ("身長,体重", "cp932"),
+    ],
+)
+def test_a_few_letters_above_many_numbers_show_the_encoding(header, encoding):
+    text = header + "\n" + "".join(f"{n},{n / 2}\n" for n in range(3000))
+    assert list(read_table(text.encode(encoding))) == header.split(",")
+
+
+def zipped(name, content):
+    file = io.BytesIO()
+    with zipfile.ZipFile(file, "w") as archive:
+        archive.writestr(name, content)
+    return file.getvalue()
+
+
+REFUSALS = {
+    "is empty": "\n \n",
+    "no rows of data": "a,b\n",
+    "Row 3 has 4 cells, but the header has 3": "a,b,c\n1,2,3\n4,5,6,7\n7,8,1\n",
+    "Row 2 has 4 cells, but the header has 2": "a,b\n1,5,2,5\n2,5,3,5\n",
+    "Row 3 has 2 cells, but the header has 3. Where spaces": "a b c\n1 2 3\n4 5\n7 8 1\n2 2 2\n",
+    "Row 2 has 2 cells, but the header has 3": "floor area price\n12.5 100\n13.5 200\n",
+    "quote in row 3 is never closed": 'a,b\n1,x\n2,"y\n3,z\n4,x\n',
+    "quote in row 2 is never closed": 'a,b,c\n1,"x,2\n2,y,3\n3,z,4\n4,"x,5\n5,y,1\n',
+    "'1,234' is ambiguous": "a\tb\n1,234\t1\n999\t2\n",
+    "'1.234' is ambiguous": "a;b\n1.234;1\n2.345;2\n",
+    "second table starts at row 6": "a,b\n1,2\n3,4\n5,7\n\nc,d\n1,2\n4,5\n",
+    "JSON": '[\n {"a": 1},\n {"a": 2}\n]',
+    "HTML": "<html><table><tr><td>1</td></tr></table></html>",
+    "compressed": gzip.compress(b"a,b\n1,2\n", mtime=0),
+    "zip archive": zipped("table.csv", "a,b\n1,2\n"),
+    "binary": bytes(range(256)) * 8,
+    "not a workbook that can be read": workbook(homes=[[1]])[:-90],
+}
+
+
+@pytest.mark.parametrize("cause", REFUSALS)
+def test_what_cannot_be_read_is_refused_with_its_cause(cause):
+    with pytest.raises(FuzzywebError, match=cause):
+        read_table(as_bytes(REFUSALS[cause]))
+
+
+def test_options_settle_what_a_file_leaves_open():
+    assert columns_of("a;b\n1.234;1\n", decimal=",")["a"] == [1234]
+    assert columns_of("a;b\n1.234;1\n", decimal=".")["a"] == [1.234]
+    assert columns_of("5,9\n1,2\n", header=True) == {"5": [1], "9": [2]}
+    assert columns_of("a,b\nc,d\n", header=False)["column_1"] == ["a", "c"]
+    assert list(columns_of("café,b\n1,2\n".encode("mac_roman"), encoding="mac_roman"))[0] == "café"
+    with pytest.raises(FuzzywebError, match="cannot be read as klingon"):
+        read_table(b"a,b\n1,2\n", encoding="klingon")
+
+
+def test_a_path_an_open_file_and_a_wrong_suffix_all_work(tmp_path):
+    path = tmp_path / "homes.xls"
+    path.write_text(saved(homes(12), sep="\t"), "utf-8")
+    with path.open("rb") as file:
+        for source in (path, str(path), file):
+            assert_frame_equal(read_table(source), homes(12))
+    with pytest.raises(FuzzywebError, match=r"absent\.csv: No such file"):
+        read_table(tmp_path / "absent.csv")
+
+
+@pytest.mark.parametrize("word", ["oops", "#DIV/0!", "inf", "3\x005"])
+@pytest.mark.parametrize("row", [3, 290])
+def test_a_stray_word_is_a_blank_whose_place_is_given(word, row):
+    text = with_line(saved(homes(300)), row - 1, f"Zürich,{word},5,1,2")
+    with pytest.warns(UserWarning, match=f"área holds numbers.* in row {row}"):
+        frame = read_table(text.encode())
+    assert frame["área"].drop(row - 2).tolist() == homes(300)["área"].tolist()
+    assert np.isnan(frame["área"][row - 2])
+
+
+def test_a_decimal_mark_that_shows_only_far_down_is_still_found():
+    text = "a;b\n" + "1.250;7\n" * 300 + "2;0,5\n"
+    assert columns_of(text) == {"a": [1250] * 300 + [2], "b": [7] * 300 + [0.5]}
+
+
+def test_a_row_that_lost_a_cell_is_named_and_not_trained_on():
+    text = with_line(saved(homes(30)).replace("\n", ",,\n"), 7, "Zürich,5000,1.5,700,,")
+    table = load_table(text.encode())
+    assert len(table.frame) == 31
+    assert table.slipped_rows == (8,)
+    assert "Row 8 has 6 cells and not 7" in table.notes[0]
+    assert 8 not in prepare(table).inputs.index
+
+
+def test_a_sheet_is_chosen_by_name_and_the_others_are_listed():
+    content = workbook(first=rows_of(homes(20)), Second=[["a", "b"], [1, 2]])
+    assert load_table(content).notes == ("Read the sheet first. The others: Second.",)
+    assert columns_of(content, sheet="second") == {"a": [1], "b": [2]}
+    with pytest.raises(FuzzywebError, match="no sheet third, only first, Second"):
+        load_table(content, sheet="third")
+
+
+def test_a_workbook_s_dates_truths_and_errors_read_as_in_its_csv():
+    rows = [[datetime.date(2024, 1, n), n % 2 == 0, n / 2] for n in range(1, 9)]
+    rows[2][2] = "#N/A"
+    rows.insert(0, ["day", "open", "rain"])
+    assert columns_of(workbook(days=rows)) == columns_of(saved(pd.DataFrame(rows), header=False))
