@@ -16,7 +16,7 @@ import websocket
 from socketio import packet
 
 ROOT = Path(__file__).parents[2]
-PATIENCE = 120
+PATIENCE = 180
 MB = 2**20
 
 CAP_MEMORY = f"import resource; resource.setrlimit(resource.RLIMIT_DATA, ({3072 * MB},) * 2)"

@@ -1,0 +1,249 @@
+"""A classroom on one server, measured. Each part starts its own server on a loopback port.
+
+    python -m benchmarks.load [classroom] [neighbour] [stalled] [idle] [cycles] [limits] [signals]
+
+Needs Linux and a quiet machine. The exit status is 1 if any figure is missed.
+"""
+
+import json
+import re
+import signal
+import sys
+import time
+from collections.abc import Iterator
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import ExitStack, suppress
+from pathlib import Path
+
+import numpy as np
+import psutil
+from websocket import WebSocketTimeoutException
+
+from fuzzyweb.web.application import PING_SECONDS
+from fuzzyweb.web.limits import LIMITS, MB
+from tests.web.client import CAP_MEMORY, COUNT_GREENLETS, Client, Server
+from tests.web.samples import OVERSIZE, csv, wave
+
+TABS = 30
+CYCLES = 1000
+FLAT_MB = 10
+"""Memory counts as flat if it grows by less than this."""
+
+Findings = Iterator[tuple[bool, str]]
+
+
+def classroom() -> Findings:
+    """Many tabs train at once, each on its own seed, while one more pauses and resumes."""
+    for dataset in ("xor", "random"):
+        with Server() as server, ExitStack() as stack:
+            tabs = [stack.enter_context(Client(server).open(dataset, seed=n)) for n in range(TABS)]
+            pauser = stack.enter_context(Client(server).open(dataset))
+            before = _cpu_seconds(server)
+            with ThreadPoolExecutor(TABS) as pool:
+                runs = [pool.submit(_rate_to_finish, tab) for tab in tabs]
+                waits = []
+                while not any(run.done() for run in runs):
+                    waits.append(_time_to_pause(pauser))
+                slowest = min(run.result() for run in runs)
+            frames = sum(len(tab.frame_times) for tab in (*tabs, pauser))
+            cost = 1000 * (_cpu_seconds(server) - before) / frames
+            same = sum(
+                tab.state["book"] == _book_alone(server, dataset, n) for n, tab in enumerate(tabs)
+            )
+        reply, shown = 1000 * np.percentile(waits, 95, axis=0)
+        yield (
+            slowest >= 5,
+            f"{TABS} tabs on {dataset}: the slowest gets {slowest:.1f} frames/s, "
+            f"at {cost:.1f} ms of the server's CPU a frame",
+        )
+        yield same == TABS, f"{same} of {TABS} end with the rules they get alone"
+        yield (
+            reply <= 100,
+            f"Pause, 95th percentile of {len(waits)}: "
+            f"answered in {reply:.0f} ms, shown in {shown:.0f} ms",
+        )
+
+
+def neighbour() -> Findings:
+    """One tab parses and trains a large table while another runs XOR again and again."""
+    table = csv(wave(100_000, 20))
+    with Server() as server, Client(server).open() as small, Client(server).open() as large:
+        alone, times = _rate_to_finish(small), []
+
+        def parse_and_train() -> None:
+            times.append(time.monotonic())
+            large.use_table(table)
+            times.append(time.monotonic())
+            large.finish().until(lambda: large.state["baselines"] and large.state["review"])
+            times.append(time.monotonic())
+
+        with ThreadPoolExecutor(1) as pool:
+            job = pool.submit(parse_and_train)
+            while not job.done():
+                small.act("reset").finish()
+            job.result()
+    rates = np.histogram(small.frame_times, times)[0] / np.diff(times)
+    for work, rate, seconds in zip(("parsed", "trained"), rates, np.diff(times), strict=True):
+        yield (
+            rate >= alone / 2,
+            f"While 100,000 rows × 20 inputs are {work} ({seconds:.1f} s), "
+            f"XOR keeps {rate / alone:.2f} of its {alone:.0f} frames/s",
+        )
+
+
+def stalled() -> Findings:
+    """A client reads nothing, but starts one run after another and then floods with requests."""
+    with Server() as server, Client(server).open("random", steps_per_frame=100) as tab:
+        for _ in range(6):  # as many runs as undo keeps
+            tab.act("reset").finish().awaited("baselines")
+        before = _megabytes(server)
+        for _ in range(5):
+            for event in ("reset", "train"):
+                tab.socket.send(f'42["{event}"]')
+            time.sleep(3)
+        tab.socket.settimeout(3)
+        with suppress(WebSocketTimeoutException):
+            for number in range(50_000):
+                tab.socket.send(f'42{number}["rows"]')
+        time.sleep(10)
+        growth = _megabytes(server) - before
+    yield growth < FLAT_MB, f"A client that stops reading for 25 s adds {growth:.1f} MB"
+
+
+def idle() -> Findings:
+    with Server() as server, Client(server).open(steps_per_frame=100) as tab:
+        tab.finish().awaited("baselines")
+        tab.caught_up()
+        before = _cpu_seconds(server)
+        time.sleep(15)
+        used = _cpu_seconds(server) - before
+    yield used < 0.05, f"Idle with a tab open: {used:.2f} s of CPU in 15 s"
+
+
+def cycles() -> Findings:
+    """Tabs connect, train and leave in mid-run. The first 200 fill the room for absent tabs."""
+    with Server(prelude=COUNT_GREENLETS) as server:
+
+        def after(count: int) -> tuple[int, float]:
+            for _ in range(count):
+                with Client(server).open(steps_per_frame=5) as tab:
+                    tab.do("train")
+                    tab.until(lambda: tab.status["step"] >= 10)
+            time.sleep(PING_SECONDS + 1)  # Engine.IO's timer for the next ping has to run out
+            return server.count_greenlets(), _megabytes(server)
+
+        (first, start), (_, full), (last, end) = after(1), after(199), after(CYCLES - 200)
+    yield last <= first, f"Greenlets after 1 cycle: {first}. After {CYCLES:,}: {last}"
+    yield (
+        end - full < FLAT_MB,
+        f"Memory after 1, 200 and {CYCLES:,} cycles: {start:.0f}, {full:.0f} and {end:.0f} MB",
+    )
+
+
+def limits() -> Findings:
+    """Input past each limit and a table just within them, on a server with a cap on its memory."""
+    with Server(prelude=CAP_MEMORY) as server, ExitStack() as stack:
+        tab = stack.enter_context(Client(server).open(steps_per_frame=100))
+        for name, (path, words, make) in OVERSIZE.items():
+            body, began = make(), time.monotonic()
+            error = json.loads(tab.http(path, body)[2]).get("error", "")
+            seconds = time.monotonic() - began
+            yield (
+                words in error and seconds < 5,
+                f"Past the limit ({name}): {seconds:.1f} s, peak {_peak(server):.0f} MB: {error}",
+            )
+        table, began = csv(wave(1_000_000, 12)), time.monotonic()
+        with ThreadPoolExecutor(1) as pool:
+            upload = pool.submit(lambda: [tab.post("/table", table), tab.post("/table/use", {})])
+            while not upload.done():  # a page answers pings meanwhile
+                tab.caught_up()
+                time.sleep(0.5)
+            upload.result()
+        opened = time.monotonic()
+        tab.caught_up().finish()
+        yield (
+            not tab.status["problem"],
+            f"1,000,000 rows × 12 inputs ({len(table) / MB:.0f} MB): "
+            f"open in {opened - began:.0f} s, trained in {time.monotonic() - opened:.0f} s, peak {_peak(server):.0f} MB",
+        )
+        for _ in range(LIMITS.open_tabs - 1):
+            stack.enter_context(Client(server).open())
+        began = time.monotonic()
+        reply = stack.enter_context(Client(server)).ask("open", {})
+        waited = 1000 * (time.monotonic() - began)
+        yield "busy" in reply, f"Tab {LIMITS.open_tabs + 1}, after {waited:.0f} ms: {reply}"
+
+
+def signals() -> Findings:
+    """The signal comes while one tab trains on a large table and another uploads a larger one."""
+    table, larger = csv(wave(100_000, 20)), csv(wave(500_000, 20))
+    for stop in (signal.SIGINT, signal.SIGTERM):
+        with (
+            ThreadPoolExecutor(1) as pool,
+            Server() as server,
+            Client(server).open() as tab,
+            Client(server).open() as other,
+        ):
+            tab.use_table(table).act("train")
+            pool.submit(other.http, "/table", larger)
+            time.sleep(1)
+            began = time.monotonic()
+            server.process.send_signal(stop)
+            server.process.wait(30)
+            seconds = time.monotonic() - began
+        yield seconds < 1, f"{stop.name} in mid-fit stops the server in {seconds:.2f} s"
+
+
+def _rate_to_finish(tab: Client) -> float:
+    began, before = time.monotonic(), len(tab.frame_times)
+    tab.finish()
+    return (len(tab.frame_times) - before) / (time.monotonic() - began)
+
+
+def _time_to_pause(tab: Client) -> tuple[float, float]:
+    if tab.status["step"] > 100:
+        tab.act("reset")
+    tab.do("train")
+    tab.until(lambda: tab.status["state"] == "Training")
+    time.sleep(0.1)
+    began = time.monotonic()
+    tab.do("pause")
+    answered = time.monotonic()
+    tab.until(lambda: tab.status["state"] == "Paused")
+    return answered - began, time.monotonic() - began
+
+
+def _book_alone(server: Server, dataset: str, seed: int) -> dict:
+    with Client(server).open(dataset, seed=seed, steps_per_frame=100) as tab:
+        return tab.finish().state["book"]
+
+
+def _cpu_seconds(server: Server) -> float:
+    return sum(psutil.Process(server.process.pid).cpu_times()[:2])
+
+
+def _megabytes(server: Server) -> float:
+    return psutil.Process(server.process.pid).memory_info().rss / MB
+
+
+def _peak(server: Server) -> float:
+    status = Path(f"/proc/{server.process.pid}/status").read_text()
+    return int(re.findall(r"VmHWM:\s*(\d+)", status)[0]) / 1024
+
+
+PARTS = {p.__name__: p for p in (classroom, neighbour, stalled, idle, cycles, limits, signals)}
+
+
+def main(names: list[str]) -> int:
+    if not set(names) <= set(PARTS):
+        sys.exit(__doc__)
+    missed = False
+    for name in names or PARTS:
+        for holds, finding in PARTS[name]():
+            print(f"{'ok' if holds else 'MISSED':7}{finding}", flush=True)
+            missed |= not holds
+    return int(missed)
+
+
+if __name__ == "__main__":
+    sys.exit(main(sys.argv[1:]))
