@@ -74,7 +74,7 @@ def _options(*options: Callable) -> Callable:
 
 
 def _setting_option(name: str, setting: Setting) -> Callable:
-    kind = click.IntRange if setting.whole else click.FloatRange
+    kind: Any = click.IntRange if setting.whole else click.FloatRange
     return click.option(
         f"--{name.removeprefix('n_').replace('_', '-')}",
         name,
@@ -96,6 +96,7 @@ _out_option = click.option("--out", "-o", type=_OUT, help="Write this file, and 
 
 
 @click.group(context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100})
+@click.version_option(package_name="fuzzyweb", message="%(prog)s %(version)s")
 def commands() -> None:
     """Learn a few readable fuzzy IF-THEN rules from a table.
 
@@ -175,7 +176,7 @@ def fit(file: Path, out: Path | None, rules: Path | None, **options: Any) -> Non
             settings,
             start,
             options["restarts"],
-            options["jobs"],
+            options["jobs"] or None,
             on_progress=lambda done: bar.update(int(100 * done) - bar.n),
         )
     others = []
@@ -219,7 +220,7 @@ def predict(model: Path, file: Path, out: Path | None, **options: Any) -> None:
 @commands.command()
 @click.argument("model", type=_FILE)
 @click.option("--format", "-f", metavar="fll|fis|c|python",
-              help="FuzzyLite, MATLAB, C99 or Python. Default: by the suffix of --out.")  # fmt: skip
+              help="FuzzyLite, MATLAB, C99 or Python. Default: by --out's suffix.")  # fmt: skip
 @_out_option
 def export(model: Path, format: str | None, out: Path | None) -> None:
     """Write MODEL as a file that runs without fuzzyweb."""
@@ -258,10 +259,10 @@ def _load_book(path: Path) -> "RuleBook":
 
 
 def _text(path: Path) -> str:
-    try:
-        return path.read_text("utf-8-sig")
-    except UnicodeError:
-        raise FuzzywebError(f"{path} is not UTF-8 text. Save it as UTF-8.") from None
+    from fuzzyweb.data.decoding import blocks_of, encoding_of
+
+    data = path.read_bytes()
+    return "".join(blocks_of(data, encoding_of(data)))
 
 
 def _choices(table: "Table", options: dict[str, Any]) -> "Choices":

@@ -7,11 +7,11 @@ from collections.abc import Collection, Iterator
 from dataclasses import dataclass
 from statistics import mode
 
-import chardet
 import numpy as np
 import pandas as pd
 
 from fuzzyweb.data.cells import NUMBER_BLANKS, is_code
+from fuzzyweb.data.decoding import BLOCK_CHARACTERS, blocks_of, encoding_of
 from fuzzyweb.data.dialect import SPACES, Dialect
 from fuzzyweb.data.layout import Layout, top_rows
 from fuzzyweb.data.table import Limits, counted
@@ -19,16 +19,9 @@ from fuzzyweb.data.tidying import decimal_shown
 from fuzzyweb.errors import FuzzywebError
 from fuzzyweb.rules.variables import LARGEST
 
-_ENCODINGS = (
-    *("ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32"),
-    *("cp1252", "cp1250", "cp1251", "cp1253", "cp1254", "cp1255", "cp1256"),
-    *("gb18030", "cp932", "cp949"),
-)
-_ASCII_LINES = re.compile(rb"(?<=\n)[\t-\r -~]*\n")
 _OTHER_FORMAT = re.compile(r'\s*(<[!?h]|(\[\s*)?\{\s*"|(%.*\s*)*+@relation)', re.IGNORECASE)
 _PLAIN_NUMBER = re.compile(r"\s*+[-+]?[0-9]*+[.,]?[0-9]*+([eE][-+]?[0-9]+)?\s*")
-# Other threads get a turn between blocks of text, and between chunks of cells.
-_BLOCK_CHARACTERS, _CHUNK_CELLS = 1_000_000, 500_000
+_CHUNK_CELLS = 500_000  # other threads get a turn between chunks
 _WIDEST_ROW = 16_384  # a spreadsheet may pad each row to its last column with separators
 
 
@@ -54,15 +47,12 @@ class TextSource:
         data = data.removesuffix(b"\x1a")  # the end-of-file mark of DOS programs
         self._limits, self.notes = limits, []
         if not encoding:
-            encoding = _encoding_of(data)
+            encoding = encoding_of(data)
             if not encoding.lower().startswith(("utf", "ascii")):
                 self.notes.append(
                     f"The text was read as {encoding}. If letters look wrong, save it as UTF-8."
                 )
-        try:
-            self._text = self._rows_only(_blocks(data, encoding))
-        except (UnicodeError, LookupError) as error:
-            raise FuzzywebError(f"The text cannot be read as {encoding}: {error}.") from error
+        self._text = self._rows_only(blocks_of(data, encoding))
         self.separator = self._dialect.separator
         self.sample = top_rows(self.rows())
 
@@ -70,9 +60,9 @@ class TextSource:
         start = next(blocks, "")
         if _OTHER_FORMAT.match(start[:10_000]):
             raise FuzzywebError("This is HTML, XML, JSON or ARFF. Save the table as CSV or xlsx.")
-        if len(start) > 2 * _BLOCK_CHARACTERS:
+        if len(start) > 2 * BLOCK_CHARACTERS:
             self._limits.check(columns=max(map(start.count, ",;\t| ")) // start.count("\n"))
-        self._dialect = dialect = Dialect.of(start[:_BLOCK_CHARACTERS])
+        self._dialect = dialect = Dialect.of(start[:BLOCK_CHARACTERS])
         text = io.BytesIO()
         text.write(dialect.rows_only(dialect.with_header_uncommented(start)).encode())
         for block in blocks:
@@ -117,13 +107,13 @@ class TextSource:
 
         # Further down there may be words, or the first cells to show what a point means.
         undecided = not decimal and self.separator in ";\t "
-        again = [
+        again = {
             place
-            for place in set(frame.columns) - texts
+            for place in set(range(width)) - texts
             if not _holds_numbers(frame[place]) or (undecided and _has_fractions(frame[place]))
-        ]
+        }
         if again:
-            frame = self._read(layout.start, lines_above, width, decimal or ".", {*texts, *again})
+            frame = self._read(layout.start, lines_above, width, decimal or ".", texts | again)
         return Body(frame, decimal, lengths)
 
     def _measure(self, start: int) -> tuple[pd.Series, int]:
@@ -145,6 +135,7 @@ class TextSource:
     def _read(
         self, start: int, lines_above: int, width: int, decimal: str, texts: Collection[int]
     ) -> pd.DataFrame:
+        blanks: dict = {p: [""] if p in texts else [*NUMBER_BLANKS] for p in range(width)}
         text = io.BytesIO(self._text)
         for _ in range(lines_above):
             text.readline()
@@ -156,7 +147,7 @@ class TextSource:
                 names=range(width),
                 decimal=decimal,
                 dtype=dict.fromkeys(texts, object),
-                na_values={p: [""] if p in texts else [*NUMBER_BLANKS] for p in range(width)},
+                na_values=blanks,
                 keep_default_na=False,
                 skip_blank_lines=False,
                 low_memory=False,
@@ -186,7 +177,7 @@ def check_lengths(
             else "A value that contains the separator needs double quotes around it."
         )
         others = f"the header has {width}" if n_names else f"the other rows have {width}"
-        row = odd.idxmax()
+        row = odd[odd].index[0]
         raise FuzzywebError(
             f"Row {row} has {counted(lengths[row], 'cell')}, but {others}. {advice}"
         )
@@ -201,24 +192,6 @@ def check_lengths(
         f"Row {slipped[0]} has {lengths[slipped[0]]} cells and not {usual}, so its values may be "
         f"in the wrong columns. Training leaves out {counted(len(slipped), 'such row')}."
     ]
-
-
-def _encoding_of(data: bytes) -> str:
-    # Lines of plain numbers would drown the few letters that tell one encoding from another.
-    found = chardet.detect(_ASCII_LINES.sub(b"", data, 5000), include_encodings=_ENCODINGS)
-    if not found["encoding"] or data.startswith(b"\x1f\x8b"):
-        raise FuzzywebError(
-            "The file is neither a workbook nor plain text: it is compressed, or holds binary "
-            "data. Unpack it, or save the table as CSV or xlsx."
-        )
-    return found["encoding"]
-
-
-def _blocks(data: bytes, encoding: str) -> Iterator[str]:
-    """Whole lines. pandas would end a cell at a NUL, and read 3␀5 as 3."""
-    text = io.TextIOWrapper(io.BytesIO(data), encoding)
-    while block := text.read(_BLOCK_CHARACTERS) + text.readline():
-        yield block.replace("\0", "␀").replace("\ufeff", "").removesuffix("\n") + "\n"
 
 
 def _unclosed(row: int) -> str:

@@ -2,7 +2,9 @@
 
 import re
 from collections.abc import Sequence
+from dataclasses import dataclass, field
 
+import msgspec
 import pandas as pd
 
 from fuzzyweb.data.cells import BLANKS, folded, read_number, tidy
@@ -13,6 +15,21 @@ from fuzzyweb.errors import FuzzywebError
 from fuzzyweb.rules.book import RuleBook
 from fuzzyweb.rules.spelling import find_name, name_text
 from fuzzyweb.rules.variables import CategoryInput, label_text
+
+
+@dataclass(frozen=True)
+class TrainingFile:
+    """What it takes to read another file as the training file was read. It is saved in `about`."""
+
+    columns: tuple[str, ...] = ()
+    target_codes: dict[str, tuple[float, ...]] = field(default_factory=dict)
+
+
+def training_file(book: RuleBook) -> TrainingFile:
+    try:
+        return msgspec.convert(book.about.get("file", {}), TrainingFile)
+    except msgspec.ValidationError:  # a model file may hold anything under `about`
+        return TrainingFile()
 
 
 def inputs_for(book: RuleBook, table: Table) -> tuple[pd.DataFrame, list[str]]:

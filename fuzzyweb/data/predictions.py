@@ -1,5 +1,6 @@
 """A table with a book's predictions beside its rows, as CSV that is safe in a spreadsheet."""
 
+import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 
@@ -14,6 +15,8 @@ from fuzzyweb.rules.spelling import number_text
 from fuzzyweb.rules.variables import label_text
 
 _FORMULA_OPENINGS = ("=", "+", "-", "@", "\t", "\r", "＝", "＋", "－", "＠")
+# Where the list separator is a semicolon or a tab, a cell is cut there, whatever its quotes.
+_LATER_FORMULA = re.compile(r'(?<=[;\t\n])(?=[ "]*(?:[=@]|[-+][^;\t\n]{0,99}[(|]))')
 _BLOCK_CELLS = 50_000  # other threads get a turn between blocks
 
 
@@ -33,10 +36,6 @@ class Predictions:
             yield cells.to_csv(index=False, header=not start and header, lineterminator="\n")
 
 
-def predictions_csv(book: RuleBook, table: Table) -> str:
-    return "".join(predict_table(book, table).csv_blocks())
-
-
 def predict_table(book: RuleBook, table: Table) -> Predictions:
     inputs, notes = inputs_for(book, table)
     encoded = book.encode(inputs)
@@ -50,10 +49,18 @@ def predict_table(book: RuleBook, table: Table) -> Predictions:
     if uncovered.any():
         notes.append(f"No rule covers {counted(int(uncovered.sum()), 'row')}: see `uncovered`.")
 
-    own = [table.as_written(name).to_numpy() for name in table.frame.columns]
+    own = [_own_cells(table, name).to_numpy() for name in table.frame.columns]
     names = [*table.frame.columns, *names, "uncovered"]
     columns = zip(column_names(names, range(len(names))), [*own, *added, uncovered], strict=True)
     return Predictions(pd.DataFrame(dict(columns), copy=False), (*table.notes, *notes))
+
+
+def _own_cells(table: Table, name: str) -> pd.Series:
+    """As they were written, but for decimal commas: the predictions have points."""
+    values, written = table.frame[name], table.as_written(name)
+    if table.decimal == "," and name in table.written and values.dtype.kind in "if":
+        return values.astype(object).where(values.notna(), written)
+    return written
 
 
 def _cells(column: pd.Series) -> pd.Series:
@@ -67,6 +74,7 @@ def _cells(column: pd.Series) -> pd.Series:
 def _inert(text: str) -> str:
     """A spreadsheet runs a cell that opens like a formula, unless an apostrophe comes first."""
     text = text.replace("\r\n", "\n").replace("\r", "\n")
+    text = _LATER_FORMULA.sub("'", text)
     opens_formula = text.lstrip().startswith(_FORMULA_OPENINGS) or text.startswith("\t")
     if opens_formula and len(text) > 1 and not ((number := read_number(text)) and not number.unit):
         return f"'{text}"

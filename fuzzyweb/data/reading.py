@@ -13,6 +13,7 @@ from fuzzyweb.data.columns import stray_note
 from fuzzyweb.data.delimited import TextSource, check_lengths
 from fuzzyweb.data.footer import without_footer
 from fuzzyweb.data.layout import Layout, column_names, find_layout
+from fuzzyweb.data.matching import training_file
 from fuzzyweb.data.table import NO_LIMITS, Limits, Table, quoted
 from fuzzyweb.data.tidying import numbers_if_meant, sample_of, settle_decimal, to_words
 from fuzzyweb.data.workbook import WorkbookSource, is_workbook
@@ -78,9 +79,9 @@ def load_table(
     if body.lengths is not None:
         slipped, length_notes = check_lengths(frame, body.lengths, len(names), cells.separator)
     named = {place for place, name in enumerate(names) if name}
-    frame = frame[[p for p in frame.columns if p in named or frame[p].notna().any()]]
-    limits.check(columns=frame.shape[1])
-    frame.columns = pd.Index(column_names(names, list(frame.columns)))
+    places = [p for p in range(frame.shape[1]) if p in named or frame[p].notna().any()]
+    limits.check(columns=len(places))
+    frame = frame[places].set_axis(column_names(names, places), axis="columns")
 
     texts = [name for name, dtype in frame.dtypes.items() if dtype.kind not in "if"]
     samples = {str(name): sample_of(frame[name]) for name in texts}
@@ -123,26 +124,19 @@ def _cells_of(
         else TextSource(data, encoding, limits)
     )
     # A spreadsheet that expects another separator puts each whole line of a CSV in one cell.
-    lines = [row[0] if len(row) == 1 else None for row in cells.sample if row]
-    if len(lines) > 1 and all(
-        isinstance(line, str) and re.search("[,;\t]", line) for line in lines
-    ):
-        if is_word(lines[0]):
-            text = "".join(f"{row[0] if row else ''}\n" for row in cells.rows())
-            return TextSource(text.encode(), "utf-8", limits)
+    lines = [str(row[0]) if len(row) == 1 else "" for row in cells.sample if row]
+    if len(lines) > 1 and is_word(lines[0]) and all(re.search("[,;\t]", line) for line in lines):
+        text = "".join(f"{row[0] or ''}\n" if row else "\n" for row in cells.rows())
+        return TextSource(text.encode(), "utf-8", limits)
     return cells
 
 
 def _known_names(book: RuleBook | None) -> list[str]:
     if not book:
         return []
-    return [*dict.fromkeys([*_file_columns(book), *book.columns, *(t.name for t in book.targets)])]
-
-
-def _file_columns(book: RuleBook) -> list[str]:
-    """The training file's columns. A model file may hold anything under `about`."""
-    columns = book.about.get("file_columns")
-    return [str(name) for name in columns] if isinstance(columns, list) else []
+    return [
+        *{*training_file(book).columns, *book.columns, *(target.name for target in book.targets)}
+    ]
 
 
 def _header_of(layout: Layout, top: list, book: RuleBook | None) -> tuple[str, ...]:
@@ -156,7 +150,7 @@ def _header_of(layout: Layout, top: list, book: RuleBook | None) -> tuple[str, .
             return ("", *layout.header)
         return layout.header
     targets = [target.name for target in book.targets]
-    whole = _file_columns(book) or [*book.columns, *targets]
+    whole = training_file(book).columns or [*book.columns, *targets]
     orders = (whole, [name for name in whole if name not in targets], book.columns)
     filled = max(p + 1 for row in top for p, cell in enumerate(row) if not is_empty(cell))
     for width in (max(widths), filled):

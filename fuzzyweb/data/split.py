@@ -1,15 +1,16 @@
 """One fixed split of a task's rows: 70% to train on, 15% held out, 15% for the final score."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 import numpy as np
 import pandas as pd
 
+from fuzzyweb.data.matching import TrainingFile
 from fuzzyweb.data.task import Task
 from fuzzyweb.learning.examples import Examples, target_values
 from fuzzyweb.rules.book import RuleBook
 from fuzzyweb.rules.encoding import encode
-from fuzzyweb.rules.variables import Array, ClassTarget
+from fuzzyweb.rules.variables import Array
 
 FEWEST_ROWS_TO_SPLIT = 20
 
@@ -43,7 +44,7 @@ class Split:
     notes: tuple[str, ...] = ()
     training_row_numbers: np.ndarray | None = None
     source: str = ""
-    file_columns: tuple[str, ...] = ()
+    file: TrainingFile = field(default_factory=TrainingFile)
 
     @property
     def training(self) -> Part:
@@ -54,7 +55,7 @@ class Split:
 
     @property
     def classify(self) -> bool:
-        return isinstance(self.examples.targets[0], ClassTarget)
+        return self.examples.has_classes
 
 
 def split_task(task: Task, book: RuleBook | None = None, *, all_rows: bool = False) -> Split:
@@ -85,7 +86,7 @@ def split_task(task: Task, book: RuleBook | None = None, *, all_rows: bool = Fal
         for part in (_HELD_OUT, _TEST)
     )
     numbers = inputs.index.to_numpy()
-    return Split(examples, held_out, test, tuple(notes), numbers, task.source, task.file_columns)
+    return Split(examples, held_out, test, tuple(notes), numbers, task.source, task.file)
 
 
 def encode_part(examples: Examples, inputs: pd.DataFrame, targets: pd.DataFrame) -> Part:

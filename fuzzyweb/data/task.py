@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 import pandas as pd
 
 from fuzzyweb.data.columns import KINDS, Column, Kind, default_target, describe, strays_text
-from fuzzyweb.data.matching import inputs_for, targets_for
+from fuzzyweb.data.matching import TrainingFile, inputs_for, targets_for, training_file
 from fuzzyweb.data.table import Table, counted, listed
 from fuzzyweb.data.tidying import to_numbers, to_words
 from fuzzyweb.errors import FuzzywebError
@@ -34,7 +34,7 @@ class Choices:
 class Task:
     """The rows that have a target, indexed by their numbers in the file.
 
-    `notes` tell all that was done to the table. `file_columns` is every column, in order.
+    `notes` tell all that was done to the table.
     """
 
     inputs: pd.DataFrame
@@ -43,7 +43,7 @@ class Task:
     missing_codes: Mapping[str, Sequence[float]]
     notes: tuple[str, ...]
     source: str
-    file_columns: tuple[str, ...]
+    file: TrainingFile
 
 
 def prepare(
@@ -82,17 +82,16 @@ def prepare(
     notes += _left_out_notes([c for c in described.values() if c.name not in kinds])
 
     inputs = pd.DataFrame({name: values[name] for name in choices.inputs}, copy=False)
-    targets = pd.DataFrame(
-        {n: values[n].mask(values[n].isin(codes.get(n, ()))) for n in choices.targets}
-    )
-    input_codes = {name: codes[name] for name in choices.inputs if codes.get(name)}
-    return _task(table, inputs, targets, bool(classes), input_codes, notes)
+    targets = pd.DataFrame({name: values[name] for name in choices.targets})
+    named_codes = {name: named for name, named in codes.items() if named}
+    return _task(table, inputs, targets, bool(classes), named_codes, notes)
 
 
 def task_for_book(table: Table, book: RuleBook) -> Task:
     """The task that `book` was made for, on this table."""
     inputs, notes = inputs_for(book, table)
     codes = {v.name: v.missing_codes for v in book.inputs if isinstance(v, NumberInput)}
+    codes |= training_file(book).target_codes
     targets = targets_for(book, table)
     return _task(table, inputs, targets, bool(book.class_target), codes, [*table.notes, *notes])
 
@@ -105,6 +104,7 @@ def _task(
     codes: Mapping[str, Sequence[float]],
     notes: list[str],
 ) -> Task:
+    targets = targets.mask(targets.isin({name: codes.get(name, ()) for name in targets.columns}))
     if slipped := list(table.slipped_rows):
         inputs, targets = inputs.drop(slipped), targets.drop(slipped)
     complete = targets.notna().all(axis=1)
@@ -117,8 +117,9 @@ def _task(
     first = targets.iloc[:, 0]
     if classify and first.dtype.kind == "f" and (first.abs() < 2**53).all():
         targets = targets.astype("int64") if (first == first.round()).all() else targets
-    columns = tuple(table.frame.columns)
-    return Task(inputs, targets, classify, codes, tuple(notes), table.name, columns)
+    target_codes = {name: tuple(codes[name]) for name in targets.columns if name in codes}
+    file = TrainingFile(tuple(table.frame.columns), target_codes)
+    return Task(inputs, targets, classify, codes, tuple(notes), table.name, file)
 
 
 def _resolved(choices: Choices, described: Mapping[str, Column]) -> Choices:

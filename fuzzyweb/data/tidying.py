@@ -89,9 +89,10 @@ def to_numbers(column: pd.Series, decimal: str) -> Numbers:
     starts = range(0, max(len(column), 1), _BLOCK_CELLS)
     blocks = [_read_block(column.iloc[s : s + _BLOCK_CELLS], decimal, unit) for s in starts]
     values, stray = (
-        pd.Series(np.concatenate(part), column.index) for part in zip(*blocks, strict=True)
+        pd.Series(np.concatenate(part), column.index, name=column.name)
+        for part in zip(*blocks, strict=True)
     )
-    return Numbers(values.rename(column.name), stray, unit)
+    return Numbers(values, stray, unit)
 
 
 def _read_block(block: pd.Series, decimal: str, unit: str) -> tuple[np.ndarray, np.ndarray]:

@@ -6,6 +6,7 @@ from dataclasses import asdict, dataclass, replace
 
 import msgspec
 
+from fuzzyweb.data.matching import TrainingFile
 from fuzzyweb.data.split import Split
 from fuzzyweb.data.table import counted
 from fuzzyweb.evaluation.rule_statistics import rule_statistics
@@ -43,7 +44,7 @@ class About:
     """
 
     source: str
-    file_columns: list[str]
+    file: TrainingFile
     rows: RowCounts
     notes: list[str]
     settings: dict[str, int | float]
@@ -61,7 +62,7 @@ def with_about(
     parts = (split.training, split.held_out, split.test)
     about = About(
         source=split.source,
-        file_columns=list(split.file_columns),
+        file=split.file,
         rows=RowCounts(*map(len, parts)),
         notes=list(split.notes),
         settings=asdict(settings),

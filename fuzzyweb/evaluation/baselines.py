@@ -22,7 +22,8 @@ _BLOCK_CELLS = 2_000_000
 
 def baselines(split: Split, n_rules: int) -> list[Baseline]:
     """A linear model, a tree with a leaf for each rule, and gradient boosting."""
-    if not len(split.held_out) and not len(split.test):
+    # A saved book may be opened on a table whose rows all have one class.
+    if not len(split.test) or not np.ptp(split.examples.values, axis=0).any():
         return []
     return [_linear_baseline(split), tree_baseline(split, n_rules), _boosting_baseline(split)]
 

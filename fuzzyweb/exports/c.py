@@ -100,7 +100,7 @@ def _enum(names: list[str], keys: Iterable[str], count: str) -> str:
 
 def _code_function(book: RuleBook, places: dict[str, str]) -> str:
     lines = [
-        '/* The code of a text input\'s value, spelled exactly, in UTF-8. NULL and "" are blank. */',
+        '/* The code of a text value, spelled exactly, in UTF-8. NULL and "" are blank. */',
         "double fuzzyweb_code(int input, const char *text)",
         "{",
         "    if (!text)",

@@ -1,5 +1,7 @@
 """One Python module that imports only `math`."""
 
+import numpy as np
+
 from fuzzyweb.rules.book import FAR_OUTSIDE, RuleBook
 from fuzzyweb.rules.variables import CategoryInput, NumberInput
 
@@ -63,7 +65,7 @@ def _read(row):
         if len(row) != len(COLUMNS):
             raise ValueError(f"A row needs {{len(COLUMNS)}} values, not {{len(row)}}.")
         row = dict(zip(COLUMNS, row))
-    values = {{name: _category(row[name], known) for name, known in CATEGORIES.items() if name in row}}
+    values = {{name: _category(row[name], CATEGORIES[name]) for name in CATEGORIES if name in row}}
     far = False
     for name, (low, high, fill, missing_codes) in NUMBERS.items():
         if name in row:
@@ -117,7 +119,8 @@ def python_text(book: RuleBook) -> str:
     for rule in book.all_rules:
         conditions = [(c.input, "IS NOT" if c.negated else "IS", c.term) for c in rule.conditions]
         rules += [f"# {rule}", f"{(conditions, _floats(*rule.values), float(rule.weight))!r},"]
-    classes = list(book.class_target.classes) if book.class_target else []
+    labels = book.class_target.classes if book.class_target else ()
+    classes = [label.item() if isinstance(label, np.generic) else label for label in labels]
     tables = [
         _OPENING,
         f"COLUMNS = {list(book.columns)!r}\n"

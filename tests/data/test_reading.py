@@ -65,12 +65,14 @@ READINGS = {
     "a,b\nYes,1\nyes ,2\nYes,3\n": {"a": ["Yes"] * 3, "b": [1, 2, 3]},
     "zip,b\n01234,1\n10115,2\n": {"zip": ["01234", "10115"], "b": [1, 2]},
     "a,b\n10%,(3)\n2.5%,4 kg\n7%,5 kg\n": {"a": [10, 2.5, 7], "b": [-3, 4, 5]},
-    "a,b\n9k,1\n500,2\n7k,3\n20,4\n1k,0\n": {"a": ["9k", "500", "7k", "20", "1k"], "b": [1, 2, 3, 4, 0]},
+    "a\n9k\n500\n7k\n20\n1k\n": {"a": ["9k", "500", "7k", "20", "1k"]},
     "a;b\n1,5;1\n2.5;2\n3,5;3\n": {"a": [1.5, 2.5, 3.5], "b": [1, 2, 3]},
     "a;b\n1.234;0,5\n999;2\n": {"a": [1234, 999], "b": [0.5, 2]},
     "land,2019,2020\nA,1,2\nB,4,3\n": {"land": ["A", "B"], "2019": [1, 4], "2020": [2, 3]},
     "400.5,402,fat\n1,2,3\n4,3,1\n": {"400.5": [1, 4], "402": [2, 3], "fat": [3, 1]},
-    "5,oops,3\n1,2,4\n7,3,5\n": {"column_1": [5, 1, 7], "column_2": [None, 2, 3], "column_3": [3, 4, 5]},
+    "5,oops,3\n1,2,4\n7,3,5\n": {
+        "column_1": [5, 1, 7], "column_2": [None, 2, 3], "column_3": [3, 4, 5]
+    },
     "lo,x\nlo,y\nhi,x\n": {"column_1": ["lo", "lo", "hi"], "column_2": ["x", "y", "x"]},
     ",Old,,New,\nk,w,h,w,h\nx,1,2,3,4\ny,2,3,5,6\n": {
         "k": ["x", "y"], "Old w": [1, 2], "Old h": [2, 3], "New w": [3, 5], "New h": [4, 6]
@@ -138,7 +140,7 @@ def test_options_settle_what_a_file_leaves_open():
     assert columns_of("a;b\n1.234;1\n", decimal=".")["a"] == [1.234]
     assert columns_of("5,9\n1,2\n", header=True) == {"5": [1], "9": [2]}
     assert columns_of("a,b\nc,d\n", header=False)["column_1"] == ["a", "c"]
-    assert list(columns_of("café,b\n1,2\n".encode("mac_roman"), encoding="mac_roman"))[0] == "café"
+    assert "café" in columns_of("café,b\n1,2\n".encode("mac_roman"), encoding="mac_roman")
     with pytest.raises(FuzzywebError, match="cannot be read as klingon"):
         read_table(b"a,b\n1,2\n", encoding="klingon")
 

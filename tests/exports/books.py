@@ -97,6 +97,23 @@ def awkward():
     return book_of(inputs, [ClassTarget("max", tuple(names))], rules, shares[0])
 
 
+def edited():
+    """Names that the formats use themselves, terms dragged to extremes, and an input with none."""
+    inputs = [
+        number("otherwise", -9e8, -1e8, ("otherwise", "rule_1", "5")),
+        NumberInput("termless", 0, 1, 0.5),
+        number("rule_1", 0.001, 0.009, ("y", "not", "blank"), width=3.0),
+        number("y", 1e9, 1e9 + 10, width=0.08),
+    ]
+    rules = [
+        ([("otherwise", "otherwise"), ("rule_1", "y")], [-5e7]),
+        ([("otherwise", "rule_1", True), ("rule_1", "not", True)], [1e6]),
+        ([("otherwise", "5"), ("y", "high", True)], [1e6], 0.5),
+        ([("y", "medium")], [0], 0.05),
+    ]
+    return book_of(inputs, [NumberTarget("Y", -1e6, 1e6)], rules, [3], otherwise_weight=1.0)
+
+
 def learned(key):
     return train(DEMOS[key].split().examples, Settings(**DEMOS[key].presets))
 
@@ -105,6 +122,8 @@ BOOKS = {
     "mixed": mixed,
     "classes": classes,
     "numbered classes": lambda: classes((0, 1, 5)),
+    "NumPy classes": lambda: classes(tuple(np.array(["x", "y", "z"]))),
+    "edited": edited,
     "narrow": narrow,
     "lighter otherwise": lambda: narrow(2e-5),
     "tiny": tiny,

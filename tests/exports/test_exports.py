@@ -79,7 +79,11 @@ def test_fuzzylite_runs_the_fis_file_to_within_the_votes_it_skips(name, tmp_path
     weights = np.array([[rule.weight] for rule in book.all_rules])
     votes = book.strengths(book.encode(rows)) * weights
     skipped = np.where(votes < 1e-6, votes, 0).sum(axis=0) / votes.sum(axis=0)
-    assert (errors(book, rows, outputs) < 2 * skipped + 1e-9).all()
+    # Leaving out a share of the votes moves an average by at most that share of its values' spread.
+    reach = np.outer(skipped + 1e-9, np.ptp(book.consequents, axis=0))
+    assert (np.abs(outputs - book.evaluate(book.encode(rows))) <= reach + 1e-12).all()
+    well_covered = votes.sum(axis=0) > 0.05
+    assert errors(book, rows, outputs)[well_covered].max(initial=0) < TOLERANCE
 
 
 @FIS_BOOKS
