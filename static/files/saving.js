@@ -37,7 +37,11 @@ export function mountSaving(app) {
   menu.addEventListener("click", ({ target }) => target.closest("button") && menu.hidePopover());
 
   onFilePicked("predict-table", "prediction-file", (file) =>
-    sendTable(app, "/predictions", file, saveAttachment),
+    sendTable(app, "/predictions", file, async (response) => {
+      await saveAttachment(response);
+      const notes = JSON.parse(response.headers.get("Fuzzyweb-Notes"));
+      if (notes.length) notices.warn(notes.join(" "));
+    }),
   );
 }
 

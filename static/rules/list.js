@@ -43,12 +43,15 @@ export function mountRules(app) {
     byId("ask-why").hidden = state.untouched.value;
   });
   // A rule that is switched on or off moves to the other list, and the focus must follow it.
-  effect(() => {
-    const id = attention.focused.peek();
-    if (book.value && id !== null && document.activeElement === document.body) {
+  book.subscribe(() =>
+    queueMicrotask(() => {
+      const id = attention.focused.value;
+      if (id === null || document.activeElement !== document.body) return;
       byId(`switch-${id}`)?.focus({ preventScroll: true });
-    }
-  });
+    }),
+  );
+  // A rule that goes from under the pointer is never told that the pointer has left.
+  byId("book").addEventListener("pointerleave", () => (attention.pointed.value = null));
 }
 
 function item(app, rule, on, rowList) {

@@ -31,6 +31,11 @@ export class Notices {
     this.#timer = setTimeout(() => this.clear(), READING_TIME_MS);
   }
 
+  /** Like `tell`, for what must not go by unread. */
+  warn(text) {
+    this.#set({ text, kind: "news" });
+  }
+
   /**
    * @param {string} text
    * @param {{label: string, action: () => void}[]} [remedies]
