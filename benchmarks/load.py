@@ -164,7 +164,8 @@ def limits() -> Findings:
         yield (
             not tab.status["problem"],
             f"1,000,000 rows × 12 inputs ({len(table) / MB:.0f} MB): "
-            f"open in {opened - began:.0f} s, trained in {time.monotonic() - opened:.0f} s, peak {_peak(server):.0f} MB",
+            f"open in {opened - began:.0f} s, trained in {time.monotonic() - opened:.0f} s, "
+            f"peak {_peak(server):.0f} MB",
         )
         for _ in range(LIMITS.open_tabs - 1):
             stack.enter_context(Client(server).open())

@@ -12,5 +12,7 @@ def explained(error: Exception) -> str:
     """Our own errors speak for themselves. Any other is a bug, and goes to the log."""
     if isinstance(error, FuzzywebError):
         return str(error)[:LONGEST_MESSAGE]
+    if isinstance(error, MemoryError):
+        return "The server does not have enough memory for this."
     logging.getLogger("fuzzyweb").error("Unexpected error", exc_info=error)
     return UNEXPECTED

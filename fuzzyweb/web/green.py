@@ -29,7 +29,7 @@ _OPEN_FILES = 4096
 
 _turn = Semaphore()
 _turn_in_thread = Semaphore(2)
-_background = Semaphore(2)
+_light_background, _heavy_background = Semaphore(), Semaphore(2)
 
 
 @cache
@@ -47,9 +47,12 @@ def offload(job: Callable[[], Result]) -> Result:
     return tpool.execute(on_one_core)
 
 
-def in_background(job: Callable[[], Result]) -> Result:
-    """Offload a job that no request waits for. Few run at once, as they slow every tab."""
-    with _background:
+def in_background(job: Callable[[], Result], heavy: bool) -> Result:
+    """Offload a job that no request waits for. Few run at once, as they slow every tab.
+
+    Light jobs have a queue of their own, so that nobody's large table holds them up.
+    """
+    with _heavy_background if heavy else _light_background:
         return offload(job)
 
 

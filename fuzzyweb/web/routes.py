@@ -1,8 +1,8 @@
 """HTTP: the page, and the files that go up and down."""
 
 import json
-from collections.abc import Callable, Iterable
-from contextlib import ExitStack
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import ExitStack, contextmanager
 from typing import Any, TypeVar
 
 import msgspec
@@ -71,8 +71,7 @@ class Routes:
 
     def upload_table(self) -> Response:
         tab, (name, how) = self._tab(), _file_query()
-        with self._tabs.room_for(READING_MEMORY * self._table_length(), tab):
-            data = request.get_data(cache=False)
+        with self._table_bytes(tab) as data:
             upload = self._read(lambda: Upload.read(data, name, how, self._limits))
         return self._previewed(tab, upload, messages.TableChoices(**how.options))
 
@@ -126,8 +125,7 @@ class Routes:
             return predict_table(book, table)
 
         with ExitStack() as room:
-            room.enter_context(self._tabs.room_for(READING_MEMORY * self._table_length(), tab))
-            data = request.get_data(cache=False)
+            data = room.enter_context(self._table_bytes(tab))
             predictions = self._read(lambda: predicted(data))
             blocks = predictions.csv_blocks()
             lines = iter(lambda: green.offload(lambda: next(blocks, "")), "")
@@ -143,8 +141,12 @@ class Routes:
             raise Unauthorized("The server does not know this tab. Reload the page.")
         return tab
 
-    def _table_length(self) -> int:
-        return _require_length(self._limits.file_bytes, "A table")
+    @contextmanager
+    def _table_bytes(self, tab: Tab) -> Iterator[bytes]:
+        """The request's body, with memory set aside for reading it."""
+        length = _require_length(self._limits.file_bytes, "A table")
+        with self._tabs.room_for(READING_MEMORY * length, tab):
+            yield request.get_data(cache=False)
 
     def _read(self, job: Callable[[], Result]) -> Result:
         """Few files are read at once, since reading takes several times a file's memory."""

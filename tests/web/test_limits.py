@@ -114,7 +114,10 @@ def test_all_tabs_tables_share_one_limit_on_memory(small):
             status, _, reply = second.http("/table", table)
             assert (status, "2 MB" in reply.decode()) == (503, True)
             assert second.use_table(csv(cars())).state["data"]["targets"] == ["mpg"]
-            # Its own earlier table gives way to a new one, and the edits stay within reach.
-            first.act("configure", dataset="xor").use_table(table)
+            # Its own earlier table gives way to a new one, but not in vain, and the edits stay.
+            first.act("configure", dataset="xor")
+            assert first.http("/table", table * 3)[0] == 503
+            assert first.act("undo").state["data"]["has_table"]
+            first.act("redo").use_table(table)
             assert first.act("undo").rules == [RULE]
         eventually(lambda: second.http("/table", table)[0] == 200)

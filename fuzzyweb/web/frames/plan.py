@@ -17,6 +17,8 @@ from fuzzyweb.web.state.moment import Moment
 from fuzzyweb.web.state.tab import Tab
 
 SAVE_SECONDS = 1.0
+SAVES_A_SECOND = 8
+"""A tab in training gets a new copy of its book each second, or its share of this many."""
 
 
 class Recipe(NamedTuple):
@@ -45,8 +47,8 @@ NOTHING = ready(None)
 class Background:
     """A slow section, which is null until its latest recipe has been built in a thread."""
 
-    def __init__(self, on_built: Callable[[], None]) -> None:
-        self._on_built = on_built
+    def __init__(self, tab: Tab, on_built: Callable[[], None]) -> None:
+        self._tab, self._on_built = tab, on_built
         self._wanted = self._built = self._result = NOTHING
         self._loop = Loop(lambda: self._wanted not in (NOTHING, self._built), self._build, period=0)
 
@@ -65,14 +67,14 @@ class Background:
                 return wanted, NOTHING
             return wanted, recipe(lambda: value)  # not `ready`: arrays cannot be compared
 
-        self._built, self._result = green.in_background(build_latest)
+        self._built, self._result = green.in_background(build_latest, self._tab.desk.heavy)
         self._on_built()
 
 
 class Planner:
     def __init__(self, tab: Tab, on_built: Callable[[], None]) -> None:
         self._tab = tab
-        self._baselines, self._review = Background(on_built), Background(on_built)
+        self._baselines, self._review = Background(tab, on_built), Background(tab, on_built)
         self._saved = NOTHING
         self._saved_at = 0.0
 
@@ -112,7 +114,7 @@ class Planner:
             "baselines": baselines,
             "sizes": ready(sections.sizes(tab)),
             "painted": recipe(sections.painted, dataset),
-            "saved": self._saving(training, with_baselines=baselines != NOTHING),
+            "saved": self._saving(training, n_training, with_baselines=baselines != NOTHING),
         }
 
     def _region(self, shown: Moment) -> Recipe:
@@ -129,11 +131,11 @@ class Planner:
         later = self._review.result(wanted if desk.heavy else NOTHING)
         return later if desk.heavy else wanted
 
-    def _saving(self, training: bool, with_baselines: bool) -> Recipe:
+    def _saving(self, training: bool, n_training: int, with_baselines: bool) -> Recipe:
         desk, now = self._tab.desk, time.monotonic()
         if desk.untouched:
             self._saved = NOTHING
-        elif not training or now > self._saved_at + SAVE_SECONDS:
+        elif not training or now > self._saved_at + max(SAVE_SECONDS, n_training / SAVES_A_SECOND):
             self._saved_at = now
             settings = None if training else desk.settings
             arguments = desk.dataset, desk.present, settings, with_baselines

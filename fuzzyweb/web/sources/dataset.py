@@ -3,6 +3,7 @@
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from functools import cached_property
+from threading import Lock
 from typing import TYPE_CHECKING
 
 import numpy as np
@@ -40,6 +41,7 @@ class Dataset:
     choices: TableChoices | None = None
     painted: Array | None = None
     _baselines: dict[int, list[Baseline]] = field(default_factory=dict, init=False)
+    _fitting: Lock = field(default_factory=Lock, init=False)
 
     @classmethod
     def of_book(cls, book: RuleBook) -> "Dataset":
@@ -110,15 +112,18 @@ class Dataset:
         return same_split and list(map(_coding, ours)) == list(map(_coding, theirs))
 
     def baselines(self, n_rules: int) -> list[Baseline]:
-        """Slow the first time. Every tab on a demo shares the result."""
-        if self.split and n_rules not in self._baselines:
-            known = next(iter(self._baselines.values()), None)
-            self._baselines[n_rules] = (
-                baselines(self.split, n_rules)
-                if known is None
-                else [tree_baseline(self.split, n_rules) if b.name == "tree" else b for b in known]
-            )
-        return self._baselines.get(n_rules, [])
+        """Slow the first time, so call it in a thread. Every tab on a demo shares the result."""
+        if n_rules not in self._baselines:
+            with self._fitting:
+                known = next(iter(self._baselines.values()), None)
+                self._baselines[n_rules] = (
+                    baselines(self.rows, n_rules)
+                    if known is None
+                    else [
+                        tree_baseline(self.rows, n_rules) if b.name == "tree" else b for b in known
+                    ]
+                )
+        return self._baselines[n_rules]
 
 
 def spread(count: int, most: int) -> np.ndarray:

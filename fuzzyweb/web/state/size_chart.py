@@ -30,10 +30,10 @@ class SizeChart:
     def offers(self, book: RuleBook) -> bool:
         return book == self._book or any(book == sized.book for sized in self.found.values())
 
-    def find_next(self) -> None:
+    def find_next(self, heavy: bool) -> None:
         sized = None
         try:
-            sized = green.in_background(lambda: next(self._coming, None))
+            sized = green.in_background(lambda: next(self._coming, None), heavy)
         finally:
             self.done = sized is None
         if sized:

@@ -233,7 +233,7 @@ class Tab:
         chart = self.desk.chart
         assert chart
         try:
-            chart.find_next()
+            chart.find_next(self.desk.heavy)
         except Exception as error:
             problem = f"The size chart stopped early. {explained(error)}"
             if self.desk.chart is chart:

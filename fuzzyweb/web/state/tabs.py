@@ -4,11 +4,13 @@ import gc
 import secrets
 import time
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 
 from fuzzyweb.errors import FuzzywebError
 from fuzzyweb.web.limits import MB, Limits
+from fuzzyweb.web.sources.dataset import Dataset
+from fuzzyweb.web.sources.uploads import Upload
 from fuzzyweb.web.state.tab import Tab
 
 _LARGE_TABLE_BYTES = 50 * MB
@@ -26,9 +28,6 @@ class Tabs:
         self._tabs: dict[str, Tab] = {}
         self._absent_since: dict[str, float] = {}
         self._reserved_bytes = 0
-
-    def __len__(self) -> int:
-        return len(self._tabs)
 
     def find(self, token: str | None) -> Tab | None:
         return self._tabs.get(token or "")
@@ -57,18 +56,26 @@ class Tabs:
 
     @contextmanager
     def room_for(self, n_bytes: int, tab: Tab) -> Iterator[None]:
-        """Hold memory for a table that is on its way to `tab`."""
+        """Hold memory for a table that is on its way to `tab`.
+
+        Long-absent tabs give way first, then `tab`'s earlier tables, and neither does so in vain.
+        """
+        room = self.limits.all_tables_bytes - self._reserved_bytes - n_bytes
         waited = time.time() - self.limits.absent_table_seconds
-        for token, since in list(self._absent_since.items()):
-            if since <= waited and _table_bytes([self._tabs[token]]) and not self._fits(n_bytes):
-                self._forget(token)
-        if not self._fits(n_bytes):
-            tab.undo.release_tables(tab.desk)
-        if not self._fits(n_bytes):
+        stale = [token for token, since in self._absent_since.items() if since <= waited]
+        others = [
+            held for token, held in self._tabs.items() if token not in stale and held is not tab
+        ]
+        if _bytes_of(_tables(others) | _tables([tab], with_undo=False)) > room:
             raise ServerFullError(
                 "The server has no room for this table now: all tabs' tables together may hold "
                 f"{self.limits.all_tables_bytes / MB:,.0f} MB."
             )
+        for token in stale:
+            if _tables([self._tabs[token]]) and self._held_bytes > room:
+                self._forget(token)
+        if self._held_bytes > room:
+            tab.undo.release_tables(tab.desk)
         if n_bytes > _LARGE_TABLE_BYTES:
             gc.collect()  # tables that were let go may linger in reference cycles
         self._reserved_bytes += n_bytes
@@ -77,9 +84,9 @@ class Tabs:
         finally:
             self._reserved_bytes -= n_bytes
 
-    def _fits(self, n_bytes: int) -> bool:
-        held = _table_bytes(list(self._tabs.values())) + self._reserved_bytes
-        return held + n_bytes <= self.limits.all_tables_bytes
+    @property
+    def _held_bytes(self) -> int:
+        return _bytes_of(_tables(self._tabs.values()))
 
     def _forget_abandoned(self) -> None:
         """Tabs with edits or tables are counted apart, so passers-by cannot push them out."""
@@ -98,8 +105,16 @@ def _has_own_work(tab: Tab) -> bool:
     return any(desk.steered or desk.dataset.is_users_own for desk in (tab.desk, *tab.undo.desks))
 
 
-def _table_bytes(tabs: list[Tab]) -> int:
-    datasets = {desk.dataset for tab in tabs for desk in (tab.desk, *tab.undo.desks)}
-    own = [dataset for dataset in datasets if dataset.key == "table"]
-    uploads = {dataset.upload for dataset in own} | {tab.previewed for tab in tabs}
-    return sum(d.nbytes for d in own) + sum(upload.nbytes for upload in uploads if upload)
+def _tables(tabs: Iterable[Tab], with_undo: bool = True) -> set[Dataset | Upload]:
+    """All that these tabs hold of uploaded tables, each thing once."""
+    held: set[Dataset | Upload | None] = set()
+    for tab in tabs:
+        held.add(tab.previewed)
+        for desk in (tab.desk, *(tab.undo.desks if with_undo else ())):
+            if desk.dataset.key == "table":
+                held |= {desk.dataset, desk.dataset.upload}
+    return {table for table in held if table}
+
+
+def _bytes_of(tables: set[Dataset | Upload]) -> int:
+    return sum(table.nbytes for table in tables)

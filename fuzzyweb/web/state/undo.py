@@ -43,10 +43,10 @@ class Undo:
         return _move(self.future, self.past, present, "redo")
 
     def release_tables(self, present: Desk) -> None:
-        """Let go of uploads other than the present one. Edited books stay, without their rows."""
+        """Let go of tables other than the present one. Edited books stay, without their rows."""
 
         def holds_other(step: Step) -> bool:
-            return step.desk.dataset.upload not in (None, present.dataset.upload)
+            return step.desk.dataset.key == "table" and step.desk.dataset is not present.dataset
 
         for steps in (self.past, self.future):
             steps[:] = [

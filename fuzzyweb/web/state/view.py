@@ -33,11 +33,12 @@ class View:
         """
         if not self.follow or len(book.inputs) <= 2:
             return self
-        uses, say = np.zeros((2, len(book.inputs)))
+        uses, say = [0] * len(book.inputs), [0.0] * len(book.inputs)
         for rule in book.rules:
-            places = [book.input_names.index(condition.input) for condition in rule.conditions]
-            uses[places] += 1
-            say[places] += finished * rule.weight / len(places)
+            for condition in rule.conditions:
+                place = book.input_names.index(condition.input)
+                uses[place] += 1
+                say[place] += finished * rule.weight / len(rule.conditions)
         ranked = sorted(range(len(uses)), key=lambda p: (-uses[p], -say[p], p not in self.axes))
         return replace(self, axes=tuple(sorted(ranked[:2])))
 
