@@ -14,7 +14,7 @@ _NO_SEPARATOR = "\x1f"
 _SNIFFED_LINES, _SNIFFED_CHARACTERS = 30, 400
 
 _DECLARATION = r'"?sep=([,;\t|:])"?'  # a first line that some programs write for Excel
-_COMMENT = r"#(?:[ #](?! ?of ).*)?"
+_COMMENT = r"#(?:[ #](?!of |\d).*)?"  # not "# of rooms" or "# 12"
 # Comments, and what Markdown and database shells draw around a table.
 _DECORATION = re.compile(
     rf"\n(?:({_COMMENT})|[ +|:]*[-=]{{2}}[-+=|: ]*|```\w*|\(\d+ rows?\)|{_DECLARATION})(?=\n)"
@@ -38,9 +38,9 @@ class Dialect:
     @classmethod
     def of(cls, start: str) -> Self:
         """From the lines at the start of a file."""
-        single = '"' not in start and re.search(r"(?<![^\s,;|])'[^'\n]+'(?![^\s,;|])", start)
+        n_single = 0 if '"' in start else len(_QUOTED.findall(start))
         escaped = re.search(r'\\"[^\s,;|"]', start)
-        quoting = ("'" if single else '"', "\\" if escaped else None)
+        quoting = ("'" if 3 * n_single > start.count("\n") else '"', "\\" if escaped else None)
         if declared := re.match(_DECLARATION, start):
             return cls(declared[1], *quoting)
         # Quoted text says nothing of the separator. It may be a number, so one stands in for it.
@@ -78,8 +78,8 @@ class Dialect:
         """Whole lines, with those that are not rows left empty, so that rows keep their numbers."""
 
         def blanked(line: re.Match[str]) -> str:
-            # "# 12,3.5,red" is a row, and a line with an odd quote lies inside a cell.
-            is_row = self.separator != SPACES and line[1] and self._has_values(line[1])
+            # "# A,3.5,red" is a row, and a line with an odd quote lies inside a cell.
+            is_row = self.separator != SPACES and any(map(read_number, self._cells(line[1] or "")))
             return line[0] if is_row or line[0].count('"') % 2 else "\n"
 
         block = _DECORATION.sub(blanked, f"\n{block}")[1:]
@@ -92,9 +92,6 @@ class Dialect:
     def _cells(self, line: str) -> list[str]:
         line = _QUOTED.sub("text", line)
         return line.split(None if self.separator == SPACES else self.separator)
-
-    def _has_values(self, line: str) -> bool:
-        return not all(map(is_word, self._cells(line)[1:]))
 
 
 def _lower(lines: list[str]) -> list[str]:

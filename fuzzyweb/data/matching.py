@@ -1,7 +1,8 @@
 """A table's columns, read in the vocabulary of a rule book that was trained on another."""
 
 import re
-from collections.abc import Sequence
+from collections import Counter
+from collections.abc import Callable, Hashable, Sequence
 from dataclasses import dataclass, field
 
 import msgspec
@@ -13,7 +14,7 @@ from fuzzyweb.data.table import Table, counted, listed, quoted
 from fuzzyweb.data.tidying import to_numbers
 from fuzzyweb.errors import FuzzywebError
 from fuzzyweb.rules.book import RuleBook
-from fuzzyweb.rules.spelling import find_name, name_text
+from fuzzyweb.rules.spelling import name_text
 from fuzzyweb.rules.variables import CategoryInput, label_text
 
 
@@ -85,13 +86,16 @@ def _find_columns(table: Table, wanted: Sequence[str]) -> dict[str, str]:
     """The table's name for each one wanted: the same, or the only one with the same words."""
     names = list(table.frame.columns)
     found = {name: name for name in set(wanted) & set(names)}
-    spare = [name for name in names if name not in found]
-    keys = [_name_key(name) for name in spare]
-    rest = {name: _name_key(name) for name in wanted if name not in found}
-    for name, key in rest.items():
-        if keys.count(key) == 1 and [*rest.values()].count(key) == 1:
-            found[name] = spare[keys.index(key)]
-    return found
+    spare = _by_key([name for name in names if name not in found], _name_key)
+    rest = _by_key([name for name in dict.fromkeys(wanted) if name not in found], _name_key)
+    return found | {name: spare[key] for key, name in rest.items() if key in spare}
+
+
+def _by_key(words: Sequence[str], key: Callable[[str], Hashable]) -> dict[Hashable, str]:
+    """Each word that shares its key with no other."""
+    keys = [key(word) for word in words]
+    uses = Counter(keys)
+    return {k: word for k, word in zip(keys, words, strict=True) if k and uses[k] == 1}
 
 
 def _name_key(name: str) -> str:
@@ -100,21 +104,14 @@ def _name_key(name: str) -> str:
 
 def _spelled(written: pd.Series, known: Sequence[str], decimal: str) -> pd.Series:
     """Each cell as the known word that it stands for, or else as it is."""
-    by_fold = [folded(word) for word in known]
-    by_value = [_value(word, ".") for word in known]
+    by_fold, by_value = _by_key(known, folded), _by_key(known, lambda word: _value(word, "."))
 
     def spell(cell: object) -> str | None:
         text = tidy(label_text(cell))
-        if text in BLANKS and text not in known:
-            return None
-        if (place := find_name(text, known)) is not None:
-            return known[place] or None
-        if by_fold.count(folded(text)) == 1:
-            return known[by_fold.index(folded(text))]
+        if text in known or text in BLANKS:
+            return text if text and text in known else None
         # A spreadsheet saves the code 007 as 7, and pandas saves 4 as 4.0 beside a blank.
-        value = _value(cell, decimal)
-        same = value is not None and by_value.count(value) == 1
-        return known[by_value.index(value)] if same else text
+        return by_fold.get(folded(text)) or by_value.get(_value(cell, decimal)) or text
 
     places, cells = pd.factorize(written)
     words = pd.array([*map(spell, cells.tolist()), None], dtype="str").take(places)
