@@ -99,7 +99,7 @@ def _by_key(words: Sequence[str], key: Callable[[str], Hashable]) -> dict[Hashab
 
 
 def _name_key(name: str) -> str:
-    return re.sub(r"[\s_]+", " ", folded(name))
+    return re.sub(r"[\s_]+", "", folded(name))
 
 
 def _spelled(written: pd.Series, known: Sequence[str], decimal: str) -> pd.Series:

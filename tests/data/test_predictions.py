@@ -45,6 +45,7 @@ def predicted(content, book=BOOK):
 WAYS = {
     **{name: SHAPES[name] for name in ("tabs", "German thousands", "Windows-1252", "xlsx")},
     "capitals": lambda f: saved(f).upper(),
+    "other spacing": lambda f: saved(f.rename(columns={"income": "In Come", "city": "city_"})),
     "another order": lambda f: saved(f.iloc[:, ::-1]),
     "no target": lambda f: saved(f.drop(columns="price")),
     "an empty target": lambda f: saved(f.assign(price=np.nan)),
