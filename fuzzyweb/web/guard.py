@@ -1,4 +1,4 @@
-"""The outermost layer. It refuses foreign hosts and origins, and sets the security headers.
+"""The outermost layer. It refuses foreign hosts, foreign origins and too many sockets.
 
 Flask's own check of hosts never sees the requests that Socket.IO answers.
 """

@@ -54,7 +54,7 @@ class Routes:
     def declarations(self) -> Any:
         return {
             **self._datasets.declarations(),
-            "formats": [{"key": key, "label": kind.label} for key, kind in downloads.KINDS.items()],
+            "formats": [{"key": key, **kind._asdict()} for key, kind in downloads.KINDS.items()],
             "limits": {
                 "table_bytes": self._limits.file_bytes,
                 "model_bytes": storage.MAX_BYTES,

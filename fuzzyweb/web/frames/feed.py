@@ -8,7 +8,8 @@ import numpy as np
 from fuzzyweb.web import green
 from fuzzyweb.web.failures import explained
 from fuzzyweb.web.frames import sections
-from fuzzyweb.web.frames.plan import Planner, Recipe
+from fuzzyweb.web.frames.plan import Planner
+from fuzzyweb.web.frames.recipes import Recipe
 from fuzzyweb.web.pacing import Loop
 from fuzzyweb.web.state.tab import Tab
 
