@@ -31,6 +31,7 @@ export function mountReadout({ state }) {
       if (byId(id).textContent !== text) byId(id).textContent = text;
     }
     byId("status").className = status.state.toLowerCase();
+    byId("score").classList.toggle("negative", status.score < 0);
     byId("progress").style.scale = `${status.progress ?? 0} 1`;
   });
 
@@ -40,7 +41,6 @@ export function mountReadout({ state }) {
   show("about-data", () => {
     const data = state.data.value;
     if (!data || state.explanation.value) return null;
-    const isFirstScreen = !data.has_table && !state.settled.value;
     const notes = html`<details>
       <summary>${counted(data.notes.length, "note")} on the data</summary>
       <ul>
@@ -48,7 +48,7 @@ export function mountReadout({ state }) {
       </ul>
     </details>`;
     return html`<p id="watch"><strong>${data.title}.</strong> ${data.watch}</p>
-      ${data.notes.length && !isFirstScreen ? notes : nothing}`;
+      ${data.notes.length && data.has_table ? notes : nothing}`;
   });
 
   show("verdict", () => {

@@ -37,11 +37,13 @@ export function mountUndo({ state, server }) {
     if (before == null || after == null || state.replaying.value) return null;
     const { metric } = state.data.value;
     return html`<span>
-      Held-out ${metric} <span id="score-before">${score(before, metric)}</span> before the edit,
-      <strong id="score-after">${score(after, metric)}</strong> now
-      <span class=${after < before ? "worse" : "better"}
-        >${scoreChange(after - before, metric)}</span
-      >
-    </span>`;
+        Held-out ${metric} <span id="score-before">${score(before, metric)}</span> before the edit,
+        <strong id="score-after">${score(after, metric)}</strong> now
+        <span class=${after < before ? "worse" : "better"}
+          >${scoreChange(after - before, metric)}</span
+        > </span
+      ><button type="button" class="small" @click=${() => server.send("undo")}>
+        Take it back
+      </button>`;
   });
 }

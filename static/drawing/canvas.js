@@ -56,12 +56,15 @@ export function textWidth(text, textFont = font()) {
   return ruler.measureText(text).width;
 }
 
-/** `text`, cut short with an ellipsis if it is wider than `room`. */
+/** `text`, without its middle if it is wider than `room`. Long names often differ at the end. */
 export function fitted(text, room, textFont = font()) {
   const width = textWidth(text, textFont);
   if (width <= room) return text;
   const letters = [...text];
-  const cut = (length) => `${letters.slice(0, length).join("").trimEnd()}…`;
+  const cut = (length) => {
+    const tail = Math.floor(length / 3);
+    return letters.toSpliced(length - tail, letters.length - length, "…").join("");
+  };
   let length = Math.ceil((letters.length * room) / width);
   while (length > 1 && textWidth(cut(length), textFont) > room) length -= 1;
   return cut(length);

@@ -3,9 +3,9 @@
 import { VALUE_CHANNELS, channels, classColour } from "./colours.js";
 
 /** Class borders are found between cells, on a grid this many times finer. */
-const CLASS_DETAIL = 4;
+const CLASS_DETAIL = 3;
 
-const scratch = new OffscreenCanvas(1, 1).getContext("2d");
+const [scratch, stretched] = [0, 1].map(() => new OffscreenCanvas(1, 1).getContext("2d"));
 
 /**
  * @param {import("../types.js").Grid} grid
@@ -20,14 +20,18 @@ export function planesOf({ width, height, cells }) {
 export function valueImage(grid, { hollow = false } = {}) {
   const { levels, gaps } = planesOf(grid);
   const image = new ImageData(grid.width, grid.height);
-  levels.forEach((level, i) => {
-    image.data.set(VALUE_CHANNELS[level], 4 * i);
-    image.data[4 * i + 3] = hollow && gaps[i] ? 0 : 255;
-  });
+  const { data } = image;
+  for (let i = 0; i < levels.length; i += 1) {
+    const colour = VALUE_CHANNELS[levels[i]];
+    data[4 * i] = colour[0];
+    data[4 * i + 1] = colour[1];
+    data[4 * i + 2] = colour[2];
+    data[4 * i + 3] = hollow && gaps[i] ? 0 : 255;
+  }
   return image;
 }
 
-const classOpacity = (level) => 30 + 130 * (level / 255) ** 2;
+const classOpacity = (level) => 30 + 130 * (level / 255) * (level / 255);
 
 /** A grid of classes, cell by cell: the likelier the class, the stronger its tint. */
 export function classCellImage(grid) {
@@ -54,34 +58,50 @@ export function classRegionImage(grid, continuous) {
   const columns = neighbours(grid.width, continuous[0]);
   const rows = neighbours(grid.height, continuous[1]);
   const image = new ImageData(columns.length, rows.length);
-  const votes = new Float32Array(tints.length);
+  const { data } = image;
+  const vote = (cell, weight) => weight * Math.max(levels[cell] - 127, 2);
   let offset = 0;
   for (const row of rows) {
-    for (const column of columns) {
-      let winner = 0;
-      let level = 0;
-      votes.fill(0);
-      for (let corner = 0; corner < 4; corner += 1) {
-        const i = row.cells[corner >> 1] * grid.width + column.cells[corner & 1];
-        const weight = row.weights[corner >> 1] * column.weights[corner & 1];
-        level += weight * levels[i];
-        votes[classes[i]] += weight * Math.max(levels[i] - 127, 2);
-        if (votes[classes[i]] > votes[winner]) winner = classes[i];
+    const [below, above] = [row.before * grid.width, row.after * grid.width];
+    for (const { before, after, past } of columns) {
+      const a = below + before;
+      const b = below + after;
+      const c = above + before;
+      const d = above + after;
+      let winner = classes[a];
+      if (classes[b] !== winner || classes[c] !== winner || classes[d] !== winner) {
+        winner = elected([
+          [classes[a], vote(a, (1 - past) * (1 - row.past))],
+          [classes[b], vote(b, past * (1 - row.past))],
+          [classes[c], vote(c, (1 - past) * row.past)],
+          [classes[d], vote(d, past * row.past)],
+        ]);
       }
-      for (const channel of tints[winner]) image.data[offset++] = channel;
-      image.data[offset++] = classOpacity(level);
+      const level = mix(mix(levels[a], levels[b], past), mix(levels[c], levels[d], past), row.past);
+      data[offset++] = tints[winner][0];
+      data[offset++] = tints[winner][1];
+      data[offset++] = tints[winner][2];
+      data[offset++] = classOpacity(level);
     }
   }
   return image;
 }
 
-/** For each fine pixel along an axis, the two cells that it lies between and their weights. */
+const mix = (from, to, share) => from + (to - from) * share;
+
+/** @param {number[][]} ballots Each a class and its votes. */
+function elected(ballots) {
+  const total = (name) => ballots.reduce((sum, [other, n]) => sum + (other === name ? n : 0), 0);
+  return ballots.map(([name]) => name).reduce((a, b) => (total(b) > total(a) ? b : a));
+}
+
+/** For each fine pixel along an axis, the two cells that it lies between, and how far. */
 function neighbours(cellCount, continuous) {
   const detail = continuous ? CLASS_DETAIL : 1;
   return Array.from({ length: cellCount * detail }, (_, pixel) => {
     const position = Math.max(0, (pixel + 0.5) / detail - 0.5);
-    const [cell, past] = [Math.floor(position), position % 1];
-    return { cells: [cell, Math.min(cell + 1, cellCount - 1)], weights: [1 - past, past] };
+    const before = Math.floor(position);
+    return { before, after: Math.min(before + 1, cellCount - 1), past: position - before };
   });
 }
 
@@ -104,27 +124,27 @@ export function veilImage({ width, height, cells }, colour) {
  * @param {boolean[]} continuous Along a continuous axis, neighbouring cells blend.
  */
 export function drawImage(context, plot, image, continuous) {
-  const { canvas } = scratch;
-  if (canvas.width !== image.width || canvas.height !== image.height) {
-    Object.assign(canvas, { width: image.width, height: image.height });
+  resized(scratch, image.width, image.height).putImageData(image, 0, 0);
+  let source = scratch.canvas;
+  // Smoothing works along both axes or neither, so categories are first stretched without it.
+  if (continuous[0] !== continuous[1]) {
+    const size = continuous[0] ? [image.width, plot.height] : [plot.width, image.height];
+    resized(stretched, ...size).imageSmoothingEnabled = false;
+    stretched.clearRect(0, 0, ...size);
+    stretched.drawImage(source, 0, 0, ...size);
+    source = stretched.canvas;
   }
-  scratch.putImageData(image, 0, 0);
   context.save();
-  context.translate(plot.left, plot.bottom);
-  context.scale(plot.width / image.width, -plot.height / image.height);
   context.imageSmoothingEnabled = continuous.includes(true);
-  // Smoothing works along both axes or neither, so each category is drawn as a strip of its own.
-  const [across, up] = [continuous[0] ? image.width : 1, continuous[1] ? image.height : 1];
-  if (context.imageSmoothingEnabled) {
-    for (let x = 0; x < image.width; x += across) {
-      for (let y = 0; y < image.height; y += up) {
-        context.drawImage(canvas, x, y, across, up, x, y, across, up);
-      }
-    }
-  } else {
-    context.drawImage(canvas, 0, 0);
-  }
+  context.scale(1, -1);
+  context.drawImage(source, plot.left, -plot.bottom, plot.width, plot.height);
   context.restore();
+}
+
+function resized(context, width, height) {
+  const { canvas } = context;
+  if (canvas.width !== width || canvas.height !== height) Object.assign(canvas, { width, height });
+  return context;
 }
 
 /** Hatch the cells that no rule covers. */

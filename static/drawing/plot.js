@@ -5,7 +5,7 @@ import { format, scaleLinear, scaleLog } from "../vendor/d3.js";
 import { crisp, fitted, font, label, line, textWidth } from "./canvas.js";
 
 const NAME_FONT = font(11.5, 550);
-const LONGEST_CATEGORY = 64;
+const LONGEST_CATEGORY = 72;
 
 /**
  * What an axis spans: numbers from `low` to `high`, or `categories`, which sit at their indices.
@@ -34,6 +34,7 @@ const LONGEST_CATEGORY = 64;
  * @property {number} bottom
  * @property {number} width
  * @property {number} height
+ * @property {import("./canvas.js").Size} size The whole canvas.
  * @property {Axis} x
  * @property {Axis} y
  */
@@ -47,12 +48,12 @@ const LONGEST_CATEGORY = 64;
  */
 export function layOut(size, across, up, margins = {}) {
   const top = margins.top ?? 8;
-  const bottom = Math.round(size.height - (margins.bottom ?? 0) - 34);
-  const right = Math.round(size.width - (margins.right ?? 10));
+  const bottom = Math.max(top + 1, Math.round(size.height - (margins.bottom ?? 0) - 34));
   const y = verticalAxis(up, bottom, top);
   const left = Math.ceil(Math.max(17, widestTick(y)) + 25);
+  const right = Math.max(left + 1, Math.round(size.width - (margins.right ?? 10)));
   const x = horizontalAxis(across, left, right);
-  return { left, right, top, bottom, width: right - left, height: bottom - top, x, y };
+  return { left, right, top, bottom, width: right - left, height: bottom - top, x, y, size };
 }
 
 export const widestTick = (axis) => Math.max(0, ...axis.ticks.map(({ text }) => textWidth(text)));
@@ -65,8 +66,10 @@ export function verticalAxis(span, bottom, top) {
 /** @returns {Axis} */
 export function horizontalAxis(span, left, right) {
   const band = (right - left) / (span.categories?.length ?? 1);
-  const axis = axisOf(span, left, right, (right - left) / 64, Math.max(40, band - 8));
-  return thinned(axis, widestTick(axis) + 7);
+  // A few categories all get a label, however short. Of many, only some do.
+  const room = band > 34 ? band - 9.5 : 56;
+  const axis = axisOf(span, left, right, (right - left) / 64, room);
+  return thinned(axis, widestTick(axis) + 9);
 }
 
 function axisOf(span, from, to, tickCount, categoryRoom) {
@@ -115,7 +118,8 @@ export function drawAxes(context, plot, palette, { grid = false } = {}) {
     line(context, [[x0, y0].map(crisp), [x1, y1].map(crisp)], { colour: palette.line });
   for (const { at, text } of x.ticks) {
     hairline(at, bottom, at, bottom + 4);
-    label(context, text, at, bottom + 12, { colour: palette.muted });
+    const inside = Math.min(at, plot.size.width - textWidth(text) / 2);
+    label(context, text, inside, bottom + 12, { colour: palette.muted });
   }
   for (const { at, text } of y.ticks) {
     hairline(left - 4, at, grid ? right : left, at);

@@ -30,8 +30,10 @@ export function mountSaving(app) {
 
   show("formats", () =>
     declarations.formats.map(
-      ({ key, label }) =>
-        html`<button type="button" @click=${() => download(key)}>${label}</button>`,
+      ({ key, label, suffix }) =>
+        html`<button type="button" @click=${() => download(key)}>
+          ${label} <span class="hint" aria-hidden="true">${suffix}</span>
+        </button>`,
     ),
   );
   menu.addEventListener("click", ({ target }) => target.closest("button") && menu.hidePopover());

@@ -105,7 +105,11 @@ function drawRows(context, field, state, region, rimColour) {
   const triples = new Float32Array(state.points.value);
   const count = triples.length / 3;
   const colourOf = outcomeColours(state.data.value, state.view.value.output);
-  const radius = clamp(Math.sqrt((field.width * field.height) / count) / 5.5, 1.9, 4.5);
+  const places = new Set(
+    Array.from({ length: count }, (_, row) => `${triples.subarray(3 * row, 3 * row + 2)}`),
+  );
+  const crowd = field.continuous.includes(false) ? count : places.size;
+  const radius = clamp(Math.sqrt((field.width * field.height) / crowd) / 5.5, 1.9, 4.5);
   const rim = { stroke: rimColour, width: radius > 4 ? 1.2 : radius / 6 };
   const hasTwoInputs = Boolean(state.axes.value.y);
   // Rows of one category are spread over its band, each always to the same place.

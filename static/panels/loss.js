@@ -56,7 +56,8 @@ function seriesOf(triples) {
 
 function lossSpan({ training, heldOut }) {
   const losses = [...training, ...heldOut].map(([, loss]) => loss);
-  const [low, high] = [Math.min(0.125, ...losses) * 0.8, Math.max(1, ...losses) * 1.15];
+  const high = (losses.length ? Math.max(...losses) : 1) * 1.15;
+  const low = Math.min(high / 9, ...losses) * 0.8;
   return { name: "loss", low, high, log: true };
 }
 

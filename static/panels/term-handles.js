@@ -5,7 +5,7 @@ import { arrowSteps, followDrag, positionIn } from "../drawing/gestures.js";
 import { byId, show } from "../ui/view.js";
 import { clamp, roundedInto } from "../ui/words.js";
 import { html } from "../vendor/lit-html.js";
-import { signal } from "../vendor/signals.js";
+import { effect, signal } from "../vendor/signals.js";
 
 /**
  * @param {import("../types.js").App} app
@@ -18,6 +18,8 @@ export function mountTermHandles({ state, server }, id, { input, curves, plot })
   const pointedAt = signal(false);
   layer.parentElement.addEventListener("pointerenter", () => (pointedAt.value = true));
   layer.parentElement.addEventListener("pointerleave", () => (pointedAt.value = false));
+
+  effect(() => void layer.classList.toggle("settled", state.settled.value));
 
   /** One drag, or one run of key presses, which is one step to undo. */
   let gesture = null;

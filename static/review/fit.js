@@ -59,7 +59,7 @@ function confusionTable(matrix, classes) {
   return html`<table>
     <thead>
       <tr>
-        <th scope="col" class="corner">actual ↓ predicted →</th>
+        <th scope="col" class="corner">predicted&nbsp;→ actual&nbsp;↓</th>
         ${classes.map((text) => html`<th scope="col">${name(text)}</th>`)}
       </tr>
     </thead>

@@ -60,7 +60,7 @@ function headline({ state }, { point, row, actual, prediction, label, draft, unc
   const { x, y } = state.view.value;
   const onAxes = [x, y]
     .filter((name) => name != null)
-    .map((name) => `${name} ${cell(point[name])}`);
+    .map((name) => `${name} = ${cell(point[name])}`);
   const others = Object.keys(point).length - onAxes.length;
   const rest = others ? ` and ${counted(others, "other input")}` : "";
   const place = row == null ? `At ${onAxes.join(", ")}${rest}` : `Row ${row}`;
@@ -79,9 +79,12 @@ function headline({ state }, { point, row, actual, prediction, label, draft, unc
 }
 
 function breakdown({ state, attention }, { lines, prediction }) {
-  const { outputs } = state.data.value;
+  const { outputs, classes } = state.data.value;
+  const places = [...outputs.keys()];
+  // Only the first few classes fit without scrolling.
+  if (classes?.length > 3) places.sort((a, b) => prediction[b] - prediction[a]);
   const amounts = (values) =>
-    values.map((value, i) => html`<td class="contribution">${inRange(value, outputs[i])}</td>`);
+    places.map((i) => html`<td class="contribution">${inRange(values[i], outputs[i])}</td>`);
   const heading = ({ name }) =>
     outputs.length > 1
       ? html`<span class="name" title="Contribution to ${name}">${name}</span>`
@@ -108,7 +111,7 @@ function breakdown({ state, attention }, { lines, prediction }) {
           <th>strength</th>
           <th>weight</th>
           <th>share</th>
-          ${outputs.map((output) => html`<th>${heading(output)}</th>`)}
+          ${places.map((i) => html`<th>${heading(outputs[i])}</th>`)}
         </tr>
       </thead>
       <tbody>

@@ -1,7 +1,7 @@
 // Discovered Rules: a line for each, with its statistics, its pin and its switch.
 
 import { outcomeColours } from "../drawing/colours.js";
-import { bar, iconButton, swatch } from "../ui/fields.js";
+import { iconButton, swatch } from "../ui/fields.js";
 import { byId, show } from "../ui/view.js";
 import { percent, ruleName, ruleNumber, score, threeFigures } from "../ui/words.js";
 import { html, live, nothing, repeat } from "../vendor/lit-html.js";
@@ -75,6 +75,7 @@ function item(app, rule, on, rowList) {
   </div>`;
   return html`<li
     class="rule ${selected ? "selected" : ""} ${attention.lit.value === id ? "lit" : ""}"
+    .style=${`order: ${id}`}
     @pointermove=${pointing.move}
     @pointerleave=${pointing.leave}
     @focusin=${focusIn}
@@ -131,11 +132,13 @@ function ruleTools({ server }, { id, pin }, on) {
 function statistics({ state }, rule) {
   const figures = state.review.value?.rules.find((line) => line.rule === rule.id);
   if (!figures) return nothing;
-  const { metric, classes } = state.data.value;
+  const { metric, classes, targets } = state.data.value;
   const lost = figures.score_loss;
   return html`<p class="rule-statistics">
-    <span>${bar(figures.share)} leads <b class="share">${percent(figures.share)}</b> of rows</span>
-    <span title=${classes ? "Share of them misclassified" : "Mean absolute error on them"}>
+    <span>leads <b class="share">${percent(figures.share)}</b> of rows</span>
+    <span
+      title=${classes ? "Share of them misclassified" : `Mean absolute error in ${targets[0]} on them`}
+    >
       error <b class="error">${(classes ? percent : threeFigures)(figures.error)}</b>
     </span>
     <span title="What the held-out ${metric} loses without this rule" ?hidden=${lost == null}>

@@ -33,7 +33,7 @@ def test_xor_ends_with_its_truth_table_in_view(tab):
     assert tab.number("#score") >= 0.95
     switches = re.findall(r"\d\.\d\d", tab("#switches").get_attribute("aria-label"))
     assert sorted(round(float(value)) for value in switches) == [0, 0, 1, 1, 1, 1]
-    for selector in ["#controls", *PANELS, "#rules", "#otherwise"]:
+    for selector in ["#controls", *PANELS, ".rule-lists", "#otherwise"]:
         expect(tab(selector)).to_be_in_viewport(ratio=1)
 
 
@@ -151,7 +151,7 @@ def test_the_keyboard_alone_trains_asks_and_edits(tab):
     tab.finished()
     tab_to(tab("#surface"))
     keys.press("Shift+ArrowRight")
-    expect(tab(".headline")).to_contain_text("At x0 0.625, x1 0.5")
+    expect(tab(".headline")).to_contain_text("At x0 = 0.625, x1 = 0.5")
     keys.press("Escape")
     expect(tab("#explanation")).to_be_hidden()
 

@@ -59,7 +59,7 @@ def test_typed_values_are_explained(fan):
     fan.press("Explain a prediction")
     fan.page.get_by_text("Type values").click()
     fan.type("Value of temperature", 33.5)
-    expect(fan(".headline")).to_contain_text("temperature 33.5")
+    expect(fan(".headline")).to_contain_text("temperature = 33.5")
     fan.field("Value of room").select_option("kitchen")
     expect(fan(".leading")).to_contain_text(FAN_RULES[2])
     check_explanation(fan, {"temperature": 33.5, "room": "kitchen"})

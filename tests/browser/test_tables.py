@@ -131,3 +131,16 @@ def test_a_table_given_to_the_server_is_what_the_page_opens_on(new_tab, tmp_path
         tab = new_tab(server).visit()
         expect(tab("#watch")).to_contain_text("fans.csv")
         assert tab.write(*FAN_RULES).number("#score") > 0.8
+
+
+def test_a_text_input_has_a_band_of_its_own_for_each_category(tab):
+    tab.open_table(csv(fans()))
+    tab.write("IF room IS hall THEN speed IS 300", "IF room IS NOT hall THEN speed IS 1300")
+    tab.field("Up").select_option("room")
+    expect(tab("#curves-y-title")).to_contain_text("room")
+    ups = [0.25, 0.36, 0.4, 0.44, 0.48, 0.6]
+    rooms = [tab.ask_at(0.3 + up / 2, up)[0]["room"] for up in ups]
+    levels = [tab.level_at(0.5, up) for up in ups]
+    assert set(rooms) == {"hall", "kitchen"}
+    assert all(level < 0.1 or level > 0.8 for level in levels)
+    assert levels[0] < 0.1 < 0.8 < levels[-1]
