@@ -16,7 +16,7 @@ const SOURCES = {
     export { live } from "lit-html/directives/live.js";
     export { repeat } from "lit-html/directives/repeat.js";`,
   "signals.js": `
-    export { batch, computed, effect, signal, untracked } from "@preact/signals-core";`,
+    export { batch, computed, effect, signal } from "@preact/signals-core";`,
   "socket.js": `export { io } from "socket.io-client";`,
   "font.css": `@import "@fontsource-variable/inter/wght.css";`,
 };

@@ -60,6 +60,6 @@ export function mountTarget(app) {
     if (!state.target.value) return null;
     if (showsEveryRow()) return "Each dot is a training row, coloured by its target.";
     if (!data.has_table) return "The pattern to learn. Training sees only the dots.";
-    return `Dots are some of the rows; tiles, the ${data.classes ? "commonest class" : "mean"} of all.`;
+    return `Dots are training rows, over their ${data.classes ? "commonest class" : "local mean"}.`;
   });
 }

@@ -21,7 +21,7 @@ export const scoreChange = (value, metric) =>
   orUnknown(format(metric === "accuracy" ? "+.1%" : "+.3f"))(value);
 
 /** The decimals that show `figures` figures of a range, however far from zero it lies. */
-export function decimalsOf({ low, high }, figures) {
+function decimalsOf({ low, high }, figures) {
   return Math.min(100, Math.max(0, figures - 1 - Math.floor(Math.log10(high - low || 1))));
 }
 

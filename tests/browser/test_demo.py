@@ -10,6 +10,11 @@ from tests.browser.driver import PHONE, number
 
 PANELS = ["#target", "#surface", "#curves-x", "#curves-y", "#switches", "#loss"]
 SPOTS = [(0.2, 0.25), (0.25, 0.85), (0.5, 0.6), (0.75, 0.3)]
+PRESS_WHEN_ENABLED = """button => void new MutationObserver(() => {
+  if (button.ariaDisabled === "true") return;
+  button.click();
+  button.dataset.pressed = true;
+}).observe(button, { attributeFilter: ["aria-disabled"] })"""
 
 
 def link_of(tab):
@@ -60,8 +65,10 @@ def test_step_pause_and_reset(new_tab):
     expect(tab("#draft")).to_be_visible()
     expect(tab("#rule-count")).to_have_text(str(tab.rules.count()))
 
+    # A slow test could miss the whole run, so the page presses Pause as soon as it can be pressed.
+    tab.button("Pause").evaluate(PRESS_WHEN_ENABLED)
     tab.press("Train")
-    tab.press("Pause")
+    expect(tab.button("Pause")).to_have_attribute("data-pressed", "true")
     expect(tab.status).to_have_text("Paused")
     paused_at = tab.number("#step")
     tab.press("Step")

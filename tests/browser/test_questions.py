@@ -195,7 +195,7 @@ def test_replay_shows_every_panel_as_it_was(tab):
     tab.drag(tab.place("#loss", 0.9, 0.6), tab.place("#loss", 0.3, 0.6))
     tab.until(lambda: 0 < tab.number("#step") < last_step / 3)
     expect(tab("#draft")).to_be_visible()
-    expect(tab("#loss")).to_have_attribute("aria-valuenow", tab("#step").inner_text())
+    tab.until(lambda: tab("#loss").get_attribute("aria-valuenow") == tab("#step").inner_text())
 
     tab.drag(tab.place("#loss", 0.3, 0.6), tab.place("#loss", 0.01, 0.6))
     expect(tab("#step")).to_have_text("0")

@@ -100,9 +100,9 @@ def test_a_renamed_term_keeps_the_score(fan):
 def test_training_on_fits_the_rest_around_the_pins(tab):
     tab.train()
     tab.open_rule("IF x0 IS low AND x1 IS high")
-    tab.type("Then y", 0.9)
+    tab.type("Then y", 0.85)
     pinned = tab("#rules .selected")
-    expect(pinned.locator(".printed")).to_contain_text("y IS 0.9")
+    expect(pinned.locator(".printed")).to_contain_text("y IS 0.85")
     line = pinned.locator(".printed").text_content()
     pinned.get_by_role("button", name="Pin rule").click()
     expect(pinned.get_by_role("button", name="Pin rule")).to_have_attribute("aria-pressed", "true")
@@ -141,7 +141,7 @@ def test_a_mistake_is_reported_with_its_place_and_the_nearest_name(fan):
 
 
 def test_the_rules_follow_a_painting(new_tab):
-    tab = new_tab().visit(dataset="draw", steps_per_frame=100, max_rules=4)
+    tab = new_tab().visit(dataset="draw", max_rules=4)
 
     def paint(value, across):
         tab.field(value).check()
@@ -150,7 +150,9 @@ def test_the_rules_follow_a_painting(new_tab):
     paint("1", 0.25)
     expect(tab("#target-caption")).to_contain_text("another value")
     paint("0", 0.7)
-    tab.until(lambda: tab.status.inner_text() == "Finished" and tab.rules.count())
+    tab.type("Steps per frame", 100)
+    tab.until(lambda: "steps_per_frame=100" in tab.page.url)  # so every dab has been taken in
+    tab.finished()
     assert number(tab.ask_at(0.25, 0.6)[1]) > 0.85
     assert number(tab.ask_at(0.7, 0.6)[1]) < 0.15
     check_screen_is_the_model(tab)
