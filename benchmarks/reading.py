@@ -1,6 +1,6 @@
 """Reading at the page's limits, and refusal past them, each in a process with capped memory.
 
-    python benchmarks/reading.py
+    python -m benchmarks.reading
 
 Times are also given as a ratio to pandas.read_csv on the plain file, measured in the same run.
 """
@@ -65,13 +65,14 @@ FILES: dict[str, Callable[[], bytes]] = {
     "spaces": lambda: table(sep=" "),
     "text, dates and ids": lambda: table(text=True),
     "stray words in the last row": with_strays,
+    "50 million digits": lambda: (b"1,2," * 24 + b"3,4\n" + b"5,6," * 24 + b"7,9\n") * (ROWS // 2),
+    "50 million letters": lambda: (b"a,b," * 24 + b"c,d\n" + b"e,f," * 24 + b"g,h\n") * (ROWS // 2),
     "past the size": lambda: b"1,2\n" * (26 * 2**20),
     "past the rows": lambda: b"a,b\n" + b"1,2\n" * (24 * 2**20),
     "past the columns": lambda: (b"1," * 600 + b"1\n") * 80_000,
     "one endless line": lambda: b"1," * (49 * 2**20),
-    "one endless cell": lambda: b"x" * (99 * 2**20),
     "endless empty rows": lambda: b"a,b\n1,2\n" + b"\n" * (99 * 2**20) + b"3,4\n",
-    "one wide row far down": lambda: b"a,b\n" + b"1,2\n" * 900_000 + b"," * 16_000 + b"\n",
+    "one wide row far down": lambda: b"a,b\n" + b"1,2\n" * 900_000 + b"," * 16_000 + b"1\n",
     "a workbook with one far cell": lambda: workbook(far_cell="CQ1048576"),
     "a workbook that unpacks to 600 MB": lambda: workbook(padding=600),
 }
@@ -100,7 +101,8 @@ def main() -> None:
         print(f"pandas.read_csv takes {plain:.1f} s")
         for name, make in FILES.items():
             size = path.write_bytes(make()) / 2**20
-            printed = subprocess.check_output([sys.executable, __file__, path], text=True)
+            command = [sys.executable, "-m", "benchmarks.reading", path]
+            printed = subprocess.check_output(command, text=True)
             seconds, peak, outcome = printed.strip().split(" ", 2)
             timing = f"{float(seconds):5.1f} s {float(seconds) / plain:5.1f}×"
             print(f"{name:34} {size:4.0f} MB {timing} {peak:>5} MB peak  {outcome}", flush=True)

@@ -5,6 +5,7 @@ import io
 import re
 from collections.abc import Collection, Iterator
 from dataclasses import dataclass
+from itertools import chain
 from statistics import mode
 
 import numpy as np
@@ -22,6 +23,7 @@ from fuzzyweb.rules.variables import LARGEST
 _OTHER_FORMAT = re.compile(r'\s*(<[!?h]|(\[\s*)?\{\s*"|(%.*\s*)*+@relation)', re.IGNORECASE)
 _PLAIN_NUMBER = re.compile(r"\s*+[-+]?[0-9]*+[.,]?[0-9]*+([eE][-+]?[0-9]+)?\s*")
 _CHUNK_CELLS = 500_000  # other threads get a turn between chunks
+_LONGEST_LINE, _MOST_EMPTY_LINES = 10_000_000, 2_000_000
 _WIDEST_ROW = 16_384  # a spreadsheet may pad each row to its last column with separators
 
 
@@ -52,7 +54,7 @@ class TextSource:
                 self.notes.append(
                     f"The text was read as {encoding}. If letters look wrong, save it as UTF-8."
                 )
-        self._text = self._rows_only(blocks_of(data, encoding))
+        self._text = self._rows_only(_within(limits, blocks_of(data, encoding)))
         self.separator = self._dialect.separator
         self.sample = top_rows(self.rows())
 
@@ -60,12 +62,9 @@ class TextSource:
         start = next(blocks, "")
         if _OTHER_FORMAT.match(start[:10_000]):
             raise FuzzywebError("This is HTML, XML, JSON or ARFF. Save the table as CSV or xlsx.")
-        if len(start) > 2 * BLOCK_CHARACTERS:
-            self._limits.check(columns=max(map(start.count, ",;\t| ")) // start.count("\n"))
         self._dialect = dialect = Dialect.of(start[:BLOCK_CHARACTERS])
         text = io.BytesIO()
-        text.write(dialect.rows_only(dialect.with_header_uncommented(start)).encode())
-        for block in blocks:
+        for block in chain([dialect.with_header_uncommented(start)], blocks):
             text.write(dialect.rows_only(block).encode())
         # A spreadsheet may pad a small table with a million empty rows.
         return text.getvalue().rstrip(f"\n {dialect.separator}".encode())
@@ -127,8 +126,7 @@ class TextSource:
             n_filled += any(row)
             if len(row) > widest or not place % 10_000:
                 widest = max(widest, len(row))
-                # Empty rows count a third, so that a double-spaced table passes.
-                self._limits.check(rows=max(n_filled, place // 3), cells=len(lengths) * widest)
+                self._limits.check(rows=n_filled, cells=len(lengths) * widest)
         self._limits.check(rows=n_filled, cells=len(lengths) * widest)
         return pd.Series(lengths, pd.RangeIndex(len(lengths)) + start + 1), lines_above
 
@@ -192,6 +190,17 @@ def check_lengths(
         f"Row {slipped[0]} has {lengths[slipped[0]]} cells and not {usual}, so its values may be "
         f"in the wrong columns. Training leaves out {counted(len(slipped), 'such row')}."
     ]
+
+
+def _within(limits: Limits, blocks: Iterator[str]) -> Iterator[str]:
+    """Refuse early what is far past a limit. Rows and columns are counted exactly later."""
+    n_lines = 0
+    for block in blocks:
+        if len(block) > _LONGEST_LINE:
+            raise FuzzywebError(f"A line is past the limit of {_LONGEST_LINE:,} characters.")
+        n_lines += block.count("\n")
+        limits.check(rows=n_lines - _MOST_EMPTY_LINES)
+        yield block
 
 
 def _unclosed(row: int) -> str:

@@ -167,7 +167,13 @@ def _names_known(row: Row, known: Collection[str]) -> bool:
 def _is_header(row: Row, below: Sequence[Row], numeric: list[int], known: Collection[str]) -> bool:
     others = [other for other in below if list(other) != list(row)]
     if not numeric:
-        return 2 * _recurring(row, others) < _fill(row) and not (known and not below)
+        # Joined files repeat their header, but not as often as a row of data may be repeated.
+        rarely_repeated = len(below) - len(others) <= 1 + len(below) // 10
+        return (
+            rarely_repeated
+            and 2 * _recurring(row, others) < _fill(row)
+            and not (known and not below)
+        )
     cells = _cells(row, numeric)
     n_words, values = sum(map(is_word, cells)), _values(cells)
     if n_words > 1 or (n_words and (len(values) < 2 or not others)):

@@ -1,4 +1,4 @@
-"""The cells of one sheet of a workbook: xlsx, xls, xlsb or ods."""
+"""The cells of one sheet of a workbook: xlsx or xls."""
 
 import io
 import re
@@ -27,7 +27,7 @@ from fuzzyweb.rules.spelling import find_name, name_text
 _ZIP, _OLD_EXCEL = b"PK\x03\x04", b"\xd0\xcf\x11\xe0"
 _CHUNK_CELLS = 100_000  # other threads get a turn between chunks
 _CHUNK_BYTES = 2**20
-_FILLED_CELL = re.compile(rb' r="([A-Z]{1,3})([0-9]{1,8})"[^>/]*>')
+_FILLED_CELL = re.compile(rb"""\sr=["']([A-Z]{1,3})([0-9]{1,8})["'][^<>/]*>""")
 
 
 def is_workbook(data: bytes) -> bool:
@@ -108,9 +108,12 @@ def _check_unpacked(data: bytes, limits: Limits) -> None:
                 f"The workbook unpacks to more than the limit of "
                 f"{limits.unpacked_bytes // 2**20:,} MB. Save the sheet as CSV."
             )
-        names = {member.filename for member in members}
-        if "[Content_Types].xml" not in names and "content.xml" not in names:
-            raise FuzzywebError("The file is a zip archive, and not a workbook. Unpack it first.")
+        # The sizes of other zipped workbooks, such as ods, cannot be checked before reading.
+        if not any(member.filename.lower().endswith("workbook.xml") for member in members):
+            raise FuzzywebError(
+                "The file is a zip archive, but not an xlsx workbook. "
+                "Unpack it, or save the table as CSV or xlsx."
+            )
         for member in members:
             rows, columns, rest = 0, 0, b""
             with archive.open(member) as packed:

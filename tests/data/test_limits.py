@@ -35,6 +35,13 @@ def test_a_small_file_cannot_stand_for_a_huge_grid(content):
         load_table(content, limits=Limits(cells=1_000_000))
 
 
+def test_an_endless_line_and_endless_empty_lines_are_refused():
+    with pytest.raises(FuzzywebError, match="line is past the limit"):
+        load_table(TEXT + b"x" * 11_000_000)
+    with pytest.raises(FuzzywebError, match="limit of 1,000 rows"):
+        load_table(TEXT + b"\n" * 3_000_000, limits=Limits(rows=1000))
+
+
 def test_a_workbook_is_refused_by_its_unpacked_size():
     content = workbook(padded=[[f"{row}" + "x" * 30_000] for row in range(40)])
     assert len(content) < 20_000

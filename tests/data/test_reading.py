@@ -75,6 +75,7 @@ READINGS = {
     "5,oops,3\n1,2,4\n7,3,5\n": {
         "column_1": [5, 1, 7], "column_2": [None, 2, 3], "column_3": [3, 4, 5]
     },
+    "a,b\nc,d\n" * 3: {"column_1": ["a", "c"] * 3, "column_2": ["b", "d"] * 3},
     "lo,x\nlo,y\nhi,x\n": {"column_1": ["lo", "lo", "hi"], "column_2": ["x", "y", "x"]},
     ",Old,,New,\nk,w,h,w,h\nx,1,2,3,4\ny,2,3,5,6\n": {
         "k": ["x", "y"], "Old w": [1, 2], "Old h": [2, 3], "New w": [3, 5], "New h": [4, 6]
