@@ -170,7 +170,8 @@ def fit(file: Path, out: Path | None, rules: Path | None, **options: Any) -> Non
     start = with_written(blank_book(split.examples, settings), _text(rules)) if rules else None
     _note(split.notes)
     shape = "Training {percentage:3.0f}% |{bar}| {elapsed}"
-    with tqdm(total=100, bar_format=shape, leave=False, disable=None) as bar:
+    # tqdm draws nothing on a terminal that reports no size, as some in containers do.
+    with tqdm(total=100, bar_format=shape, ncols=50, nrows=20, leave=False, disable=None) as bar:
         book = train(
             split.examples,
             settings,

@@ -176,10 +176,8 @@ def test_a_table_is_read_from_a_pipe_in_an_ascii_locale(book, folder):
 
 
 def test_a_terminal_gets_a_progress_bar(folder):
-    class Terminal(io.StringIO):
-        def isatty(self):
-            return True
-
-    with contextlib.redirect_stderr(Terminal()) as terminal:
+    screen, terminal = os.openpty()
+    with open(terminal, "w", encoding="utf-8") as stderr, contextlib.redirect_stderr(stderr):
         main(["fit", str(folder / "homes.csv"), *QUICK])
-    assert "\rTraining   0% |" in terminal.getvalue()
+    with open(screen, "rb", buffering=0) as shown:
+        assert b"\rTraining   0% |" in shown.read(4096)
