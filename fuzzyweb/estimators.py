@@ -158,7 +158,7 @@ def _table(X: Any) -> pd.DataFrame | np.ndarray:
 def _names(y: Any, count: int) -> list[str]:
     labels = list(y.columns) if isinstance(y, pd.DataFrame) else [getattr(y, "name", None)]
     if all(isinstance(label, str) for label in labels):
-        return labels
+        return list(map(str, labels))
     return ["y"] if count == 1 else [f"y{place}" for place in range(count)]
 
 

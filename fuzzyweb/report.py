@@ -39,7 +39,7 @@ def report_html(book: RuleBook) -> str:
         "counted": counted,
         "figure": _figure,
     }
-    used = {(c.input, c.term) for rule in book.rules for c in rule.conditions}
+    used = book.used_terms
     return pages.get_template("report.html").render(
         book=book,
         about=read_about(book),
@@ -53,7 +53,7 @@ def report_html(book: RuleBook) -> str:
     )
 
 
-def _curves(variable: NumberInput, used: set[tuple[str, str]]) -> list[_Curve]:
+def _curves(variable: NumberInput, used: frozenset[tuple[str, str]]) -> list[_Curve]:
     curves = []
     for term in variable.terms:
         # Points crowd around the centre, so that a narrow term keeps its shape.

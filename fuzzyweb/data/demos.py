@@ -115,7 +115,7 @@ DEMOS: dict[str, Demo] = {
     "step": Demo(
         "Step",
         "A sharp diagonal edge. Watch how closely a few smooth rules can follow it.",
-        {"max_rules": 6, "n_terms": 3},
+        {"max_rules": 6, "n_terms": 2},
         _step,
         _grid(12),
     ),

@@ -1,84 +1,89 @@
 """The second phase: every gate is 0 or 1, and single changes are kept if the cost falls."""
 
+from collections import defaultdict
 from collections.abc import Iterator
-from collections import Counter, defaultdict
+from functools import cached_property
 
 import numpy as np
 
 from fuzzyweb.learning import moves
 from fuzzyweb.learning.fit import Fit
-from fuzzyweb.learning.space import Model
+from fuzzyweb.learning.model import Model
 from fuzzyweb.learning.tuning import Tangent, tuned
 
-TRIALS = 140
+TRIALS = 130
 TRIAL_STEPS = 4
-PATIENCE = 3
-SWAPS = 4
-GROWS = 3
-SLACK = 0.0
-STATS = Counter()
+LEAST_GAIN = 0.5  # nats that a round must win for there to be another
+FAILURES = 2  # in one round, before it gives up growing rules, or swapping them
 
 
-def distinct(model: Model) -> Model:
-    """Of rules with the same conditions, the first."""
-    return model.keeping(np.sort(np.unique(model.conditions, axis=0, return_index=True)[1]))
+class Reviser:
+    """Holds the best fit so far. A wording that failed in a slot is not proposed there again."""
+
+    def __init__(self, fit: Fit, random: np.random.Generator) -> None:
+        self.fit, self._random = fit, random
+        self._space = fit.objective.space
+        self._tried: defaultdict[int | None, set[moves.Wording]] = defaultdict(set)
+
+    def trials(self) -> Iterator[bool]:
+        """Try one change at a time, and say whether it was kept."""
+        before = np.inf
+        while self.fit.cost < before - LEAST_GAIN:
+            before = self.fit.cost
+            room = self._space.n_slots - len(self.fit.model)
+            yield from _until_failures(self._grow() for _ in range(room))
+            yield from map(self.reword, self._random.permutation(self.weakest_first()))
+            yield from _until_failures(map(self._swap, self.weakest_first()))
+            yield self._drop_input()
+
+    def weakest_first(self) -> list[int]:
+        """The slots of the unpinned rules, by the error that the model has without each."""
+        slots, y = self.fit.model.slots.tolist(), self.fit.objective.sample.y
+        errors = [np.square(y - self.fit.without(rule)[1]).sum() for rule in range(len(slots))]
+        return [slots[r] for r in np.argsort(errors) if not self._space.fixed_conditions[slots[r]]]
+
+    def reword(self, slot: int) -> bool:
+        rule = self.fit.model.rule_in(slot)
+        return self._try(moves.reworded(self._tangent, rule, self._tried[slot]))
+
+    def _grow(self) -> bool:
+        return self._try(moves.grown(self._tangent, self._tried[None]))
+
+    def _swap(self, slot: int) -> bool:
+        """Drop a rule or, if it is missed, put the best other rule in its place."""
+        model, rule = self.fit.model, self.fit.model.rule_in(slot)
+        smaller = tuned(Fit(self.fit.objective, model.without(rule)), TRIAL_STEPS, self.fit.cost)
+        if smaller.cost < self.fit.cost:
+            return self._keep(smaller)
+        self._tried[None].add(tuple(model.conditions[rule].tolist()))
+        return self._try(moves.grown(Tangent(smaller), self._tried[None]))
+
+    def _drop_input(self) -> bool:
+        objective, models = self.fit.objective, moves.with_an_input_less(self.fit)
+        fit = min((Fit(objective, model) for model in models), key=lambda f: f.cost, default=None)
+        return fit is not None and self._keep(tuned(fit, 2 * TRIAL_STEPS, self.fit.cost))
+
+    def _try(self, model: Model | None) -> bool:
+        if model is None:
+            return False
+        return self._keep(tuned(Fit(self.fit.objective, model), TRIAL_STEPS, self.fit.cost))
+
+    def _keep(self, trial: Fit) -> bool:
+        if trial.cost >= self.fit.cost:
+            return False
+        self.fit = trial
+        vars(self).pop("_tangent", None)
+        return True
+
+    @cached_property
+    def _tangent(self) -> Tangent:
+        return Tangent(self.fit)
 
 
-def improvements(fit: Fit, random: np.random.Generator) -> Iterator[Fit]:
-    objective, space = fit.objective, fit.objective.space
-    fit = best = tuned(fit, 8)
-    tried = defaultdict(set)
-    count = idle = 0
-    while idle < PATIENCE:
-        idle += 1
-        loose = [s for s in fit.model.slots if not space.fixed_conditions[s]]
-        weakest = fit.model.slots[np.argsort(moves.droppable(fit, None))] if loose else []
-        weakest = [s for s in weakest if s in loose]
-        plan = [("reword", s) for s in random.permutation(loose)]
-        plan += [
-            ("swap", s) for s in weakest[:2] + list(random.permutation(weakest[2:]))[: SWAPS - 2]
-        ]
-        plan = [("grow", -1)] * max(space.n_slots - len(fit.model), 0) + plan
-        tangent = None
-        failed = 0
-        for kind, slot in plan:
-            if kind != "grow" and slot not in fit.model.slots:
-                continue
-            if kind == "grow" and failed >= GROWS:
-                continue
-            if len(fit.model) and (tangent is None or tangent.fit is not fit):
-                tangent = Tangent(fit)
-            goal = (
-                fit.cost - 0.05 + SLACK * max(0, 1 - count / (0.8 * TRIALS)) * random.exponential()
-            )
-            rule = int(np.argmax(fit.model.slots == slot)) if kind != "grow" else None
-            if kind == "grow":
-                model = moves.grown(fit, tangent if len(fit.model) else None, tried[-1])
-            elif kind == "reword":
-                model = moves.reworded(fit, rule, tangent, tried[slot])
-            else:
-                smaller = tuned(Fit(objective, fit.model.without(rule)), 2)
-                if smaller.cost < fit.cost:
-                    kind, model = "drop", smaller.model
-                else:
-                    tried[-1].add(tuple(fit.model.conditions[rule].tolist()))
-                    model = moves.grown(
-                        smaller, Tangent(smaller) if len(smaller.model) else None, tried[-1]
-                    )
-            if model is not None:
-                trial = tuned(Fit(objective, model), TRIAL_STEPS, goal)
-                STATS[kind] += 1
-                if trial.cost < goal:
-                    STATS[kind + "_ok"] += 1
-                    STATS[kind + "_gain"] += int(fit.cost - trial.cost)
-                    fit = trial
-                    if fit.cost < best.cost:
-                        if fit.cost < best.cost - 0.5:
-                            idle = 0
-                        best = fit
-                else:
-                    failed += 1
-            yield best
-            count += 1
-            if count >= TRIALS:
-                return
+def _until_failures(trials: Iterator[bool]) -> Iterator[bool]:
+    failures = 0
+    for kept in trials:
+        yield kept
+        failures += not kept
+        if failures == FAILURES:
+            return

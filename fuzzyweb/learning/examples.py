@@ -10,6 +10,7 @@ import pandas as pd
 
 from fuzzyweb.errors import FuzzywebError
 from fuzzyweb.rules.encoding import as_numbers, distinct_texts, encode
+from fuzzyweb.rules.rounding import round_to_span, rounded_range
 from fuzzyweb.rules.spelling import name_text
 from fuzzyweb.rules.variables import (
     Array,
@@ -21,7 +22,6 @@ from fuzzyweb.rules.variables import (
     Target,
     require_distinct,
     require_finite,
-    round_to_span,
 )
 
 MOST_CATEGORIES = 64
@@ -109,6 +109,7 @@ def _input(column: pd.Series, missing_codes: Sequence[float]) -> Input | None:
     require_finite(f"Every value of {name_text(name)}", low, high)
     quartiles = np.percentile(known, [25, 50, 75])
     fill = round_to_span(quartiles[1], quartiles[2] - quartiles[0], digits=4)
+    low, high = rounded_range(low, high, outwards=True)
     return NumberInput(name, low, high, fill, missing_codes=tuple(map(float, missing_codes)))
 
 
@@ -133,7 +134,8 @@ def _target(column: pd.Series, classify: bool) -> Target:
         )
     if not classify:
         numbers = as_numbers(column)
-        return NumberTarget(name, float(numbers.min()), float(numbers.max()))
+        require_finite(f"Every value of {name_text(name)}", numbers.min(), numbers.max())
+        return NumberTarget(name, *rounded_range(numbers.min(), numbers.max(), outwards=False))
     classes = column.drop_duplicates().tolist()
     if len(classes) > MOST_CLASSES:
         raise FuzzywebError(

@@ -3,6 +3,7 @@
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
 from functools import partial
+from itertools import islice
 from typing import Literal, TypeAlias
 
 import numpy as np
@@ -12,6 +13,7 @@ from fuzzyweb.learning import commit, search
 from fuzzyweb.learning.circuit import Circuit
 from fuzzyweb.learning.examples import Examples
 from fuzzyweb.learning.fit import Fit, Objective
+from fuzzyweb.learning.plainness import plainer
 from fuzzyweb.learning.screening import shortlist
 from fuzzyweb.learning.space import Space
 from fuzzyweb.learning.terms import blank_book, mean_rule
@@ -23,9 +25,10 @@ from fuzzyweb.settings import Settings
 Phase: TypeAlias = Literal["search", "commit", "tune", "finished"]
 
 TUNE_STEPS = 20
-SEARCH_ROWS = 1500
+SEARCH_ROWS = 4000  # a dozen rules show in a sample, so the rows beyond add only a slow power
+SEARCH_CELLS = 60_000  # rows times outputs: the limit for a target with many classes
 TUNE_CELLS = 100_000
-INPUTS = 16
+INPUTS = 16  # the most that the search looks at
 
 
 @dataclass(frozen=True)
@@ -79,6 +82,11 @@ class Learner:
     def loss(self) -> float:
         return self.fit.loss if self.fit else self._search.loss
 
+    @property
+    def cost(self) -> float:
+        """Error and size together. Of two finished runs on the same rows, the lower is better."""
+        return self.fit.cost if self.fit else np.inf
+
     def loss_of(self, outputs: Array, values: Array) -> float:
         """Mean squared error, with each number target in units of its training deviation."""
         return float(np.mean(np.square((outputs - values) / self.examples.spread)))
@@ -92,19 +100,36 @@ class Learner:
         for number in range(search.STEPS):
             self._search.step(number, self.learning_rate)
             yield "search"
-        self.fit = Fit(self._objective, commit.distinct(self._search.draft()))
-        for self.fit in commit.improvements(self.fit, self._random):
+        yield from self._commit()
+        yield from self._tune()
+        yield "finished"
+
+    def _commit(self) -> Iterator[Phase]:
+        objective = self._objective
+        self.fit = tuned(Fit(objective, objective.space.distinct(self._search.draft())), 6)
+        yield "commit"
+        reviser = commit.Reviser(self.fit, self._random)
+        for _ in islice(reviser.trials(), commit.TRIALS):
+            self.fit = reviser.fit
             yield "commit"
-        space = self._objective.space
-        rows = _some_rows(self.examples, TUNE_CELLS // self.examples.values.shape[1], self._random)
-        sample = space.sample(self.examples.rows[rows], self.examples.values[rows])
+        # The rules that the run began with must be beaten. On pure noise, that is no rules.
+        unchanged = tuned(Fit(objective, objective.space.starting_model()), 10)
+        self.fit = min(self.fit, unchanged, key=lambda fit: fit.cost)
+
+    def _tune(self) -> Iterator[Phase]:
+        """On more rows. They are the same for every seed, so that restarts can be compared."""
+        assert self.fit
+        examples, space = self.examples, self._objective.space
+        most = max(TUNE_CELLS // examples.values.shape[1], len(self._objective.sample))
+        rows = _some_rows(examples, most, np.random.default_rng(0))
+        sample = space.sample(examples.rows[rows], examples.values[rows])
         self.fit = Fit(Objective(space, sample, self._objective.max_conditions), self.fit.model)
         for _ in range(TUNE_STEPS):
-            before, self.fit = self.fit, tuned(self.fit, 2)
+            before, self.fit = self.fit, tuned(self.fit, 3)
             yield "tune"
             if before.cost - self.fit.cost < 0.05:
                 break
-        yield "finished"
+        self.fit = plainer(self.fit)
 
     def snapshot(self) -> Snapshot:
         space, circuit = self._objective.space, self._search.circuit
@@ -138,12 +163,13 @@ def objective_for(
         raise FuzzywebError("The starting rules were made for other inputs than this table has.")
     if book.otherwise.pin != "whole":
         book = replace(book, otherwise=mean_rule(examples))
-    rows = _some_rows(
-        examples, int(SEARCH_ROWS * max(len(examples.rows) / SEARCH_ROWS, 1) ** 0.25), random
-    )
+    most = SEARCH_ROWS * max(len(examples.rows) / SEARCH_ROWS, 1) ** 0.15
+    rows = _some_rows(examples, int(min(most, SEARCH_CELLS / len(examples.mean))), random)
     encoded, values = examples.rows[rows], examples.values[rows]
     columns = shortlist(book, encoded, values / examples.spread, INPUTS)
-    space = Space(book, examples, columns, settings.max_rules, settings.max_conditions)
+    if not columns:
+        raise FuzzywebError("No input of the starting rules has a term to train.")
+    space = Space(book, examples, columns, settings)
     return Objective(space, space.sample(encoded, values), settings.max_conditions)
 
 

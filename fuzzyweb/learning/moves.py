@@ -1,44 +1,54 @@
-"""Changes to a committed model's structure. Each proposes its best guess; the caller checks it."""
+"""Propose a change to a committed model's rules. The caller tunes it and decides."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+from typing import TypeAlias
 
 import numpy as np
 
 from fuzzyweb.learning.fit import Fit
-from fuzzyweb.learning.space import LIGHTEST, Indices, Model
+from fuzzyweb.learning.model import Indices, Model
 from fuzzyweb.learning.tuning import Tangent
 from fuzzyweb.rules.variables import Array
 
+Wording: TypeAlias = tuple[int, ...]
+"""A rule's row of `Model.conditions`."""
+
 SHORTLIST = 24
-CAUTION = 10.0
 NEW_WEIGHTS = (0.15, 1.0)
-OLD_WEIGHTS = (1.0,)
+CAUTION = 10.0  # damping of the estimate of what tuning would win back
 
 
-def reworded(fit: Fit, rule: int, tangent: Tangent, tried) -> Model | None:
-    """The rule with one condition added, changed or dropped."""
-    model = fit.model
-    weight = np.exp(model.log_weight[rule])
-    stems = _stems(fit, model.conditions[rule : rule + 1])
-    return _best_rule(
-        fit,
-        tangent,
-        rule,
-        stems,
-        np.minimum(weight * np.array(OLD_WEIGHTS), 1),
-        model.slots[rule],
-        tried,
-    )
+def reworded(tangent: Tangent, rule: int, tried: set[Wording]) -> Model | None:
+    """The model with one condition of a rule added, changed or dropped."""
+    fit, model = tangent.fit, tangent.fit.model
+    vacancy = _Vacancy(fit, *fit.without(rule))
+    stems = _stems(fit, model.conditions[[rule]])
+    found = vacancy.best_rule(tangent, stems, [np.exp(model.log_weight[rule])], tried)
+    return model.without(rule).adding(*found, model.slots[rule]) if found else None
 
 
-def grown(fit: Fit, tangent: Tangent | None, tried) -> Model | None:
+def grown(tangent: Tangent, tried: set[Wording]) -> Model | None:
     """The model with one more rule: a single condition, or a variation on a rule it has."""
+    fit, model, space = tangent.fit, tangent.fit.model, tangent.fit.objective.space
+    stems = _stems(fit, np.vstack([model.conditions, np.full(space.length, space.anything)]))
+    found = _Vacancy(fit, fit.total, fit.output).best_rule(tangent, stems, NEW_WEIGHTS, tried)
+    slot = min(set(range(space.n_slots)) - set(model.slots))
+    return model.adding(*found, slot) if found else None
+
+
+def with_an_input_less(fit: Fit) -> Iterator[Model]:
+    """The model without each input in turn. Rules that balance one another go only together."""
     model, space = fit.model, fit.objective.space
-    seeds = np.vstack([model.conditions, np.full(space.length, space.anything)])
-    slot = np.setdiff1d(np.arange(space.n_slots), model.slots)[0]
-    return _best_rule(fit, tangent, None, _stems(fit, seeds), np.array(NEW_WEIGHTS), slot, tried)
+    owners = space.owner[model.conditions]
+    for column in np.setdiff1d(owners, [-1, *owners[space.fixed_conditions[model.slots]].flat]):
+        conditions = np.sort(np.where(owners == column, space.anything, model.conditions))
+        shorter = space.distinct(replace(model, conditions=conditions))
+        yield shorter.keeping(shorter.conditions[:, 0] != space.anything)
 
 
 def _stems(fit: Fit, rules: Indices) -> Indices:
-    """Condition lists with room for one more: the rules, and the rules less one condition."""
+    """Wordings with room for one more condition: the rules, and the rules less one condition."""
     space, stems = fit.objective.space, set()
     for rule in rules.tolist():
         literals = tuple(literal for literal in rule if literal != space.anything)
@@ -48,85 +58,85 @@ def _stems(fit: Fit, rules: Indices) -> Indices:
     return np.array(padded, dtype=np.intp).reshape(-1, space.length)
 
 
-def _others(fit: Fit, replaced: int | None) -> tuple[Array, Array]:
-    """The total vote and the output of every rule but `replaced`."""
-    if replaced is None:
-        return fit.total, fit.output
-    space, kind = fit.objective.space, fit.output.dtype
-    kept = (np.arange(len(fit.model)) != replaced).astype(kind)
-    total = kept @ fit.votes + space.otherwise_weight
-    rest = (space.otherwise_weight * space.otherwise[:, None]).astype(kind)
-    return total, ((fit.model.values.T.astype(kind) * kept) @ fit.votes + rest) / total
+@dataclass(frozen=True)
+class _Vacancy:
+    """Room for one rule beside others, whose total vote and output are known.
 
+    A new rule with the share s of the vote moves the output to output + s · (value - output).
+    """
 
-def _best_rule(fit, tangent, replaced, stems, weights, slot, tried) -> Model | None:
-    objective, space = fit.objective, fit.objective.space
-    total, output = _others(fit, replaced)
-    residual = objective.sample.y - output
-    kind = output.dtype
-    strengths = fit.truth[stems].prod(axis=1)
+    fit: Fit
+    total: Array
+    output: Array
 
-    # A rough pass over every stem and literal, in which a literal scales its stem's share.
-    votes = strengths * kind.type(weights.mean()) + 1e-12
-    shares = votes / (votes + total)
-    linear = np.vstack([residual, (residual * output).sum(axis=0)])
-    square = np.vstack([output, np.square(output).sum(axis=0), np.ones_like(total)])
-    first = (linear[:, None] * shares) @ fit.truth.T
-    second = (square[:, None] * np.square(shares)) @ np.square(fit.truth).T
-    pull = first[:-1] + second[:-2]
-    values = space.allowed_values((pull / (second[-1] + 1e-9)).transpose(1, 2, 0)).transpose(
-        2, 0, 1
-    )
-    change = (values * (values * second[-1] - 2 * pull)).sum(axis=0) + 2 * first[-1] + second[-2]
-    length = (stems != space.anything).sum(axis=1)[:, None] + (space.owner >= 0)
-    rough = objective.error_cost(np.maximum(np.vdot(residual, residual) + change, 0))
-    rough += objective.condition_price * length
-    clash = (space.owner[stems][:, :, None] == space.owner[:-1]).any(axis=1)
-    rough[:, :-1][clash | ~space.offered[:-1]] = np.inf
-    rough[length == 0] = np.inf
-    if replaced is not None:
-        rough[:, -1] -= 1e9
+    def best_rule(
+        self, tangent: Tangent, stems: Indices, weights: Sequence[float], tried: set[Wording]
+    ) -> tuple[Indices, float, Array] | None:
+        """Conditions, log weight and values. The wording is added to `tried`."""
+        fit, objective = self.fit, self.fit.objective
+        crowding = objective.crowding_price(fit.n_conditions) * (objective.space.owner >= 0)
+        prices = objective.literal_prices + crowding
+        rough = objective.error_cost(self._rough_errors(stems, float(np.mean(weights))))
+        shortlist = self._shortlist(stems, rough + prices[stems].sum(1)[:, None] + prices, tried)
+        if not shortlist:
+            return None
 
-    seen = set(map(tuple, fit.model.conditions.tolist())) | tried
-    shortlist = []
-    stem_lists = stems.tolist()
-    for index in np.argsort(rough, axis=None)[: np.isfinite(rough).sum()].tolist():
-        stem, literal = divmod(index, rough.shape[1])
-        conditions = tuple(sorted([*stem_lists[stem][:-1], literal]))
-        if conditions not in seen:
-            seen.add(conditions)
-            shortlist.append(conditions)
-            if len(shortlist) == SHORTLIST:
-                break
-    if not shortlist:
-        return None
+        conditions = np.repeat(shortlist, len(weights), axis=0)
+        weight = np.tile(weights, len(shortlist))
+        values, residuals = self._exact_residuals(conditions, weight)
+        errors = np.einsum("con,con->c", residuals, residuals).astype(float)
+        errors -= 2 * tangent.recoverable(residuals, CAUTION) / tangent.precision
+        best = (objective.error_cost(np.maximum(errors, 0)) + prices[conditions].sum(1)).argmin()
+        tried.add(tuple(conditions[best].tolist()))
+        return conditions[best], np.log(weight[best]), values[best]
 
-    # An exact pass over the shortlist, less what tuning the other numbers would win back.
-    conditions = np.repeat(shortlist, len(weights), axis=0)
-    weight = np.tile(weights, len(shortlist))
-    votes = fit.truth[conditions].prod(axis=1) * weight.astype(kind)[:, None] + 1e-12
-    shares = votes / (votes + total)
-    squares = np.square(shares)
-    values = space.allowed_values(
-        (shares @ residual.T + squares @ output.T) / (squares.sum(axis=1)[:, None] + 1e-9)
-    )
-    residuals = residual - shares[:, None] * (values.astype(kind)[:, :, None] - output)
-    errors = np.square(residuals).sum(axis=(1, 2), dtype=float)
-    if tangent:
-        errors = np.maximum(
-            errors - 2 * tangent.recoverable(residuals, CAUTION) / tangent.precision, 0
-        )
-    costs = objective.error_cost(errors) + objective.condition_price * (
-        conditions != space.anything
-    ).sum(axis=1)
-    best = costs.argmin()
-    tried.add(tuple(conditions[best].tolist()))
-    model = fit.model if replaced is None else fit.model.without(replaced)
-    return model.adding(conditions[best], np.log(weight[best]), values[best], slot)
+    def _shares(self, conditions: Indices, weights: Array) -> Array:
+        votes = self.fit.truth[conditions].prod(axis=1)
+        votes *= weights.astype(votes.dtype)[:, None]
+        votes += 1e-12
+        votes /= votes + self.total
+        return votes
 
+    def _rough_errors(self, stems: Indices, weight: float) -> Array:
+        """(stems, literals), by two matrix products: as if a literal scaled its stem's share."""
+        truth, output, objective = self.fit.truth, self.output, self.fit.objective
+        residual = objective.sample.y - output
+        shares = self._shares(stems, np.array([weight]))
+        linear = np.vstack([residual, (residual * output).sum(axis=0)])
+        square = np.vstack([output, np.square(output).sum(axis=0), np.ones_like(self.total)])
+        first = (linear[:, None] * shares) @ truth.T
+        second = (square[:, None] * np.square(shares)) @ np.square(truth).T
+        pull, mass = first[:-1] + second[:-2], second[-1] + 1e-9
+        values = objective.space.allowed_values((pull / mass).T).T
+        change = (values * (values * mass - 2 * pull)).sum(axis=0) + 2 * first[-1] + second[-2]
+        return np.maximum(np.vdot(residual, residual) + change, 0)
 
-def droppable(fit: Fit, tangent: Tangent) -> Array:
-    space = fit.objective.space
-    out = np.zeros(len(fit.model))
-    res = np.array([fit.objective.sample.y - _others(fit, r)[1] for r in range(len(fit.model))])
-    return np.square(res).sum(axis=(1, 2))
+    def _shortlist(self, stems: Indices, costs: Array, tried: set[Wording]) -> list[Wording]:
+        space = self.fit.objective.space
+        same_input = (space.owner[stems][:, :, None] == space.owner[:-1]).any(axis=1)
+        costs[:, :-1][same_input | ~space.offered[:-1]] = np.inf
+        if len(stems) <= space.length + 1:
+            # A dropped condition looks worse than it is until the rest is tuned: always try it.
+            costs[:, -1] = 0
+        seen = {*map(tuple, self.fit.model.conditions.tolist()), (space.anything,) * space.length}
+        shortlist: list[Wording] = []
+        stem_lists = stems.tolist()
+        for index in np.argsort(costs, axis=None)[: np.isfinite(costs).sum()].tolist():
+            stem, literal = divmod(index, costs.shape[1])
+            wording = tuple(sorted([*stem_lists[stem][:-1], literal]))
+            if wording not in seen and wording not in tried:
+                seen.add(wording)
+                shortlist.append(wording)
+                if len(shortlist) == SHORTLIST:
+                    break
+        return shortlist
+
+    def _exact_residuals(self, conditions: Indices, weights: Array) -> tuple[Array, Array]:
+        """Each candidate's best values, and the (candidates, outputs, rows) residual they leave."""
+        residual = self.fit.objective.sample.y - self.output
+        shares = self._shares(conditions, weights)
+        squares = np.square(shares)
+        values = (shares @ residual.T + squares @ self.output.T) / (squares.sum(1)[:, None] + 1e-9)
+        values = self.fit.objective.space.allowed_values(values)
+        moved = shares[:, None] * (values.astype(shares.dtype)[:, :, None] - self.output)
+        return values, residual - moved

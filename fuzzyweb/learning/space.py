@@ -1,76 +1,32 @@
-"""The nameless, scaled arrays that training works on, and the way back to a rule book.
+"""From a rule book to the arrays that training works on, and back.
 
 A *literal* is anything a condition can say. They are numbered: first the fuzzy terms, then the
 categories, then the negation of each of those, and last `anything`, which is 1 on every row.
 """
 
+import math
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 
 import numpy as np
-from numpy.typing import NDArray
 
+from fuzzyweb.errors import FuzzywebError
 from fuzzyweb.learning.examples import Examples
+from fuzzyweb.learning.model import Model, Sample
+from fuzzyweb.learning.terms import fresh_terms
 from fuzzyweb.rules.book import RuleBook
 from fuzzyweb.rules.rounding import rounded_term, rounded_values, rounded_weight
 from fuzzyweb.rules.rule import Condition, Rule, consequent_of
-from fuzzyweb.rules.variables import Array, NumberInput
-
-Indices = NDArray[np.intp]
+from fuzzyweb.rules.variables import Array, NumberInput, Term
+from fuzzyweb.settings import Settings
 
 LIGHTEST = 0.01
-NARROWEST = 0.25
-"""Of a term's starting width."""
-WIDEST = 3.0
-LEAST_GAP = 0.25
-"""Of the starting distance between two centres."""
+# Measured on an input's fresh terms, not on the book's, so that training on cannot compound them.
+NARROWEST = 0.25  # of the narrowest width
+WIDEST = 3.0  # of the widest
+LEAST_GAP = 0.25  # of the least distance between two centres
+_HUGE = 1e6  # in training's units, so that squares and their sums fit in float32
 _FARTHEST = 4.0  # widths from the centre; beyond, float32 products would turn denormal and slow
-
-
-@dataclass(frozen=True)
-class Sample:
-    """Rows run along the last axis: x is (terms, rows), crisp (categories, rows), y (outputs, rows)."""
-
-    x: Array
-    crisp: Array
-    y: Array
-
-    def __len__(self) -> int:
-        return self.y.shape[1]
-
-    def take(self, rows: Indices) -> "Sample":
-        return Sample(*(part.take(rows, axis=1) for part in (self.x, self.crisp, self.y)))
-
-
-@dataclass(frozen=True)
-class Model:
-    """Committed rules. Each row of `conditions` lists literals, padded with `anything`."""
-
-    centre: Array
-    log_width: Array
-    conditions: Indices
-    log_weight: Array
-    values: Array
-    slots: Indices
-
-    def __len__(self) -> int:
-        return len(self.slots)
-
-    def keeping(self, rules: NDArray[np.intp | np.bool_]) -> "Model":
-        parts = (self.conditions, self.log_weight, self.values, self.slots)
-        return Model(self.centre, self.log_width, *(part[rules] for part in parts))
-
-    def without(self, rule: int) -> "Model":
-        return self.keeping(np.arange(len(self)) != rule)
-
-    def adding(self, conditions: Indices, log_weight: float, values: Array, slot: int) -> "Model":
-        return replace(
-            self,
-            conditions=np.vstack([self.conditions, conditions]),
-            log_weight=np.append(self.log_weight, log_weight),
-            values=np.vstack([self.values, values]),
-            slots=np.append(self.slots, slot),
-        )
 
 
 class Space:
@@ -81,13 +37,13 @@ class Space:
     """
 
     def __init__(
-        self, book: RuleBook, examples: Examples, columns: Sequence[int], slots: int, length: int
+        self, book: RuleBook, examples: Examples, columns: Sequence[int], settings: Settings
     ) -> None:
         self.book, self.examples, self.columns = book, examples, list(columns)
-        self.n_slots = max(slots, len(book.rules))
-        self.length = max([length, *(len(rule.conditions) for rule in book.rules)])
+        self.n_slots = max(settings.max_rules, len(book.rules))
+        self.length = max([settings.max_conditions, *(len(rule.conditions) for rule in book.rules)])
         self._number_literals()
-        self._limit_terms()
+        self._limit_terms(settings.n_terms)
         self._limit_rules()
 
     def _number_literals(self) -> None:
@@ -106,29 +62,36 @@ class Space:
         self.owner = np.array([c for c, _, _ in atoms] * 2 + [-1])
         # With two terms, NOT low would only be a harder way to say high.
         negatable = [len(v.term_names) != 2 for _, v, _ in atoms]
+        self.is_bell = np.array([t.shape == "bell" for *_, t in self._terms] + [False] * len(crisp))
         self.offered = np.array([True] * len(atoms) + negatable + [True])
 
-    def _limit_terms(self) -> None:
+    def _limit_terms(self, n_terms: int) -> None:
         inputs, terms = [v for _, v, _ in self._terms], [t for _, _, t in self._terms]
         self._origin = np.array([v.fill for v in inputs])
-        self._unit = np.array([np.mean([t.width for t in v.terms]) for v in inputs])
-        self.start_centre = (np.array([t.centre for t in terms]) - self._origin) / self._unit
-        self.start_log_width = np.log(np.array([t.width for t in terms]) / self._unit)
+        owners = self.owner[: self.n_terms]
+        scales = {c: _scales(fresh_terms(self.examples, c, n_terms)) for c in set(owners.tolist())}
+        self._unit, *limits = np.array([scales[c] for c in owners]).reshape(-1, 4).T
+        narrowest, widest, least_gap = limits / self._unit
+        self.start_centre = self._placed(np.array([t.centre for t in terms]))
+        widths = np.array([t.width for t in terms]) / self._unit
+        self.start_log_width = np.log(widths.clip(1 / _HUGE, _HUGE))
         self.free = np.array([not t.pinned for t in terms], dtype=bool)
-        self._lowest = (np.array([v.low for v in inputs]) - self._origin) / self._unit
-        self._highest = (np.array([v.high for v in inputs]) - self._origin) / self._unit
+        self._lowest = self._placed(np.array([v.low for v in inputs]))
+        self._highest = self._placed(np.array([v.high for v in inputs]))
         reach = [
             [_FARTHEST * (t.shape != side) for t in terms] for side in ("flat_below", "flat_above")
         ]
         self._below, self._above = np.array(reach, dtype=np.float32)[:, :, None]
-        gaps = np.diff(self.start_centre)
-        owners = self.owner[: self.n_terms]
-        ordered = (owners[1:] == owners[:-1]) & (gaps > 0)
-        self._least_gap = np.where(ordered, LEAST_GAP * gaps, -np.inf)
+        ordered = (owners[1:] == owners[:-1]) & (np.diff(self.start_centre) >= 0)
+        self._least_gap = np.where(ordered, least_gap[1:], -np.inf)
         self.log_width_limits = (
-            self.start_log_width + np.log(NARROWEST),
-            self.start_log_width + np.log(WIDEST),
+            np.minimum(self.start_log_width, np.log(narrowest)),
+            np.maximum(self.start_log_width, np.log(widest)),
         )
+
+    def _placed(self, values: Array) -> Array:
+        """A value of each term's input, in training's units."""
+        return ((values - self._origin) / self._unit).clip(-_HUGE, _HUGE)
 
     def _limit_rules(self) -> None:
         pins = [rule.pin for rule in self.book.rules]
@@ -137,6 +100,10 @@ class Space:
         self.fixed_values = np.array([pin == "whole" for pin in pins])
         self.otherwise = self.scaled(np.array(self.book.otherwise.values))
         self.otherwise_weight = self.book.otherwise.weight
+        if np.abs(self.scaled(self.book.consequents)).max() > _HUGE:
+            raise FuzzywebError(
+                "A rule's consequent is too far outside the target's range to train."
+            )
         values = self.examples.values
         self.value_limits = (self.scaled(values.min(axis=0)), self.scaled(values.max(axis=0)))
 
@@ -155,7 +122,9 @@ class Space:
         cleaned = {c: self.book.inputs[c].cleaned(encoded[:, c]) for c in self.columns}
         x = np.empty((self.n_terms, len(encoded)), dtype=np.float32)
         for term, (column, _, _) in enumerate(self._terms):
-            x[term] = np.clip((cleaned[column] - self._origin[term]) / self._unit[term], -1e9, 1e9)
+            x[term] = np.clip(
+                (cleaned[column] - self._origin[term]) / self._unit[term], -_HUGE, _HUGE
+            )
         crisp = np.array([cleaned[c] == code for c, code in self._categories], dtype=np.float32)
         y = np.empty((len(encoded), 0)) if values is None else self.scaled(values)
         crisp = crisp.reshape(len(self._categories), len(encoded))
@@ -175,6 +144,12 @@ class Space:
         truth[-1] = 1
         return truth, distance
 
+    def blend(self, votes: Array, values: Array) -> tuple[Array, Array]:
+        """Each row's total vote, and the (outputs, rows) mean of the values that it weighs."""
+        total = votes.sum(axis=0) + self.otherwise_weight
+        rest = (self.otherwise_weight * self.otherwise[:, None]).astype(votes.dtype)
+        return total, (values.T.astype(votes.dtype) @ votes + rest) / total
+
     def centre_limits(self, centre: Array) -> tuple[Array, Array]:
         """How far each centre may move now and stay in order, apart, and in its input's range."""
         room = np.maximum(np.diff(centre) - self._least_gap, 0) / 2
@@ -191,6 +166,13 @@ class Space:
         excess = (descending.cumsum(axis=-1) - 1) / np.arange(1, values.shape[-1] + 1)
         return np.maximum(values - excess.max(axis=-1, keepdims=True), 0)
 
+    def distinct(self, model: Model) -> Model:
+        """Of rules with the same conditions, the pinned ones stay, or else the heaviest."""
+        kept = self.fixed_conditions[model.slots]
+        order = np.lexsort((-model.log_weight, ~kept))
+        kept[order[np.unique(model.conditions[order], axis=0, return_index=True)[1]]] = True
+        return model.keeping(kept)
+
     def starting_model(self) -> Model:
         """The book's own rules."""
         rules = self.book.rules
@@ -203,18 +185,21 @@ class Space:
         return Model(self.start_centre, self.start_log_width, conditions, log_weight, values, slots)
 
     def book_of(self, model: Model) -> RuleBook:
-        """The model in the table's names and units, rounded. What is pinned is copied, not redone."""
-        centres = model.centre * self._unit + self._origin
-        widths = np.exp(model.log_width) * self._unit
-        moved: dict[int, list] = {}
+        """The model in the table's names and units, rounded. What is pinned is copied as it is."""
+        centres = (model.centre * self._unit + self._origin).tolist()
+        widths = (np.exp(model.log_width) * self._unit).tolist()
+        moved: dict[int, list[Term]] = {}
         for (column, variable, term), centre, width in zip(
             self._terms, centres, widths, strict=True
         ):
-            learned = rounded_term(variable, replace(term, centre=centre, width=width))
-            moved.setdefault(column, []).append(term if term.pinned else learned)
-        inputs = list(self.book.inputs)
-        for column, terms in moved.items():
-            inputs[column] = replace(inputs[column], terms=tuple(terms))
+            learned = Term(term.name, centre, width, term.shape)
+            moved.setdefault(column, []).append(
+                term if term.pinned else rounded_term(variable, learned)
+            )
+        inputs = (
+            replace(v, terms=tuple(moved[c])) if c in moved and isinstance(v, NumberInput) else v
+            for c, v in enumerate(self.book.inputs)
+        )
         rules = tuple(self._rule(model, rule) for rule in np.argsort(model.slots))
         return replace(self.book, inputs=tuple(inputs), rules=rules, about={})
 
@@ -226,8 +211,21 @@ class Space:
         consequent = consequent_of(
             targets, rounded_values(targets, values, 3 * self.examples.spread)
         )
-        weight = rounded_weight(np.exp(model.log_weight[rule]))
+        weight = rounded_weight(math.exp(model.log_weight[rule]))
         if self.fixed_conditions[slot]:
             return replace(self.book.rules[slot], consequent=consequent, weight=weight)
-        literals = sorted(set(model.conditions[rule]) - {self.anything}, key=self.owner.__getitem__)
+        literals = sorted(
+            set(model.conditions[rule].tolist()) - {self.anything}, key=self.owner.__getitem__
+        )
         return Rule(tuple(self._said[literal] for literal in literals), consequent, weight)
+
+
+def _scales(terms: Sequence[Term]) -> tuple[float, float, float, float]:
+    """An input's unit, its limits on widths, and the least gap between its centres."""
+    widths, gaps = [term.width for term in terms], np.diff([term.centre for term in terms])
+    return (
+        float(np.mean(widths)),
+        NARROWEST * min(widths),
+        WIDEST * max(widths),
+        LEAST_GAP * min(gaps),
+    )

@@ -6,9 +6,9 @@ import numpy as np
 
 from fuzzyweb.learning.examples import Examples
 from fuzzyweb.rules.book import RuleBook
-from fuzzyweb.rules.rule import OTHERWISE_WEIGHT, Rule, consequent_of
-from fuzzyweb.rules.variables import Array, NumberInput, Shape, Term
 from fuzzyweb.rules.rounding import rounded_term, rounded_values
+from fuzzyweb.rules.rule import OTHERWISE_WEIGHT, Rule, consequent_of
+from fuzzyweb.rules.variables import NumberInput, Shape, Term
 from fuzzyweb.settings import Settings
 
 NAMES = {
@@ -20,20 +20,21 @@ NAMES = {
     7: ("very_low", "low", "medium_low", "medium", "medium_high", "high", "very_high"),
 }
 
-WIDTH_PER_GAP = 0.7
-QUANTILE_SHARE = 0.6
-TAIL = 0.02
+# Wide terms blend into gentle slopes, which small tables need. More rows can pull them narrower.
+WIDTH_PER_GAP = 1.15
+QUANTILE_SHARE = 0.9
+TAIL = 0.03  # the share of rows beyond each outer centre
+PAIR_TAIL = 0.25  # two terms alone blend more evenly from further in
 _MEASURED_ROWS = 20_000
 
 
 def blank_book(examples: Examples, settings: Settings) -> RuleBook:
-    """Starting terms on every number input, no rules, and OTHERWISE at the training mean."""
-    stride = -(-len(examples.rows) // _MEASURED_ROWS)
+    """Fresh terms on every number input, no rules, and OTHERWISE at the training mean."""
     inputs = tuple(
-        replace(variable, terms=_starting_terms(variable, column[::stride], settings.n_terms))
+        replace(variable, terms=fresh_terms(examples, column, settings.n_terms))
         if isinstance(variable, NumberInput)
         else variable
-        for variable, column in zip(examples.inputs, examples.rows.T, strict=True)
+        for column, variable in enumerate(examples.inputs)
     )
     return RuleBook(inputs, examples.targets, (), mean_rule(examples), examples.columns)
 
@@ -43,17 +44,22 @@ def mean_rule(examples: Examples) -> Rule:
     return Rule((), consequent_of(examples.targets, mean), OTHERWISE_WEIGHT)
 
 
-def _starting_terms(variable: NumberInput, column: Array, n_terms: int) -> tuple[Term, ...]:
-    """Between even and quantile spacing, so a skewed input has its terms where its rows are."""
-    values = variable.cleaned(column)
-    count = int(np.clip(len(np.unique(values)), 2, n_terms))
-    quantiles = np.quantile(values, np.linspace(TAIL, 1 - TAIL, count))
+def fresh_terms(examples: Examples, column: int, n_terms: int) -> tuple[Term, ...]:
+    """Mostly at quantiles, so that a skewed input has its terms where its rows are."""
+    variable = examples.inputs[column]
+    assert isinstance(variable, NumberInput)
+    stride = -(-len(examples.rows) // _MEASURED_ROWS)
+    values = variable.cleaned(examples.rows[::stride, column])
+    count = min(max(len(np.unique(values)), 2), n_terms)
+    tail = TAIL if count > 2 else PAIR_TAIL
+    quantiles = np.quantile(values, np.linspace(tail, 1 - tail, count))
     if quantiles[0] == quantiles[-1]:
         quantiles = np.linspace(variable.low, variable.high, count)
     even = np.linspace(quantiles[0], quantiles[-1], count)
     centres = QUANTILE_SHARE * quantiles + (1 - QUANTILE_SHARE) * even
     widths = WIDTH_PER_GAP * np.gradient(centres)
-    shapes: list[Shape] = ["flat_below", *["bell"] * (count - 2), "flat_above"]
+    shapes: list[Shape] = ["bell"] * count
+    shapes[0], shapes[-1] = "flat_below", "flat_above"
     return tuple(
         rounded_term(variable, Term(*fields))
         for fields in zip(NAMES[count], centres.tolist(), widths.tolist(), shapes, strict=True)

@@ -1,11 +1,17 @@
 """Run the learner to its end, once or from several seeds."""
 
 from collections.abc import Callable
+from dataclasses import replace
+
+import numpy as np
+from joblib import Parallel, delayed
 
 from fuzzyweb.learning.examples import Examples
 from fuzzyweb.learning.learner import Learner
 from fuzzyweb.rules.book import RuleBook
-from fuzzyweb.settings import Settings
+from fuzzyweb.settings import RESTARTS, Settings
+
+Progress = Callable[[float], object]
 
 
 def train(
@@ -14,11 +20,29 @@ def train(
     start: RuleBook | None = None,
     n_restarts: int = 1,
     n_jobs: int | None = None,
-    on_progress: Callable[[float], object] | None = None,
+    on_progress: Progress = lambda share: None,
 ) -> RuleBook:
+    """The book of the lowest cost. The first run has the given seed, and fixes the others'."""
+    RESTARTS.checked("n_restarts", n_restarts)
+    if n_restarts == 1:
+        return _run(examples, settings, start, on_progress)[1]
+    seeds = [settings.seed, *np.random.SeedSequence(settings.seed).generate_state(n_restarts - 1)]
+    runs = (delayed(_run)(examples, replace(settings, seed=seed), start) for seed in seeds)
+    results = []
+    for result in Parallel(n_jobs, return_as="generator")(runs):
+        results.append(result)
+        on_progress(len(results) / n_restarts)
+    return min(results, key=lambda result: result[0])[1]
+
+
+def _run(
+    examples: Examples,
+    settings: Settings,
+    start: RuleBook | None,
+    on_progress: Progress = lambda share: None,
+) -> tuple[float, RuleBook]:
     learner = Learner(examples, settings, start)
     while not learner.finished:
         learner.step()
-        if on_progress:
-            on_progress(learner.progress)
-    return learner.snapshot().book
+        on_progress(learner.progress)
+    return learner.cost, learner.snapshot().book

@@ -3,9 +3,9 @@
 import numpy as np
 from scipy.linalg.lapack import dposv
 
-from fuzzyweb.learning import fit as F
-from fuzzyweb.learning.fit import Fit
-from fuzzyweb.learning.space import LIGHTEST, Model
+from fuzzyweb.learning.fit import VALUE_PULL, Fit
+from fuzzyweb.learning.model import Model
+from fuzzyweb.learning.space import LIGHTEST
 from fuzzyweb.rules.variables import Array
 
 DAMPING = 3.0
@@ -21,7 +21,7 @@ class Tangent:
     def __init__(self, fit: Fit) -> None:
         self.fit = fit
         model, space = fit.model, fit.objective.space
-        self.precision = len(fit.objective.sample) / (fit.squared_error + fit.objective.doubt)
+        self.precision = fit.objective.evidence / (fit.squared_error + fit.objective.doubt)
         self.shares = fit.votes / fit.total
         self.jacobian = self._jacobian()
         downhill, value_downhill = self._downhill(fit.residual[None])
@@ -95,12 +95,12 @@ class Tangent:
         values = (by_output @ self.shares.T).transpose(1, 0, 2).astype(float)
         return (
             self.precision * shape - fit.pulls * fit.offsets,
-            self.precision * values - F.VALUE_PULL * fit.value_offsets.T,
+            self.precision * values - VALUE_PULL * fit.value_offsets.T,
         )
 
     def _solve(self, downhill: Array, value_downhill: Array, damping: float) -> tuple[Array, Array]:
         """Newton's steps for several gradients: (cases, free shape), (cases, outputs, rules)."""
-        ridge = (F.VALUE_PULL + damping) * np.eye(len(self.shares))
+        ridge = (VALUE_PULL + damping) * np.eye(len(self.shares))
         inverse = np.linalg.inv(
             self._value_curvature * (1 + 1e-5 * np.eye(len(self.shares))) + ridge
         )

@@ -70,9 +70,14 @@ class RuleBook:
             raise FuzzywebError(f"There is no input {name!r}.")
         return self.inputs[self.input_names.index(name)]
 
-    @property
+    @cached_property
+    def used_terms(self) -> frozenset[tuple[str, str]]:
+        """Each (input, term) that a rule names."""
+        return frozenset((c.input, c.term) for rule in self.rules for c in rule.conditions)
+
+    @cached_property
     def used_inputs(self) -> tuple[Input, ...]:
-        named = {condition.input for rule in self.rules for condition in rule.conditions}
+        named = {name for name, _ in self.used_terms}
         return tuple(variable for variable in self.inputs if variable.name in named)
 
     @property
@@ -145,7 +150,7 @@ class RuleBook:
         }
         memberships = {
             (name, term): self.input(name).membership(term, cleaned[name])
-            for name, term in {(c.input, c.term) for rule in self.rules for c in rule.conditions}
+            for name, term in self.used_terms
         }
         strengths = np.ones((len(self.all_rules), len(encoded)))
         for strength, rule in zip(strengths, self.rules, strict=False):

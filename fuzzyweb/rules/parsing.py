@@ -45,7 +45,7 @@ def with_written(book: RuleBook, text: str) -> RuleBook:
     for variable in declared:
         inputs[book.input_names.index(variable.name)] = variable
     book = _with_statements(replace(book, inputs=tuple(inputs)), statements)
-    named = {(c.input, c.term) for rule in book.rules for c in rule.conditions}
+    named = book.used_terms
     for variable in declared:
         if isinstance(variable, NumberInput) and any(term.pinned for term in variable.terms):
             kept = [t for t in variable.terms if t.pinned or (variable.name, t.name) in named]
@@ -66,7 +66,10 @@ def parse_book(text: str) -> RuleBook:
         else:
             middle.append((target.low + target.high) / 2)
     otherwise = Rule((), consequent_of(targets, middle), OTHERWISE_WEIGHT)
-    return _with_statements(RuleBook(tuple(inputs), tuple(targets), (), otherwise), statements)
+    book = RuleBook(tuple(inputs), tuple(targets), (), otherwise)
+    book = _with_statements(book, [item for item in statements if item[0] == "OTHERWISE"])
+    rules = tuple(_rule(line, book) for opening, line in statements if opening == "IF")
+    return replace(book, rules=rules)
 
 
 def _lines(text: str) -> list[Line]:

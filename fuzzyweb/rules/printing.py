@@ -15,7 +15,7 @@ _LEGEND = """\
 def book_text(book: RuleBook) -> str:
     lines = [] if book.rules else [f"# {NO_RULES}"]
     lines += [*map(str, book.all_rules), ""]
-    used = {(c.input, c.term) for rule in book.rules for c in rule.conditions}
+    used = book.used_terms
     for variable in book.used_inputs:
         lines.append(_input_line(variable))
         if not isinstance(variable, CategoryInput):

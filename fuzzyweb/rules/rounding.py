@@ -1,24 +1,32 @@
 """Round learned numbers to the digits worth printing. The rounded numbers are the model."""
 
+import math
 from collections.abc import Sequence
-from dataclasses import replace
+from decimal import MAX_PREC, ROUND_CEILING, ROUND_FLOOR, Context, Decimal
+from itertools import pairwise
 
 import numpy as np
 
-from fuzzyweb.rules.variables import (
-    Array,
-    NumberInput,
-    NumberTarget,
-    Target,
-    Term,
-    round_to_span,
-)
+from fuzzyweb.rules.variables import Array, NumberInput, NumberTarget, Target, Term
+
+_RANGE_DIGITS = 5
+
+
+def round_to_span(value: float, span: float, digits: int = 3) -> float:
+    """Keep the decimals that show `digits` figures of `span`, however large `value` is."""
+    return round(float(value), _decimals(span, digits)) + 0.0 if span > 0 else float(value)
+
+
+def rounded_range(low: float, high: float, *, outwards: bool) -> tuple[float, float]:
+    ways = (ROUND_FLOOR, ROUND_CEILING) if outwards else (ROUND_CEILING, ROUND_FLOOR)
+    decimals = _decimals(high - low, _RANGE_DIGITS)
+    return _directed(low, decimals, ways[0]), _directed(high, decimals, ways[1])
 
 
 def rounded_term(variable: NumberInput, term: Term) -> Term:
     """The width sets the digits, so one wild value in the column does not coarsen them."""
-    centre = min(max(round_to_span(term.centre, term.width), variable.low), variable.high)
-    return replace(term, centre=centre, width=round_to_span(term.width, term.width))
+    centre = _rounded_within(term.centre, term.width, variable.low, variable.high)
+    return Term(term.name, centre, round_to_span(term.width, term.width), term.shape, term.pinned)
 
 
 def rounded_weight(weight: float) -> float:
@@ -29,19 +37,29 @@ def rounded_values(targets: Sequence[Target], values: Array, spreads: Array) -> 
     """Values to three figures of each target's spread, or probabilities to tenths of a percent."""
     if not isinstance(targets[0], NumberTarget):
         # Rounding the running total keeps the sum at exactly 100%.
-        thousandths = np.rint(1000 * np.cumsum(values) / np.sum(values))
-        return [float(count) / 1000 for count in np.diff(thousandths, prepend=0)]
+        totals = [0, *np.rint(1000 * values.cumsum() / values.sum()).tolist()]
+        return [(after - before) / 1000 for before, after in pairwise(totals)]
     return [
-        _rounded_within(float(value), float(spread), target.low, target.high)
-        for target, value, spread in zip(targets, values, spreads, strict=True)
+        _rounded_within(value, spread, target.low, target.high)
+        for target, value, spread in zip(targets, values.tolist(), spreads.tolist(), strict=True)
         if isinstance(target, NumberTarget)
     ]
 
 
-def _rounded_within(value: float, spread: float, low: float, high: float) -> float:
+def _rounded_within(value: float, span: float, low: float, high: float) -> float:
     """Round inwards at the ends of the range, where plain rounding would step outside it."""
-    unit = 10 ** (np.floor(np.log10(spread)) - 2)
-    options = [
-        round_to_span(min(max(value, low), high) + step, spread) for step in (0, unit, -unit)
-    ]
-    return next((option for option in options if low <= option <= high), low)
+    rounded = round_to_span(value, span)
+    if rounded < low:
+        return min(_directed(low, _decimals(span, 3), ROUND_CEILING), high)
+    if rounded > high:
+        return max(_directed(high, _decimals(span, 3), ROUND_FLOOR), low)
+    return rounded
+
+
+def _decimals(span: float, digits: int) -> int:
+    return digits - 1 - math.floor(math.log10(span))
+
+
+def _directed(value: float, decimals: int, way: str) -> float:
+    exact = Context(prec=MAX_PREC, rounding=way)
+    return float(exact.quantize(Decimal(repr(float(value))), Decimal(f"1e{-decimals}"))) + 0.0

@@ -5,6 +5,7 @@ import re
 from collections.abc import Sequence
 from decimal import Decimal
 from difflib import get_close_matches
+from functools import lru_cache
 
 from fuzzyweb.rules.variables import BLANK
 
@@ -12,6 +13,7 @@ KEYWORDS = frozenset({"IF", "THEN", "AND", "OR", "IS", "NOT", "BLANK", "OTHERWIS
 BARE_WORD = r'[^\s"():,?#%]+'
 
 
+@lru_cache(4096)
 def name_text(name: str) -> str:
     """The name bare where that cannot be misread, else as a JSON string."""
     if re.fullmatch(BARE_WORD, name) and name.isprintable() and name.upper() not in KEYWORDS:

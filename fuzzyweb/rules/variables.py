@@ -1,6 +1,5 @@
 """Inputs, their terms, and targets: the vocabulary that rules are written in."""
 
-import math
 from collections import Counter
 from collections.abc import Iterable
 from dataclasses import dataclass
@@ -34,13 +33,6 @@ def require_distinct(what: str, names: Iterable[str]) -> None:
     for name, count in Counter(names).items():
         if count > 1:
             raise FuzzywebError(f"{what} {name!r} appears {count} times.")
-
-
-def round_to_span(value: float, span: float, digits: int = 3) -> float:
-    """Keep the decimals that show `digits` figures of `span`, however large `value` is."""
-    if span <= 0:
-        return float(value)
-    return round(float(value), digits - 1 - math.floor(math.log10(span))) + 0.0
 
 
 @dataclass(frozen=True)
