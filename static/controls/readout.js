@@ -14,12 +14,11 @@ const PHASES = {
 /** @param {import("../types.js").App} app */
 export function mountReadout({ state }) {
   effect(() => {
-    const [status, data] = [state.status.value, state.data.value];
+    const [status, data] = [state.readableStatus.value, state.data.value];
     if (!status) return;
     const texts = {
       status: status.state,
       phase: phaseText(status),
-      step: String(status.step),
       "loss-value": threeFigures(status.loss),
       metric: data?.metric ?? "R²",
       score: score(status.score, data?.metric),
@@ -34,6 +33,8 @@ export function mountReadout({ state }) {
     byId("score").classList.toggle("negative", status.score < 0);
     byId("progress").style.scale = `${status.progress ?? 0} 1`;
   });
+
+  effect(() => void (byId("step").textContent = state.status.value?.step ?? 0));
 
   // Why a run cannot start is no failure, and the data set's own line says it.
   show("problem", () => state.hasRows.value && state.status.value?.problem);

@@ -43,8 +43,7 @@ export function keepDrawn(canvas, size, draw) {
     }
     context.reset();
     context.scale(across / width, down / height);
-    context.font = font();
-    context.lineJoin = "round";
+    context.lineJoin = "bevel";
     draw(context);
   });
 }

@@ -31,8 +31,9 @@ export function mountLoss(app) {
     if (!lastStep.value) return drawPlaceholder(context, plot.value, colours, "No steps yet");
 
     const placed = (points) => points.map(([step, loss]) => [x.scale(step), y.scale(loss)]);
-    line(context, placed(series.value.training), { colour: colours.accent, width: 1.5 });
-    line(context, placed(series.value.heldOut), { colour: colours["held-out"], width: 1.5 });
+    const width = state.training.value ? 1 : 1.5; // a hairline is drawn eight times faster
+    line(context, placed(series.value.training), { colour: colours.accent, width });
+    line(context, placed(series.value.heldOut), { colour: colours["held-out"], width });
     for (const { step, rule } of prunes) {
       const colour = rule === attention.lit.value ? colours.accent : colours.muted;
       drawPrune(context, x.scale(step), plot.value.bottom, colour);

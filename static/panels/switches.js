@@ -18,9 +18,14 @@ export function mountSwitches({ state, palette, attention }) {
   const count = computed(() => state.switches.value?.length ?? 0);
   const layout = computed(() => size.value && count.value && layOutBars(size.value, count.value));
 
+  // Most frames move no switch by as much as shows.
+  const shown = computed(() =>
+    JSON.stringify(state.switches.value?.map((value) => +value.toFixed(2)) ?? []),
+  );
+
   keepDrawn(canvas, size, (context) => {
     if (!layout.value) return;
-    state.switches.value.forEach((value, id) => {
+    JSON.parse(shown.value).forEach((value, id) => {
       context.globalAlpha = [null, id].includes(attention.lit.value) ? 1 : 0.3;
       drawBar(context, layout.value, id, value, palette.value);
     });

@@ -6,13 +6,14 @@ const SECTIONS = `status data view edits settings target surface points histogra
   book history region explanation review baselines sizes painted saved`.split(/\s+/);
 
 /** Text that changes on every frame cannot be read, so in training it changes this often. */
-const TEXT_INTERVAL_MS = 100;
+const TEXT_INTERVAL_MS = 200;
 
 export function createState() {
   /** @type {Record<string, import("../types.js").Signal<any>>} */
   const sections = Object.fromEntries(SECTIONS.map((name) => [name, signal(null)]));
   const training = computed(() => sections.status.value?.state === "Training");
   const readableBook = signal(null);
+  const readableStatus = signal(null);
   let readableAt = 0;
 
   function apply(frame) {
@@ -20,8 +21,10 @@ export function createState() {
       for (const [name, value] of Object.entries(frame)) {
         sections[name].value = name === "history" ? joined(sections.history.peek(), value) : value;
       }
-      if (frame.data || !training.value || performance.now() - readableAt > TEXT_INTERVAL_MS) {
+      const isNews = frame.data || readableStatus.peek()?.state !== "Training";
+      if (isNews || !training.value || performance.now() - readableAt > TEXT_INTERVAL_MS) {
         readableBook.value = sections.book.value;
+        readableStatus.value = sections.status.value;
         readableAt = performance.now();
       }
     });
@@ -31,6 +34,7 @@ export function createState() {
     ...sections,
     apply,
     readableBook,
+    readableStatus,
     training,
     hasRows: computed(() => sections.data.value?.counts.training > 0),
     /** Nothing has been learned, written or loaded yet. */

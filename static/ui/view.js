@@ -1,7 +1,7 @@
 // Ties a part of the document to a template, which is rendered again when its signals change.
 
 import { nothing, render } from "../vendor/lit-html.js";
-import { effect } from "../vendor/signals.js";
+import { computed, effect } from "../vendor/signals.js";
 
 /** @param {string} id */
 export const byId = (id) => document.getElementById(id);
@@ -15,7 +15,7 @@ export function show(id, template) {
   const element = byId(id);
   effect(() => {
     const content = template();
-    element.hidden = !content;
+    element.toggleAttribute("hidden", !content);
     render(content || nothing, element);
   });
 }
@@ -28,7 +28,8 @@ export function show(id, template) {
  */
 export function command(id, enabled, action) {
   const button = byId(id);
-  effect(() => void (button.ariaDisabled = String(!enabled())));
+  const disabled = computed(() => !enabled());
+  effect(() => void (button.ariaDisabled = String(disabled.value)));
   button.addEventListener("click", () => enabled() && action());
 }
 
