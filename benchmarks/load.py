@@ -206,7 +206,7 @@ def _time_to_pause(tab: Client) -> tuple[float, float]:
         tab.act("reset")
     tab.do("train")
     tab.until(lambda: tab.status["state"] == "Training")
-    time.sleep(0.1)
+    time.sleep(0.3)
     began = time.monotonic()
     tab.do("pause")
     answered = time.monotonic()

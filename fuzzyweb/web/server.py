@@ -42,7 +42,9 @@ def serve(
         if open_browser:
             # Some browsers do not return until they are closed.
             threading.Thread(target=webbrowser.open, args=(address,), daemon=True).start()
-        gc.freeze()  # spares each collection a walk through the libraries, with every tab waiting
+        # Every tab waits for a collection, so they are kept rare, and skip the libraries.
+        gc.freeze()
+        gc.set_threshold(20_000)
         green.run_server(listener, app)
 
 

@@ -116,6 +116,7 @@ class Client:
     def act(self, event, **fields):
         """Make a request, and wait until `state` shows what it did."""
         self.do(event, **fields)
+        self.until(lambda: fields.get("settings", {}).items() <= self.state["settings"].items())
         return self.caught_up()
 
     def edit(self, op, **fields):

@@ -33,7 +33,7 @@ def plausible_request(random, state):
         {"op": "rewrite", "rule": rule, "text": text},
         {"op": "pin_rule", "rule": rule, "pin": pick(["none", "conditions", "whole"])},
         {"op": "write", "text": text},
-        {"op": "write", "text": text},
+        {"op": "write", "text": f"INPUT {name}\nTERM odd: centre 0, width {pick([1e-90, 1e90])}"},
         {"op": "move_term", "input": name, "term": term, "centre": value, "gesture": "a"},
         {"op": "move_term", "input": name, "term": term, "width": pick([1e-90, 1e-5, 0.3, 900])},
         {"op": "rename_term", "input": name, "term": term, "name": pick(["hot", "is not", "<é>"])},

@@ -16,6 +16,8 @@ CURVE_SAMPLES = 160
 BINS = 24
 MOST_POINTS = 1500
 
+_ALONG_CURVE = np.linspace(0, 1, CURVE_SAMPLES)
+
 Axes = tuple[int, ...]
 
 
@@ -89,7 +91,7 @@ def histograms(dataset: Dataset, axes: Axes) -> dict[str, Any] | None:
 def curves(axis: Input, variable: Input) -> dict[str, Any]:
     """The terms of the book's `variable`, over the range that the data gives the `axis`."""
     if isinstance(axis, NumberInput):
-        samples = np.linspace(axis.low, axis.high, CURVE_SAMPLES)
+        samples = axis.low + _ALONG_CURVE * (axis.high - axis.low)
     else:
         samples = np.arange(len(axis.categories), dtype=float)
     cleaned = variable.cleaned(samples)
@@ -149,4 +151,4 @@ def _size(shape: Axes) -> dict[str, int]:
 
 
 def _bytes(shares: Array) -> np.ndarray:
-    return np.rint(np.clip(shares, 0, 1) * 255).astype(np.uint8)
+    return (np.minimum(np.maximum(shares, 0), 1) * 255 + 0.5).astype(np.uint8)

@@ -1,10 +1,11 @@
 """The text sections of a frame. `grids` has the pictures."""
 
+from collections.abc import Set
+from functools import lru_cache
 from typing import Any
 
-from fuzzyweb.rules.book import RuleBook
 from fuzzyweb.rules.printing import NO_RULES
-from fuzzyweb.rules.rule import Rule
+from fuzzyweb.rules.rule import Condition, Rule
 from fuzzyweb.rules.variables import Input, NumberInput, NumberTarget
 from fuzzyweb.web.frames import grids
 from fuzzyweb.web.sources.dataset import Dataset
@@ -77,7 +78,7 @@ def view(dataset: Dataset, view: View) -> dict[str, Any]:
 
 
 def curves(dataset: Dataset, moment: Moment, axes: grids.Axes) -> dict[str, Any]:
-    inputs, used = moment.book.inputs, _used_terms(moment.book)
+    inputs, used = moment.book.inputs, moment.book.used_terms
     return grids.by_side(
         [
             {
@@ -92,7 +93,7 @@ def curves(dataset: Dataset, moment: Moment, axes: grids.Axes) -> dict[str, Any]
 
 def book(moment: Moment, training: bool) -> dict[str, Any]:
     sheet, model = moment.sheet, moment.book
-    ids, used = () if is_first_draft(moment) else sheet.ids_on, _used_terms(model)
+    ids, used = () if is_first_draft(moment) else sheet.ids_on, model.used_terms
     nothing_found = moment.phase == "finished" and not sheet.ids
     return {
         "draft": moment.draft,
@@ -146,10 +147,7 @@ def _rule(id: int | str, rule: Rule) -> dict[str, Any]:
     return {
         "id": id,
         "text": str(rule),
-        "conditions": [
-            {"input": c.input, "term": c.term, "negated": c.negated, "text": str(c)}
-            for c in rule.conditions
-        ],
+        "conditions": list(map(_condition, rule.conditions)),
         "values": rule.values,
         "then": rule.consequent_text,
         "weight": rule.weight,
@@ -157,11 +155,12 @@ def _rule(id: int | str, rule: Rule) -> dict[str, Any]:
     }
 
 
-def _used_terms(book: RuleBook) -> set[tuple[str, str]]:
-    return {(c.input, c.term) for rule in book.rules for c in rule.conditions}
+@lru_cache(1024)
+def _condition(condition: Condition) -> dict[str, Any]:
+    return {**vars(condition), "text": str(condition)}
 
 
-def _terms(variable: Input, used: set[tuple[str, str]]) -> list[dict[str, Any]]:
+def _terms(variable: Input, used: Set[tuple[str, str]]) -> list[dict[str, Any]]:
     if isinstance(variable, NumberInput):
         terms = [vars(term) for term in variable.terms]
     else:

@@ -85,6 +85,5 @@ def of_sheet(sheet: Sheet, dataset: Dataset, step: int, phase: Phase, n_switches
 
 def _count_parameters(book: RuleBook) -> int:
     """A centre and a width for each term in use; a weight and a consequent for each rule."""
-    used = {(c.input, c.term) for rule in book.rules for c in rule.conditions}
-    n_terms = sum(isinstance(book.input(name), NumberInput) for name, _ in used)
+    n_terms = sum(isinstance(book.input(name), NumberInput) for name, _ in book.used_terms)
     return 2 * n_terms + len(book.rules) * (1 + len(book.output_names))
