@@ -10,7 +10,8 @@ from fuzzyweb.web.state.moment import Moment
 from fuzzyweb.web.state.view import View
 
 SURFACE_CELLS = 64
-FEWEST_SURFACE_CELLS = 24
+MOVING_CELLS, FEWEST_MOVING_CELLS = 48, 20
+"""Along each side of a surface in training."""
 LINE_CELLS = 256
 CURVE_SAMPLES = 160
 BINS = 24
@@ -21,9 +22,9 @@ _ALONG_CURVE = np.linspace(0, 1, CURVE_SAMPLES)
 Axes = tuple[int, ...]
 
 
-def surface_cells(n_training: int) -> int:
+def moving_cells(n_training: int) -> int:
     """The surface is the dearest part of a frame, so tabs in training share two surfaces' cells."""
-    return max(FEWEST_SURFACE_CELLS, round(SURFACE_CELLS * (2 / max(2, n_training)) ** 0.5))
+    return max(FEWEST_MOVING_CELLS, round(MOVING_CELLS * (2 / max(2, n_training)) ** 0.5))
 
 
 def surface(dataset: Dataset, moment: Moment, view: View, cells: int) -> dict[str, Any]:

@@ -36,7 +36,7 @@ class Planner:
         baselines = self._baselines.result(
             recipe(sections.baselines, dataset, len(shown.book.rules)) if scored else NOTHING
         )
-        cells = grids.surface_cells(n_training) if training else grids.SURFACE_CELLS
+        cells = grids.moving_cells(n_training) if training else grids.SURFACE_CELLS
         return {
             "status": ready(sections.status(tab)),
             "data": recipe(sections.data, dataset),
