@@ -115,7 +115,7 @@ DEMOS: dict[str, Demo] = {
     "step": Demo(
         "Step",
         "A sharp diagonal edge. Watch how closely a few smooth rules can follow it.",
-        {"max_rules": 6, "n_terms": 2},
+        {"max_rules": 6, "n_terms": 5},
         _step,
         _grid(12),
     ),
@@ -136,7 +136,7 @@ DEMOS: dict[str, Demo] = {
     "random": Demo(
         "Random (5D)",
         "All five inputs matter. Watch the rules share them out, then change the axes.",
-        {"max_rules": 12, "n_terms": 3},
+        {"max_rules": 12, "n_terms": 4},
         _random,
         _uniform(400),
     ),

@@ -27,7 +27,7 @@ Phase: TypeAlias = Literal["search", "commit", "tune", "finished"]
 TUNE_STEPS = 20
 SEARCH_ROWS = 4000  # a dozen rules show in a sample, so the rows beyond add only a slow power
 SEARCH_CELLS = 60_000  # rows times outputs: the limit for a target with many classes
-TUNE_CELLS = 100_000
+TUNE_CELLS = 60_000
 INPUTS = 16  # the most that the search looks at
 
 
@@ -61,8 +61,9 @@ class Learner:
         self._random = np.random.default_rng(settings.seed)
         self._objective = objective_for(examples, settings, start, self._random)
         self._search = search.Search(self._objective, self._random)
-        self.fit: Fit | None = None
+        self._fit: Fit | None = None
         self.phase: Phase = "search"
+        self.loss = self._search.loss
         self.step_count = 0
         self._steps = self._run()
 
@@ -72,20 +73,13 @@ class Learner:
 
     @property
     def progress(self) -> float:
-        return (
-            1.0
-            if self.finished
-            else min(self.step_count / (search.STEPS + commit.TRIALS + TUNE_STEPS), 0.99)
-        )
-
-    @property
-    def loss(self) -> float:
-        return self.fit.loss if self.fit else self._search.loss
+        most = search.STEPS + commit.TRIALS + TUNE_STEPS + 2
+        return 1.0 if self.finished else self.step_count / most
 
     @property
     def cost(self) -> float:
         """Error and size together. Of two finished runs on the same rows, the lower is better."""
-        return self.fit.cost if self.fit else np.inf
+        return self._fit.cost if self._fit else np.inf
 
     def loss_of(self, outputs: Array, values: Array) -> float:
         """Mean squared error, with each number target in units of its training deviation."""
@@ -93,89 +87,86 @@ class Learner:
 
     def step(self) -> None:
         if not self.finished:
-            self.phase = next(self._steps)
+            self.phase, self.loss = next(self._steps)
             self.step_count += 1
 
-    def _run(self) -> Iterator[Phase]:
+    def _run(self) -> Iterator[tuple[Phase, float]]:
+        examples, objective, space = self.examples, self._objective, self._objective.space
         for number in range(search.STEPS):
             self._search.step(number, self.learning_rate)
-            yield "search"
-        yield from self._commit()
-        yield from self._tune()
-        yield "finished"
+            yield "search", self._search.loss
 
-    def _commit(self) -> Iterator[Phase]:
-        objective = self._objective
-        self.fit = tuned(Fit(objective, objective.space.distinct(self._search.draft())), 6)
-        yield "commit"
-        reviser = commit.Reviser(self.fit, self._random)
+        self._fit = tuned(Fit(objective, space.distinct(self._search.draft())), 6)
+        yield "commit", self._fit.loss
+        reviser = commit.Reviser(self._fit, self._random)
         for _ in islice(reviser.trials(), commit.TRIALS):
-            self.fit = reviser.fit
-            yield "commit"
+            self._fit = reviser.fit
+            yield "commit", self._fit.loss
         # The rules that the run began with must be beaten. On pure noise, that is no rules.
-        unchanged = tuned(Fit(objective, objective.space.starting_model()), 10)
-        self.fit = min(self.fit, unchanged, key=lambda fit: fit.cost)
+        unchanged = tuned(Fit(objective, space.starting_model()), 10)
+        model = min(self._fit, unchanged, key=lambda fit: fit.cost).model
 
-    def _tune(self) -> Iterator[Phase]:
-        """On more rows. They are the same for every seed, so that restarts can be compared."""
-        assert self.fit
-        examples, space = self.examples, self._objective.space
-        most = max(TUNE_CELLS // examples.values.shape[1], len(self._objective.sample))
-        rows = _some_rows(examples, most, np.random.default_rng(0))
-        sample = space.sample(examples.rows[rows], examples.values[rows])
-        self.fit = Fit(Objective(space, sample, self._objective.max_conditions), self.fit.model)
+        # More rows, and the same for every seed, so that restarts can be compared.
+        rows, values = _some_rows(
+            examples, TUNE_CELLS / len(examples.mean), np.random.default_rng(0)
+        )
+        self._fit = Fit(
+            Objective(space, space.sample(rows, values), objective.max_conditions), model
+        )
         for _ in range(TUNE_STEPS):
-            before, self.fit = self.fit, tuned(self.fit, 3)
-            yield "tune"
-            if before.cost - self.fit.cost < 0.05:
+            before, self._fit = self._fit, tuned(self._fit, 3)
+            yield "tune", self._fit.loss
+            if before.cost - self._fit.cost < 0.05:
                 break
-        self.fit = plainer(self.fit)
+        self._fit = plainer(self._fit)
+        yield "finished", self.loss_of(space.book_of(self._fit.model).evaluate(rows), values)
 
     def snapshot(self) -> Snapshot:
         space, circuit = self._objective.space, self._search.circuit
-        model = self.fit.model if self.fit else self._search.draft()
+        model = self._fit.model if self._fit else self._search.draft()
         book = space.book_of(model)
         evaluate: Callable[[Array], Array]
-        if self.fit:
-            switches = np.isin(np.arange(space.n_slots), model.slots).astype(float)
-            n_parameters, evaluate = len(self.fit.offsets) + model.values.size, book.evaluate
+        if self._fit:
+            switches = np.bincount(model.slots, minlength=space.n_slots).astype(float)
+            n_parameters, evaluate = len(self._fit.offsets) + model.values.size, book.evaluate
         else:
             switches, n_parameters = self._search.switches(), circuit.size
             evaluate = partial(_soft_outputs, circuit, self._search.vector.astype(np.float32))
-        slots = tuple(sorted(model.slots.tolist()))
         return Snapshot(
-            self.step_count,
-            self.phase,
-            self.loss,
-            n_parameters,
-            tuple(switches.tolist()),
-            slots,
-            book,
-            evaluate,
+            step=self.step_count,
+            phase=self.phase,
+            loss=self.loss,
+            n_parameters=n_parameters,
+            switches=tuple(switches.tolist()),
+            slots=tuple(sorted(model.slots.tolist())),
+            book=book,
+            evaluate=evaluate,
         )
 
 
 def objective_for(
     examples: Examples, settings: Settings, start: RuleBook | None, random: np.random.Generator
 ) -> Objective:
+    """What the search and the commit work on: some of the rows, and the promising inputs."""
     book = start or blank_book(examples, settings)
     if book.input_names != tuple(variable.name for variable in examples.inputs):
         raise FuzzywebError("The starting rules were made for other inputs than this table has.")
     if book.otherwise.pin != "whole":
         book = replace(book, otherwise=mean_rule(examples))
     most = SEARCH_ROWS * max(len(examples.rows) / SEARCH_ROWS, 1) ** 0.15
-    rows = _some_rows(examples, int(min(most, SEARCH_CELLS / len(examples.mean))), random)
-    encoded, values = examples.rows[rows], examples.values[rows]
-    columns = shortlist(book, encoded, values / examples.spread, INPUTS)
+    rows, values = _some_rows(examples, min(most, SEARCH_CELLS / len(examples.mean)), random)
+    columns = shortlist(book, rows, values / examples.spread, INPUTS)
     if not columns:
         raise FuzzywebError("No input of the starting rules has a term to train.")
     space = Space(book, examples, columns, settings)
-    return Objective(space, space.sample(encoded, values), settings.max_conditions)
+    return Objective(space, space.sample(rows, values), settings.max_conditions)
 
 
-def _some_rows(examples: Examples, most: int, random: np.random.Generator) -> np.ndarray:
-    count = len(examples.rows)
-    return np.arange(count) if count <= most else np.sort(random.choice(count, most, replace=False))
+def _some_rows(examples: Examples, most: float, random: np.random.Generator) -> tuple[Array, Array]:
+    if len(examples.rows) <= most:
+        return examples.rows, examples.values
+    chosen = np.sort(random.choice(len(examples.rows), int(most), replace=False))
+    return examples.rows[chosen], examples.values[chosen]
 
 
 def _soft_outputs(circuit: Circuit, vector: Array, encoded: Array) -> Array:

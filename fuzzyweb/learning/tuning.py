@@ -24,7 +24,7 @@ class Tangent:
         self.precision = fit.objective.evidence / (fit.squared_error + fit.objective.doubt)
         self.shares = fit.votes / fit.total
         self.jacobian = self._jacobian()
-        downhill, value_downhill = self._downhill(fit.residual[None])
+        downhill, value_downhill = self.downhill_from(fit.residual[None])
         self.downhill, self.value_downhill = downhill[0], value_downhill[0]
 
         terms = fit.terms
@@ -88,7 +88,7 @@ class Tangent:
         np.multiply(pull, distance, out=jacobian[:, count : 2 * count])
         return jacobian
 
-    def _downhill(self, residuals: Array) -> tuple[Array, Array]:
+    def downhill_from(self, residuals: Array) -> tuple[Array, Array]:
         """Minus the cost's gradient, for each of several (outputs, rows) residuals."""
         fit, by_output = self.fit, residuals.transpose(1, 0, 2)
         shape = (by_output @ self.jacobian.transpose(0, 2, 1)).sum(axis=0, dtype=float)
@@ -119,7 +119,7 @@ class Tangent:
 
     def recoverable(self, residuals: Array, damping: float) -> Array:
         """The cost that tuning would win back, were each of these the model's residual."""
-        downhill, value_downhill = self._downhill(residuals)
+        downhill, value_downhill = self.downhill_from(residuals)
         step, value_step = self._solve(downhill, value_downhill, damping)
         return (
             (step * downhill[:, self.free]).sum(axis=1)

@@ -1,0 +1,177 @@
+from dataclasses import replace
+
+import numpy as np
+import pandas as pd
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from fuzzyweb import FuzzywebError, RuleBook
+from fuzzyweb.learning.examples import Examples
+from fuzzyweb.learning.learner import Learner
+from fuzzyweb.learning.sizes import books_by_size
+from fuzzyweb.learning.terms import blank_book
+from fuzzyweb.learning.training import train
+from fuzzyweb.rules.parsing import with_written
+from fuzzyweb.rules.variables import NumberInput
+from fuzzyweb.settings import Settings
+
+
+@pytest.fixture(scope="module")
+def examples():
+    random = np.random.default_rng(0)
+    inputs = pd.DataFrame(random.random((300, 3)), columns=["a", "b", "c"])
+    y = 10 * np.sin(3 * inputs.a) + 8 * inputs.b * inputs.c + random.normal(0, 0.3, 300)
+    return Examples.from_frames(inputs, pd.DataFrame({"y": y}))
+
+
+def finish(learner):
+    while not learner.finished:
+        learner.step()
+    return learner
+
+
+def error_of(book, examples):
+    return np.mean(((book.evaluate(examples.rows) - examples.values) / examples.spread) ** 2)
+
+
+def written(examples, text):
+    return with_written(blank_book(examples, Settings()), text)
+
+
+def test_watching_a_run_does_not_change_it(examples):
+    learner, phases = Learner(examples, Settings(seed=4)), []
+    while not learner.finished:
+        learner.step()
+        learner.snapshot().evaluate(examples.rows[:5])
+        phases.append(learner.phase)
+    assert list(dict.fromkeys(phases)) == ["search", "commit", "tune", "finished"]
+    assert learner.snapshot().book == train(examples, Settings(seed=4))
+    assert learner.snapshot().book != train(examples, Settings(seed=5))
+
+
+def test_the_first_surface_is_nearly_flat(examples):
+    surface = Learner(examples, Settings()).snapshot().evaluate(examples.rows)
+    assert surface.std() < 0.1 * examples.values.std()
+
+
+def test_the_loss_of_a_finished_run_is_that_of_its_printed_rules(examples):
+    snapshot = finish(Learner(examples, Settings())).snapshot()
+    assert snapshot.loss == pytest.approx(error_of(snapshot.book, examples), rel=1e-9)
+
+
+@settings(max_examples=25)
+@given(
+    seed=st.integers(0, 10**6),
+    rows=st.sampled_from([2, 3, 7, 40, 150]),
+    task=st.sampled_from(["number", "numbers", "classes"]),
+    chosen=st.builds(
+        Settings,
+        max_rules=st.integers(1, 7),
+        max_conditions=st.integers(1, 4),
+        n_terms=st.integers(2, 7),
+        learning_rate=st.sampled_from([0.001, 0.1, 1.0]),
+    ),
+)
+def test_any_table_gives_a_readable_book_that_is_its_text(seed, rows, task, chosen):
+    random = np.random.default_rng(seed)
+    inputs = pd.DataFrame(
+        {
+            "wide": random.lognormal(0, 4, rows) * 10.0 ** random.integers(-9, 9),
+            "offset": 1e9 + np.arange(rows),
+            "mostly zero": random.random(rows) * (random.random(rows) < 0.1),
+            "blanks": np.where(random.random(rows) < 0.3, np.nan, random.normal(size=rows)),
+            "text": random.choice(["a", "b", "c d", None], rows),
+        }
+    )
+    signal = np.arange(rows) / rows + 0.3 * (inputs.text == "a") + random.normal(0, 0.05, rows)
+    targets = {
+        "number": {"y": 1e6 * signal},
+        "numbers": {"y": signal, "z": inputs.wide},
+        "classes": {"y": signal.rank() * 3 // (rows + 1)},
+    }[task]
+    examples = Examples.from_frames(inputs, pd.DataFrame(targets), classify=task == "classes")
+    book = train(examples, chosen)
+
+    assert len(book.rules) <= chosen.max_rules
+    assert all(len(rule.conditions) <= chosen.max_conditions for rule in book.rules)
+    assert len({rule.antecedent for rule in book.rules}) == len(book.rules)
+    assert (book.consequents >= examples.values.min(axis=0)).all()
+    assert (book.consequents <= examples.values.max(axis=0)).all()
+    for variable in book.inputs:
+        if isinstance(variable, NumberInput):
+            centres = [term.centre for term in variable.terms]
+            assert variable.low <= centres[0] <= centres[-1] <= variable.high
+            assert centres == sorted(centres)
+    printed = RuleBook.parse(str(book))
+    assert (printed.evaluate(printed.encode(inputs)) == book.evaluate(examples.rows)).all()
+
+
+def test_what_is_pinned_stays_and_the_rest_fits_around_it(examples):
+    start = written(
+        examples,
+        """
+        INPUT a
+          TERM cold: centre 0.123456, width 0.2
+          TERM warm: centre 0.6, width 0.3
+        IF a IS cold AND b IS low THEN y IS 3.21 (weight 0.5)
+        IF b IS high AND c IS high THEN y IS ?
+        """,
+    )
+    book = train(examples, Settings(), start)
+    assert book.rules[0] == start.rules[0]
+    assert book.rules[1].conditions == start.rules[1].conditions
+    assert book.rules[1].values != start.rules[1].values
+    assert book.input("a").terms == start.input("a").terms
+    assert len(book.rules) > 2
+    assert error_of(book, examples) < error_of(start, examples) / 5
+
+
+def test_a_fixed_structure_has_only_its_numbers_tuned(examples):
+    terms = ("low", "medium", "high")
+    start = written(examples, "\n".join(f"IF a IS {term} THEN y IS ?" for term in terms))
+    book = train(examples, Settings(max_rules=3), start)
+    assert [rule.conditions for rule in book.rules] == [rule.conditions for rule in start.rules]
+    assert book.input("a").terms != start.input("a").terms
+    assert error_of(book, examples) < 0.3
+
+
+def test_training_on_again_and_again_keeps_the_fit_and_the_terms_sane(examples):
+    book = first = train(examples, Settings(max_rules=4))
+    for seed in range(8):
+        book = train(examples, Settings(max_rules=4, learning_rate=1.0, seed=seed), book)
+    assert error_of(book, examples) < 1.1 * error_of(first, examples)
+    for variable in book.inputs:
+        assert (np.diff([term.centre for term in variable.terms]) > 0.09).all()
+        assert all(0.1 < term.width < 2 for term in variable.terms)
+
+
+@pytest.mark.parametrize("numbers", ["0, width 1e-90", "0, width 1e90", "1e90, width 1"])
+def test_an_absurd_starting_term_does_no_harm(examples, numbers):
+    start = written(examples, f"INPUT c\nTERM odd: centre {numbers}\nIF c IS odd THEN y IS 9")
+    assert error_of(train(examples, Settings(), start), examples) < 0.9
+
+
+def test_an_absurd_consequent_is_refused(examples):
+    with pytest.raises(FuzzywebError, match="too far outside"):
+        Learner(examples, Settings(), written(examples, "IF a IS low THEN y IS 1e99"))
+
+
+def test_restarts_keep_the_best_run_for_any_number_of_jobs(examples):
+    chosen = Settings(max_rules=5, seed=3)
+    seeds = [3, *np.random.SeedSequence(3).generate_state(2)]
+    runs = [finish(Learner(examples, replace(chosen, seed=seed))) for seed in seeds]
+    best = min(runs, key=lambda run: run.cost).snapshot().book
+    assert len({run.cost for run in runs}) == 3
+    assert train(examples, chosen, n_restarts=3) == best
+    assert train(examples, chosen, n_restarts=3, n_jobs=2) == best
+
+
+def test_there_is_a_book_of_every_size_and_larger_ones_fit_better(examples):
+    chosen = Settings(max_rules=9)
+    book = train(examples, replace(chosen, max_rules=5))
+    books = {len(other.rules): other for other in books_by_size(examples, chosen, book)}
+    assert sorted(books) == list(range(1, 10))
+    assert books[len(book.rules)] == book
+    errors = [error_of(books[size], examples) for size in (1, 3, 9)]
+    assert errors == sorted(errors, reverse=True)
