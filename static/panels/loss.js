@@ -77,7 +77,7 @@ function drawPhases(context, plot, phases, lastStep, palette) {
     if (i > 0) line(context, border, { colour: palette.line });
     const half = textWidth(phase, font(10.5)) / 2 + 3;
     const x = Math.min(Math.max((from + to) / 2, plot.left + half), edge - half);
-    if (x + half < from) continue;
+    if (x + 3 * half < from) continue;
     label(context, phase, x, 7, { colour: palette.muted, font: font(10.5) });
     edge = x - half;
   }

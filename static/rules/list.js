@@ -141,9 +141,9 @@ function statistics({ state }, rule) {
     >
       error <b class="error">${(classes ? percent : threeFigures)(figures.error)}</b>
     </span>
-    <span title="What the held-out ${metric} loses without this rule" ?hidden=${lost == null}>
-      ${lost < 0 ? "costs" : "adds"}
-      <b class="without">${score(Math.abs(lost), metric)}</b> ${metric}
+    <span title="The held-out ${metric}, if this rule is switched off" ?hidden=${lost == null}>
+      ${classes ? "score" : metric} ${lost < 0 ? "rises" : "falls"}
+      <b class="without">${score(Math.abs(lost), metric)}</b> without it
     </span>
   </p>`;
 }

@@ -7,7 +7,7 @@ import pytest
 from playwright.sync_api import expect
 
 from tests.browser.driver import number
-from tests.browser.samples import FAN_RULES, TRUTH_TABLE, csv, fans
+from tests.browser.samples import TRUTH_TABLE, csv, fans
 from tests.web.client import Server
 
 DROP = """([name, text]) => {
@@ -128,9 +128,9 @@ def test_a_table_given_to_the_server_is_what_the_page_opens_on(new_tab, tmp_path
     path = tmp_path / "fans.csv"
     path.write_text(csv(fans()))
     with Server(path) as server:
-        tab = new_tab(server).visit()
+        tab = new_tab(server).visit(steps_per_frame=100)
         expect(tab("#watch")).to_contain_text("fans.csv")
-        assert tab.write(*FAN_RULES).number("#score") > 0.8
+        assert tab.train().number("#score") > 0.9
 
 
 def test_a_text_input_has_a_band_of_its_own_for_each_category(tab):
