@@ -41,6 +41,7 @@ def test_a_finished_run_shows_and_scores_the_printed_rules(open_tab):
         predicted = book.predict({f"x{i}": column for i, column in enumerate(part.rows.T)})
         assert shown == pytest.approx(r2_score(part.values[:, 0], predicted))
     assert tab.losses[:, 0].tolist() == list(range(tab.status["step"] + 1))
+    assert tab.losses[-1, 2] == pytest.approx(1 - tab.status["score"], rel=0.2)
     phases = [mark["phase"] for mark in tab.state["history"]["phases"]]
     assert phases == ["search", "commit", "tune", "finished"]
 
@@ -114,6 +115,8 @@ def test_replay_shows_every_section_as_it_was(open_tab):
     present = dict(tab.state)
     tab.act("replay", step=2)
     assert (tab.status["step"], tab.status["replaying"]) == (2, True)
+    assert tab.status["score"] == early.status["score"] != tab.act("replay", step=0).status["score"]
+    tab.act("replay", step=2)
     for section in ("surface", "curves", "switches", "book"):
         assert tab.state[section] == early.state[section] != present[section]
     assert tab.act("replay", step=None).state["book"] == present["book"]

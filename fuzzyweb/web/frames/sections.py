@@ -18,13 +18,14 @@ from fuzzyweb.web.state.view import View, decoded
 
 def status(tab: Tab) -> dict[str, Any]:
     desk, shown = tab.desk, tab.shown
+    scored = desk.run.history.last_scored if desk.run and tab.mode == "training" else shown
     return {
         "state": tab.state,
         "step": shown.step,
         "progress": shown.progress,
         "phase": shown.phase,
         "loss": shown.loss,
-        "score": shown.score,
+        "score": scored.score,
         "n_inputs": len(desk.dataset.inputs),
         "n_parameters": shown.n_parameters,
         "n_rules": 0 if is_first_draft(shown) else len(shown.book.rules),

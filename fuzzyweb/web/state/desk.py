@@ -118,7 +118,7 @@ class Desk:
     def failed(self, problem: str) -> "Desk":
         """The run is over, and its last good model stays."""
         last = replace(self.present, phase="finished")
-        held = replace(last, evaluate=last.book.evaluate, draft=False, score=None)
+        held = replace(last, evaluate=last.book.evaluate, draft=False, held_out=moment.Measure)
         return replace(self, held=held if last.draft else last, problem=problem)
 
     def without_run(self) -> "Desk":

@@ -35,7 +35,7 @@ class Thinned(Generic[Item]):
 
 class History:
     def __init__(self, first: Moment) -> None:
-        self.latest = first
+        self.latest = self.last_scored = first
         self.losses = Thinned(MOST_LOSSES, [first.losses])
         # A moment holds the terms of every input, so a wide table keeps fewer.
         capacity = max(16, min(MOST_MOMENTS, 4096 // len(first.book.inputs)))
@@ -61,6 +61,8 @@ class History:
         self.losses.add(moment.step, moment.losses, new_phase)
         self.moments.add(moment.step, moment, new_phase)
         self.latest = moment
+        if moment.is_scored:
+            self.last_scored = moment
 
     def nearest(self, step: int) -> Moment:
         return min([self.latest, *self.moments.items], key=lambda moment: abs(moment.step - step))

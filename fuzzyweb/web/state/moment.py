@@ -2,15 +2,26 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
+from functools import cache, partial
+from typing import NamedTuple
 
 import numpy as np
 
-from fuzzyweb.evaluation.scores import score, score_outputs
+from fuzzyweb.data.split import Part, Split
+from fuzzyweb.evaluation.scores import score_outputs
 from fuzzyweb.learning.learner import Learner, Phase
 from fuzzyweb.rules.book import RuleBook
 from fuzzyweb.rules.variables import Array, NumberInput
 from fuzzyweb.web.sources.dataset import Dataset
 from fuzzyweb.web.state.sheet import Sheet
+
+SCORED_EVERY = 4
+"""In mid-run, one step in this many is scored at once. The others are if someone stops to look."""
+
+
+class Measure(NamedTuple):
+    loss: float = np.nan
+    score: float | None = None
 
 
 @dataclass(frozen=True, eq=False)
@@ -26,27 +37,29 @@ class Moment:
     draft: bool
     n_parameters: int
     loss: float
-    held_out_loss: float
-    score: float | None
+    held_out: Callable[[], Measure] = Measure
 
     @property
     def book(self) -> RuleBook:
         return self.sheet.book
 
     @property
+    def score(self) -> float | None:
+        return self.held_out().score
+
+    @property
+    def is_scored(self) -> bool:
+        return self.step % SCORED_EVERY == 0 or self.phase == "finished"
+
+    @property
     def losses(self) -> tuple[int, float, float]:
-        return self.step, self.loss, self.held_out_loss
+        return self.step, self.loss, self.held_out().loss if self.is_scored else np.nan
 
 
 def of_learner(learner: Learner, dataset: Dataset, first_step: int) -> Moment:
     snapshot = learner.snapshot()
     part = dataset.rows.held_out if learner.finished else dataset.live_part
-    held_out_loss, held_out_score = np.nan, None
-    if len(part):
-        outputs = snapshot.evaluate(part.rows)
-        held_out_loss = learner.loss_of(outputs, part.values)
-        held_out_score = score_outputs(outputs, part.values, dataset.rows.classify)
-    return Moment(
+    moment = Moment(
         step=first_step + snapshot.step,
         phase=snapshot.phase,
         progress=learner.progress,
@@ -56,17 +69,19 @@ def of_learner(learner: Learner, dataset: Dataset, first_step: int) -> Moment:
         draft=snapshot.phase == "search",
         n_parameters=snapshot.n_parameters,
         loss=snapshot.loss,
-        held_out_loss=held_out_loss,
-        score=held_out_score,
+        held_out=cache(partial(_measure, snapshot.evaluate, part, dataset.rows)),
     )
+    if moment.is_scored:
+        moment.held_out()  # here, since this may be a thread
+    return moment
 
 
 def of_sheet(sheet: Sheet, dataset: Dataset, step: int, phase: Phase, n_switches: int) -> Moment:
-    book, loss, held_out_score = sheet.book, np.nan, None
-    if dataset.split:
-        training = dataset.split.training
-        errors = (book.evaluate(training.rows) - training.values) / dataset.split.examples.spread
-        loss, held_out_score = float(np.square(errors).mean()), score(book, dataset.split.held_out)
+    book, training, held_out = sheet.book, Measure(), Measure()
+    if split := dataset.split:
+        training, held_out = (
+            _measure(book.evaluate, p, split) for p in (split.training, split.held_out)
+        )
     n_switches = max(n_switches, max(sheet.ids, default=0) + 1)
     return Moment(
         step=step,
@@ -77,10 +92,18 @@ def of_sheet(sheet: Sheet, dataset: Dataset, step: int, phase: Phase, n_switches
         evaluate=book.evaluate,
         draft=False,
         n_parameters=_count_parameters(book),
-        loss=loss,
-        held_out_loss=np.nan,
-        score=held_out_score,
+        loss=training.loss,
+        held_out=lambda: held_out,
     )
+
+
+def _measure(evaluate: Callable[[Array], Array], part: Part, split: Split) -> Measure:
+    """The loss is the learner's: mean squared error, in units of each target's deviation."""
+    if not len(part):
+        return Measure()
+    outputs = evaluate(part.rows)
+    loss = np.square((outputs - part.values) / split.examples.spread).mean()
+    return Measure(float(loss), score_outputs(outputs, part.values, split.classify))
 
 
 def _count_parameters(book: RuleBook) -> int:
