@@ -110,7 +110,7 @@ def test_an_error_ends_one_run_and_its_saved_book_outlives_the_server(open_tab):
         neighbour.do("train")
         unlucky.finish()
         assert UNEXPECTED in unlucky.status["problem"]
-        assert unlucky.status["step"] == 29
+        assert unlucky.status["step"] == 28
         assert [str(rule) for rule in loads(unlucky.download("json")).rules] == unlucky.rules != []
         assert_surface_is_the_printed_book(unlucky)
         neighbour.until(lambda: neighbour.status["state"] == "Finished")

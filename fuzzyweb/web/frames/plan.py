@@ -10,6 +10,7 @@ from fuzzyweb.web.sources.catalogue import SPEED
 from fuzzyweb.web.state.moment import Moment
 from fuzzyweb.web.state.tab import Tab
 
+CROWD = 16
 SAVE_SECONDS = 1.0
 SAVES_A_SECOND = 8
 """A tab in training gets a new copy of its book each second, or its share of this many."""
@@ -29,16 +30,19 @@ class Planner:
     def plan(self, n_training: int) -> dict[str, Recipe]:
         """`n_training` is how many tabs are training on the whole server."""
         tab, dataset, shown = self._tab, self._tab.desk.dataset, self._tab.shown
-        if not sections.is_first_draft(shown):
-            tab.view = tab.view.following(shown.book, shown.phase == "finished")
-        view, axes, training = tab.view, tab.view.axes, tab.mode == "training"
+        training = tab.mode == "training"
+        # Putting a draft into words costs half of a frame, so in a crowd it is done less often.
+        worded = tab.desk.checkpoint if training and shown.draft and n_training > CROWD else shown
+        if not sections.is_first_draft(worded):
+            tab.view = tab.view.following(worded.book, worded.phase == "finished")
+        view, axes = tab.view, tab.view.axes
         scored = tab.settled and dataset.split
         baselines = self._baselines.result(
             recipe(sections.baselines, dataset, len(shown.book.rules)) if scored else NOTHING
         )
         cells = grids.moving_cells(n_training) if training else grids.SURFACE_CELLS
         return {
-            "status": ready(sections.status(tab)),
+            "status": ready(sections.status(tab, worded)),
             "data": recipe(sections.data, dataset),
             "view": recipe(sections.view, dataset, view),
             "edits": ready(sections.edits(tab)),
@@ -47,12 +51,12 @@ class Planner:
             "surface": recipe(grids.surface, dataset, shown, view, cells),
             "points": recipe(grids.points, dataset, axes, view.output),
             "histograms": recipe(grids.histograms, dataset, axes),
-            "curves": recipe(sections.curves, dataset, shown, axes),
+            "curves": recipe(sections.curves, dataset, worded, axes),
             "switches": ready(shown.switches),
-            "book": recipe(sections.book, shown, training),
-            "region": self._region(shown),
+            "book": recipe(sections.book, worded, training),
+            "region": self._region(worded),
             "explanation": (
-                recipe(questions.explanation, shown, tab.probe, axes) if tab.probe else NOTHING
+                recipe(questions.explanation, worded, tab.probe, axes) if tab.probe else NOTHING
             ),
             "review": self._reviewed(shown, training),
             "baselines": baselines,

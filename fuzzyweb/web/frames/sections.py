@@ -16,9 +16,9 @@ from fuzzyweb.web.state.tab import Tab
 from fuzzyweb.web.state.view import View, decoded
 
 
-def status(tab: Tab) -> dict[str, Any]:
+def status(tab: Tab, worded: Moment) -> dict[str, Any]:
     desk, shown = tab.desk, tab.shown
-    scored = desk.run.history.last_scored if desk.run and tab.mode == "training" else shown
+    scored = desk.checkpoint if tab.mode == "training" else shown
     return {
         "state": tab.state,
         "step": shown.step,
@@ -28,7 +28,7 @@ def status(tab: Tab) -> dict[str, Any]:
         "score": scored.score,
         "n_inputs": len(desk.dataset.inputs),
         "n_parameters": shown.n_parameters,
-        "n_rules": 0 if is_first_draft(shown) else len(shown.book.rules),
+        "n_rules": 0 if is_first_draft(worded) else len(worded.book.rules),
         "can_train": not desk.why_not_train,
         "replaying": tab.replayed is not None,
         "edited": desk.steered and desk.held is not None,

@@ -60,6 +60,11 @@ class Desk:
         return self.run.history.latest
 
     @property
+    def checkpoint(self) -> Moment:
+        """The latest moment that is known to have a sound book and a score."""
+        return self.run.history.checkpoint if self.run and not self.held else self.present
+
+    @property
     def untouched(self) -> bool:
         return not self.steered and self.present.step == 0
 
@@ -117,7 +122,7 @@ class Desk:
 
     def failed(self, problem: str) -> "Desk":
         """The run is over, and its last good model stays."""
-        last = replace(self.present, phase="finished")
+        last = replace(self.checkpoint, phase="finished")
         held = replace(last, evaluate=last.book.evaluate, draft=False, held_out=moment.Measure)
         return replace(self, held=held if last.draft else last, problem=problem)
 

@@ -35,7 +35,7 @@ class Thinned(Generic[Item]):
 
 class History:
     def __init__(self, first: Moment) -> None:
-        self.latest = self.last_scored = first
+        self.latest = self.checkpoint = first
         self.losses = Thinned(MOST_LOSSES, [first.losses])
         # A moment holds the terms of every input, so a wide table keeps fewer.
         capacity = max(16, min(MOST_MOMENTS, 4096 // len(first.book.inputs)))
@@ -54,15 +54,15 @@ class History:
         new_phase = moment.phase != self.phases[-1][1]
         if new_phase:
             self.phases.append((moment.step, moment.phase))
-        for id in set(self.latest.sheet.ids) - set(moment.sheet.ids):
+        for id in set(self.latest.ids) - set(moment.ids):
             self.pruned_at[id] = moment.step
-        for id in moment.sheet.ids:
+        for id in moment.ids:
             self.pruned_at.pop(id, None)
         self.losses.add(moment.step, moment.losses, new_phase)
         self.moments.add(moment.step, moment, new_phase)
         self.latest = moment
-        if moment.is_scored:
-            self.last_scored = moment
+        if moment.is_checkpoint:
+            self.checkpoint = moment
 
     def nearest(self, step: int) -> Moment:
         return min([self.latest, *self.moments.items], key=lambda moment: abs(moment.step - step))

@@ -15,8 +15,8 @@ from fuzzyweb.rules.variables import Array, NumberInput
 from fuzzyweb.web.sources.dataset import Dataset
 from fuzzyweb.web.state.sheet import Sheet
 
-SCORED_EVERY = 4
-"""In mid-run, one step in this many is scored at once. The others are if someone stops to look."""
+CHECKPOINT_STEPS = 4
+"""One step in this many is scored and put into words at once. The others are when shown."""
 
 
 class Measure(NamedTuple):
@@ -31,13 +31,18 @@ class Moment:
     step: int
     phase: Phase
     progress: float
-    sheet: Sheet
+    ids: tuple[int, ...]
+    get_sheet: Callable[[], Sheet]
     switches: tuple[float, ...]
     evaluate: Callable[[Array], Array]
     draft: bool
     n_parameters: int
     loss: float
     held_out: Callable[[], Measure] = Measure
+
+    @property
+    def sheet(self) -> Sheet:
+        return self.get_sheet()
 
     @property
     def book(self) -> RuleBook:
@@ -48,12 +53,12 @@ class Moment:
         return self.held_out().score
 
     @property
-    def is_scored(self) -> bool:
-        return self.step % SCORED_EVERY == 0 or self.phase == "finished"
+    def is_checkpoint(self) -> bool:
+        return self.step % CHECKPOINT_STEPS == 0 or self.phase == "finished"
 
     @property
     def losses(self) -> tuple[int, float, float]:
-        return self.step, self.loss, self.held_out().loss if self.is_scored else np.nan
+        return self.step, self.loss, self.held_out().loss if self.is_checkpoint else np.nan
 
 
 def of_learner(learner: Learner, dataset: Dataset, first_step: int) -> Moment:
@@ -63,7 +68,8 @@ def of_learner(learner: Learner, dataset: Dataset, first_step: int) -> Moment:
         step=first_step + snapshot.step,
         phase=snapshot.phase,
         progress=learner.progress,
-        sheet=Sheet(snapshot.book, tuple(snapshot.slots)),
+        ids=snapshot.slots,
+        get_sheet=cache(lambda: Sheet(snapshot.book, snapshot.slots)),
         switches=tuple(snapshot.switches),
         evaluate=snapshot.evaluate,
         draft=snapshot.phase == "search",
@@ -71,8 +77,10 @@ def of_learner(learner: Learner, dataset: Dataset, first_step: int) -> Moment:
         loss=snapshot.loss,
         held_out=cache(partial(_measure, snapshot.evaluate, part, dataset.rows)),
     )
-    if moment.is_scored:
-        moment.held_out()  # here, since this may be a thread
+    if moment.is_checkpoint:
+        # Here, since this may be a thread, and an error must end the run.
+        moment.get_sheet()
+        moment.held_out()
     return moment
 
 
@@ -87,7 +95,8 @@ def of_sheet(sheet: Sheet, dataset: Dataset, step: int, phase: Phase, n_switches
         step=step,
         phase=phase,
         progress=float(phase == "finished"),
-        sheet=sheet,
+        ids=sheet.ids,
+        get_sheet=lambda: sheet,
         switches=tuple(np.isin(np.arange(n_switches), sheet.ids_on).astype(float).tolist()),
         evaluate=book.evaluate,
         draft=False,
