@@ -3,6 +3,7 @@
 from collections import defaultdict
 from collections.abc import Iterator
 from functools import cached_property
+from itertools import count
 
 import numpy as np
 
@@ -11,14 +12,16 @@ from fuzzyweb.learning.fit import Fit
 from fuzzyweb.learning.model import Model
 from fuzzyweb.learning.tuning import Tangent, tuned
 
-TRIALS = 130
+TRIALS = 150
 TRIAL_STEPS = 4
 LEAST_GAIN = 0.5  # nats that a round must win for there to be another
 FAILURES = 2  # in one round, before it gives up growing rules, or swapping them
+PROBATION_ROUNDS = 1
+"""Rounds in which a new rule that does not pay yet may stay, to see if rewording makes it pay."""
 
 
 class Reviser:
-    """Holds the best fit so far. A wording that failed in a slot is not proposed there again."""
+    """Holds the current fit. A wording that failed in a slot is not proposed there again."""
 
     def __init__(self, fit: Fit, random: np.random.Generator) -> None:
         self.fit, self._random = fit, random
@@ -26,15 +29,16 @@ class Reviser:
         self._tried: defaultdict[int | None, set[moves.Wording]] = defaultdict(set)
 
     def trials(self) -> Iterator[bool]:
-        """Try one change at a time, and say whether it was kept."""
-        before = np.inf
-        while self.fit.cost < before - LEAST_GAIN:
-            before = self.fit.cost
+        """Try one change at a time, and say whether it lowered the cost."""
+        for number in count():
+            before, probation = self.fit.cost, number < PROBATION_ROUNDS
             room = self._space.n_slots - len(self.fit.model)
-            yield from _until_failures(self._grow() for _ in range(room))
+            yield from _until_failures(self._grow(probation) for _ in range(room))
             yield from map(self.reword, self._random.permutation(self.weakest_first()))
             yield from _until_failures(map(self._swap, self.weakest_first()))
             yield self._drop_input()
+            if not probation and self.fit.cost > before - LEAST_GAIN:
+                return
 
     def weakest_first(self) -> list[int]:
         """The slots of the unpinned rules, by the error that the model has without each."""
@@ -46,34 +50,37 @@ class Reviser:
         rule = self.fit.model.rule_in(slot)
         return self._try(moves.reworded(self._tangent, rule, self._tried[slot]))
 
-    def _grow(self) -> bool:
-        return self._try(moves.grown(self._tangent, self._tried[None]))
+    def _grow(self, probation: bool) -> bool:
+        credit = 2.5 * self.fit.objective.rule_price if probation else 0
+        return self._try(moves.grown(self._tangent, self._tried[None]), credit=credit)
 
     def _swap(self, slot: int) -> bool:
         """Drop a rule or, if it is missed, put the best other rule in its place."""
         model, rule = self.fit.model, self.fit.model.rule_in(slot)
         smaller = tuned(Fit(self.fit.objective, model.without(rule)), TRIAL_STEPS, self.fit.cost)
         if smaller.cost < self.fit.cost:
-            return self._keep(smaller)
+            self._adopt(smaller)
+            return True
         self._tried[None].add(tuple(model.conditions[rule].tolist()))
         return self._try(moves.grown(Tangent(smaller), self._tried[None]))
 
     def _drop_input(self) -> bool:
         objective, models = self.fit.objective, moves.with_an_input_less(self.fit)
-        fit = min((Fit(objective, model) for model in models), key=lambda f: f.cost, default=None)
-        return fit is not None and self._keep(tuned(fit, 2 * TRIAL_STEPS, self.fit.cost))
+        best = min(models, key=lambda model: Fit(objective, model).cost, default=None)
+        return self._try(best, steps=2 * TRIAL_STEPS)
 
-    def _try(self, model: Model | None) -> bool:
+    def _try(self, model: Model | None, steps: int = TRIAL_STEPS, credit: float = 0) -> bool:
         if model is None:
             return False
-        return self._keep(tuned(Fit(self.fit.objective, model), TRIAL_STEPS, self.fit.cost))
+        cost = self.fit.cost
+        trial = tuned(Fit(self.fit.objective, model), steps, cost + credit)
+        if trial.cost < cost + credit:
+            self._adopt(trial)
+        return trial.cost < cost
 
-    def _keep(self, trial: Fit) -> bool:
-        if trial.cost >= self.fit.cost:
-            return False
-        self.fit = trial
+    def _adopt(self, fit: Fit) -> None:
+        self.fit = fit
         vars(self).pop("_tangent", None)
-        return True
 
     @cached_property
     def _tangent(self) -> Tangent:
@@ -82,8 +89,8 @@ class Reviser:
 
 def _until_failures(trials: Iterator[bool]) -> Iterator[bool]:
     failures = 0
-    for kept in trials:
-        yield kept
-        failures += not kept
+    for gained in trials:
+        yield gained
+        failures += not gained
         if failures == FAILURES:
             return

@@ -16,7 +16,7 @@ from fuzzyweb.learning.model import Model, Sample
 from fuzzyweb.learning.space import Space
 from fuzzyweb.rules.variables import Array
 
-RULE_PRICE = 1.2  # times log(rows)
+RULE_PRICE = 1.1  # times log(rows)
 OUTPUT_PRICE = 0.2  # times log(rows), for each further independent output that a rule gives
 CONDITION_PRICE = 0.25  # times log(the conditions there are to choose from)
 BELL_PRICE = 2.0  # more for a middle term, which fits noise more easily than low or high

@@ -11,7 +11,7 @@ from fuzzyweb.learning.model import Model
 from fuzzyweb.learning.space import LIGHTEST
 from fuzzyweb.rules.variables import Array
 
-STEPS = 310
+STEPS = 400
 BATCH = 128
 WARM_UP = 40  # steps over which the learning rate rises
 RAMP = (0.3, 0.85)  # the part of the search over which noise and prices rise from nothing
@@ -19,7 +19,7 @@ SHOWN = 0.3
 """A rule whose switch is above this is in the draft, and is kept when the search commits."""
 
 NOISE = 0.5
-PRICE = 0.5  # of a committed rule's: dropping a rule later is easier than finding one
+PRICE = 0.6  # of a committed rule's: dropping a rule later is easier than finding one
 INDECISION = 0.3  # of a condition's price
 REPETITION = 0.5  # squared error, charged to a rule that repeats another
 NARROWING = 0.6  # terms start narrower than they are pulled to be, so that rules differ

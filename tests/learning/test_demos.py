@@ -8,6 +8,7 @@ from sklearn.metrics import r2_score
 
 from fuzzyweb import RuleBook
 from fuzzyweb.data.demos import DEMOS
+from fuzzyweb.learning import search
 from fuzzyweb.learning.learner import Learner
 from fuzzyweb.settings import Settings
 
@@ -21,7 +22,7 @@ def run(name, seed):
     demo = DEMOS[name]
     learner = Learner(demo.split().examples, Settings(seed=seed, **demo.presets))
     while not learner.finished:
-        if name == "xor" and learner.phase == "search" and learner.step_count > 300:
+        if name == "xor" and learner.step_count == search.STEPS:
             searched = learner.snapshot()
         learner.step()
     book = RuleBook.parse(str(learner.snapshot().book))
@@ -41,6 +42,10 @@ def test_xor_becomes_its_truth_table():
         return len(book.rules) == 4 and table == TRUTH_TABLE and score >= 0.95
 
     assert holds("xor", claim)
+
+
+def test_xors_rules_carry_no_weights():
+    assert holds("xor", lambda book, *_: all(rule.weight == 1 for rule in book.rules))
 
 
 def test_xors_switches_are_decided_by_gradient_alone():
