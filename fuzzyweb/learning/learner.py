@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
-from functools import partial
+from functools import cache, partial
 from itertools import islice
 from typing import Literal, TypeAlias
 
@@ -44,14 +44,20 @@ class Snapshot:
     n_parameters: int
     switches: tuple[float, ...]
     slots: tuple[int, ...]
-    book: RuleBook
+    get_book: Callable[[], RuleBook]
     evaluate: Callable[[Array], Array]
+
+    @property
+    def book(self) -> RuleBook:
+        """A draft is made on first use, since it costs more than a step."""
+        return self.get_book()
 
 
 class Learner:
     """Everything random comes from the seed, so pauses and snapshots never change a run.
 
     With `start`, training goes on from that book and leaves what is pinned in it alone.
+    `loss` is the mean squared error, with each number target in units of its deviation.
     """
 
     def __init__(
@@ -80,10 +86,6 @@ class Learner:
     def cost(self) -> float:
         """Error and size together. Of two finished runs on the same rows, the lower is better."""
         return self._fit.cost if self._fit else np.inf
-
-    def loss_of(self, outputs: Array, values: Array) -> float:
-        """Mean squared error, with each number target in units of its training deviation."""
-        return float(np.mean(np.square((outputs - values) / self.examples.spread)))
 
     def step(self) -> None:
         if not self.finished:
@@ -119,16 +121,17 @@ class Learner:
             if before.cost - self._fit.cost < 0.05:
                 break
         self._fit = plainer(self._fit)
-        yield "finished", self.loss_of(space.book_of(self._fit.model).evaluate(rows), values)
+        errors = (space.book_of(self._fit.model).evaluate(rows) - values) / examples.spread
+        yield "finished", float(np.mean(np.square(errors)))
 
     def snapshot(self) -> Snapshot:
         space, circuit = self._objective.space, self._search.circuit
         model = self._fit.model if self._fit else self._search.draft()
-        book = space.book_of(model)
+        book = cache(partial(space.book_of, model))
         evaluate: Callable[[Array], Array]
         if self._fit:
             switches = np.bincount(model.slots, minlength=space.n_slots).astype(float)
-            n_parameters, evaluate = len(self._fit.offsets) + model.values.size, book.evaluate
+            n_parameters, evaluate = len(self._fit.offsets) + model.values.size, book().evaluate
         else:
             switches, n_parameters = self._search.switches(), circuit.size
             evaluate = partial(_soft_outputs, circuit, self._search.vector.astype(np.float32))
@@ -139,7 +142,7 @@ class Learner:
             n_parameters=n_parameters,
             switches=tuple(switches.tolist()),
             slots=tuple(sorted(model.slots.tolist())),
-            book=book,
+            get_book=book,
             evaluate=evaluate,
         )
 
