@@ -10,9 +10,10 @@ from fuzzyweb.errors import FuzzywebError
 
 BLOCK_CHARACTERS = 1_000_000  # other threads get a turn between blocks
 
+# Not cp1250: a few bytes cannot tell it from the far commoner cp1252, and m³ would read as mł.
 _ENCODINGS = (
     *("ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32"),
-    *("cp1252", "cp1250", "cp1251", "cp1253", "cp1254", "cp1255", "cp1256"),
+    *("cp1252", "cp1251", "cp1253", "cp1254", "cp1255", "cp1256"),
     *("gb18030", "cp932", "cp949"),
 )
 _ASCII_LINES = re.compile(rb"(?<=\n)[\t-\r -~]*\n")

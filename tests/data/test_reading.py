@@ -94,7 +94,8 @@ def test_look_alikes_are_told_apart(text):
         ("Größe,Länge", "cp1252"),
         ("durée,coût année", "cp1252"),
         ("area (m²),Temp (°C)", "cp1252"),
-        ("Długość,Wysokość", "cp1250"),
+        ("flow (m³/h),price £", "cp1252"),
+        ("Ø mm,Århus", "cp1252"),
         ("Температура,Цена", "cp1251"),
         ("身長,体重", "cp932"),
     ],
@@ -102,6 +103,12 @@ def test_look_alikes_are_told_apart(text):
 def test_a_few_letters_above_many_numbers_show_the_encoding(header, encoding):
     text = header + "\n" + "".join(f"{n},{n / 2}\n" for n in range(3000))
     assert list(read_table(text.encode(encoding))) == header.split(",")
+
+
+def test_a_central_european_file_is_read_once_its_code_page_is_named():
+    data = "Długość,Wysokość\n1,2\n3,4\n".encode("cp1250")
+    assert any("Windows-1252" in note for note in read_table(data).attrs["notes"])
+    assert list(read_table(data, encoding="cp1250")) == ["Długość", "Wysokość"]
 
 
 def zipped(name, content):
