@@ -109,6 +109,12 @@ def test_units_do_not_matter_and_are_printed_as_given(model, table):
     assert all(0 <= term.centre <= 0.001 for term in other.rulebook_.input("age").terms)
 
 
+def test_a_wild_target_value_does_not_coarsen_the_other_end_of_the_range(table):
+    X, y = table
+    wild = y.clip(lower=0.25).where(y.index != 0, 1e9)
+    assert "range 0.25 to 1000000000" in str(FuzzyRegressor(max_rules=2).fit(X, wild).rulebook_)
+
+
 def test_a_constant_input_is_left_out_and_named(model, table):
     X, y = table
     other = FuzzyRegressor().fit(X.assign(site=7), y)

@@ -17,7 +17,7 @@ from fuzzyweb.learning.space import Space
 from fuzzyweb.rules.variables import Array
 
 RULE_PRICE = 1.1  # times log(rows)
-OUTPUT_PRICE = 0.2  # times log(rows), for each further independent output that a rule gives
+OUTPUT_PRICE = 0.2  # times log(rows), for each further independent output, up to five
 CONDITION_PRICE = 0.25  # times log(the conditions there are to choose from)
 BELL_PRICE = 2.0  # more for a middle term, which fits noise more easily than low or high
 NOT_PRICE = 1.2  # more for IS NOT, which is harder to read
@@ -50,7 +50,7 @@ class Objective:
         self.evidence = rows * dimensions
         self.variance = float(variance / len(sample.y))
         choices = sum(2 * len(variable.term_names) for variable in space.book.inputs)
-        self.rule_price = (RULE_PRICE + OUTPUT_PRICE * (dimensions - 1)) * np.log(rows)
+        self.rule_price = (RULE_PRICE + OUTPUT_PRICE * min(dimensions - 1, 5)) * np.log(rows)
         self.condition_price = CONDITION_PRICE * np.log(choices)
         plain = self.condition_price + BELL_PRICE * space.is_bell
         self.literal_prices = np.concatenate([plain, plain + NOT_PRICE, [0]])

@@ -5,6 +5,7 @@ from dataclasses import replace
 
 import numpy as np
 from joblib import Parallel, delayed
+from threadpoolctl import ThreadpoolController
 
 from fuzzyweb.learning.examples import Examples
 from fuzzyweb.learning.learner import Learner
@@ -12,6 +13,8 @@ from fuzzyweb.rules.book import RuleBook
 from fuzzyweb.settings import RESTARTS, Settings
 
 Progress = Callable[[float], object]
+
+_THREAD_POOLS = ThreadpoolController()
 
 
 def train(
@@ -41,8 +44,10 @@ def _run(
     start: RuleBook | None,
     on_progress: Progress = lambda share: None,
 ) -> tuple[float, RuleBook]:
-    learner = Learner(examples, settings, start)
-    while not learner.finished:
-        learner.step()
-        on_progress(learner.progress)
+    # On matrices this small, more threads only wait for one another, and can change the last bits.
+    with _THREAD_POOLS.limit(limits=1, user_api="blas"):
+        learner = Learner(examples, settings, start)
+        while not learner.finished:
+            learner.step()
+            on_progress(learner.progress)
     return learner.cost, learner.snapshot().book

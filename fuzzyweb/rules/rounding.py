@@ -18,9 +18,14 @@ def round_to_span(value: float, span: float, digits: int = 3) -> float:
 
 
 def rounded_range(low: float, high: float, *, outwards: bool) -> tuple[float, float]:
+    """Five figures of the span, and at least three of each end, which may be far smaller."""
     ways = (ROUND_FLOOR, ROUND_CEILING) if outwards else (ROUND_CEILING, ROUND_FLOOR)
     decimals = _decimals(high - low, _RANGE_DIGITS)
-    return _directed(low, decimals, ways[0]), _directed(high, decimals, ways[1])
+    low, high = (
+        _directed(end, max(decimals, _decimals(abs(end) or 1, 3)), way)
+        for end, way in zip((low, high), ways, strict=True)
+    )
+    return low, high
 
 
 def rounded_term(variable: NumberInput, term: Term) -> Term:

@@ -5,6 +5,7 @@ import pandas as pd
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
+from threadpoolctl import ThreadpoolController
 
 from fuzzyweb import FuzzywebError, RuleBook
 from fuzzyweb.learning.examples import Examples
@@ -165,6 +166,17 @@ def test_restarts_keep_the_best_run_for_any_number_of_jobs(examples):
     assert len({run.cost for run in runs}) == 3
     assert train(examples, chosen, n_restarts=3) == best
     assert train(examples, chosen, n_restarts=3, n_jobs=2) == best
+
+
+def test_training_takes_one_thread_and_gives_the_others_back(examples):
+    blas, during = ThreadpoolController().select(user_api="blas"), set()
+
+    def threads():
+        return {pool["num_threads"] for pool in blas.info()}
+
+    with blas.limit(limits=2):
+        train(examples, Settings(max_rules=2), on_progress=lambda _: during.update(threads()))
+        assert (during, threads()) == ({1}, {2})
 
 
 def test_there_is_a_book_of_every_size_and_larger_ones_fit_better(examples):

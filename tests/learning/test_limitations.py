@@ -20,7 +20,7 @@ def test_xor_is_found_among_many_inputs(inputs, least):
     assert sum(map(found, range(10))) >= least
 
 
-@pytest.mark.parametrize(("rows", "classes"), [(100, 0), (500, 0), (300, 2), (300, 5)])
+@pytest.mark.parametrize(("rows", "classes"), [(100, 0), (500, 0), (300, 2), (300, 5), (200, 15)])
 def test_pure_noise_gives_no_rules_and_says_so(rows, classes):
     def text(seed):
         random = np.random.default_rng(seed)
@@ -41,6 +41,12 @@ def test_each_of_nine_classes_gets_a_rule():
     X = np.random.default_rng(0).random((1200, 3))
     y = 3 * (3 * X[:, 0]).astype(int) + (3 * X[:, 1]).astype(int)
     assert FuzzyClassifier().fit(X[:600], y[:600]).score(X[600:], y[600:]) > 0.9
+
+
+def test_more_classes_than_rules_still_use_the_rules():
+    X = np.random.default_rng(0).random((3000, 3))
+    y = 8 * (8 * X[:, 0]).astype(int) + (8 * X[:, 1]).astype(int)
+    assert FuzzyClassifier().fit(X[:2000], y[:2000]).score(X[2000:], y[2000:]) > 6 / 64
 
 
 def test_a_rare_class_is_found():
