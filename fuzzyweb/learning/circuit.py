@@ -51,15 +51,15 @@ class Pressure:
 
 
 class Circuit:
-    def __init__(self, space: Space) -> None:
-        self.space = space
+    def __init__(self, space: Space, n_rules: int) -> None:
+        self.space, self.n_rules = space, n_rules
         menus = [np.flatnonzero((space.owner == c) & space.offered) for c in space.columns]
         self.options: Indices = np.full((len(menus), 1 + max(map(len, menus))), space.anything)
         self._padding = np.zeros((len(menus), 1, self.options.shape[1]))
         for row, padding, menu in zip(self.options, self._padding, menus, strict=True):
             row[1 : 1 + len(menu)] = menu
             padding[0, 1 + len(menu) :] = -1e4
-        rules, outputs = space.n_slots, len(space.otherwise)
+        rules, outputs = n_rules, len(space.otherwise)
         choices = (len(menus), rules, self.options.shape[1])
         shapes = [(space.n_terms,)] * 2 + [choices, (rules,), (rules,), (rules, outputs)]
         ends = np.cumsum([np.prod(shape) for shape in shapes]).tolist()

@@ -102,7 +102,8 @@ class Learner:
         yield "commit", self._fit.loss
         reviser = commit.Reviser(self._fit, self._random)
         for _ in islice(reviser.trials(), commit.TRIALS):
-            self._fit = reviser.fit
+            # The best so far, so that rules on probation are not shown unless they come to pay.
+            self._fit = min(self._fit, reviser.fit, key=lambda fit: fit.cost)
             yield "commit", self._fit.loss
         # The rules that the run began with must be beaten. On pure noise, that is no rules.
         unchanged = tuned(Fit(objective, space.starting_model()), 10)
@@ -133,7 +134,8 @@ class Learner:
             switches = np.bincount(model.slots, minlength=space.n_slots).astype(float)
             n_parameters, evaluate = len(self._fit.offsets) + model.values.size, book().evaluate
         else:
-            switches, n_parameters = self._search.switches(), circuit.size
+            switches = np.pad(self._search.switches(), (0, space.n_slots - circuit.n_rules))
+            n_parameters = circuit.size
             evaluate = partial(_soft_outputs, circuit, self._search.vector.astype(np.float32))
         return Snapshot(
             step=self.step_count,

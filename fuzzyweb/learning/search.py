@@ -18,6 +18,10 @@ RAMP = (0.3, 0.85)  # the part of the search over which noise and prices rise fr
 SHOWN = 0.3
 """A rule whose switch is above this is in the draft, and is kept when the search commits."""
 
+# A high ceiling must not help a small table to fit its noise. Its further slots start closed.
+FEWEST_RULES = 12
+ROWS_PER_RULE = 40
+
 NOISE = 0.5
 PRICE = 0.6  # of a committed rule's: dropping a rule later is easier than finding one
 INDECISION = 0.3  # of a condition's price
@@ -42,16 +46,19 @@ class Search:
 
     def __init__(self, objective: Objective, random: np.random.Generator) -> None:
         self._objective, self._random = objective, random
-        self._space = objective.space
-        self.circuit = Circuit(self._space)
+        self._space = space = objective.space
+        useful = len(space.book.rules) + max(FEWEST_RULES, len(objective.sample) // ROWS_PER_RULE)
+        self.circuit = Circuit(space, min(space.n_slots, useful))
+        self._fixed_conditions = space.fixed_conditions[:useful]
+        self._fixed_values = space.fixed_values[:useful]
         self.vector = np.zeros(self.circuit.size)
         self._at = self.circuit.unpack(self.vector)
         self._adam = Adam(self.circuit.size)
         self._seed_rules()
         error = self.circuit.outputs(self.vector, objective.sample) - objective.sample.y
         self.loss = float(np.mean(np.square(error)))
-        self._home = np.concatenate([self._space.start_centre, self._space.start_log_width])
-        self._pulls = np.append(objective.centre_pull, [WIDTH_PULL] * self._space.n_terms)
+        self._home = np.concatenate([space.start_centre, space.start_log_width])
+        self._pulls = np.append(objective.centre_pull, [WIDTH_PULL] * space.n_terms)
         self._schedule(0)
 
     def _seed_rules(self) -> None:
@@ -61,19 +68,19 @@ class Search:
         fresh = space.free & ~np.isin(np.arange(space.n_terms), Fit(self._objective, start).terms)
         at.centre[:], at.log_width[:] = start.centre, start.log_width + np.log(NARROWING) * fresh
         truth, _ = space.literals(at.centre, at.log_width, sample)
-        rows = _far_apart(truth[: space.n_atoms], space.n_slots, self._random)
+        rows = _far_apart(truth[: space.n_atoms], self.circuit.n_rules, self._random)
         plain = (self.circuit.options < space.n_atoms)[:, None, :]
         lean = truth[:, rows][self.circuit.options].transpose(0, 2, 1)
         at.choice[:] = self._random.normal(np.where(plain, LEAN * lean, -1), 0.1)
         # With many inputs most start ignored, or the product of their factors would vanish.
         at.choice[:, :, 0] = LEAN + np.log(len(space.columns) / 3)
-        at.switch[:] = self._random.normal(0, 0.3, space.n_slots)
+        at.switch[:] = self._random.normal(0, 0.3, self.circuit.n_rules)
         mean = sample.y.mean(axis=1)
         at.values[:] = mean + 0.1 * (sample.y[:, rows].T - mean)
         for rule, conditions in enumerate(start.conditions):
             chosen = np.isin(self.circuit.options, conditions[conditions != space.anything])
             chosen[:, 0] = ~chosen.any(axis=1)
-            firmness = _DECIDED if space.fixed_conditions[rule] else _DECIDED / 2
+            firmness = _DECIDED if self._fixed_conditions[rule] else _DECIDED / 2
             at.choice[:, rule], at.switch[rule] = firmness * chosen, firmness
         at.log_weight[: len(start)], at.values[: len(start)] = start.log_weight, start.values
 
@@ -83,7 +90,7 @@ class Search:
             self._schedule(number)
         if len(sample) > BATCH:
             sample = sample.take(self._random.integers(len(sample), size=BATCH))
-        noise = self._random.logistic(0, NOISE * self._ramp, space.n_slots)
+        noise = self._random.logistic(0, NOISE * self._ramp, self.circuit.n_rules)
         error, gradient = self.circuit.gradient(self.vector, sample, noise, self._pressure)
         self.loss += (error - self.loss) * 0.2
         terms = slice(len(self._home))
@@ -94,7 +101,7 @@ class Search:
         self.vector -= rate * self._rates * self._adam.direction(gradient)
         at.centre.clip(*centre_limits, out=at.centre)
         at.log_width.clip(*space.log_width_limits, out=at.log_width)
-        free = ~space.fixed_values
+        free = ~self._fixed_values
         np.copyto(at.log_weight, at.log_weight.clip(math.log(LIGHTEST), 0), where=free)
         np.copyto(at.values, space.allowed_values(at.values), where=free[:, None])
 
@@ -114,11 +121,11 @@ class Search:
         self._rates = np.zeros(self.circuit.size)
         of = self.circuit.unpack(self._rates)
         of.centre[space.free] = of.log_width[space.free] = calm * TERM_RATE
-        of.log_weight[~space.fixed_values] = calm * WEIGHT_RATE
-        of.values[~space.fixed_values] = calm * VALUE_RATE * math.sqrt(objective.variance)
-        of.choice[:, ~space.fixed_conditions] = CHOICE_RATE
+        of.log_weight[~self._fixed_values] = calm * WEIGHT_RATE
+        of.values[~self._fixed_values] = calm * VALUE_RATE * math.sqrt(objective.variance)
+        of.choice[:, ~self._fixed_conditions] = CHOICE_RATE
         # Switches barely move before the ramp, so that a rule has time to find its place.
-        of.switch[~space.fixed_conditions] = SWITCH_RATE * min(0.02 + 2 * ramp, 1)
+        of.switch[~self._fixed_conditions] = SWITCH_RATE * min(0.02 + 2 * ramp, 1)
 
     def _repetition(self) -> Array:
         """For each rule, the chance that its conditions are those of a rule more firmly on."""
@@ -136,11 +143,15 @@ class Search:
         likeliest = np.take_along_axis(self.circuit.options, chances[:, :, 1:].argmax(2) + 1, 1).T
         relevance = 1 - chances[:, :, 0].T
         rank = (-relevance).argsort(axis=1).argsort(axis=1)
-        most = np.where(space.fixed_conditions, space.length, self._objective.max_conditions)
+        most = np.where(self._fixed_conditions, space.length, self._objective.max_conditions)
         stated = (rank == 0) | ((relevance > 0.5) & (rank < most[:, None]))
-        padding = np.full((space.n_slots, space.length), space.anything)
+        padding = np.full((self.circuit.n_rules, space.length), space.anything)
         conditions = np.sort(np.hstack([np.where(stated, likeliest, space.anything), padding]))
-        centre, log_width, slots = at.centre.copy(), at.log_width.copy(), np.arange(space.n_slots)
+        centre, log_width, slots = (
+            at.centre.copy(),
+            at.log_width.copy(),
+            np.arange(self.circuit.n_rules),
+        )
         wordings = conditions[:, : space.length]
         model = Model(centre, log_width, wordings, at.log_weight, at.values, slots)
         return model.keeping(self.switches() > SHOWN)

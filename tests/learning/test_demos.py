@@ -52,6 +52,15 @@ def test_xors_switches_are_decided_by_gradient_alone():
     assert holds("xor", lambda _, __, switches: switches[1] < 0.1 and switches[2] > 0.9)
 
 
+def test_xors_closed_switches_stay_closed():
+    learner, counts = Learner(DEMOS["xor"].split().examples, Settings(**DEMOS["xor"].presets)), []
+    while not learner.finished:
+        learner.step()
+        counts.append(len(learner.snapshot().slots))
+    assert counts[0] == 6
+    assert counts == sorted(counts, reverse=True)
+
+
 def test_sparse_names_only_the_two_inputs_that_matter():
     assert holds("sparse", lambda book, r2, _: book.input_names == ("x0", "x3") and r2 >= 0.97)
 

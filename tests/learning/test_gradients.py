@@ -43,7 +43,7 @@ def central_differences(function, at, step=1e-6):
 @pytest.mark.parametrize("charged", [False, True])
 def test_the_circuits_gradient(objective, charged):
     random, sample = np.random.default_rng(2), objective.sample
-    circuit = Circuit(objective.space)
+    circuit = Circuit(objective.space, RULES)
     vector = random.normal(0, 0.5, circuit.size)
     circuit.unpack(vector).centre[:] += objective.space.start_centre
     circuit.unpack(vector).switch[:2] = -5, 5  # one gate clipped at each end

@@ -1,7 +1,9 @@
-"""Many inputs, no signal, many classes, and very few rows."""
+"""Many inputs, no signal, a high ceiling, many classes, and very few rows."""
 
 import numpy as np
 import pytest
+from sklearn.datasets import load_wine
+from sklearn.model_selection import StratifiedKFold, cross_val_score
 
 from fuzzyweb import FuzzyClassifier, FuzzyRegressor
 
@@ -29,6 +31,13 @@ def test_pure_noise_gives_no_rules_and_says_so(rows, classes):
         return str(model.fit(random.random((rows, 6)), y).rulebook_)
 
     assert sum(text(seed).startswith("# No rules: OTHERWISE alone") for seed in range(10)) >= 9
+
+
+def test_a_higher_ceiling_does_not_hurt_a_small_table():
+    X, y = load_wine(return_X_y=True)
+    folds = StratifiedKFold(5, shuffle=True, random_state=0)
+    low, high = (cross_val_score(FuzzyClassifier(most), X, y, cv=folds) for most in (12, 30))
+    assert high.mean() >= low.mean() - 0.02
 
 
 def test_a_truth_table_of_four_rows_is_learned():
