@@ -12,7 +12,7 @@ run: .venv/app | app-tools
 
 test: lint | test-tools
 	$(BIN)/python -c "from fuzzyweb.assets import build_libraries; build_libraries()"
-	$(BIN)/pytest $(ARGS)
+	$(BIN)/pytest -n auto --maxprocesses 4 --dist loadfile $(ARGS)
 
 lint: .venv/dev $(NODE_MODULES)
 	$(BIN)/ruff check
