@@ -14,6 +14,7 @@ from fuzzyweb.web.sources.uploads import Upload
 from fuzzyweb.web.state.tab import Tab
 
 _LARGE_TABLE_BYTES = 50 * MB
+_TABS_PER_COLLECTION = 20
 
 
 class ServerFullError(FuzzywebError):
@@ -27,7 +28,7 @@ class Tabs:
         self.limits = limits
         self._tabs: dict[str, Tab] = {}
         self._absent_since: dict[str, float] = {}
-        self._reserved_bytes = 0
+        self._reserved_bytes = self._n_forgotten = 0
 
     def find(self, token: str | None) -> Tab | None:
         return self._tabs.get(token or "")
@@ -99,6 +100,10 @@ class Tabs:
 
     def _forget(self, token: str) -> None:
         del self._tabs[token], self._absent_since[token]
+        self._n_forgotten += 1
+        # A tab is a reference cycle, and Python's own full collections come too seldom to free it.
+        if self._n_forgotten % _TABS_PER_COLLECTION == 0:
+            gc.collect()
 
 
 def _has_own_work(tab: Tab) -> bool:
