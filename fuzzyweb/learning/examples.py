@@ -62,6 +62,10 @@ class Examples:
         deviation = self.values.std(axis=0, dtype=float)
         return np.where(deviation > 0, deviation, 1.0)
 
+    def loss(self, outputs: Array, values: Array) -> float:
+        """The mean squared error on any rows, in units of `spread`."""
+        return float(np.mean(np.square((outputs - values) / self.spread)))
+
     @classmethod
     def from_frames(
         cls,

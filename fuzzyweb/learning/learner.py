@@ -122,8 +122,7 @@ class Learner:
             if before.cost - self._fit.cost < 0.05:
                 break
         self._fit = plainer(self._fit)
-        errors = (space.book_of(self._fit.model).evaluate(rows) - values) / examples.spread
-        yield "finished", float(np.mean(np.square(errors)))
+        yield "finished", examples.loss(space.book_of(self._fit.model).evaluate(rows), values)
 
     def snapshot(self) -> Snapshot:
         space, circuit = self._objective.space, self._search.circuit

@@ -107,12 +107,11 @@ def of_sheet(sheet: Sheet, dataset: Dataset, step: int, phase: Phase, n_switches
 
 
 def _measure(evaluate: Callable[[Array], Array], part: Part, split: Split) -> Measure:
-    """The loss is the learner's: mean squared error, in units of each target's deviation."""
     if not len(part):
         return Measure()
     outputs = evaluate(part.rows)
-    loss = np.square((outputs - part.values) / split.examples.spread).mean()
-    return Measure(float(loss), score_outputs(outputs, part.values, split.classify))
+    loss = split.examples.loss(outputs, part.values)
+    return Measure(loss, score_outputs(outputs, part.values, split.classify))
 
 
 def _count_parameters(book: RuleBook) -> int:
