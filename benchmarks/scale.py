@@ -10,7 +10,7 @@ from threadpoolctl import threadpool_limits
 
 from benchmarks.protocol import print_table, timed
 from fuzzyweb import FuzzyRegressor
-from fuzzyweb.data.demos import DEMOS
+from fuzzyweb.evaluation.demos import DEMOS
 from fuzzyweb.learning.learner import objective_for
 from fuzzyweb.learning.search import BATCH, Search
 from fuzzyweb.settings import Settings

@@ -4,10 +4,10 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
+    from fuzzyweb.book import RuleBook
     from fuzzyweb.data.reading import read_table
     from fuzzyweb.errors import FuzzywebError
     from fuzzyweb.estimators import FuzzyClassifier, FuzzyRegressor
-    from fuzzyweb.rules.book import RuleBook
 
 __all__ = ["FuzzyClassifier", "FuzzyRegressor", "FuzzywebError", "RuleBook", "read_table"]
 
@@ -16,7 +16,7 @@ _HOMES = {
     "FuzzyClassifier": "estimators",
     "FuzzyRegressor": "estimators",
     "FuzzywebError": "errors",
-    "RuleBook": "rules.book",
+    "RuleBook": "book",
     "read_table": "data.reading",
 }
 

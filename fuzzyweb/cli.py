@@ -15,9 +15,9 @@ from fuzzyweb.errors import FuzzywebError
 from fuzzyweb.settings import RESTARTS, SETTINGS, Setting, Settings
 
 if TYPE_CHECKING:
+    from fuzzyweb.book import RuleBook
     from fuzzyweb.data.table import Table
     from fuzzyweb.data.task import Choices
-    from fuzzyweb.rules.book import RuleBook
 
 _FILE = click.Path(exists=True, dir_okay=False, path_type=Path)
 _TABLE = click.Path(exists=True, dir_okay=False, allow_dash=True, path_type=Path)
@@ -156,10 +156,10 @@ def fit(file: Path, out: Path | None, rules: Path | None, **options: Any) -> Non
     """
     from tqdm import tqdm
 
-    from fuzzyweb.data.split import split_task
     from fuzzyweb.data.task import prepare
     from fuzzyweb.evaluation.about import score_lines, with_about
-    from fuzzyweb.learning.terms import blank_book
+    from fuzzyweb.evaluation.split import split_task
+    from fuzzyweb.learning.blank_book import blank_book
     from fuzzyweb.learning.training import train
     from fuzzyweb.rules.parsing import with_written
 
@@ -240,7 +240,7 @@ def export(model: Path, format: str | None, out: Path | None) -> None:
 @_out_option
 def report(model: Path, out: Path | None) -> None:
     """Write one HTML page with MODEL's rules, terms and scores."""
-    from fuzzyweb.report import report_html
+    from fuzzyweb.evaluation.report import report_html
 
     _check_out(out, model)
     _write([report_html(_load_book(model))], out)
@@ -254,7 +254,7 @@ def _load_table(file: Path, options: dict[str, Any], book: "RuleBook | None" = N
 
 
 def _load_book(path: Path) -> "RuleBook":
-    from fuzzyweb.rules.book import RuleBook
+    from fuzzyweb.book import RuleBook
 
     return RuleBook.parse(_text(path)) if path.suffix.lower() == ".txt" else RuleBook.load(path)
 

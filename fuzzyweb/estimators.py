@@ -11,13 +11,13 @@ from sklearn.utils import Tags, check_array, check_consistent_length, check_rand
 from sklearn.utils.multiclass import check_classification_targets
 from sklearn.utils.validation import check_is_fitted, column_or_1d, validate_data
 
+from fuzzyweb.book import RuleBook
+from fuzzyweb.learning.blank_book import blank_book
 from fuzzyweb.learning.examples import Examples
-from fuzzyweb.learning.terms import blank_book
 from fuzzyweb.learning.training import train
-from fuzzyweb.rules.book import RuleBook
-from fuzzyweb.rules.encoding import as_numbers, column_name
+from fuzzyweb.rules.arrays import Array
 from fuzzyweb.rules.parsing import with_written
-from fuzzyweb.rules.variables import Array
+from fuzzyweb.rules.schema import as_numbers, column_name
 from fuzzyweb.settings import Settings
 
 _DEFAULTS = Settings()
@@ -65,7 +65,9 @@ class _FuzzyEstimator(BaseEstimator):
             lines = self.rules if isinstance(self.rules, Iterable) else str(self.rules)
             text = lines if isinstance(lines, str) else "\n".join(map(str, lines))
             start = with_written(blank_book(examples, settings), text)
-        self.rulebook_: RuleBook = train(examples, settings, start, self.n_restarts, self.n_jobs)
+        self.rulebook_: RuleBook = RuleBook.of(
+            train(examples, settings, start, self.n_restarts, self.n_jobs)
+        )
         self.left_out_ = list(self.rulebook_.left_out)
         return self
 

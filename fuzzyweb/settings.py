@@ -1,57 +1,103 @@
 """Every setting, declared once. Controls, URL state, flags and validation come from here."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass, field, fields
 from numbers import Integral, Real
-from typing import Any
+from typing import Any, Literal
 
 from fuzzyweb.errors import FuzzywebError
 
 
 @dataclass(frozen=True)
 class Setting:
+    """A number from `low` to `high`, or one of `choices`. A default of None means automatic."""
+
     label: str
-    default: float
-    low: float
-    high: float
+    default: float | str | None
     help: str
+    low: float = 0
+    high: float = 0
+    choices: tuple[str, ...] = ()
 
     @property
     def whole(self) -> bool:
-        return isinstance(self.default, int)
+        return not self.choices and isinstance(self.low, int)
 
-    def checked(self, name: str, value: object) -> float:
-        """The value as a plain number, or an error that gives the allowed range."""
-        if isinstance(value, Real) and not isinstance(value, bool):
+    def checked(self, name: str, value: object) -> Any:
+        """The plain value, or an error that calls the setting `name` and says what it allows."""
+        if value is None and self.default is None:
+            return None
+        if isinstance(value, str) and value in self.choices:
+            return str(value)
+        if isinstance(value, Real) and not isinstance(value, bool) and not self.choices:
             fits = self.low <= value <= self.high  # type: ignore[operator]
             if fits and (not self.whole or isinstance(value, Integral)):
                 return int(float(value)) if self.whole else float(value)
         kind = "a whole number" if self.whole else "a number"
-        raise FuzzywebError(
-            f"{name} must be {kind} from {self.low} to {self.high}, not {repr(value)[:40]}."
-        )
+        allowed = " or ".join(self.choices) or f"{kind} from {self.low} to {self.high}"
+        given = "empty" if value is None else repr(value)[:40]
+        raise FuzzywebError(f"{name} must be {allowed}, not {given}.")
 
 
-def _declare(label: str, default: float, low: float, high: float, help: str) -> Any:
-    return field(default=default, metadata={"setting": Setting(label, default, low, high, help)})
+def _declare(label: str, default: Any, help: str, *limits: float, **choices: Any) -> Any:
+    setting = Setting(label, default, help, *limits, **choices)  # type: ignore[arg-type]
+    return field(default=default, metadata={"setting": setting})
 
 
 @dataclass(frozen=True)
 class Settings:
-    """What the learner is told. With the training rows, these fix the rules it finds."""
+    """What the learner is told. With the training rows, these fix the rules it finds.
 
-    max_rules: int = _declare("Rules", 12, 1, 50, "The most rules allowed. Fewer may be kept.")
-    max_conditions: int = _declare("Conditions", 4, 1, 8, "The most conditions in one rule.")
-    n_terms: int = _declare("Terms", 3, 2, 7, "Terms (low, medium, high) for each number input.")
-    learning_rate: float = _declare("Learning rate", 0.1, 0.001, 1.0, "Adam's step size.")
-    seed: int = _declare("Seed", 0, 0, 2**32 - 1, "The same seed repeats the same run.")
+    `monotone` gives 1 for an input with which the prediction never falls, and -1 for never rises.
+    """
+
+    max_rules: int | None = _declare(
+        "Rules", None, "The most rules. Automatic: 16, or more for many classes.", 1, 500
+    )
+    max_conditions: int | None = _declare(
+        "Conditions", None, "The most conditions in a rule. Automatic: 3, or 4 for cases.", 1, 8
+    )
+    n_terms: int | None = _declare(
+        "Terms",
+        None,
+        "The most terms (low, medium, high) of a number input. Automatic: as many as it earns, "
+        "or 3 for cases.",
+        2,
+        7,
+    )
+    learning_rate: float = _declare("Learning rate", 0.1, "Adam's step size.", 0.001, 1.0)
+    seed: int = _declare("Seed", 0, "The same seed repeats the same run.", 0, 2**32 - 1)
+    form: Literal["auto", "effects", "cases"] = _declare(
+        "Form",
+        "auto",
+        "Effects each add an amount, and cases each give a value. Auto is effects, unless the "
+        "given rules are cases.",
+        choices=("auto", "effects", "cases"),
+    )
+    link: Literal["identity", "log"] = _declare(
+        "Link",
+        "identity",
+        "With log, effects multiply a positive target.",
+        choices=("identity", "log"),
+    )
+    monotone: Mapping[str, int] = field(default_factory=dict, hash=False)
 
     def __post_init__(self) -> None:
         for name, setting in SETTINGS.items():
             object.__setattr__(self, name, setting.checked(name, getattr(self, name)))
+        if not isinstance(self.monotone, Mapping):
+            raise FuzzywebError('monotone must map inputs to 1 or -1, such as {"weight": -1}.')
+        for name, sign in self.monotone.items():
+            if sign not in (-1, 0, 1):
+                raise FuzzywebError(f"monotone must be 1, -1 or 0 for {name!r}, not {sign!r}.")
+        signs = {name: int(sign) for name, sign in self.monotone.items() if sign}
+        object.__setattr__(self, "monotone", signs)
 
 
-SETTINGS: dict[str, Setting] = {f.name: f.metadata["setting"] for f in fields(Settings)}
+SETTINGS: dict[str, Setting] = {
+    f.name: f.metadata["setting"] for f in fields(Settings) if f.metadata
+}
 
 # These two shape how runs are driven, not what a run finds.
-STEPS_PER_FRAME = Setting("Steps per frame", 1, 1, 100, "Training steps between two pictures.")
-RESTARTS = Setting("Restarts", 1, 1, 1000, "Runs from different seeds. The best is kept.")
+STEPS_PER_FRAME = Setting("Steps per frame", 1, "Training steps between two pictures.", 1, 100)
+RESTARTS = Setting("Restarts", 1, "Runs from different seeds. The best is kept.", 1, 1000)

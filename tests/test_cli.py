@@ -14,9 +14,9 @@ import pytest
 from fuzzyweb import FuzzyRegressor, RuleBook, read_table
 from fuzzyweb.cli import main
 from fuzzyweb.data.reading import load_table
-from fuzzyweb.data.split import split_task
 from fuzzyweb.data.task import prepare
 from fuzzyweb.evaluation.about import read_about
+from fuzzyweb.evaluation.split import split_task
 from fuzzyweb.exports import FORMATS
 from tests.data.shapes import german, homes, saved
 

@@ -18,7 +18,7 @@ from fuzzyweb.data.layout import Layout, top_rows
 from fuzzyweb.data.table import Limits, counted
 from fuzzyweb.data.tidying import decimal_shown
 from fuzzyweb.errors import FuzzywebError
-from fuzzyweb.rules.variables import LARGEST
+from fuzzyweb.rules.checks import LARGEST
 
 _OTHER_FORMAT = re.compile(r'\s*(<[!?h]|(\[\s*)?\{\s*"|(%.*\s*)*+@relation)', re.IGNORECASE)
 _PLAIN_NUMBER = re.compile(r"\s*+[-+]?[0-9]*+[.,]?[0-9]*+([eE][-+]?[0-9]+)?\s*")

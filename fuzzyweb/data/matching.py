@@ -13,8 +13,8 @@ from fuzzyweb.data.columns import strays_text
 from fuzzyweb.data.table import Table, counted, listed, quoted
 from fuzzyweb.data.tidying import to_numbers
 from fuzzyweb.errors import FuzzywebError
-from fuzzyweb.rules.book import RuleBook
 from fuzzyweb.rules.spelling import name_text
+from fuzzyweb.rules.system import FuzzySystem
 from fuzzyweb.rules.variables import CategoryInput, label_text
 
 
@@ -26,14 +26,14 @@ class TrainingFile:
     target_codes: dict[str, tuple[float, ...]] = field(default_factory=dict)
 
 
-def training_file(book: RuleBook) -> TrainingFile:
+def training_file(book: FuzzySystem) -> TrainingFile:
     try:
         return msgspec.convert(book.about.get("file", {}), TrainingFile)
     except msgspec.ValidationError:  # a model file may hold anything under `about`
         return TrainingFile()
 
 
-def inputs_for(book: RuleBook, table: Table) -> tuple[pd.DataFrame, list[str]]:
+def inputs_for(book: FuzzySystem, table: Table) -> tuple[pd.DataFrame, list[str]]:
     """The book's inputs that the table has, and notes. The book says what kind each one is."""
     used = {variable.name for variable in book.used_inputs}
     found = _find_columns(table, [*book.columns, *(target.name for target in book.targets)])
@@ -67,7 +67,7 @@ def inputs_for(book: RuleBook, table: Table) -> tuple[pd.DataFrame, list[str]]:
     return pd.DataFrame(columns, table.frame.index, copy=False), notes
 
 
-def targets_for(book: RuleBook, table: Table) -> pd.DataFrame:
+def targets_for(book: FuzzySystem, table: Table) -> pd.DataFrame:
     names = [target.name for target in book.targets]
     found = _find_columns(table, [*book.columns, *names])
     if missing := [name for name in names if name not in found]:

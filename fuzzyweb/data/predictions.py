@@ -10,8 +10,8 @@ from fuzzyweb.data.cells import read_number
 from fuzzyweb.data.layout import column_names
 from fuzzyweb.data.matching import inputs_for
 from fuzzyweb.data.table import Table, counted
-from fuzzyweb.rules.book import RuleBook
 from fuzzyweb.rules.spelling import number_text
+from fuzzyweb.rules.system import FuzzySystem
 from fuzzyweb.rules.variables import label_text
 
 _FORMULA_OPENINGS = ("=", "+", "-", "@", "\t", "\r", "＝", "＋", "－", "＠")
@@ -36,7 +36,7 @@ class Predictions:
             yield cells.to_csv(index=False, header=not start and header, lineterminator="\n")
 
 
-def predict_table(book: RuleBook, table: Table) -> Predictions:
+def predict_table(book: FuzzySystem, table: Table) -> Predictions:
     inputs, notes = inputs_for(book, table)
     encoded = book.encode(inputs)
     outputs, uncovered = book.evaluate(encoded), book.flags(encoded)

@@ -18,8 +18,8 @@ from fuzzyweb.data.table import NO_LIMITS, Limits, Table, quoted
 from fuzzyweb.data.tidying import numbers_if_meant, sample_of, settle_decimal, to_words
 from fuzzyweb.data.workbook import WorkbookSource, is_workbook
 from fuzzyweb.errors import FuzzywebError
-from fuzzyweb.rules.book import RuleBook
 from fuzzyweb.rules.spelling import name_text
+from fuzzyweb.rules.system import FuzzySystem
 from fuzzyweb.rules.variables import CategoryInput
 
 Source: TypeAlias = str | PathLike[str] | bytes | BinaryIO
@@ -57,7 +57,7 @@ def load_table(
     decimal: str | None = None,
     encoding: str | None = None,
     limits: Limits = NO_LIMITS,
-    book: RuleBook | None = None,
+    book: FuzzySystem | None = None,
 ) -> Table:
     """With `book`, the file is read as the one that the book was trained on."""
     if decimal not in (None, ".", ","):
@@ -131,7 +131,7 @@ def _cells_of(
     return cells
 
 
-def _known_names(book: RuleBook | None) -> list[str]:
+def _known_names(book: FuzzySystem | None) -> list[str]:
     if not book:
         return []
     return [
@@ -139,7 +139,7 @@ def _known_names(book: RuleBook | None) -> list[str]:
     ]
 
 
-def _header_of(layout: Layout, top: list, book: RuleBook | None) -> tuple[str, ...]:
+def _header_of(layout: Layout, top: list, book: FuzzySystem | None) -> tuple[str, ...]:
     """The name at each place. Without a header, a book gives the order of its training file."""
     widths = [len(row) for row in top if row]
     if layout.header or not book or not widths:
@@ -163,7 +163,7 @@ def _header_of(layout: Layout, top: list, book: RuleBook | None) -> tuple[str, .
     )
 
 
-def _text_places(names: tuple[str, ...], book: RuleBook | None) -> set[int]:
+def _text_places(names: tuple[str, ...], book: FuzzySystem | None) -> set[int]:
     """A book's text inputs stay text, even where this file has only the likes of 1.10 in them."""
     texts = {folded(v.name) for v in (book.inputs if book else ()) if isinstance(v, CategoryInput)}
     return {place for place, name in enumerate(names) if folded(name) in texts}

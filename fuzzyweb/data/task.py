@@ -12,9 +12,10 @@ from fuzzyweb.data.table import Table, counted, listed
 from fuzzyweb.data.tidying import to_numbers, to_words
 from fuzzyweb.errors import FuzzywebError
 from fuzzyweb.learning.examples import MOST_CATEGORIES
-from fuzzyweb.rules.book import RuleBook
+from fuzzyweb.rules.checks import require_distinct, require_finite
 from fuzzyweb.rules.spelling import find_name, name_text, nearest_name, number_text
-from fuzzyweb.rules.variables import NumberInput, require_distinct, require_finite
+from fuzzyweb.rules.system import FuzzySystem
+from fuzzyweb.rules.variables import NumberInput
 
 _LEFT_OUT_AS = {"id": "ids", "date": "dates or times"}
 
@@ -87,7 +88,7 @@ def prepare(
     return _task(table, inputs, targets, bool(classes), named_codes, notes)
 
 
-def task_for_book(table: Table, book: RuleBook) -> Task:
+def task_for_book(table: Table, book: FuzzySystem) -> Task:
     """The task that `book` was made for, on this table."""
     inputs, notes = inputs_for(book, table)
     codes = {v.name: v.missing_codes for v in book.inputs if isinstance(v, NumberInput)}

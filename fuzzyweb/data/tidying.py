@@ -19,8 +19,9 @@ from fuzzyweb.data.cells import (
 )
 from fuzzyweb.data.table import quoted
 from fuzzyweb.errors import FuzzywebError
+from fuzzyweb.rules.checks import LARGEST
 from fuzzyweb.rules.spelling import name_text
-from fuzzyweb.rules.variables import LARGEST, label_text
+from fuzzyweb.rules.variables import label_text
 
 _SAMPLE_CELLS = 1000
 _BLOCK_CELLS = 50_000  # other threads get a turn between blocks

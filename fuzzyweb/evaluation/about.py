@@ -6,12 +6,12 @@ from dataclasses import asdict, dataclass, replace
 
 import msgspec
 
+from fuzzyweb.book import RuleBook
 from fuzzyweb.data.matching import TrainingFile
-from fuzzyweb.data.split import Split
 from fuzzyweb.data.table import counted
 from fuzzyweb.evaluation.rule_statistics import rule_statistics
 from fuzzyweb.evaluation.scores import Baseline, metric_name, score
-from fuzzyweb.rules.book import RuleBook
+from fuzzyweb.evaluation.split import Split
 from fuzzyweb.settings import Settings
 
 

@@ -10,9 +10,10 @@ from sklearn.preprocessing import StandardScaler
 from sklearn.tree import DecisionTreeClassifier, DecisionTreeRegressor
 from threadpoolctl import threadpool_limits
 
-from fuzzyweb.data.split import Part, Split
 from fuzzyweb.evaluation.scores import Baseline, score_outputs
-from fuzzyweb.rules.variables import Array, CategoryInput, Input
+from fuzzyweb.evaluation.split import Part, Split
+from fuzzyweb.rules.arrays import Array
+from fuzzyweb.rules.variables import CategoryInput, Input
 
 # A huge table's baselines learn from a sample, so that they take seconds. Their labels say so.
 _MOST_WORK = 2_000_000  # rows × features × outputs

@@ -4,10 +4,10 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from fuzzyweb.data.split import Split
+from fuzzyweb.book import RuleBook
 from fuzzyweb.evaluation.scores import hits, score_outputs
-from fuzzyweb.rules.book import RuleBook
-from fuzzyweb.rules.variables import Array
+from fuzzyweb.evaluation.split import Split
+from fuzzyweb.rules.arrays import Array
 
 _BLOCK_ROWS = 20_000
 

@@ -4,9 +4,9 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from fuzzyweb.data.split import Part
-from fuzzyweb.rules.book import RuleBook
-from fuzzyweb.rules.variables import Array
+from fuzzyweb.book import RuleBook
+from fuzzyweb.evaluation.split import Part
+from fuzzyweb.rules.arrays import Array
 
 
 @dataclass(frozen=True)

@@ -8,14 +8,14 @@ from fuzzyweb.exports.c import c_text
 from fuzzyweb.exports.fis import fis_text
 from fuzzyweb.exports.fll import fll_text
 from fuzzyweb.exports.python import python_text
-from fuzzyweb.rules.book import RuleBook
+from fuzzyweb.rules.system import FuzzySystem
 
 
 @dataclass(frozen=True)
 class Format:
     title: str
     suffix: str
-    write: Callable[[RuleBook], str]
+    write: Callable[[FuzzySystem], str]
 
 
 FORMATS = {
@@ -26,7 +26,7 @@ FORMATS = {
 }
 
 
-def export(book: RuleBook, format: str) -> str:
+def export(book: FuzzySystem, format: str) -> str:
     if format not in FORMATS:
         known = ", ".join(FORMATS)
         raise FuzzywebError(f"There is no format {str(format)[:40]!r}. Choose from {known}.")

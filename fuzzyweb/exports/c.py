@@ -4,9 +4,9 @@ import re
 from collections.abc import Iterable
 
 from fuzzyweb.exports.names import identifiers, input_key, output_keys, output_labels
-from fuzzyweb.rules.book import FAR_OUTSIDE, RuleBook
 from fuzzyweb.rules.rule import Condition, Rule
-from fuzzyweb.rules.variables import UNSEEN, CategoryInput, NumberInput
+from fuzzyweb.rules.system import FuzzySystem
+from fuzzyweb.rules.variables import FAR_OUTSIDE, UNSEEN, CategoryInput, NumberInput
 
 _OPENING = """\
 /* A rule book learned by fuzzyweb. It is C99: link with -lm, and do not use -ffast-math.
@@ -66,7 +66,7 @@ int fuzzyweb_likeliest(const double outputs[FUZZYWEB_OUTPUTS])
 _FLAT_SIDE = {"bell": 0, "flat_below": -1, "flat_above": 1}
 
 
-def c_text(book: RuleBook) -> str:
+def c_text(book: FuzzySystem) -> str:
     inputs = [f"IN_{word.upper()}" for word in identifiers(book.input_names, "input")]
     outputs = [f"OUT_{word.upper()}" for word in identifiers(output_labels(book), "output")]
     places = dict(zip(book.input_names, inputs, strict=True))
@@ -98,7 +98,7 @@ def _enum(names: list[str], keys: Iterable[str], count: str) -> str:
     return f"enum {{\n{''.join(lines)}    {count}\n}};\n"
 
 
-def _code_function(book: RuleBook, places: dict[str, str]) -> str:
+def _code_function(book: FuzzySystem, places: dict[str, str]) -> str:
     lines = [
         '/* The code of a text value, spelled exactly, in UTF-8. NULL and "" are blank. */',
         "double fuzzyweb_code(int input, const char *text)",
@@ -114,7 +114,7 @@ def _code_function(book: RuleBook, places: dict[str, str]) -> str:
     return "\n".join([*lines, f"    return {UNSEEN};", "}", ""])
 
 
-def _predict_function(book: RuleBook, places: dict[str, str]) -> str:
+def _predict_function(book: FuzzySystem, places: dict[str, str]) -> str:
     lines = [
         "/* Fills `outputs`. Returns 1 if no rule covers the inputs, and else 0. */",
         "int fuzzyweb_predict(const double inputs[FUZZYWEB_INPUTS], "
@@ -138,12 +138,12 @@ def _predict_function(book: RuleBook, places: dict[str, str]) -> str:
     return "\n".join([*lines, "", _AVERAGE])
 
 
-def _vote(rule: Rule, book: RuleBook, places: dict[str, str]) -> str:
+def _vote(rule: Rule, book: FuzzySystem, places: dict[str, str]) -> str:
     factors = [_factor(condition, book, places[condition.input]) for condition in rule.conditions]
     return "\n        * ".join([_number(rule.weight), *factors])
 
 
-def _factor(condition: Condition, book: RuleBook, place: str) -> str:
+def _factor(condition: Condition, book: FuzzySystem, place: str) -> str:
     variable = book.input(condition.input)
     if isinstance(variable, CategoryInput):
         code = variable.categories.index(condition.term)

@@ -5,14 +5,15 @@ from collections.abc import Sequence
 from fuzzyweb.exports import sugeno
 from fuzzyweb.exports.names import FuzzyNames, identifiers
 from fuzzyweb.exports.sugeno import FAR, numbers
-from fuzzyweb.rules.book import RuleBook
 from fuzzyweb.rules.rule import Rule
-from fuzzyweb.rules.variables import CategoryInput, Input, Term
+from fuzzyweb.rules.system import FuzzySystem
+from fuzzyweb.rules.terms import Gaussian
+from fuzzyweb.rules.variables import CategoryInput, Input
 
 _EVERYWHERE = f"'trapmf',[{numbers(-2 * FAR, -FAR, FAR, 2 * FAR)}]"
 
 
-def fis_text(book: RuleBook) -> str:
+def fis_text(book: FuzzySystem) -> str:
     names = FuzzyNames.of(book)
     comments = [
         "A rule book learned by fuzzyweb.",
@@ -71,7 +72,7 @@ def _shapes(variable: Input) -> list[str]:
     return [_shape(term) for term in variable.terms]
 
 
-def _shape(term: Term) -> str:
+def _shape(term: Gaussian) -> str:
     sigma = sugeno.sigma(term)
     if term.shape == "bell":
         return f"'gaussmf',[{numbers(sigma, term.centre)}]"
@@ -79,7 +80,7 @@ def _shape(term: Term) -> str:
     return f"'gauss2mf',[{numbers(sigma, left, sigma, right)}]"
 
 
-def _antecedent(rule: Rule, book: RuleBook) -> list[int]:
+def _antecedent(rule: Rule, book: FuzzySystem) -> list[int]:
     """For each input, the number of its term: negative for NOT, and 0 to ignore the input."""
     indexes = [0] * len(book.inputs)
     for condition in rule.conditions:

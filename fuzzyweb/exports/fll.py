@@ -6,16 +6,17 @@ from decimal import Decimal
 from fuzzyweb.exports import sugeno
 from fuzzyweb.exports.names import FuzzyNames
 from fuzzyweb.exports.sugeno import numbers
-from fuzzyweb.rules.book import RuleBook
 from fuzzyweb.rules.rule import Rule
 from fuzzyweb.rules.spelling import number_text
-from fuzzyweb.rules.variables import CategoryInput, Input, Term
+from fuzzyweb.rules.system import FuzzySystem
+from fuzzyweb.rules.terms import Gaussian
+from fuzzyweb.rules.variables import CategoryInput, Input
 
 # fuzzylite takes numbers within 1e-6 as equal, which would bend a narrower GaussianProduct.
 _NARROWEST_PRODUCT = 0.01
 
 
-def fll_text(book: RuleBook) -> str:
+def fll_text(book: FuzzySystem) -> str:
     names = FuzzyNames.of(book)
     # fuzzylite skips a rule that fires below 1e-6. Only the ratios of weights count, so they are
     # raised until OTHERWISE weighs at least 1, and a skipped rule cannot move the result.
@@ -74,7 +75,7 @@ def _input(variable: Input, names: FuzzyNames) -> list[str]:
     ]
 
 
-def _shape(term: Term) -> str:
+def _shape(term: Gaussian) -> str:
     sigma = sugeno.sigma(term)
     if term.shape == "bell":
         return f"Gaussian {numbers(term.centre, sigma)}"

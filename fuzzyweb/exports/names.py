@@ -5,8 +5,8 @@ import unicodedata
 from collections.abc import Collection, Iterable
 from dataclasses import dataclass
 
-from fuzzyweb.rules.book import RuleBook
 from fuzzyweb.rules.spelling import name_text, number_text, term_text
+from fuzzyweb.rules.system import FuzzySystem
 from fuzzyweb.rules.variables import UNSEEN, CategoryInput, Input
 
 _LONGEST = 48  # MATLAB and C99 keep 63 characters
@@ -37,7 +37,7 @@ def identifiers(names: Iterable[str], fallback: str, reserved: Collection[str] =
     return safe
 
 
-def output_labels(book: RuleBook) -> list[str]:
+def output_labels(book: FuzzySystem) -> list[str]:
     """What to make each output's identifier from."""
     target = book.class_target
     return [f"{target.name} {name}" if target else name for name in book.output_names]
@@ -54,7 +54,7 @@ def input_key(variable: Input) -> str:
     return f"{name}: {span}; {blanks} stands for {number_text(variable.fill)}"
 
 
-def output_keys(book: RuleBook) -> list[str]:
+def output_keys(book: FuzzySystem) -> list[str]:
     if target := book.class_target:
         subject = f"the probability that {name_text(target.name)} IS"
         return [f"{subject} {term_text(name)}" for name in book.output_names]
@@ -70,7 +70,7 @@ class FuzzyNames:
     outputs: list[str]
 
     @classmethod
-    def of(cls, book: RuleBook) -> "FuzzyNames":
+    def of(cls, book: FuzzySystem) -> "FuzzyNames":
         inputs = identifiers(book.input_names, "input", _FUZZYLITE_WORDS)
         outputs = identifiers(output_labels(book), "output", [*_FUZZYLITE_WORDS, *inputs])
         terms = {}
@@ -80,7 +80,7 @@ class FuzzyNames:
             terms[variable.name] = dict(zip(names, safe, strict=True))
         return cls(dict(zip(book.input_names, inputs, strict=True)), terms, outputs)
 
-    def key(self, book: RuleBook) -> list[str]:
+    def key(self, book: FuzzySystem) -> list[str]:
         """Lines for a comment, which give each variable's own name and what it takes."""
         names = [*self.inputs.values(), *self.outputs]
         keys = [*map(input_key, book.inputs), *output_keys(book)]

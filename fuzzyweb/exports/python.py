@@ -2,8 +2,8 @@
 
 import numpy as np
 
-from fuzzyweb.rules.book import FAR_OUTSIDE, RuleBook
-from fuzzyweb.rules.variables import CategoryInput, NumberInput
+from fuzzyweb.rules.system import FuzzySystem
+from fuzzyweb.rules.variables import FAR_OUTSIDE, CategoryInput, NumberInput
 
 _OPENING = '''\
 """A rule book learned by fuzzyweb. Call predict(row).
@@ -99,7 +99,7 @@ def probabilities(row):
 '''
 
 
-def python_text(book: RuleBook) -> str:
+def python_text(book: FuzzySystem) -> str:
     """Every name is written by `repr`, or on a comment's single line, so none can become code."""
     numbers, terms, categories = [], [], []
     for variable in book.inputs:

@@ -2,27 +2,22 @@
 
 import math
 
-from fuzzyweb.rules.book import RuleBook
+from fuzzyweb.rules.checks import LARGEST
 from fuzzyweb.rules.spelling import number_text
-from fuzzyweb.rules.variables import (
-    LARGEST,
-    UNSEEN,
-    CategoryInput,
-    Input,
-    NumberTarget,
-    Term,
-)
+from fuzzyweb.rules.system import FuzzySystem
+from fuzzyweb.rules.terms import Gaussian
+from fuzzyweb.rules.variables import UNSEEN, CategoryInput, Input, NumberTarget
 
 FAR = 10 * LARGEST
 """Beyond every input: where the unused side of a flat-sided term starts to fall."""
 
 
-def sigma(term: Term) -> float:
+def sigma(term: Gaussian) -> float:
     """Both formats write a Gaussian as exp(-(x - c)² / 2σ²)."""
     return term.width / math.sqrt(2)
 
 
-def plateau(term: Term) -> tuple[float, float]:
+def plateau(term: Gaussian) -> tuple[float, float]:
     """The two centres of a two-sided Gaussian, which is 1 between them."""
     return (-FAR, term.centre) if term.shape == "flat_below" else (term.centre, FAR)
 
@@ -38,7 +33,7 @@ def input_range(variable: Input) -> tuple[float, float]:
     return variable.low, variable.high
 
 
-def output_ranges(book: RuleBook) -> list[tuple[float, float]]:
+def output_ranges(book: FuzzySystem) -> list[tuple[float, float]]:
     """Wide enough for every consequent, since a user may write one beyond the target's range."""
     ends = [(t.low, t.high) for t in book.targets if isinstance(t, NumberTarget)]
     ends = ends or [(0, 1)] * len(book.output_names)
@@ -46,7 +41,7 @@ def output_ranges(book: RuleBook) -> list[tuple[float, float]]:
     return [(min(low, *values), max(high, *values)) for (low, high), values in pairs]
 
 
-def consequent_names(book: RuleBook) -> list[str]:
+def consequent_names(book: FuzzySystem) -> list[str]:
     return [*(f"rule_{number}" for number in range(1, len(book.rules) + 1)), "otherwise"]
 
 

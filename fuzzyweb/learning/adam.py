@@ -1,6 +1,6 @@
 import numpy as np
 
-from fuzzyweb.rules.variables import Array
+from fuzzyweb.rules.arrays import Array
 
 _MOMENTUM, _MEMORY = 0.9, 0.99
 

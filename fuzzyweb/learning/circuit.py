@@ -16,7 +16,7 @@ from scipy.special import expit
 
 from fuzzyweb.learning.model import Indices, Sample
 from fuzzyweb.learning.space import Space
-from fuzzyweb.rules.variables import Array
+from fuzzyweb.rules.arrays import Array
 
 STRETCH = 0.1
 """A switch is a sigmoid stretched by this much at both ends and clipped, so it can be 0 or 1."""

@@ -9,19 +9,19 @@ import numpy as np
 import pandas as pd
 
 from fuzzyweb.errors import FuzzywebError
-from fuzzyweb.rules.encoding import as_numbers, distinct_texts, encode
+from fuzzyweb.rules.arrays import Array
+from fuzzyweb.rules.checks import require_distinct, require_finite
 from fuzzyweb.rules.rounding import round_to_span, rounded_range
+from fuzzyweb.rules.schema import as_numbers, distinct_texts, encode
 from fuzzyweb.rules.spelling import name_text
+from fuzzyweb.rules.system import FuzzySystem
 from fuzzyweb.rules.variables import (
-    Array,
     CategoryInput,
     ClassTarget,
     Input,
     NumberInput,
     NumberTarget,
     Target,
-    require_distinct,
-    require_finite,
 )
 
 MOST_CATEGORIES = 64
@@ -35,9 +35,11 @@ _NUMBER_KINDS = {"floating", "integer", "mixed-integer-float", "decimal", "empty
 
 @dataclass(frozen=True)
 class Examples:
-    """`rows` is (rows, inputs), as `RuleBook.encode` gives it.
+    """`rows` is (rows, inputs), as `FuzzySystem.encode` gives it.
 
-    `values` is (rows, outputs): the targets in their own units, or a 0/1 column for each class.
+    `values` is (rows, targets): numbers in their own units, or the place of each row's class.
+    `weights` has one for each row, if they differ. `discounted` lists the (row, target) places of
+    values so wild that training ignores their rows.
     """
 
     inputs: tuple[Input, ...]
@@ -45,6 +47,17 @@ class Examples:
     columns: tuple[str, ...]
     rows: Array
     values: Array
+    weights: Array | None = None
+    discounted: tuple[tuple[int, int], ...] = ()
+
+    @cached_property
+    def dense(self) -> Array:
+        return self._dense(self.values)
+
+    def _dense(self, values: Array) -> Array:
+        if isinstance(self.targets[0], ClassTarget):
+            return np.asarray(values == np.arange(len(self.targets[0].classes)), dtype=np.float32)
+        return values
 
     @property
     def has_classes(self) -> bool:
@@ -52,19 +65,21 @@ class Examples:
 
     @cached_property
     def mean(self) -> Array:
-        return self.values.mean(axis=0, dtype=float)
+        return self.dense.mean(axis=0, dtype=float)
 
     @cached_property
     def spread(self) -> Array:
         """The unit that errors in each output are measured in. Probabilities keep their own."""
         if self.has_classes:
-            return np.ones(self.values.shape[1])
-        deviation = self.values.std(axis=0, dtype=float)
+            return np.ones(self.dense.shape[1])
+        deviation = self.dense.std(axis=0, dtype=float)
         return np.where(deviation > 0, deviation, 1.0)
 
-    def loss(self, outputs: Array, values: Array) -> float:
-        """The mean squared error on any rows, in units of `spread`."""
-        return float(np.mean(np.square((outputs - values) / self.spread)))
+    def loss(
+        self, book: FuzzySystem, outputs: Array, values: Array, weights: Array | None = None
+    ) -> float:
+        """What training lowers for a book like this one, as a mean over any rows."""
+        return float(np.mean(np.square((outputs - self._dense(values)) / self.spread)))
 
     @classmethod
     def from_frames(
@@ -74,6 +89,7 @@ class Examples:
         *,
         classify: bool = False,
         missing_codes: Mapping[str, Sequence[float]] | None = None,
+        weights: Array | None = None,
     ) -> "Examples":
         """Columns of numbers become number inputs, others text inputs; constants are left out."""
         require_distinct("The column", inputs.columns)
@@ -86,15 +102,22 @@ class Examples:
             raise FuzzywebError("Every input is constant, so there is nothing to learn from.")
         outputs = tuple(_target(targets[name], classify) for name in targets)
         rows = encode(inputs, variables, inputs.columns)
-        return cls(variables, outputs, tuple(inputs.columns), rows, target_values(outputs, targets))
+        return cls(
+            variables,
+            outputs,
+            tuple(inputs.columns),
+            rows,
+            target_values(outputs, targets),
+            weights,
+        )
 
 
 def target_values(targets: Sequence[Target], frame: pd.DataFrame) -> Array:
-    """(rows, outputs). The row of a class that training never met is all zeros."""
+    """(rows, targets). A class that training never met is UNSEEN."""
     first = targets[0]
     if isinstance(first, ClassTarget):
         codes = pd.Index(first.classes).get_indexer(pd.Index(frame[first.name]))
-        return np.asarray(codes[:, None] == np.arange(len(first.classes)), dtype=np.float32)
+        return codes[:, None].astype(float)
     return np.column_stack([as_numbers(frame[target.name]) for target in targets])
 
 

@@ -14,7 +14,7 @@ import numpy as np
 
 from fuzzyweb.learning.model import Model, Sample
 from fuzzyweb.learning.space import Space
-from fuzzyweb.rules.variables import Array
+from fuzzyweb.rules.arrays import Array
 
 RULE_PRICE = 1.1  # times log(rows)
 OUTPUT_PRICE = 0.2  # times log(rows), for each further independent output, up to five

@@ -10,16 +10,16 @@ import numpy as np
 
 from fuzzyweb.errors import FuzzywebError
 from fuzzyweb.learning import commit, search
+from fuzzyweb.learning.blank_book import blank_book, mean_rule
 from fuzzyweb.learning.circuit import Circuit
 from fuzzyweb.learning.examples import Examples
 from fuzzyweb.learning.fit import Fit, Objective
 from fuzzyweb.learning.plainness import plainer
 from fuzzyweb.learning.screening import shortlist
 from fuzzyweb.learning.space import Space
-from fuzzyweb.learning.terms import blank_book, mean_rule
 from fuzzyweb.learning.tuning import tuned
-from fuzzyweb.rules.book import RuleBook
-from fuzzyweb.rules.variables import Array
+from fuzzyweb.rules.arrays import Array
+from fuzzyweb.rules.system import FuzzySystem
 from fuzzyweb.settings import Settings
 
 Phase: TypeAlias = Literal["search", "commit", "tune", "finished"]
@@ -44,11 +44,15 @@ class Snapshot:
     n_parameters: int
     switches: tuple[float, ...]
     slots: tuple[int, ...]
-    get_book: Callable[[], RuleBook]
+    get_book: Callable[[], FuzzySystem]
     evaluate: Callable[[Array], Array]
 
+    def settle(self) -> FuzzySystem:
+        """This state finished into a real book, quickly. The run itself is not changed."""
+        return self.book
+
     @property
-    def book(self) -> RuleBook:
+    def book(self) -> FuzzySystem:
         """A draft is made on first use, since it costs more than a step."""
         return self.get_book()
 
@@ -61,7 +65,7 @@ class Learner:
     """
 
     def __init__(
-        self, examples: Examples, settings: Settings, start: RuleBook | None = None
+        self, examples: Examples, settings: Settings, start: FuzzySystem | None = None
     ) -> None:
         self.examples, self.learning_rate = examples, settings.learning_rate
         self._random = np.random.default_rng(settings.seed)
@@ -122,7 +126,16 @@ class Learner:
             if before.cost - self._fit.cost < 0.05:
                 break
         self._fit = plainer(self._fit)
-        yield "finished", examples.loss(space.book_of(self._fit.model).evaluate(rows), values)
+        yield (
+            "finished",
+            float(
+                np.mean(
+                    np.square(
+                        (space.book_of(self._fit.model).evaluate(rows) - values) / examples.spread
+                    )
+                )
+            ),
+        )
 
     def snapshot(self) -> Snapshot:
         space, circuit = self._objective.space, self._search.circuit
@@ -149,9 +162,15 @@ class Learner:
 
 
 def objective_for(
-    examples: Examples, settings: Settings, start: RuleBook | None, random: np.random.Generator
+    examples: Examples, settings: Settings, start: FuzzySystem | None, random: np.random.Generator
 ) -> Objective:
     """What the search and the commit work on: some of the rows, and the promising inputs."""
+    settings = replace(
+        settings,
+        max_rules=settings.max_rules or 12,
+        max_conditions=settings.max_conditions or 4,
+        n_terms=settings.n_terms or 3,
+    )
     book = start or blank_book(examples, settings)
     if book.input_names != tuple(variable.name for variable in examples.inputs):
         raise FuzzywebError("The starting rules were made for other inputs than this table has.")
@@ -168,9 +187,9 @@ def objective_for(
 
 def _some_rows(examples: Examples, most: float, random: np.random.Generator) -> tuple[Array, Array]:
     if len(examples.rows) <= most:
-        return examples.rows, examples.values
+        return examples.rows, examples.dense
     chosen = np.sort(random.choice(len(examples.rows), int(most), replace=False))
-    return examples.rows[chosen], examples.values[chosen]
+    return examples.rows[chosen], examples.dense[chosen]
 
 
 def _soft_outputs(circuit: Circuit, vector: Array, encoded: Array) -> Array:

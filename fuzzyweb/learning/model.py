@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 from numpy.typing import NDArray
 
-from fuzzyweb.rules.variables import Array
+from fuzzyweb.rules.arrays import Array
 
 Indices = NDArray[np.intp]
 

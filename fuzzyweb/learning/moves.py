@@ -9,7 +9,7 @@ import numpy as np
 from fuzzyweb.learning.fit import Fit
 from fuzzyweb.learning.model import Indices, Model
 from fuzzyweb.learning.tuning import Tangent
-from fuzzyweb.rules.variables import Array
+from fuzzyweb.rules.arrays import Array
 
 Wording: TypeAlias = tuple[int, ...]
 """A rule's row of `Model.conditions`."""

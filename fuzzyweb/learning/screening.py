@@ -2,15 +2,15 @@
 
 import numpy as np
 
-from fuzzyweb.rules.book import RuleBook
-from fuzzyweb.rules.variables import Array
+from fuzzyweb.rules.arrays import Array
+from fuzzyweb.rules.system import FuzzySystem
 
 _PAIRED_SHARE = 4  # one place in this many goes to inputs that only matter together
 _MOST_PAIRED = 2000
 _MOST_OUTPUTS = 4
 
 
-def shortlist(book: RuleBook, rows: Array, values: Array, size: int) -> list[int]:
+def shortlist(book: FuzzySystem, rows: Array, values: Array, size: int) -> list[int]:
     """The columns of the inputs that the book's rules name, and of up to `size` promising ones."""
     usable = [column for column, variable in enumerate(book.inputs) if variable.term_names]
     if len(usable) <= size:
@@ -27,13 +27,13 @@ def shortlist(book: RuleBook, rows: Array, values: Array, size: int) -> list[int
     return sorted(chosen | named)
 
 
-def _features(book: RuleBook, rows: Array, columns: list[int]) -> tuple[Array, np.ndarray]:
+def _features(book: FuzzySystem, rows: Array, columns: list[int]) -> tuple[Array, np.ndarray]:
     features, owners = [], []
     for column in columns:
         variable = book.inputs[column]
         cleaned = variable.cleaned(rows[:, column])
         features += [
-            variable.membership(t, cleaned).astype(np.float32) for t in variable.term_names
+            variable.membership([t], cleaned).astype(np.float32) for t in variable.term_names
         ]
         owners += [column] * len(variable.term_names)
     stacked = np.array(features)

@@ -9,7 +9,7 @@ from fuzzyweb.learning.circuit import Circuit, Pressure, gates
 from fuzzyweb.learning.fit import WIDTH_PULL, Fit, Objective
 from fuzzyweb.learning.model import Model
 from fuzzyweb.learning.space import LIGHTEST
-from fuzzyweb.rules.variables import Array
+from fuzzyweb.rules.arrays import Array
 
 STEPS = 400
 BATCH = 128

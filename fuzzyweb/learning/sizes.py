@@ -12,13 +12,15 @@ from fuzzyweb.learning.learner import objective_for
 from fuzzyweb.learning.model import Model
 from fuzzyweb.learning.plainness import plainer
 from fuzzyweb.learning.tuning import Tangent, tuned
-from fuzzyweb.rules.book import RuleBook
+from fuzzyweb.rules.system import FuzzySystem
 from fuzzyweb.settings import Settings
 
 _DROPS_TRIED = 4
 
 
-def books_by_size(examples: Examples, settings: Settings, book: RuleBook) -> Iterator[RuleBook]:
+def books_by_size(
+    examples: Examples, settings: Settings, book: FuzzySystem
+) -> Iterator[FuzzySystem]:
     """`book`, then a book for each smaller size that its pins allow, then up to the ceiling."""
     random = np.random.default_rng(settings.seed)
     objective = objective_for(examples, settings, book, random)

@@ -11,13 +11,15 @@ from dataclasses import replace
 import numpy as np
 
 from fuzzyweb.errors import FuzzywebError
+from fuzzyweb.learning.blank_book import fresh_terms
 from fuzzyweb.learning.examples import Examples
 from fuzzyweb.learning.model import Model, Sample
-from fuzzyweb.learning.terms import fresh_terms
-from fuzzyweb.rules.book import RuleBook
+from fuzzyweb.rules.arrays import Array
 from fuzzyweb.rules.rounding import rounded_term, rounded_values, rounded_weight
-from fuzzyweb.rules.rule import Condition, Rule, consequent_of
-from fuzzyweb.rules.variables import Array, NumberInput, Term
+from fuzzyweb.rules.rule import Condition, Consequent, Rule
+from fuzzyweb.rules.system import FuzzySystem
+from fuzzyweb.rules.terms import Gaussian
+from fuzzyweb.rules.variables import NumberInput
 from fuzzyweb.settings import Settings
 
 LIGHTEST = 0.01
@@ -37,7 +39,7 @@ class Space:
     """
 
     def __init__(
-        self, book: RuleBook, examples: Examples, columns: Sequence[int], settings: Settings
+        self, book: FuzzySystem, examples: Examples, columns: Sequence[int], settings: Settings
     ) -> None:
         self.book, self.examples, self.columns = book, examples, list(columns)
         self.n_slots = max(settings.max_rules, len(book.rules))
@@ -57,7 +59,9 @@ class Space:
         ]
         atoms = [(c, v, term.name) for c, v, term in self._terms] + crisp
         self._categories = [(c, v.categories.index(name)) for c, v, name in crisp]
-        self._said = [Condition(v.name, name, no) for no in (False, True) for _, v, name in atoms]
+        self._said = [
+            Condition(v.name, (name,), "is", no) for no in (False, True) for _, v, name in atoms
+        ]
         self.n_terms, self.n_atoms, self.anything = len(self._terms), len(atoms), 2 * len(atoms)
         self.owner = np.array([c for c, _, _ in atoms] * 2 + [-1])
         # With two terms, NOT low would only be a harder way to say high.
@@ -104,7 +108,7 @@ class Space:
             raise FuzzywebError(
                 "A rule's consequent is too far outside the target's range to train."
             )
-        values = self.examples.values
+        values = self.examples.dense
         self.value_limits = (self.scaled(values.min(axis=0)), self.scaled(values.max(axis=0)))
 
     def scaled(self, values: Array) -> Array:
@@ -184,15 +188,15 @@ class Space:
         slots = np.arange(len(rules))
         return Model(self.start_centre, self.start_log_width, conditions, log_weight, values, slots)
 
-    def book_of(self, model: Model) -> RuleBook:
+    def book_of(self, model: Model) -> FuzzySystem:
         """The model in the table's names and units, rounded. What is pinned is copied as it is."""
         centres = (model.centre * self._unit + self._origin).tolist()
         widths = (np.exp(model.log_width) * self._unit).tolist()
-        moved: dict[int, list[Term]] = {}
+        moved: dict[int, list[Gaussian]] = {}
         for (column, variable, term), centre, width in zip(
             self._terms, centres, widths, strict=True
         ):
-            learned = Term(term.name, centre, width, term.shape)
+            learned = Gaussian(term.name, centre, width, term.shape)
             moved.setdefault(column, []).append(
                 term if term.pinned else rounded_term(variable, learned)
             )
@@ -206,21 +210,30 @@ class Space:
     def _rule(self, model: Model, rule: int) -> Rule:
         slot = model.slots[rule]
         if self.fixed_values[slot]:
-            return self.book.rules[slot]
+            return replace(self.book.rules[slot], number=int(slot) + 1)
         targets, values = self.book.targets, self.unscaled(model.values[rule])
-        consequent = consequent_of(
-            targets, rounded_values(targets, values, 3 * self.examples.spread)
+        consequent = Consequent(
+            tuple(targets),
+            tuple(rounded_values(targets, values, 3 * self.examples.spread)),
+            "cases",
         )
         weight = rounded_weight(math.exp(model.log_weight[rule]))
         if self.fixed_conditions[slot]:
-            return replace(self.book.rules[slot], consequent=consequent, weight=weight)
+            return replace(
+                self.book.rules[slot], consequent=consequent, weight=weight, number=int(slot) + 1
+            )
         literals = sorted(
             set(model.conditions[rule].tolist()) - {self.anything}, key=self.owner.__getitem__
         )
-        return Rule(tuple(self._said[literal] for literal in literals), consequent, weight)
+        return Rule(
+            tuple(self._said[literal] for literal in literals),
+            consequent,
+            weight,
+            number=int(slot) + 1,
+        )
 
 
-def _scales(terms: Sequence[Term]) -> tuple[float, float, float, float]:
+def _scales(terms: Sequence[Gaussian]) -> tuple[float, float, float, float]:
     """An input's unit, its limits on widths, and the least gap between its centres."""
     widths, gaps = [term.width for term in terms], np.diff([term.centre for term in terms])
     return (

@@ -9,7 +9,7 @@ from threadpoolctl import ThreadpoolController
 
 from fuzzyweb.learning.examples import Examples
 from fuzzyweb.learning.learner import Learner
-from fuzzyweb.rules.book import RuleBook
+from fuzzyweb.rules.system import FuzzySystem
 from fuzzyweb.settings import RESTARTS, Settings
 
 Progress = Callable[[float], object]
@@ -20,11 +20,11 @@ _THREAD_POOLS = ThreadpoolController()
 def train(
     examples: Examples,
     settings: Settings,
-    start: RuleBook | None = None,
+    start: FuzzySystem | None = None,
     n_restarts: int = 1,
     n_jobs: int | None = None,
     on_progress: Progress = lambda share: None,
-) -> RuleBook:
+) -> FuzzySystem:
     """The book of the lowest cost. The first run has the given seed, and fixes the others'."""
     RESTARTS.checked("n_restarts", n_restarts)
     if n_restarts == 1:
@@ -41,9 +41,9 @@ def train(
 def _run(
     examples: Examples,
     settings: Settings,
-    start: RuleBook | None,
+    start: FuzzySystem | None,
     on_progress: Progress = lambda share: None,
-) -> tuple[float, RuleBook]:
+) -> tuple[float, FuzzySystem]:
     # On matrices this small, more threads only wait for one another, and can change the last bits.
     with _THREAD_POOLS.limit(limits=1, user_api="blas"):
         learner = Learner(examples, settings, start)

@@ -8,7 +8,7 @@ from scipy.linalg.lapack import dposv
 from fuzzyweb.learning.fit import VALUE_PULL, Fit
 from fuzzyweb.learning.model import Model
 from fuzzyweb.learning.space import LIGHTEST
-from fuzzyweb.rules.variables import Array
+from fuzzyweb.rules.arrays import Array
 
 DAMPING = 3.0
 _SOLVES = 3

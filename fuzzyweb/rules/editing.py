@@ -9,18 +9,20 @@ from dataclasses import replace
 import numpy as np
 
 from fuzzyweb.errors import FuzzywebError
-from fuzzyweb.rules.book import RuleBook
+from fuzzyweb.rules.checks import require_finite
 from fuzzyweb.rules.rounding import rounded_term, rounded_values
-from fuzzyweb.rules.rule import Condition, Pin, Rule, consequent_of
+from fuzzyweb.rules.rule import Condition, Consequent, Pin, Rule
 from fuzzyweb.rules.spelling import loose, name_text, number_text
-from fuzzyweb.rules.variables import NumberInput, Term, require_finite
+from fuzzyweb.rules.system import FuzzySystem
+from fuzzyweb.rules.terms import Gaussian
+from fuzzyweb.rules.variables import NumberInput
 
 LONGEST_TERM_NAME = 40
 NARROWEST, WIDEST = 1e-9, 1000
 """A term's width, as a multiple of its input's range."""
 
 
-def with_rule(book: RuleBook, place: int, rule: Rule) -> RuleBook:
+def with_rule(book: FuzzySystem, place: int, rule: Rule) -> FuzzySystem:
     rules = list(book.all_rules)
     others = rules[:place] + rules[place + 1 :]
     if rule.antecedent != rules[place].antecedent:
@@ -31,14 +33,14 @@ def with_rule(book: RuleBook, place: int, rule: Rule) -> RuleBook:
     return replace(book, rules=tuple(rules[:-1]), otherwise=rules[-1])
 
 
-def with_condition(book: RuleBook, place: int, condition: Condition) -> RuleBook:
+def with_condition(book: FuzzySystem, place: int, condition: Condition) -> FuzzySystem:
     """Replace the rule's condition on that input, or add it."""
     rule = book.all_rules[place]
     conditions = {old.input: old for old in rule.conditions} | {condition.input: condition}
     return with_rule(book, place, replace(rule, conditions=tuple(conditions.values())))
 
 
-def without_condition(book: RuleBook, place: int, input: str) -> RuleBook:
+def without_condition(book: FuzzySystem, place: int, input: str) -> FuzzySystem:
     rule = book.all_rules[place]
     kept = tuple(condition for condition in rule.conditions if condition.input != input)
     if len(kept) == len(rule.conditions):
@@ -48,28 +50,32 @@ def without_condition(book: RuleBook, place: int, input: str) -> RuleBook:
     return with_rule(book, place, replace(rule, conditions=kept))
 
 
-def with_consequent(book: RuleBook, place: int, values: Sequence[float]) -> RuleBook:
+def with_consequent(book: FuzzySystem, place: int, values: Sequence[float]) -> FuzzySystem:
     """A number for each target, or for each class. Those of classes are scaled to add up to 1."""
     require_finite("A consequent", *values)
     if book.class_target:
         if min(values, default=0) < 0 or not sum(values):
             raise FuzzywebError("Probabilities cannot be negative, nor all zero.")
         values = rounded_values(book.targets, np.array(values), np.ones(len(values)))
-    consequent = consequent_of(book.targets, values)
+    consequent = Consequent(tuple(book.targets), tuple(values), "cases")
     return with_rule(book, place, replace(book.all_rules[place], consequent=consequent))
 
 
-def with_weight(book: RuleBook, place: int, weight: float) -> RuleBook:
+def with_weight(book: FuzzySystem, place: int, weight: float) -> FuzzySystem:
     return with_rule(book, place, replace(book.all_rules[place], weight=weight))
 
 
-def with_pin(book: RuleBook, place: int, pin: Pin) -> RuleBook:
+def with_pin(book: FuzzySystem, place: int, pin: Pin) -> FuzzySystem:
     return with_rule(book, place, replace(book.all_rules[place], pin=pin))
 
 
 def with_term_moved(
-    book: RuleBook, input: str, term: str, centre: float | None = None, width: float | None = None
-) -> RuleBook:
+    book: FuzzySystem,
+    input: str,
+    term: str,
+    centre: float | None = None,
+    width: float | None = None,
+) -> FuzzySystem:
     """New numbers are rounded to three figures of the width, since a drag gives fifteen."""
     variable, old = _find_term(book, input, term)
     new = replace(
@@ -92,12 +98,12 @@ def with_term_moved(
     return _with_term(book, variable, old, new)
 
 
-def with_term_pinned(book: RuleBook, input: str, term: str, pinned: bool) -> RuleBook:
+def with_term_pinned(book: FuzzySystem, input: str, term: str, pinned: bool) -> FuzzySystem:
     variable, old = _find_term(book, input, term)
     return _with_term(book, variable, old, replace(old, pinned=pinned))
 
 
-def with_term_renamed(book: RuleBook, input: str, term: str, name: str) -> RuleBook:
+def with_term_renamed(book: FuzzySystem, input: str, term: str, name: str) -> FuzzySystem:
     variable, old = _find_term(book, input, term)
     name = name.strip()
     if not name.isprintable() or len(name) > LONGEST_TERM_NAME:
@@ -108,7 +114,7 @@ def with_term_renamed(book: RuleBook, input: str, term: str, name: str) -> RuleB
     return _with_term(book, variable, old, replace(old, name=name))
 
 
-def _find_term(book: RuleBook, input: str, term: str) -> tuple[NumberInput, Term]:
+def _find_term(book: FuzzySystem, input: str, term: str) -> tuple[NumberInput, Gaussian]:
     variable = book.input(input)
     if not isinstance(variable, NumberInput):
         raise FuzzywebError(f"{name_text(input)} holds text, so its terms are its own values.")
@@ -117,13 +123,15 @@ def _find_term(book: RuleBook, input: str, term: str) -> tuple[NumberInput, Term
     return variable, variable.term(term)
 
 
-def _with_term(book: RuleBook, variable: NumberInput, old: Term, new: Term) -> RuleBook:
+def _with_term(
+    book: FuzzySystem, variable: NumberInput, old: Gaussian, new: Gaussian
+) -> FuzzySystem:
     terms = sorted((new if t is old else t for t in variable.terms), key=lambda t: t.centre)
     changed = replace(variable, terms=tuple(terms))
 
     def renamed(condition: Condition) -> Condition:
         names_old = (condition.input, condition.term) == (variable.name, old.name)
-        return replace(condition, term=new.name) if names_old else condition
+        return replace(condition, terms=(new.name,)) if names_old else condition
 
     return replace(
         book,

@@ -6,9 +6,11 @@ from dataclasses import replace
 from decimal import Decimal
 
 from fuzzyweb.errors import FuzzywebError
-from fuzzyweb.rules.book import RuleBook
-from fuzzyweb.rules.rule import OTHERWISE_WEIGHT, Condition, Rule, consequent_of
+from fuzzyweb.rules.forms import Cases
+from fuzzyweb.rules.rule import Condition, Consequent, Rule
 from fuzzyweb.rules.spelling import name_text, number_text
+from fuzzyweb.rules.system import FuzzySystem
+from fuzzyweb.rules.terms import Gaussian, Sides
 from fuzzyweb.rules.tokens import Line, RuleSyntaxError
 from fuzzyweb.rules.variables import (
     CategoryInput,
@@ -16,16 +18,14 @@ from fuzzyweb.rules.variables import (
     Input,
     NumberInput,
     NumberTarget,
-    Shape,
     Target,
-    Term,
 )
 
 MAX_CHARACTERS = 2_000_000
 MAX_WRITTEN_RULES = 500
 
 
-def parse_rule(text: str, book: RuleBook) -> Rule:
+def parse_rule(text: str, book: FuzzySystem) -> Rule:
     """One IF ... THEN line, in the book's names."""
     lines = _lines(text)
     if len(lines) != 1:
@@ -34,7 +34,7 @@ def parse_rule(text: str, book: RuleBook) -> Rule:
     return replace(_rule(lines[0], book), pin="none")
 
 
-def with_written(book: RuleBook, text: str) -> RuleBook:
+def with_written(book: FuzzySystem, text: str) -> FuzzySystem:
     """The book with the text's rules, terms and OTHERWISE added, all pinned.
 
     Terms written for an input replace its other terms, but for those that a rule names.
@@ -53,7 +53,7 @@ def with_written(book: RuleBook, text: str) -> RuleBook:
     return replace(book, inputs=tuple(inputs))
 
 
-def parse_book(text: str) -> RuleBook:
+def parse_book(text: str) -> FuzzySystem:
     """A book from text alone, which must declare each INPUT, TERM and OUTPUT."""
     declarations, statements = _sorted_lines(text)
     inputs, targets = _declarations(declarations, None)
@@ -65,8 +65,8 @@ def parse_book(text: str) -> RuleBook:
             middle += [1 / len(target.classes)] * len(target.classes)
         else:
             middle.append((target.low + target.high) / 2)
-    otherwise = Rule((), consequent_of(targets, middle), OTHERWISE_WEIGHT)
-    book = RuleBook(tuple(inputs), tuple(targets), (), otherwise)
+    otherwise = Rule((), Consequent(tuple(targets), tuple(middle), "cases"), Cases.base_weight)
+    book = FuzzySystem(tuple(inputs), tuple(targets), (), otherwise)
     book = _with_statements(book, [item for item in statements if item[0] == "OTHERWISE"])
     rules = tuple(_rule(line, book) for opening, line in statements if opening == "IF")
     return replace(book, rules=rules)
@@ -109,7 +109,7 @@ def _whole(line: Line) -> Iterator[None]:
     line.expect_end()
 
 
-def _with_statements(book: RuleBook, statements: _Opened) -> RuleBook:
+def _with_statements(book: FuzzySystem, statements: _Opened) -> FuzzySystem:
     written: dict[frozenset[Condition], Rule] = {}
     for opening, line in statements:
         rule = _rule(line, book) if opening == "IF" else _conclusion(line, book, ())
@@ -121,7 +121,7 @@ def _with_statements(book: RuleBook, statements: _Opened) -> RuleBook:
     return replace(book, rules=(*kept, *written.values()), otherwise=otherwise)
 
 
-def _rule(line: Line, book: RuleBook) -> Rule:
+def _rule(line: Line, book: FuzzySystem) -> Rule:
     conditions = [_condition(line, book)]
     while line.accept("AND"):
         conditions.append(_condition(line, book))
@@ -130,29 +130,31 @@ def _rule(line: Line, book: RuleBook) -> Rule:
     return _conclusion(line, book, tuple(conditions))
 
 
-def _condition(line: Line, book: RuleBook) -> Condition:
+def _condition(line: Line, book: FuzzySystem) -> Condition:
     variable = book.inputs[line.choice("input", book.input_names)]
     line.expect("IS")
     negated = line.accept("NOT")
     term = line.choice(f"term of {name_text(variable.name)}", variable.term_names)
-    return Condition(variable.name, variable.term_names[term], negated)
+    return Condition(variable.name, (variable.term_names[term],), "is", negated)
 
 
-def _conclusion(line: Line, book: RuleBook, conditions: tuple[Condition, ...]) -> Rule:
+def _conclusion(line: Line, book: FuzzySystem, conditions: tuple[Condition, ...]) -> Rule:
     with _whole(line):
         target = book.class_target
         values = _probabilities(line, target) if target else _values(line, book)
-        weight = 1.0 if conditions else OTHERWISE_WEIGHT
+        weight = 1.0 if conditions else Cases.base_weight
         if line.accept("("):
             line.expect("weight")
             weight = line.number()
             line.expect(")")
-        consequent = consequent_of(book.targets, values or book.otherwise.values)
+        consequent = Consequent(
+            tuple(book.targets), tuple(values or book.otherwise.values), "cases"
+        )
         rule = Rule(conditions, consequent, weight, "whole" if values else "conditions")
     return rule
 
 
-def _values(line: Line, book: RuleBook) -> list[float] | None:
+def _values(line: Line, book: FuzzySystem) -> list[float] | None:
     """A number for each target, or None where `?` leaves them to training."""
     names = book.output_names
     given: dict[int, float | None] = {}
@@ -189,7 +191,7 @@ def _probabilities(line: Line, target: ClassTarget) -> list[float] | None:
     return [given.get(place, 0.0) for place in range(len(target.classes))]
 
 
-def _declarations(lines: _Opened, book: RuleBook | None) -> tuple[list[Input], list[Target]]:
+def _declarations(lines: _Opened, book: FuzzySystem | None) -> tuple[list[Input], list[Target]]:
     """With a book, names must be its own, and what a line leaves out is taken from it."""
     inputs: list[Input] = []
     targets: list[Target] = []
@@ -206,7 +208,7 @@ def _declarations(lines: _Opened, book: RuleBook | None) -> tuple[list[Input], l
     return inputs, targets
 
 
-def _input(line: Line, book: RuleBook | None) -> Input:
+def _input(line: Line, book: FuzzySystem | None) -> Input:
     known = book.inputs[line.choice("input", book.input_names)] if book else None
     name = known.name if known else line.name("the input's name")
     line.accept(":")
@@ -240,7 +242,7 @@ def _target(line: Line) -> Target:
     return NumberTarget(name, *_range(line))
 
 
-def _term(line: Line) -> Term:
+def _term(line: Line) -> Gaussian:
     name = line.name("the term's name")
     line.expect(":")
     if not line.accept("center"):
@@ -248,15 +250,15 @@ def _term(line: Line) -> Term:
     centre = line.number()
     line.expect(",", "width")
     width = line.number()
-    shape: Shape = "bell"
+    shape: Sides = "bell"
     if line.accept(",", "flat", "below"):
         shape = "flat_below"
     elif line.accept(",", "flat", "above"):
         shape = "flat_above"
-    return Term(name, centre, width, shape, pinned=True)
+    return Gaussian(name, centre, width, shape, pinned=True)
 
 
-def _with_term(variable: NumberInput, term: Term) -> NumberInput:
+def _with_term(variable: NumberInput, term: Gaussian) -> NumberInput:
     others = [other for other in variable.terms if other.name != term.name]
     return replace(variable, terms=tuple(sorted([*others, term], key=lambda t: t.centre)))
 

@@ -1,8 +1,9 @@
 """A rule book as text: the rules, then the terms they use. `parsing` reads it back."""
 
-from fuzzyweb.rules.book import RuleBook
 from fuzzyweb.rules.spelling import name_text, number_text, term_text
-from fuzzyweb.rules.variables import CategoryInput, ClassTarget, Input, Target, Term
+from fuzzyweb.rules.system import FuzzySystem
+from fuzzyweb.rules.terms import Gaussian
+from fuzzyweb.rules.variables import CategoryInput, ClassTarget, Input, Target
 
 NO_RULES = "No rules: OTHERWISE alone predicts, as no pattern stood out from noise."
 
@@ -12,7 +13,7 @@ _LEGEND = """\
 # The prediction is sum(weight * strength * value) / sum(weight * strength)."""
 
 
-def book_text(book: RuleBook) -> str:
+def book_text(book: FuzzySystem) -> str:
     lines = [] if book.rules else [f"# {NO_RULES}"]
     lines += [*map(str, book.all_rules), ""]
     used = book.used_terms
@@ -35,7 +36,7 @@ def _input_line(variable: Input) -> str:
     return f"{opening} {span}, blank {number_text(variable.fill)}{codes}"
 
 
-def _term_line(term: Term) -> str:
+def _term_line(term: Gaussian) -> str:
     shape = "" if term.shape == "bell" else f", {term.shape.replace('_', ' ')}"
     place = f"centre {number_text(term.centre)}, width {number_text(term.width)}"
     return f"  TERM {name_text(term.name)}: {place}{shape}"

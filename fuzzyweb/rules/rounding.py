@@ -7,7 +7,9 @@ from itertools import pairwise
 
 import numpy as np
 
-from fuzzyweb.rules.variables import Array, NumberInput, NumberTarget, Target, Term
+from fuzzyweb.rules.arrays import Array
+from fuzzyweb.rules.terms import Gaussian
+from fuzzyweb.rules.variables import NumberInput, NumberTarget, Target
 
 _RANGE_DIGITS = 5
 
@@ -28,10 +30,12 @@ def rounded_range(low: float, high: float, *, outwards: bool) -> tuple[float, fl
     return low, high
 
 
-def rounded_term(variable: NumberInput, term: Term) -> Term:
+def rounded_term(variable: NumberInput, term: Gaussian) -> Gaussian:
     """The width sets the digits, so one wild value in the column does not coarsen them."""
     centre = _rounded_within(term.centre, term.width, variable.low, variable.high)
-    return Term(term.name, centre, round_to_span(term.width, term.width), term.shape, term.pinned)
+    return Gaussian(
+        term.name, centre, round_to_span(term.width, term.width), term.shape, term.pinned
+    )
 
 
 def rounded_weight(weight: float) -> float:

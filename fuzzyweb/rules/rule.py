@@ -1,100 +1,173 @@
-"""One rule, and its printed line."""
+"""One rule: its conditions, its consequent, and its printed line."""
 
-from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
+from collections.abc import Iterable
+from dataclasses import dataclass, field, replace
+from functools import cached_property
 from typing import Literal, TypeAlias
 
+import numpy as np
+
 from fuzzyweb.errors import FuzzywebError
+from fuzzyweb.rules.arrays import Array
+from fuzzyweb.rules.checks import require_distinct, require_finite
+from fuzzyweb.rules.forms import FormName
+from fuzzyweb.rules.links import LINKS, LinkName
 from fuzzyweb.rules.spelling import name_text, number_text, percent_text, term_text
-from fuzzyweb.rules.variables import ClassTarget, Target, require_distinct, require_finite
+from fuzzyweb.rules.variables import BLANK, ClassTarget, Input, NumberInput, Target
 
 Pin: TypeAlias = Literal["none", "conditions", "whole"]
 """What of a rule further training must leave alone."""
 
-OTHERWISE_WEIGHT = 0.001
+Relation: TypeAlias = Literal["is", "at_least", "at_most", "one_of"]
+
 LIGHTEST_WEIGHT = 1e-6
 
 
 @dataclass(frozen=True)
 class Condition:
-    """`input IS term`, or with `negated`, `input IS NOT term`: one minus the membership."""
+    """`input IS [NOT] [AT LEAST | AT MOST | ONE OF] terms`. Only ONE OF names several terms.
+
+    Its truth is the sum of the memberships that it covers, or with `negated`, 1 minus that.
+    """
 
     input: str
-    term: str
+    terms: tuple[str, ...]
+    relation: Relation = "is"
     negated: bool = False
 
+    @property
+    def term(self) -> str:
+        return ", ".join(self.terms)
+
+    def covered(self, variable: Input) -> tuple[str, ...]:
+        """The terms whose memberships are added, in order."""
+        if self.relation in ("is", "one_of"):
+            return self.terms
+        order = variable.order
+        place = order.index(self.term)
+        return order[place:] if self.relation == "at_least" else order[: place + 1]
+
+    def truth(self, variable: Input, values: Array) -> Array:
+        membership = variable.membership(self.covered(variable), values)
+        return 1 - membership if self.negated else membership
+
+    def require_fits(self, variable: Input) -> None:
+        is_number, name = isinstance(variable, NumberInput), name_text(self.input)
+        known = {*variable.term_names, *[BLANK] * is_number}
+        for term in self.terms:
+            if term not in known:
+                raise FuzzywebError(f"{name} has no term {term_text(term)}.")
+        require_distinct("In one condition, the term", self.terms)
+        if not self.terms or (len(self.terms) > 1 and self.relation != "one_of"):
+            raise FuzzywebError(f"A condition on {name} needs one term.")
+        if self.relation == "one_of" and is_number:
+            raise FuzzywebError(f"ONE OF is for categories, and {name} holds numbers.")
+        if self.relation in ("at_least", "at_most") and self.term not in variable.order:
+            raise FuzzywebError(f"AT LEAST and AT MOST need terms in order, which {name} lacks.")
+
     def __str__(self) -> str:
-        return f"{name_text(self.input)} IS {'NOT ' * self.negated}{term_text(self.term)}"
+        relation = "" if self.relation == "is" else self.relation.upper().replace("_", " ") + " "
+        terms = ", ".join(map(term_text, self.terms))
+        return f"{name_text(self.input)} IS {'NOT ' * self.negated}{relation}{terms}"
 
 
 @dataclass(frozen=True)
-class Outcome:
-    """A target's value or, with `label`, the probability of that class."""
+class Consequent:
+    """`numbers` are as printed, one for each target or class: values or probabilities for a case,
+    and amounts or factors for an effect.
 
-    target: str
-    value: float
-    label: str | None = None
+    An effect on classes speaks for one of them, `subject`. Its other factors are 1.
+    """
+
+    targets: tuple[Target, ...]
+    numbers: tuple[float, ...]
+    form: FormName
+    link: LinkName = "identity"
+    subject: int | None = None
+
+    def __post_init__(self) -> None:
+        object.__setattr__(self, "numbers", numbers := tuple(map(float, self.numbers)))
+        require_finite("A consequent", *numbers)
+        count = len(self.classes.classes if self.classes else self.targets)
+        if len(numbers) != count:
+            raise FuzzywebError(f"A consequent needs {count} values, not {len(numbers)}.")
+        if LINKS[self.link].multiplies and min(numbers) <= 0:
+            raise FuzzywebError("A factor must be above zero.")
+        is_distribution = self.classes and self.form == "cases"
+        if is_distribution and (min(numbers) < 0 or abs(sum(numbers) - 1) > 1e-9):
+            raise FuzzywebError("The probabilities in a rule must add up to 100%.")
+
+    @property
+    def classes(self) -> ClassTarget | None:
+        return self.targets[0] if isinstance(self.targets[0], ClassTarget) else None
+
+    @cached_property
+    def values(self) -> tuple[float, ...]:
+        """The numbers before the link."""
+        return tuple(LINKS[self.link].score_of(np.array(self.numbers)).tolist())
+
+    def stating(self, numbers: Iterable[float], subject: int | None = None) -> "Consequent":
+        return replace(self, numbers=tuple(numbers), subject=subject)
+
+    def text(self, is_base: bool) -> str:
+        if not self.classes:
+            pairs = zip(self.targets, self.numbers, strict=True)
+            return " AND ".join(f"{name_text(t.name)} {self._verb(n, is_base)}" for t, n in pairs)
+        named = list(zip(map(term_text, self.classes.class_names), self.numbers, strict=True))
+        if self.form == "effects":
+            named = named if self.subject is None else [named[self.subject]]
+            return " AND ".join(f"ODDS OF {name} {self._verb(n, is_base)}" for name, n in named)
+        likely = sorted((pair for pair in named if pair[1]), key=lambda pair: -pair[1])
+        classes = (name + ("" if p == 1 else f" ({percent_text(p)})") for name, p in likely)
+        return f"{name_text(self.classes.name)} IS {' OR '.join(classes)}"
+
+    def _verb(self, number: float, is_base: bool) -> str:
+        if self.form == "cases":
+            return f"IS {number_text(number)}"
+        if is_base or LINKS[self.link].multiplies:
+            return f"{'AT' if is_base else 'TIMES'} {number_text(number)}"
+        return f"{'FALLS' if number < 0 else 'RISES'} BY {number_text(abs(number))}"
 
 
 @dataclass(frozen=True)
 class Rule:
-    """IF conditions THEN consequent. The rule with no conditions is OTHERWISE."""
+    """IF conditions THEN consequent. The base rule, START or OTHERWISE, has no conditions.
+
+    `number` counts from 1, and stays with a rule for life. A book numbers any rule that has 0.
+    """
 
     conditions: tuple[Condition, ...]
-    consequent: tuple[Outcome, ...]
+    consequent: Consequent
     weight: float = 1.0
     pin: Pin = "none"
+    number: int = field(default=0, compare=False)
 
     def __post_init__(self) -> None:
-        require_finite("A consequent", *self.values)
         require_distinct("In one rule, the input", (c.input for c in self.conditions))
         if not LIGHTEST_WEIGHT <= self.weight <= 1:
             raise FuzzywebError(f"A weight must be from {LIGHTEST_WEIGHT:f} to 1.")
-        if self._gives_classes and (min(self.values) < 0 or abs(sum(self.values) - 1) > 1e-9):
-            raise FuzzywebError("The probabilities in a rule must add up to 100%.")
+        if self.consequent.form == "effects" and self.weight != 1:
+            raise FuzzywebError("An effect has no weight. Change its amount instead.")
 
     @property
     def values(self) -> tuple[float, ...]:
-        """One number for each target, or one probability for each class."""
-        return tuple(outcome.value for outcome in self.consequent)
+        """For each target or class: a case's value, or what an effect adds before the link."""
+        return self.consequent.values
 
     @property
     def antecedent(self) -> frozenset[Condition]:
-        """The conditions without their order. No two rules of a book should share it."""
+        """The conditions without their order."""
         return frozenset(self.conditions)
 
     @property
-    def _gives_classes(self) -> bool:
-        return any(outcome.label is not None for outcome in self.consequent)
-
-    @property
     def consequent_text(self) -> str:
-        if not self._gives_classes:
-            return " AND ".join(
-                f"{name_text(o.target)} IS {number_text(o.value)}" for o in self.consequent
-            )
-        likely = sorted((o for o in self.consequent if o.value), key=lambda o: -o.value)
-        classes = " OR ".join(
-            term_text(o.label or "") + ("" if o.value == 1 else f" ({percent_text(o.value)})")
-            for o in likely
-        )
-        return f"{name_text(likely[0].target)} IS {classes}"
+        return self.consequent.text(is_base=not self.conditions)
 
     def __str__(self) -> str:
-        conditions = " AND ".join(map(str, self.conditions))
-        opening = f"IF {conditions} THEN" if self.conditions else "OTHERWISE"
-        plain = self.conditions and self.weight == 1
+        is_case = self.consequent.form == "cases"
+        if not self.conditions:
+            opening, plain = ("OTHERWISE", False) if is_case else ("START", True)
+        else:
+            opening, plain = f"IF {' AND '.join(map(str, self.conditions))} THEN", self.weight == 1
         weight = "" if plain else f" (weight {number_text(self.weight)})"
         return f"{opening} {self.consequent_text}{weight}"
-
-
-def consequent_of(targets: Sequence[Target], values: Iterable[float]) -> tuple[Outcome, ...]:
-    """Name a row of numbers: one for each target, or one for each class."""
-    slots: list[tuple[str, str | None]] = []
-    for target in targets:
-        labels = target.class_names if isinstance(target, ClassTarget) else (None,)
-        slots += [(target.name, label) for label in labels]
-    numbers = [float(value) for value in values]
-    if len(numbers) != len(slots):
-        raise FuzzywebError(f"A consequent needs {len(slots)} values, not {len(numbers)}.")
-    return tuple(Outcome(name, n, label) for (name, label), n in zip(slots, numbers, strict=True))

@@ -15,8 +15,9 @@ from typing import Any
 import msgspec
 
 from fuzzyweb.errors import FuzzywebError
-from fuzzyweb.rules.book import RuleBook
-from fuzzyweb.rules.rule import Condition, Pin, Rule, consequent_of
+from fuzzyweb.rules.rule import Condition, Consequent, Pin, Rule
+from fuzzyweb.rules.system import FuzzySystem
+from fuzzyweb.rules.terms import Gaussian, Sides
 from fuzzyweb.rules.variables import (
     CategoryInput,
     ClassTarget,
@@ -24,9 +25,7 @@ from fuzzyweb.rules.variables import (
     Label,
     NumberInput,
     NumberTarget,
-    Shape,
     Target,
-    Term,
 )
 
 FORMAT = "fuzzyweb-rulebook"
@@ -43,7 +42,7 @@ class _Term(msgspec.Struct, forbid_unknown_fields=True):
     name: str
     centre: float
     width: float
-    shape: Shape
+    shape: Sides
     pinned: bool
 
 
@@ -101,13 +100,19 @@ class _File(msgspec.Struct, forbid_unknown_fields=True):
     about: dict[str, Any] = {}
 
 
-def dumps(book: RuleBook) -> str:
+def dumps(book: FuzzySystem) -> str:
     def variable(item: Input | Target) -> dict[str, Any]:
         kind = {CategoryInput: "category", ClassTarget: "class"}.get(type(item), "number")
-        return {"kind": kind, **asdict(item)}
+        return {"kind": kind, **{k: v for k, v in asdict(item).items() if k != "ordered"}}
 
     def rule(item: Rule) -> dict[str, Any]:
-        return {**asdict(item), "consequent": item.values}
+        said = [{"input": c.input, "term": c.term, "negated": c.negated} for c in item.conditions]
+        return {
+            "conditions": said,
+            "consequent": item.values,
+            "weight": item.weight,
+            "pin": item.pin,
+        }
 
     document = {
         "format": FORMAT,
@@ -122,7 +127,7 @@ def dumps(book: RuleBook) -> str:
     return json.dumps(document, indent=2, ensure_ascii=False, allow_nan=False) + "\n"
 
 
-def loads(content: str | bytes) -> RuleBook:
+def loads(content: str | bytes) -> FuzzySystem:
     if len(content) > MAX_BYTES:
         raise FuzzywebError(f"A model file is limited to {MAX_BYTES // 10**6} MB.")
     too_deep = FuzzywebError(f"A model file is limited to {MAX_NESTING} levels of nesting.")
@@ -150,11 +155,11 @@ def loads(content: str | bytes) -> RuleBook:
     return book
 
 
-def save(book: RuleBook, path: str | PathLike[str]) -> None:
+def save(book: FuzzySystem, path: str | PathLike[str]) -> None:
     write_atomically(path, dumps(book))
 
 
-def load(path: str | PathLike[str]) -> RuleBook:
+def load(path: str | PathLike[str]) -> FuzzySystem:
     with open(path, "rb") as file:
         return loads(file.read(MAX_BYTES + 1))
 
@@ -191,13 +196,13 @@ def _deeper_than(levels: int, value: object) -> bool:
     return levels == 0 or any(_deeper_than(levels - 1, item) for item in items)
 
 
-def _book(file: _File) -> RuleBook:
+def _book(file: _File) -> FuzzySystem:
     fields = msgspec.structs.asdict
 
     def variable(record: _NumberInput | _CategoryInput) -> Input:
         if isinstance(record, _CategoryInput):
             return CategoryInput(**fields(record))
-        terms = tuple(Term(**fields(term)) for term in record.terms)
+        terms = tuple(Gaussian(**fields(term)) for term in record.terms)
         return NumberInput(**{**fields(record), "terms": terms})
 
     targets = tuple(
@@ -206,10 +211,15 @@ def _book(file: _File) -> RuleBook:
     )
 
     def rule(record: _Rule) -> Rule:
-        conditions = tuple(Condition(**fields(condition)) for condition in record.conditions)
+        conditions = tuple(
+            Condition(c.input, (c.term,), "is", c.negated) for c in record.conditions
+        )
         return Rule(
-            conditions, consequent_of(targets, record.consequent), record.weight, record.pin
+            conditions,
+            Consequent(tuple(targets), tuple(record.consequent), "cases"),
+            record.weight,
+            record.pin,
         )
 
     inputs, rules = tuple(map(variable, file.inputs)), tuple(map(rule, file.rules))
-    return RuleBook(inputs, targets, rules, rule(file.otherwise), file.columns, file.about)
+    return FuzzySystem(inputs, targets, rules, rule(file.otherwise), file.columns, file.about)

@@ -1,68 +1,32 @@
-"""Inputs, their terms, and targets: the vocabulary that rules are written in."""
+"""Inputs and targets: the vocabulary that rules are written in."""
 
-from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Literal, TypeAlias
+from functools import cached_property
+from typing import Any, TypeAlias
 
 import numpy as np
-from numpy.typing import NDArray
 
 from fuzzyweb.errors import FuzzywebError
+from fuzzyweb.rules.arrays import Array, Mask
+from fuzzyweb.rules.checks import require_distinct, require_finite
+from fuzzyweb.rules.terms import Term
 
-Array: TypeAlias = NDArray[np.floating]
 Label: TypeAlias = str | int | float | bool
-Shape: TypeAlias = Literal["bell", "flat_below", "flat_above"]
 
 BLANK = ""
-"""The category of an empty cell."""
+"""The term that an empty cell belongs to."""
 
 UNSEEN = -1
 """The code of a category that training never met."""
 
-LARGEST = 1e100
-"""No stored number is larger, so that sums and squares stay finite."""
-
-
-def require_finite(what: str, *numbers: float) -> None:
-    if not all(abs(number) <= LARGEST for number in numbers):
-        raise FuzzywebError(f"{what} must be finite and at most {LARGEST:g} in size.")
-
-
-def require_distinct(what: str, names: Iterable[str]) -> None:
-    for name, count in Counter(names).items():
-        if count > 1:
-            raise FuzzywebError(f"{what} {name!r} appears {count} times.")
-
-
-@dataclass(frozen=True)
-class Term:
-    """A fuzzy set, exp(-((x - centre) / width)²). A flat side stays at 1 past the centre."""
-
-    name: str
-    centre: float
-    width: float
-    shape: Shape = "bell"
-    pinned: bool = False
-
-    def __post_init__(self) -> None:
-        require_finite(f"The centre and width of {self.name!r}", self.centre, self.width)
-        if not self.name.strip():
-            raise FuzzywebError("A term needs a name.")
-        if self.width < 1 / LARGEST:
-            raise FuzzywebError(f"The width of {self.name!r} must be above zero.")
-
-    def membership(self, values: Array) -> Array:
-        # At 30 widths the curve is exactly 0, and the square cannot overflow.
-        below = 0 if self.shape == "flat_below" else -30
-        above = 0 if self.shape == "flat_above" else 30
-        distance = np.clip((values - self.centre) / self.width, below, above)
-        return np.exp(-np.square(distance))
+FAR_OUTSIDE = 0.25
+"""A value this share of its input's range beyond that range is far outside it."""
 
 
 @dataclass(frozen=True)
 class NumberInput:
-    """A number column. Blanks and missing-value codes read as `fill`; values are clamped."""
+    """A number column. Its terms read a blank or a missing-value code as `fill`, and clamp."""
 
     name: str
     low: float
@@ -74,37 +38,64 @@ class NumberInput:
     def __post_init__(self) -> None:
         numbers = (self.low, self.high, self.fill, *self.missing_codes)
         require_finite(f"The numbers of input {self.name!r}", *numbers)
-        require_distinct(f"In {self.name!r}, the term", self.term_names)
         if not self.low < self.high:
             raise FuzzywebError(f"The range of {self.name!r} must run from low to high.")
+        if len({type(term) for term in self.terms}) > 1:
+            raise FuzzywebError(f"The terms of {self.name!r} must all have one shape.")
+        if self.terms:
+            terms: Any = self.terms
+            object.__setattr__(self, "terms", terms[0].arranged(terms))
+        require_distinct(f"In {self.name!r}, the term", self.term_names)
 
     @property
     def term_names(self) -> tuple[str, ...]:
         return tuple(term.name for term in self.terms)
 
+    @property
+    def order(self) -> tuple[str, ...]:
+        """The terms that AT LEAST and AT MOST count along. They must add up to 1."""
+        return self.term_names if self.terms and hasattr(self.terms[0], "through") else ()
+
     def term(self, name: str) -> Term:
         return self.terms[self.term_names.index(name)]
 
-    def filled(self, values: Array) -> Array:
+    def is_blank(self, values: Array) -> Mask:
         blank = np.isnan(values)
         for code in self.missing_codes:
             blank |= values == code
-        return np.where(blank, self.fill, values)
+        return blank
+
+    def filled(self, values: Array) -> Array:
+        return np.where(self.is_blank(values), self.fill, values)
 
     def cleaned(self, values: Array) -> Array:
         """The values as the terms see them."""
         return np.clip(self.filled(values), self.low, self.high)
 
-    def membership(self, term: str, cleaned: Array) -> Array:
-        return self.term(term).membership(cleaned)
+    def is_far_outside(self, values: Array) -> Mask:
+        margin, filled = FAR_OUTSIDE * (self.high - self.low), self.filled(values)
+        return (filled - self.high > margin) | (self.low - filled > margin)
+
+    def membership(self, terms: Sequence[str], values: Array) -> Array:
+        """How far encoded values belong to BLANK, to one term, or to a run of neighbours."""
+        if terms[0] == BLANK:
+            return self.is_blank(values).astype(float)
+        first: Any = self.term(terms[0])
+        if len(terms) == 1:
+            return first.membership(self.cleaned(values))
+        return first.through(self.term(terms[-1]), self.cleaned(values))
 
 
 @dataclass(frozen=True)
 class CategoryInput:
-    """A text column. Its terms are its categories, and each is true or false."""
+    """A text column. Its terms are its categories, and each is true or false.
+
+    If `ordered`, they run from least to most, apart from BLANK.
+    """
 
     name: str
     categories: tuple[str, ...]
+    ordered: bool = False
 
     def __post_init__(self) -> None:
         require_distinct(f"In {self.name!r}, the category", self.categories)
@@ -115,11 +106,19 @@ class CategoryInput:
     def term_names(self) -> tuple[str, ...]:
         return self.categories
 
+    @property
+    def order(self) -> tuple[str, ...]:
+        return tuple(name for name in self.categories if name != BLANK) if self.ordered else ()
+
+    @cached_property
+    def codes(self) -> dict[str, int]:
+        return {name: code for code, name in enumerate(self.categories)}
+
     def cleaned(self, codes: Array) -> Array:
         return codes
 
-    def membership(self, term: str, cleaned: Array) -> Array:
-        return np.asarray(cleaned == self.categories.index(term), dtype=float)
+    def membership(self, terms: Sequence[str], codes: Array) -> Array:
+        return np.isin(codes, [self.codes[term] for term in terms]).astype(float)
 
 
 @dataclass(frozen=True)

@@ -4,11 +4,11 @@ from typing import NamedTuple
 
 from werkzeug.utils import secure_filename
 
+from fuzzyweb.book import RuleBook
 from fuzzyweb.errors import FuzzywebError
 from fuzzyweb.evaluation.about import with_about
+from fuzzyweb.evaluation.report import report_html
 from fuzzyweb.exports import FORMATS, export
-from fuzzyweb.report import report_html
-from fuzzyweb.rules.book import RuleBook
 from fuzzyweb.rules.storage import dumps
 from fuzzyweb.settings import Settings
 from fuzzyweb.web.sources.dataset import Dataset

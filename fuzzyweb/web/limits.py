@@ -2,11 +2,11 @@
 
 from dataclasses import dataclass
 
+from fuzzyweb.book import RuleBook
 from fuzzyweb.data.table import PAGE_LIMITS
 from fuzzyweb.data.table import Limits as TableLimits
 from fuzzyweb.errors import FuzzywebError
 from fuzzyweb.learning.examples import MOST_CLASSES
-from fuzzyweb.rules.book import RuleBook
 from fuzzyweb.rules.parsing import MAX_WRITTEN_RULES
 
 MB = 2**20

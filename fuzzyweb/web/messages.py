@@ -7,8 +7,8 @@ import msgspec
 from msgspec import Meta
 
 from fuzzyweb.errors import FuzzywebError
+from fuzzyweb.rules.checks import LARGEST
 from fuzzyweb.rules.rule import Pin
-from fuzzyweb.rules.variables import LARGEST
 
 Number: TypeAlias = Annotated[float, Meta(ge=-LARGEST, le=LARGEST)]
 Fraction: TypeAlias = Annotated[float, Meta(ge=0, le=1)]

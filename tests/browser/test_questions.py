@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 from playwright.sync_api import expect
 
-from fuzzyweb.data.demos import DEMOS
+from fuzzyweb.evaluation.demos import DEMOS
 from tests.browser.driver import number
 from tests.browser.samples import FAN_RULES, TRUTH_TABLE, csv, fans
 

@@ -5,12 +5,12 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
-from fuzzyweb.data.split import split_task
 from fuzzyweb.data.table import Table
 from fuzzyweb.data.task import task_for_book
 from fuzzyweb.evaluation.about import read_about, with_about
 from fuzzyweb.evaluation.baselines import baselines
-from fuzzyweb.report import report_html
+from fuzzyweb.evaluation.report import report_html
+from fuzzyweb.evaluation.split import split_task
 from fuzzyweb.rules.variables import CategoryInput, ClassTarget
 from fuzzyweb.settings import Settings
 from tests.exports import books

@@ -11,9 +11,9 @@ import pytest
 from fuzzyweb import FuzzywebError, RuleBook
 from fuzzyweb.data.predictions import predict_table
 from fuzzyweb.data.reading import load_table
-from fuzzyweb.data.split import split_task
 from fuzzyweb.data.task import Choices, prepare, task_for_book
 from fuzzyweb.evaluation.about import with_about
+from fuzzyweb.evaluation.split import split_task
 from fuzzyweb.rules.storage import dumps, loads
 from fuzzyweb.settings import Settings
 from tests.data.shapes import SHAPES, as_bytes, german, homes, saved

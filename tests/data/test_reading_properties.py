@@ -11,8 +11,8 @@ from pandas.testing import assert_frame_equal
 
 from fuzzyweb import FuzzywebError, read_table
 from fuzzyweb.data.reading import load_table
-from fuzzyweb.data.split import split_task
 from fuzzyweb.data.task import prepare
+from fuzzyweb.evaluation.split import split_task
 from tests.data.shapes import SHAPES, as_bytes, homes
 
 WORDS = ["red", "dark blue", "x, y", "a;b", 'the "best"', "né", "p|q", "it's", "温度", "=A1"]

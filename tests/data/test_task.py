@@ -7,8 +7,8 @@ import pytest
 from fuzzyweb import FuzzywebError
 from fuzzyweb.data.columns import describe
 from fuzzyweb.data.reading import load_table
-from fuzzyweb.data.split import split_task
 from fuzzyweb.data.task import Choices, prepare
+from fuzzyweb.evaluation.split import split_task
 from tests.data.shapes import homes, saved
 
 ROWS = np.arange(60)

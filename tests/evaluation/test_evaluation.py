@@ -8,13 +8,13 @@ import pytest
 from sklearn.metrics import accuracy_score, r2_score
 
 from fuzzyweb import RuleBook
-from fuzzyweb.data.split import split_task
 from fuzzyweb.data.table import Table
 from fuzzyweb.data.task import Choices, prepare, task_for_book
 from fuzzyweb.evaluation.about import read_about, with_about
 from fuzzyweb.evaluation.baselines import baselines
 from fuzzyweb.evaluation.rule_statistics import rule_statistics
 from fuzzyweb.evaluation.scores import score
+from fuzzyweb.evaluation.split import split_task
 from fuzzyweb.rules.storage import dumps, loads
 from fuzzyweb.settings import Settings
 

@@ -4,10 +4,11 @@ import numpy as np
 import pandas as pd
 
 from fuzzyweb import RuleBook
-from fuzzyweb.data.demos import DEMOS
+from fuzzyweb.evaluation.demos import DEMOS
 from fuzzyweb.learning.training import train
 from fuzzyweb.rules.rule import Condition, Rule, consequent_of
-from fuzzyweb.rules.variables import CategoryInput, ClassTarget, NumberInput, NumberTarget, Term
+from fuzzyweb.rules.terms import Gaussian
+from fuzzyweb.rules.variables import CategoryInput, ClassTarget, NumberInput, NumberTarget
 from fuzzyweb.settings import Settings
 
 AWKWARD_NAMES = [
@@ -30,7 +31,9 @@ def book_of(inputs, targets, rules, otherwise, otherwise_weight=0.001):
 def number(name, low=0.0, high=10.0, names=("low", "medium", "high"), width=0.2, **more):
     span = high - low
     places = zip(names, (0.2, 0.5, 0.8), ("flat_below", "bell", "flat_above"), strict=True)
-    terms = tuple(Term(term, low + at * span, width * span, shape) for term, at, shape in places)
+    terms = tuple(
+        Gaussian(term, low + at * span, width * span, shape) for term, at, shape in places
+    )
     return NumberInput(name, low, high, low + 0.4 * span, terms, **more)
 
 

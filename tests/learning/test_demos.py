@@ -7,7 +7,7 @@ import pytest
 from sklearn.metrics import r2_score
 
 from fuzzyweb import RuleBook
-from fuzzyweb.data.demos import DEMOS
+from fuzzyweb.evaluation.demos import DEMOS
 from fuzzyweb.learning import search
 from fuzzyweb.learning.learner import Learner
 from fuzzyweb.settings import Settings

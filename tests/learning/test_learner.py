@@ -8,10 +8,10 @@ from hypothesis import strategies as st
 from threadpoolctl import ThreadpoolController
 
 from fuzzyweb import FuzzywebError, RuleBook
+from fuzzyweb.learning.blank_book import blank_book
 from fuzzyweb.learning.examples import Examples
 from fuzzyweb.learning.learner import Learner
 from fuzzyweb.learning.sizes import books_by_size
-from fuzzyweb.learning.terms import blank_book
 from fuzzyweb.learning.training import train
 from fuzzyweb.rules.parsing import with_written
 from fuzzyweb.rules.variables import NumberInput

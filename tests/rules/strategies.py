@@ -4,7 +4,8 @@ from hypothesis import strategies as st
 
 from fuzzyweb import RuleBook
 from fuzzyweb.rules.rule import Condition, Rule, consequent_of
-from fuzzyweb.rules.variables import CategoryInput, ClassTarget, NumberInput, NumberTarget, Term
+from fuzzyweb.rules.terms import Gaussian
+from fuzzyweb.rules.variables import CategoryInput, ClassTarget, NumberInput, NumberTarget
 
 AWKWARD = ["IF", "is", "Not", "a AND b", "x", "X", "BLANK", "weight", "1e3", '"', "\\", "#", "?"]
 AWKWARD += ["a\nb", " a", "a  b", "(%)", "range", "one of", "INPUT", "ß", "a\u2028", "ıs"]
@@ -23,7 +24,9 @@ def inputs(draw, name):
     low, high = sorted(draw(st.lists(numbers, min_size=2, max_size=2, unique=True)))
     shapes = st.sampled_from(["bell", "flat_below", "flat_above"])
     terms = tuple(
-        Term(term, draw(numbers), draw(st.floats(1e-30, 1e30)), draw(shapes), draw(st.booleans()))
+        Gaussian(
+            term, draw(numbers), draw(st.floats(1e-30, 1e30)), draw(shapes), draw(st.booleans())
+        )
         for term in draw(distinct_names(1, 3))
     )
     codes = tuple(draw(st.lists(numbers, max_size=2)))

@@ -8,8 +8,8 @@ import pytest
 from sklearn.metrics import r2_score
 
 from fuzzyweb.data.reading import load_table
-from fuzzyweb.data.split import split_task
 from fuzzyweb.data.task import prepare
+from fuzzyweb.evaluation.split import split_task
 from tests.web.samples import cars, csv, printed_book
 
 RULES = """

@@ -5,10 +5,10 @@ import pytest
 from sklearn.metrics import r2_score
 
 from fuzzyweb import FuzzyRegressor, cli
-from fuzzyweb.data.demos import DEMOS
 from fuzzyweb.data.reading import load_table
-from fuzzyweb.data.split import split_task
 from fuzzyweb.data.task import prepare
+from fuzzyweb.evaluation.demos import DEMOS
+from fuzzyweb.evaluation.split import split_task
 from tests.web.samples import assert_surface_is_the_printed_book, cars, csv, planes, printed_book
 
 

@@ -4,8 +4,8 @@ import json
 
 import pytest
 
-from fuzzyweb.data.demos import DEMOS
-from fuzzyweb.learning.terms import blank_book
+from fuzzyweb.evaluation.demos import DEMOS
+from fuzzyweb.learning.blank_book import blank_book
 from fuzzyweb.learning.training import train
 from fuzzyweb.rules.parsing import with_written
 from fuzzyweb.rules.storage import dumps, loads

@@ -4,7 +4,8 @@ from typing import Any
 
 import numpy as np
 
-from fuzzyweb.rules.variables import Array, Input, NumberInput, NumberTarget
+from fuzzyweb.rules.arrays import Array
+from fuzzyweb.rules.variables import Input, NumberInput, NumberTarget
 from fuzzyweb.web.sources.dataset import Dataset, spread
 from fuzzyweb.web.state.moment import Moment
 from fuzzyweb.web.state.view import View
@@ -57,7 +58,7 @@ def region(dataset: Dataset, moment: Moment, id: int, view: View) -> dict[str, A
     for condition in moment.sheet.rule(id).conditions:
         if (place := book.input_names.index(condition.input)) in view.axes:
             variable = book.inputs[place]
-            membership = variable.membership(condition.term, variable.cleaned(rows[:, place]))
+            membership = variable.membership(condition.terms, variable.cleaned(rows[:, place]))
             strength *= 1 - membership if condition.negated else membership
     return {"rule": id, **_size(shape), "cells": _bytes(strength)}
 
@@ -96,7 +97,7 @@ def curves(axis: Input, variable: Input) -> dict[str, Any]:
     else:
         samples = np.arange(len(axis.categories), dtype=float)
     cleaned = variable.cleaned(samples)
-    memberships = np.array([variable.membership(term, cleaned) for term in variable.term_names])
+    memberships = np.array([variable.membership([term], cleaned) for term in variable.term_names])
     return {"samples": len(samples), "cells": _bytes(memberships)}
 
 

@@ -4,11 +4,11 @@ from typing import Any
 
 import numpy as np
 
+from fuzzyweb.book import RuleBook
 from fuzzyweb.errors import FuzzywebError
 from fuzzyweb.evaluation.rule_statistics import rule_statistics
 from fuzzyweb.evaluation.scores import score
-from fuzzyweb.rules.book import RuleBook
-from fuzzyweb.rules.variables import Array
+from fuzzyweb.rules.arrays import Array
 from fuzzyweb.web import messages
 from fuzzyweb.web.frames.grids import MOST_POINTS, Axes
 from fuzzyweb.web.sources.dataset import Dataset, sample
@@ -123,5 +123,5 @@ def _outcome(book: RuleBook, values: Array) -> list[Any]:
 def _memberships(book: RuleBook, axis: int, encoded: Array) -> dict[str, Any]:
     variable = book.inputs[axis]
     cleaned = variable.cleaned(encoded[:, axis])
-    terms = {term: variable.membership(term, cleaned)[0] for term in variable.term_names}
+    terms = {term: variable.membership([term], cleaned)[0] for term in variable.term_names}
     return {"position": cleaned[0], "terms": terms}

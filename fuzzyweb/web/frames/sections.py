@@ -158,7 +158,7 @@ def _rule(id: int | str, rule: Rule) -> dict[str, Any]:
 
 @lru_cache(1024)
 def _condition(condition: Condition) -> dict[str, Any]:
-    return {**vars(condition), "text": str(condition)}
+    return {**vars(condition), "term": condition.term, "text": str(condition)}
 
 
 def _terms(variable: Input, used: Set[tuple[str, str]]) -> list[dict[str, Any]]:

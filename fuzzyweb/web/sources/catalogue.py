@@ -6,8 +6,8 @@ from typing import Any
 
 import numpy as np
 
-from fuzzyweb.data.demos import DEMOS, Demo
 from fuzzyweb.errors import FuzzywebError
+from fuzzyweb.evaluation.demos import DEMOS, Demo
 from fuzzyweb.settings import SETTINGS, STEPS_PER_FRAME, Settings
 from fuzzyweb.web.sources.dataset import Dataset
 from fuzzyweb.web.sources.painting import painting

@@ -8,13 +8,14 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from fuzzyweb.data.split import Part, Split
+from fuzzyweb.book import RuleBook
 from fuzzyweb.errors import FuzzywebError
 from fuzzyweb.evaluation.baselines import baselines, tree_baseline
 from fuzzyweb.evaluation.scores import Baseline
-from fuzzyweb.rules.book import RuleBook
+from fuzzyweb.evaluation.split import Part, Split
+from fuzzyweb.rules.arrays import Array
 from fuzzyweb.rules.spelling import name_text
-from fuzzyweb.rules.variables import Array, ClassTarget, Input, NumberInput, Target
+from fuzzyweb.rules.variables import ClassTarget, Input, NumberInput, Target
 from fuzzyweb.web.messages import TableChoices
 
 if TYPE_CHECKING:

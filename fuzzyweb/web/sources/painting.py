@@ -2,11 +2,12 @@
 
 import numpy as np
 
-from fuzzyweb.data.split import Part, Split
+from fuzzyweb.book import RuleBook
+from fuzzyweb.evaluation.split import Part, Split
+from fuzzyweb.learning.blank_book import blank_book
 from fuzzyweb.learning.examples import Examples
-from fuzzyweb.learning.terms import blank_book
-from fuzzyweb.rules.book import RuleBook
-from fuzzyweb.rules.variables import Array, NumberInput, NumberTarget
+from fuzzyweb.rules.arrays import Array
+from fuzzyweb.rules.variables import NumberInput, NumberTarget
 from fuzzyweb.settings import Settings
 from fuzzyweb.web.messages import Paint
 from fuzzyweb.web.sources.dataset import Dataset

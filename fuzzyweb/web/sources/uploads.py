@@ -7,13 +7,13 @@ from typing import Any
 
 import pandas as pd
 
+from fuzzyweb.book import RuleBook
 from fuzzyweb.data.columns import Column, default_target, describe
 from fuzzyweb.data.reading import load_table
-from fuzzyweb.data.split import Split, split_task
 from fuzzyweb.data.table import Limits, Table
 from fuzzyweb.data.task import Choices, prepare, task_for_book
 from fuzzyweb.errors import FuzzywebError
-from fuzzyweb.rules.book import RuleBook
+from fuzzyweb.evaluation.split import Split, split_task
 from fuzzyweb.rules.variables import label_text
 from fuzzyweb.web.messages import Reading, TableChoices
 from fuzzyweb.web.sources.dataset import Dataset

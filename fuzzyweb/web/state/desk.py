@@ -6,10 +6,10 @@ A desk never changes. Making the next one may be slow or fail, and until it is m
 from contextlib import suppress
 from dataclasses import dataclass, replace
 
+from fuzzyweb.book import RuleBook
 from fuzzyweb.errors import FuzzywebError
+from fuzzyweb.learning.blank_book import blank_book
 from fuzzyweb.learning.learner import Phase
-from fuzzyweb.learning.terms import blank_book
-from fuzzyweb.rules.book import RuleBook
 from fuzzyweb.settings import Settings
 from fuzzyweb.web.limits import require_showable
 from fuzzyweb.web.messages import Edit

@@ -7,11 +7,12 @@ from typing import NamedTuple
 
 import numpy as np
 
-from fuzzyweb.data.split import Part, Split
+from fuzzyweb.book import RuleBook
 from fuzzyweb.evaluation.scores import score_outputs
+from fuzzyweb.evaluation.split import Part, Split
 from fuzzyweb.learning.learner import Learner, Phase
-from fuzzyweb.rules.book import RuleBook
-from fuzzyweb.rules.variables import Array, NumberInput
+from fuzzyweb.rules.arrays import Array
+from fuzzyweb.rules.variables import NumberInput
 from fuzzyweb.web.sources.dataset import Dataset
 from fuzzyweb.web.state.sheet import Sheet
 
@@ -110,7 +111,7 @@ def _measure(evaluate: Callable[[Array], Array], part: Part, split: Split) -> Me
     if not len(part):
         return Measure()
     outputs = evaluate(part.rows)
-    loss = split.examples.loss(outputs, part.values)
+    loss = split.examples.loss(None, outputs, part.values)
     return Measure(loss, score_outputs(outputs, part.values, split.classify))
 
 

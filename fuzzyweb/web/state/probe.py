@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from fuzzyweb.errors import FuzzywebError
-from fuzzyweb.rules.variables import Array
+from fuzzyweb.rules.arrays import Array
 from fuzzyweb.web import messages
 from fuzzyweb.web.sources.dataset import Dataset
 from fuzzyweb.web.state.view import View, row_with

@@ -4,8 +4,8 @@ import time
 from collections.abc import Callable
 from functools import partial
 
+from fuzzyweb.book import RuleBook
 from fuzzyweb.learning.learner import Learner
-from fuzzyweb.rules.book import RuleBook
 from fuzzyweb.settings import Settings
 from fuzzyweb.web import green
 from fuzzyweb.web.sources.dataset import Dataset

@@ -5,9 +5,9 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import count
 
+from fuzzyweb.book import RuleBook
 from fuzzyweb.errors import FuzzywebError
 from fuzzyweb.rules import editing
-from fuzzyweb.rules.book import RuleBook
 from fuzzyweb.rules.parsing import parse_rule, with_written
 from fuzzyweb.rules.rule import Condition, Rule
 from fuzzyweb.web import messages
@@ -56,7 +56,7 @@ class Sheet:
             case messages.SetCondition(id, input, None):
                 return editing.without_condition(book, self._place(id), input)
             case messages.SetCondition(id, input, str(term), negated):
-                condition = Condition(input, term, negated)
+                condition = Condition(input, (term,), "is", negated)
                 return editing.with_condition(book, self._place(id), condition)
             case messages.SetConsequent(id, values):
                 return editing.with_consequent(book, self._place(id), values)

@@ -3,10 +3,10 @@
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from fuzzyweb.data.split import Split
+from fuzzyweb.book import RuleBook
 from fuzzyweb.evaluation.scores import score
+from fuzzyweb.evaluation.split import Split
 from fuzzyweb.learning.sizes import books_by_size
-from fuzzyweb.rules.book import RuleBook
 from fuzzyweb.settings import Settings
 from fuzzyweb.web import green
 

@@ -5,10 +5,11 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
+from fuzzyweb.book import RuleBook
 from fuzzyweb.errors import FuzzywebError
-from fuzzyweb.rules.book import RuleBook
+from fuzzyweb.rules.arrays import Array
 from fuzzyweb.rules.spelling import name_text
-from fuzzyweb.rules.variables import BLANK, UNSEEN, Array, Input, NumberInput
+from fuzzyweb.rules.variables import BLANK, UNSEEN, Input, NumberInput
 from fuzzyweb.web.messages import ChangeView, Value
 from fuzzyweb.web.sources.dataset import Dataset
 

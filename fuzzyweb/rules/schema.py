@@ -4,14 +4,21 @@ A number column holds the raw numbers, NaN for blank. A text column holds catego
 """
 
 from collections.abc import Collection, Mapping, Sequence
+from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
 from fuzzyweb.errors import FuzzywebError
+from fuzzyweb.rules.arrays import Array
 from fuzzyweb.rules.spelling import find_name, name_text
-from fuzzyweb.rules.variables import BLANK, UNSEEN, Array, CategoryInput, Input, label_text
+from fuzzyweb.rules.variables import BLANK, UNSEEN, CategoryInput, Input, label_text
+
+
+@dataclass(frozen=True)
+class Schema:
+    """How each column of the training table was read."""
 
 
 def column_name(label: object) -> str:

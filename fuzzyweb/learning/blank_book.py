@@ -5,10 +5,13 @@ from dataclasses import replace
 import numpy as np
 
 from fuzzyweb.learning.examples import Examples
-from fuzzyweb.rules.book import RuleBook
+from fuzzyweb.rules.forms import Cases
+from fuzzyweb.rules.parsing import with_written
 from fuzzyweb.rules.rounding import rounded_term, rounded_values
-from fuzzyweb.rules.rule import OTHERWISE_WEIGHT, Rule, consequent_of
-from fuzzyweb.rules.variables import NumberInput, Shape, Term
+from fuzzyweb.rules.rule import Consequent, Rule
+from fuzzyweb.rules.system import FuzzySystem
+from fuzzyweb.rules.terms import Gaussian, Sides
+from fuzzyweb.rules.variables import NumberInput
 from fuzzyweb.settings import Settings
 
 NAMES = {
@@ -28,23 +31,28 @@ PAIR_TAIL = 0.25  # two terms alone blend more evenly from further in
 _MEASURED_ROWS = 20_000
 
 
-def blank_book(examples: Examples, settings: Settings) -> RuleBook:
+def blank_book(examples: Examples, settings: Settings) -> FuzzySystem:
     """Fresh terms on every number input, no rules, and OTHERWISE at the training mean."""
     inputs = tuple(
-        replace(variable, terms=fresh_terms(examples, column, settings.n_terms))
+        replace(variable, terms=fresh_terms(examples, column, settings.n_terms or 3))
         if isinstance(variable, NumberInput)
         else variable
         for column, variable in enumerate(examples.inputs)
     )
-    return RuleBook(inputs, examples.targets, (), mean_rule(examples), examples.columns)
+    return FuzzySystem(inputs, examples.targets, (), mean_rule(examples), examples.columns)
+
+
+def starting_book(examples: Examples, settings: Settings, text: str) -> FuzzySystem:
+    """A blank book with these written rules, in their form unless the settings name one."""
+    return with_written(blank_book(examples, settings), text)
 
 
 def mean_rule(examples: Examples) -> Rule:
     mean = rounded_values(examples.targets, examples.mean, 3 * examples.spread)
-    return Rule((), consequent_of(examples.targets, mean), OTHERWISE_WEIGHT)
+    return Rule((), Consequent(tuple(examples.targets), tuple(mean), "cases"), Cases.base_weight)
 
 
-def fresh_terms(examples: Examples, column: int, n_terms: int) -> tuple[Term, ...]:
+def fresh_terms(examples: Examples, column: int, n_terms: int) -> tuple[Gaussian, ...]:
     """Mostly at quantiles, so that a skewed input has its terms where its rows are."""
     variable = examples.inputs[column]
     assert isinstance(variable, NumberInput)
@@ -58,9 +66,9 @@ def fresh_terms(examples: Examples, column: int, n_terms: int) -> tuple[Term, ..
     even = np.linspace(quantiles[0], quantiles[-1], count)
     centres = QUANTILE_SHARE * quantiles + (1 - QUANTILE_SHARE) * even
     widths = WIDTH_PER_GAP * np.gradient(centres)
-    shapes: list[Shape] = ["bell"] * count
+    shapes: list[Sides] = ["bell"] * count
     shapes[0], shapes[-1] = "flat_below", "flat_above"
     return tuple(
-        rounded_term(variable, Term(*fields))
+        rounded_term(variable, Gaussian(*fields))
         for fields in zip(NAMES[count], centres.tolist(), widths.tolist(), shapes, strict=True)
     )

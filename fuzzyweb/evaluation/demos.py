@@ -2,15 +2,16 @@
 
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
+from typing import Any
 
 import numpy as np
 import pandas as pd
 
-from fuzzyweb.data.split import Split, encode_part, split_task
 from fuzzyweb.data.table import Table
 from fuzzyweb.data.task import prepare
+from fuzzyweb.evaluation.split import Split, encode_part, split_task
 from fuzzyweb.learning.examples import Examples
-from fuzzyweb.rules.variables import Array
+from fuzzyweb.rules.arrays import Array
 
 FRESH_POINTS = 2000
 
@@ -25,7 +26,7 @@ class Demo:
 
     title: str
     watch: str
-    presets: Mapping[str, int] = field(default_factory=dict)
+    presets: Mapping[str, Any] = field(default_factory=dict)
     function: Callable[[Array], Array] | None = None
     points: Array = field(default_factory=lambda: np.empty((0, 0)), compare=False)
     load: Callable[[], pd.DataFrame] | None = None
@@ -108,35 +109,35 @@ DEMOS: dict[str, Demo] = {
     "xor": Demo(
         "XOR",
         "Six rules start. Watch two switches close, leaving the four lines of the truth table.",
-        {"max_rules": 6, "n_terms": 2},
+        {"form": "cases", "max_rules": 6, "n_terms": 2},
         _xor,
         _grid(5),
     ),
     "step": Demo(
         "Step",
         "A sharp diagonal edge. Watch how closely a few smooth rules can follow it.",
-        {"max_rules": 6, "n_terms": 5},
+        {"form": "cases", "max_rules": 6, "n_terms": 5},
         _step,
         _grid(12),
     ),
     "peaks": Demo(
         "Peaks",
         "Two bumps. Watch the terms slide under them and narrow.",
-        {"max_rules": 8, "n_terms": 4},
+        {"form": "cases", "max_rules": 8, "n_terms": 4},
         _peaks,
         _grid(9),
     ),
     "sparse": Demo(
         "Sparse (5D)",
         "Only x0 and x3 matter. Watch the other three inputs drop out of the rules.",
-        {"max_rules": 8, "n_terms": 2},
+        {"form": "cases", "max_rules": 8, "n_terms": 2},
         _sparse,
         _uniform(200),
     ),
     "random": Demo(
         "Random (5D)",
         "All five inputs matter. Watch the rules share them out, then change the axes.",
-        {"max_rules": 12, "n_terms": 4},
+        {"form": "cases", "max_rules": 12, "n_terms": 4},
         _random,
         _uniform(400),
     ),

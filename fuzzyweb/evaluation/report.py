@@ -6,12 +6,13 @@ import numpy as np
 from jinja2 import Environment, FileSystemLoader, StrictUndefined
 
 from fuzzyweb.assets import folder
+from fuzzyweb.book import RuleBook
 from fuzzyweb.data.table import counted
 from fuzzyweb.evaluation.about import read_about
-from fuzzyweb.rules.book import RuleBook
 from fuzzyweb.rules.printing import NO_RULES
 from fuzzyweb.rules.spelling import name_text, number_text, term_text
-from fuzzyweb.rules.variables import CategoryInput, NumberInput, Term
+from fuzzyweb.rules.terms import Gaussian
+from fuzzyweb.rules.variables import CategoryInput, NumberInput
 from fuzzyweb.settings import SETTINGS
 
 _WIDTH, _HEIGHT = 300, 80  # of a picture's plot, in the units of the template's viewBox
@@ -19,7 +20,7 @@ _WIDTH, _HEIGHT = 300, 80  # of a picture's plot, in the units of the template's
 
 @dataclass(frozen=True)
 class _Curve:
-    term: Term
+    term: Gaussian
     used: bool
     points: str
 

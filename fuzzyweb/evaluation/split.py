@@ -5,12 +5,12 @@ from dataclasses import dataclass, field
 import numpy as np
 import pandas as pd
 
+from fuzzyweb.book import RuleBook
 from fuzzyweb.data.matching import TrainingFile
 from fuzzyweb.data.task import Task
 from fuzzyweb.learning.examples import Examples, target_values
-from fuzzyweb.rules.book import RuleBook
-from fuzzyweb.rules.encoding import encode
-from fuzzyweb.rules.variables import Array
+from fuzzyweb.rules.arrays import Array
+from fuzzyweb.rules.schema import encode
 
 FEWEST_ROWS_TO_SPLIT = 20
 

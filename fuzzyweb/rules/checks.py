@@ -1,0 +1,20 @@
+"""Checks that every part of a rule book shares."""
+
+from collections import Counter
+from collections.abc import Iterable
+
+from fuzzyweb.errors import FuzzywebError
+
+LARGEST = 1e100
+"""No stored number is larger, so that sums and squares stay finite."""
+
+
+def require_finite(what: str, *numbers: float) -> None:
+    if not all(abs(number) <= LARGEST for number in numbers):
+        raise FuzzywebError(f"{what} must be finite and at most {LARGEST:g} in size.")
+
+
+def require_distinct(what: str, names: Iterable[str]) -> None:
+    for name, count in Counter(names).items():
+        if count > 1:
+            raise FuzzywebError(f"{what} {name!r} appears {count} times.")

@@ -1,0 +1,216 @@
+"""A fuzzy inference system: inputs, rules and targets, and the arithmetic that joins them."""
+
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+from itertools import count
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from fuzzyweb.errors import FuzzywebError
+from fuzzyweb.rules.arrays import Array, Indices, Mask
+from fuzzyweb.rules.checks import require_distinct
+from fuzzyweb.rules.forms import FORMS, FormName
+from fuzzyweb.rules.links import LINKS, LinkName
+from fuzzyweb.rules.rule import Rule
+from fuzzyweb.rules.schema import Schema, as_frame, encode
+from fuzzyweb.rules.variables import ClassTarget, Input, NumberInput, NumberTarget, Target
+
+_BLOCK_ROWS = 8192  # small enough for a block's strengths to stay in the processor's cache
+
+
+@dataclass(frozen=True)
+class Threshold:
+    """Of two classes, the one at `subject` is predicted when its probability is at least this."""
+
+    subject: int
+    probability: float
+
+
+@dataclass(frozen=True, repr=False)
+class FuzzySystem:
+    """`otherwise` is the base rule: OTHERWISE among cases, START among effects.
+
+    `columns` is the order of an array's columns: the inputs, and any that training left out.
+    `off` holds rules that a person switched off. They predict nothing, and are not learned again.
+    `monotone` gives 1 for an input with which the prediction must never fall, and -1 for never
+    rise. For two classes, that is the probability of the second.
+    `about` is JSON data on how the book was made. It plays no part in prediction.
+    """
+
+    inputs: tuple[Input, ...]
+    targets: tuple[Target, ...]
+    rules: tuple[Rule, ...]
+    otherwise: Rule
+    columns: tuple[str, ...] = ()
+    about: Mapping[str, Any] = field(default_factory=dict, compare=False)
+    off: tuple[Rule, ...] = ()
+    monotone: Mapping[str, int] = field(default_factory=dict, hash=False)
+    threshold: Threshold | None = None
+    schema: Schema = field(default_factory=Schema, hash=False)
+
+    def __post_init__(self) -> None:
+        object.__setattr__(self, "columns", self.columns or self.input_names)
+        require_distinct("The input", self.input_names)
+        require_distinct("The column", self.columns)
+        require_distinct("The target", (target.name for target in self.targets))
+        if not set(self.input_names) <= set(self.columns):
+            raise FuzzywebError("Every input must be among the columns.")
+        has_classes = any(isinstance(target, ClassTarget) for target in self.targets)
+        if not self.targets or (has_classes and len(self.targets) > 1):
+            raise FuzzywebError("A rule book predicts number targets, or one class target.")
+        if self.otherwise.conditions or not all(r.conditions for r in (*self.rules, *self.off)):
+            raise FuzzywebError(f"Every rule but {FORMS[self.form].base_name} needs a condition.")
+        for rule in (*self.all_rules, *self.off):
+            then = rule.consequent
+            if (then.targets, then.form, then.link) != (self.targets, self.form, self.link):
+                raise FuzzywebError(f"This rule does not give the book's targets: {rule}")
+            for condition in rule.conditions:
+                condition.require_fits(self.input(condition.input))
+        self._number_rules()
+
+    def _number_rules(self) -> None:
+        taken = {rule.number for rule in (*self.rules, *self.off)}
+        free = (number for number in count(1) if number not in taken)
+        for name in ("rules", "off"):
+            rules = (r if r.number else replace(r, number=next(free)) for r in getattr(self, name))
+            object.__setattr__(self, name, tuple(rules))
+
+    @property
+    def form(self) -> FormName:
+        return self.otherwise.consequent.form
+
+    @property
+    def link(self) -> LinkName:
+        return self.otherwise.consequent.link
+
+    @cached_property
+    def input_names(self) -> tuple[str, ...]:
+        return tuple(variable.name for variable in self.inputs)
+
+    def input(self, name: str) -> Input:
+        if name not in self.input_names:
+            raise FuzzywebError(f"There is no input {name!r}.")
+        return self.inputs[self.input_names.index(name)]
+
+    @cached_property
+    def used_terms(self) -> frozenset[tuple[str, str]]:
+        """Each (input, term) that a rule names."""
+        return frozenset((c.input, t) for r in self.rules for c in r.conditions for t in c.terms)
+
+    @cached_property
+    def used_inputs(self) -> tuple[Input, ...]:
+        named = {name for name, _ in self.used_terms}
+        return tuple(variable for variable in self.inputs if variable.name in named)
+
+    @property
+    def left_out(self) -> tuple[str, ...]:
+        """Training columns that are not inputs, because they held one value."""
+        return tuple(name for name in self.columns if name not in self.input_names)
+
+    @property
+    def all_rules(self) -> tuple[Rule, ...]:
+        return (*self.rules, self.otherwise)
+
+    @property
+    def class_target(self) -> ClassTarget | None:
+        return self.targets[0] if isinstance(self.targets[0], ClassTarget) else None
+
+    @property
+    def output_names(self) -> tuple[str, ...]:
+        """What each column of `evaluate` is: a target, or a class."""
+        if self.class_target:
+            return self.class_target.class_names
+        return tuple(target.name for target in self.targets)
+
+    @cached_property
+    def consequents(self) -> Array:
+        """(rules + base rule, outputs), before the link."""
+        return np.array([rule.values for rule in self.all_rules])
+
+    @property
+    def n_parameters(self) -> int:
+        """The numbers that the prediction depends on, apart from ranges."""
+        numbers = [v for v in self.used_inputs if isinstance(v, NumberInput)]
+        if FORMS[self.form].averages:
+            n_terms = sum((v.name, t) in self.used_terms for v in numbers for t in v.term_names)
+            return 2 * n_terms + len(self.rules) * (1 + len(self.output_names))
+        return sum(len(v.terms) for v in numbers) + int(np.count_nonzero(self.consequents))
+
+    def encode(self, rows: Any) -> Array:
+        """A DataFrame, an array or one row, as the (rows, inputs) matrix of the next methods."""
+        needed = {variable.name for variable in self.used_inputs}
+        return encode(as_frame(rows, self.columns), self.inputs, needed)
+
+    def strengths(self, encoded: Array) -> Array:
+        """(rules + base rule, rows): the product of the truths of each rule's conditions."""
+        truths = {
+            c: c.truth(self.input(c.input), encoded[:, self.input_names.index(c.input)])
+            for c in {condition for rule in self.rules for condition in rule.conditions}
+        }
+        strengths = np.ones((len(self.all_rules), len(encoded)))
+        for strength, rule in zip(strengths, self.rules, strict=False):
+            for condition in rule.conditions:
+                strength *= truths[condition]
+        return strengths
+
+    def shares(self, encoded: Array) -> Array:
+        """(rules + base rule, rows): what each rule's values are multiplied by, then added."""
+        votes = self.strengths(encoded)
+        votes *= np.array([[rule.weight] for rule in self.all_rules])
+        votes /= FORMS[self.form].total(votes)
+        return votes
+
+    def scores(self, encoded: Array) -> Array:
+        """(outputs, rows), before the link."""
+        return FORMS[self.form].scores(self.shares(encoded), self.consequents)
+
+    def outputs_of(self, scores: Array) -> Array:
+        """(rows, outputs): scores through the link. A sum is held to its target's range."""
+        outputs = LINKS[self.link].predict(scores).T
+        ranges = [(t.low, t.high) for t in self.targets if isinstance(t, NumberTarget)]
+        if FORMS[self.form].averages or not ranges:
+            return outputs
+        return np.clip(outputs, *np.transpose(ranges))
+
+    def evaluate(self, encoded: Array) -> Array:
+        """(rows, outputs): the targets' values, or the classes' probabilities."""
+        outputs = np.empty((len(encoded), len(self.output_names)))
+        for block in blocks(len(encoded)):
+            outputs[block] = self.outputs_of(self.scores(encoded[block]))
+        return outputs
+
+    def class_codes(self, probabilities: Array) -> Indices:
+        """The place of each row's predicted class: the likeliest, or as the threshold says."""
+        if not self.threshold:
+            return probabilities.argmax(axis=1)
+        subject = self.threshold.subject
+        reached = probabilities[:, subject] >= self.threshold.probability
+        return np.where(reached, subject, 1 - subject)
+
+    def decide(self, outputs: Array) -> np.ndarray:
+        if self.class_target:
+            labels = pd.Index(self.class_target.classes).to_numpy()
+            return np.asarray(labels[self.class_codes(outputs)])
+        return outputs[:, 0] if len(self.targets) == 1 else outputs
+
+    def unruled(self, encoded: Array) -> Mask:
+        """Where OTHERWISE outweighs the cases. Effects have an answer everywhere."""
+        unruled = np.zeros(len(encoded), dtype=bool)
+        for block in blocks(len(encoded) * FORMS[self.form].averages):
+            unruled[block] = self.shares(encoded[block])[-1] > 0.5
+        return unruled
+
+    def flags(self, encoded: Array) -> Mask:
+        """Where no rule covers a row, or one of its values is far outside its input's range."""
+        flags = self.unruled(encoded)
+        for values, variable in zip(encoded.T, self.inputs, strict=True):
+            if isinstance(variable, NumberInput):
+                flags |= variable.is_far_outside(values)
+        return flags
+
+
+def blocks(n_rows: int) -> Iterator[slice]:
+    return (slice(start, start + _BLOCK_ROWS) for start in range(0, n_rows, _BLOCK_ROWS))
