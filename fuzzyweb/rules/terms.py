@@ -6,6 +6,7 @@ A shape is built from a `profile`: a curve over the distance z = (x - position) 
 import math
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
+from itertools import pairwise
 from typing import Literal, Self, TypeAlias
 
 import numpy as np
@@ -95,7 +96,7 @@ class Triangle:
         """In order, each reaching to its neighbours' knots."""
         ordered = sorted(terms, key=lambda term: term.centre)
         knots = [-math.inf, *(term.centre for term in ordered), math.inf]
-        for term, following in zip(ordered, ordered[1:], strict=False):
+        for term, following in pairwise(ordered):
             if following.centre - term.centre < 1 / LARGEST:
                 raise FuzzywebError(f"{term.name!r} and {following.name!r} are at the same value.")
         return tuple(
