@@ -17,45 +17,4 @@
  * @property {Signal<Record<string, string>>} palette
  */
 
-/**
- * @typedef {object} Input
- * @property {string} name
- * @property {"number" | "category"} kind
- * @property {number} [low]
- * @property {number} [high]
- * @property {string[]} [categories]
- */
-
-/**
- * @typedef {object} Data
- * @property {string} key
- * @property {string} metric
- * @property {Input[]} inputs
- * @property {string[]} targets
- * @property {string[] | null} classes
- * @property {{name: string, low: number, high: number}[]} outputs
- */
-
-/**
- * @typedef {object} Term
- * @property {string} name
- * @property {number} centre
- * @property {number} width
- * @property {"bell" | "flat_below" | "flat_above"} shape
- * @property {boolean} pinned
- * @property {boolean} used
- */
-
-/**
- * @typedef {object} Rule
- * @property {number | "otherwise"} id
- * @property {string} text The exact printed line.
- * @property {{input: string, term: string, negated: boolean}[]} conditions
- * @property {number[]} values
- * @property {number} weight
- * @property {"none" | "conditions" | "whole"} pin
- */
-
-/** @typedef {{width: number, height: number, cells: ArrayBuffer}} Grid */
-
 export {};

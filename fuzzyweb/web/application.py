@@ -15,6 +15,7 @@ from fuzzyweb.web.routes import Routes
 from fuzzyweb.web.sources.catalogue import Catalogue
 from fuzzyweb.web.sources.uploads import file_dataset
 from fuzzyweb.web.state.tabs import Tabs
+from fuzzyweb.web.table_routes import TableRoutes
 from fuzzyweb.web.wire import Packet
 
 PING_SECONDS = 10
@@ -24,7 +25,12 @@ PING_TIMEOUT_SECONDS = 30
 def create_app(file: Path | None, allowed_hosts: Iterable[str], limits: Limits) -> Flask:
     # Some Windows registries call scripts plain text, and browsers then refuse modules.
     mimetypes.add_type("text/javascript", ".js")
-    app = Flask(__name__, static_folder=assets.folder("static"), static_url_path="/static")
+    app = Flask(
+        __name__,
+        static_folder=assets.folder("static"),
+        static_url_path="/static",
+        template_folder=assets.folder("templates"),
+    )
     app.debug = False  # whatever FLASK_DEBUG says
     app.json.sort_keys = False  # type: ignore[attr-defined]
     socketio = SocketIO(
@@ -41,5 +47,6 @@ def create_app(file: Path | None, allowed_hosts: Iterable[str], limits: Limits) 
     datasets = Catalogue(file_dataset(file, limits.table) if file else None)
     Events(socketio.server, tabs, datasets)
     Routes(app, tabs, datasets)
+    TableRoutes(app, tabs)
     app.wsgi_app = Guard(app.wsgi_app, allowed_hosts, limits.sockets)  # type: ignore[method-assign]
     return app

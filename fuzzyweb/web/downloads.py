@@ -12,8 +12,8 @@ from fuzzyweb.exports import FORMATS, export
 from fuzzyweb.rules.storage import dumps
 from fuzzyweb.settings import Settings
 from fuzzyweb.web.sources.dataset import Dataset
-from fuzzyweb.web.state.desk import Desk
-from fuzzyweb.web.state.moment import Moment
+from fuzzyweb.web.state.model_state import ModelState
+from fuzzyweb.web.state.workspace import Workspace
 
 
 class Kind(NamedTuple):
@@ -29,31 +29,31 @@ KINDS = {
 }
 
 
-def download(desk: Desk, key: str) -> tuple[str, str]:
+def download(workspace: Workspace, key: str) -> tuple[str, str]:
     """The file's name and text."""
     if key not in KINDS:
         raise FuzzywebError(f"There is no such download. Choose from {', '.join(KINDS)}.")
-    book = present_book(desk)
+    book = present_book(workspace)
     if key in ("json", "report"):
-        book = _described(desk.dataset, book, desk.settings, with_baselines=True)
+        book = _described(workspace.dataset, book, workspace.settings, with_baselines=True)
         text = dumps(book) if key == "json" else report_html(book)
     else:
         text = f"{book}\n" if key == "text" else export(book, key)
-    return file_name(desk.dataset.title, f"rules{KINDS[key].suffix}"), text
+    return file_name(workspace.dataset.title, f"rules{KINDS[key].suffix}"), text
 
 
 def saved(
-    dataset: Dataset, moment: Moment, settings: Settings | None, with_baselines: bool
+    dataset: Dataset, state: ModelState, settings: Settings | None, with_baselines: bool
 ) -> dict[str, str]:
     """The copy that the tab keeps. Without `settings` it has no scores, and is quick to make."""
-    book = _described(dataset, moment.book, settings, with_baselines) if settings else moment.book
+    book = _described(dataset, state.book, settings, with_baselines) if settings else state.book
     return {"text": dumps(book), "name": file_name(dataset.title, "rules.json")}
 
 
-def present_book(desk: Desk) -> RuleBook:
-    if desk.untouched:
+def present_book(workspace: Workspace) -> RuleBook:
+    if workspace.untouched:
         raise FuzzywebError("There are no rules yet. Train first, or write some.")
-    return desk.present.book
+    return workspace.present.book
 
 
 def file_name(title: str, ending: str) -> str:

@@ -9,14 +9,17 @@ from socketio import Server
 from fuzzyweb.errors import FuzzywebError
 from fuzzyweb.settings import STEPS_PER_FRAME, Settings
 from fuzzyweb.web import green, messages
+from fuzzyweb.web.edits import Edit
 from fuzzyweb.web.failures import explained
 from fuzzyweb.web.frames import questions
 from fuzzyweb.web.frames.feed import Feed
 from fuzzyweb.web.sources import catalogue
 from fuzzyweb.web.sources.catalogue import Catalogue
-from fuzzyweb.web.state.desk import Desk
+from fuzzyweb.web.state.explained_row import Explain
 from fuzzyweb.web.state.tab import Tab
 from fuzzyweb.web.state.tabs import ServerFullError, Tabs
+from fuzzyweb.web.state.view import ChangeView
+from fuzzyweb.web.state.workspace import Workspace
 from fuzzyweb.web.wire import UNREADABLE
 
 MOST_UNREAD_PACKETS = 100
@@ -43,12 +46,12 @@ class Events:
         self._connections: dict[str, Connection] = {}
         self._requests: dict[str, tuple[Any, Callable[[Tab, Any], Any]]] = {
             "configure": (messages.Configure, self._configure),
-            "view": (messages.ChangeView, Tab.change_view),
+            "view": (ChangeView, Tab.change_view),
             "focus": (messages.Focus, Tab.focus),
-            "explain": (messages.Explain, Tab.explain),
-            "rows": (messages.Rows, _rows),
+            "explain": (Explain, Tab.explain),
+            "rows": (questions.Rows, _rows),
             "replay": (messages.Replay, Tab.replay),
-            "edit": (messages.Edit, Tab.edit),
+            "edit": (Edit, Tab.edit),
             "adopt": (messages.Adopt, Tab.adopt),
             "paint": (messages.Paint, Tab.paint),
         }
@@ -115,7 +118,7 @@ class Events:
         presets, speed = Settings(**dataset.presets), int(STEPS_PER_FRAME.default)
         settings, speed = catalogue.configured(presets, speed, opening.settings)
         heavy = dataset.is_heavy(settings.max_rules)
-        return Tab(green.compute(lambda: Desk.fresh(dataset, settings), heavy), speed)
+        return Tab(green.compute(lambda: Workspace.fresh(dataset, settings), heavy), speed)
 
     def _take_over(self, token: str) -> None:
         """After a dropped connection, the old one may not have timed out yet."""
@@ -137,7 +140,7 @@ class Events:
         tab.configure(dataset, change.settings)
 
 
-def _rows(tab: Tab, asked: messages.Rows) -> dict[str, Any]:
+def _rows(tab: Tab, asked: questions.Rows) -> dict[str, Any]:
     return green.compute(
-        partial(questions.rows, tab.desk.dataset, tab.shown, asked), tab.desk.heavy
+        partial(questions.rows, tab.workspace.dataset, tab.shown, asked), tab.workspace.heavy
     )

@@ -51,15 +51,6 @@ export function mountReadout({ state }) {
     return html`<p id="watch"><strong>${data.title}.</strong> ${data.watch}</p>
       ${data.notes.length && data.has_table ? notes : nothing}`;
   });
-
-  show("verdict", () => {
-    const [review, data] = [state.review.value, state.data.value];
-    if (!state.settled.value || review?.test_score == null) return null;
-    return html`Test ${data.metric}
-      <strong id="test-score">${score(review.test_score, data.metric)}</strong>, on
-      ${counted(data.counts.test, "row")} that played no part.
-      <a href="#review">Compare with other models</a>`;
-  });
 }
 
 function phaseText({ state, phase, replaying, edited, can_train: canTrain }) {

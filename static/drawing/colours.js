@@ -26,7 +26,7 @@ export function classColour(index) {
 
 /**
  * The colour of a value of the output on show, or of a class's index.
- * @param {import("../types.js").Data} data
+ * @param {import("../panels/types.js").Data} data
  * @param {number} output
  * @returns {(value: number) => string}
  */

@@ -8,7 +8,7 @@ const CLASS_DETAIL = 3;
 const [scratch, stretched] = [0, 1].map(() => new OffscreenCanvas(1, 1).getContext("2d"));
 
 /**
- * @param {import("../types.js").Grid} grid
+ * @param {import("../panels/types.js").Grid} grid
  * @returns {{levels: Uint8Array, classes: Uint8Array, gaps: Uint8Array}}
  */
 export function planesOf({ width, height, cells }) {
@@ -47,7 +47,7 @@ export function classCellImage(grid) {
 /**
  * A grid of classes as regions. Each pixel goes to the class of the surest nearby cell, by its
  * lead over an even chance, so that borders are curves and not staircases.
- * @param {import("../types.js").Grid} grid
+ * @param {import("../panels/types.js").Grid} grid
  * @param {boolean[]} continuous Whether x, and whether y, runs over numbers.
  */
 export function classRegionImage(grid, continuous) {

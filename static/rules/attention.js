@@ -45,7 +45,7 @@ export function createAttention(state, server) {
 
 /**
  * The axes that show most of a rule's conditions, or null if the present ones do.
- * @param {import("../types.js").Rule} rule
+ * @param {import("./types.js").Rule} rule
  * @param {{x: string, y: string | null}} view
  */
 export function axesFor({ conditions }, { x, y }) {

@@ -17,7 +17,7 @@ const VERBS = [
 
 /**
  * @param {import("../types.js").App} app
- * @param {import("../types.js").Rule} rule
+ * @param {import("./types.js").Rule} rule
  */
 export function ruleEditor(app, rule) {
   const edit = (op, fields) => app.server.edit(op, { rule: rule.id, ...fields });

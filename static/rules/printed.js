@@ -8,8 +8,8 @@ const OPENS_CLAUSE = ["IF", "AND", "THEN", "OR", "OTHERWISE"];
 const KEYWORDS = [...OPENS_CLAUSE, "IS", "NOT"];
 
 /**
- * @param {import("../types.js").Rule} rule
- * @param {Record<string, import("../types.js").Term[]>} terms Each number input's terms.
+ * @param {import("./types.js").Rule} rule
+ * @param {Record<string, import("./types.js").Term[]>} terms Each number input's terms.
  */
 export function printedRule(rule, terms) {
   return clausesOf(rule.text).map((tokens, place) => {

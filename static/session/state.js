@@ -1,16 +1,19 @@
 // The server's latest word on each section of a frame, as signals that the page draws from.
 
+import * as controls from "../controls/index.js";
+import * as panels from "../panels/index.js";
+import * as rules from "../rules/index.js";
 import { batch, computed, signal } from "../vendor/signals.js";
-
-const SECTIONS = `status data view edits settings target surface points histograms curves switches
-  book history region explanation review baselines sizes painted saved`.split(/\s+/);
 
 /** Text that changes on every frame cannot be read, so in training it changes this often. */
 const TEXT_INTERVAL_MS = 200;
 
 export function createState() {
-  /** @type {Record<string, import("../types.js").Signal<any>>} */
-  const sections = Object.fromEntries(SECTIONS.map((name) => [name, signal(null)]));
+  const sections = {
+    ...controls.createSections(),
+    ...panels.createSections(),
+    ...rules.createSections(),
+  };
   const training = computed(() => sections.status.value?.state === "Training");
   const readableBook = signal(null);
   const readableStatus = signal(null);

@@ -7,7 +7,7 @@ import numpy as np
 
 from fuzzyweb.web import green
 from fuzzyweb.web.failures import explained
-from fuzzyweb.web.frames import sections
+from fuzzyweb.web.frames import status
 from fuzzyweb.web.frames.plan import Planner
 from fuzzyweb.web.frames.recipes import Recipe
 from fuzzyweb.web.pacing import Loop
@@ -52,22 +52,22 @@ class Feed:
 
     def _send_frame(self) -> None:
         self._behind = False
-        desk, plan = self.tab.desk, self._planner.plan(self._count_training())
+        workspace, plan = self.tab.workspace, self._planner.plan(self._count_training())
         changed = {name: recipe for name, recipe in plan.items() if recipe != self._sent.get(name)}
         history = self._history_news()
         self._sent = plan
-        frame, errors = green.compute(lambda: _built(changed), desk.heavy)
+        frame, errors = green.compute(lambda: _built(changed), workspace.heavy)
         if errors:
-            self.tab.fail(desk.run, explained(errors[0]))
-            self._behind = self.tab.desk is not desk
+            self.tab.fail(workspace.run, explained(errors[0]))
+            self._behind = self.tab.workspace is not workspace
         if self._open and (frame or history):
             self._unacknowledged += 1
             self._send(frame | history, self._acknowledged)
 
     def _history_news(self) -> dict[str, Any]:
-        run = self.tab.desk.run
+        run = self.tab.workspace.run
         losses = run.history.losses.items if run else _NO_LOSSES
-        marks = sections.marks(run.history) if run else None
+        marks = status.marks(run.history) if run else None
         (sent_losses, sent_count), sent_marks = self._sent_losses, self._sent_marks
         self._sent_losses, self._sent_marks = (losses, len(losses)), marks
         start = sent_count if losses is sent_losses else 0

@@ -7,7 +7,7 @@ import numpy as np
 from fuzzyweb.rules.arrays import Array
 from fuzzyweb.rules.variables import Input, NumberInput, NumberTarget
 from fuzzyweb.web.sources.dataset import Dataset, spread
-from fuzzyweb.web.state.moment import Moment
+from fuzzyweb.web.state.model_state import ModelState
 from fuzzyweb.web.state.view import View
 
 SURFACE_CELLS = 64
@@ -28,10 +28,10 @@ def moving_cells(n_training: int) -> int:
     return max(FEWEST_MOVING_CELLS, round(MOVING_CELLS * (2 / max(2, n_training)) ** 0.5))
 
 
-def surface(dataset: Dataset, moment: Moment, view: View, cells: int) -> dict[str, Any]:
+def surface(dataset: Dataset, state: ModelState, view: View, cells: int) -> dict[str, Any]:
     rows, shape = _slice(dataset, view, cells)
-    uncovered = np.zeros(len(rows)) if moment.draft else moment.book.flags(rows)
-    return _grid(dataset, view.output, shape, moment.evaluate(rows), uncovered)
+    uncovered = np.zeros(len(rows)) if state.draft else state.book.flags(rows)
+    return _grid(dataset, view.output, shape, state.evaluate(rows), uncovered)
 
 
 def target(dataset: Dataset, view: View) -> dict[str, Any] | None:
@@ -51,11 +51,11 @@ def target(dataset: Dataset, view: View) -> dict[str, Any] | None:
     return _grid(dataset, view.output, shape, sums / np.maximum(counts, 1)[:, None], counts == 0)
 
 
-def region(dataset: Dataset, moment: Moment, id: int, view: View) -> dict[str, Any]:
+def region(dataset: Dataset, state: ModelState, id: int, view: View) -> dict[str, Any]:
     """Only conditions on the axes count, so that a rule shows wherever the other inputs stand."""
     rows, shape = _slice(dataset, view)
-    book, strength = moment.book, np.ones(len(rows))
-    for condition in moment.sheet.rule(id).conditions:
+    book, strength = state.book, np.ones(len(rows))
+    for condition in next(rule for rule in book.rules if rule.number == id).conditions:
         if (place := book.input_names.index(condition.input)) in view.axes:
             variable = book.inputs[place]
             membership = variable.membership(condition.terms, variable.cleaned(rows[:, place]))

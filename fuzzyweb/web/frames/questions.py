@@ -9,27 +9,32 @@ from fuzzyweb.errors import FuzzywebError
 from fuzzyweb.evaluation.rule_statistics import rule_statistics
 from fuzzyweb.evaluation.scores import score
 from fuzzyweb.rules.arrays import Array
-from fuzzyweb.web import messages
+from fuzzyweb.web.edits import OTHERWISE
 from fuzzyweb.web.frames.grids import MOST_POINTS, Axes
+from fuzzyweb.web.messages import Count, Message, RuleId
 from fuzzyweb.web.sources.dataset import Dataset, sample
-from fuzzyweb.web.state.moment import Moment
-from fuzzyweb.web.state.probe import Probe
-from fuzzyweb.web.state.sheet import OTHERWISE
+from fuzzyweb.web.state.explained_row import ExplainedRow
+from fuzzyweb.web.state.model_state import ModelState
 from fuzzyweb.web.state.view import decoded
 
 PAGE_ROWS = 50
 
 
-def explanation(moment: Moment, probe: Probe, axes: Axes) -> dict[str, Any]:
-    book, encoded = moment.book, probe.encoded
+class Rows(Message, frozen=True):
+    rule: RuleId | None = None
+    offset: Count = 0
+
+
+def explanation(state: ModelState, explained: ExplainedRow, axes: Axes) -> dict[str, Any]:
+    book, encoded = state.book, explained.encoded
     strengths, shares = book.strengths(encoded)[:, 0], book.shares(encoded)[:, 0]
     prediction = book.evaluate(encoded)[0]
-    lines = zip(_ids(moment), book.all_rules, strengths, shares, strict=True)
+    lines = zip(_ids(state), book.all_rules, strengths, shares, strict=True)
     return {
         "point": dict(zip(book.input_names, _cells(book, encoded[0]), strict=True)),
-        "row": probe.row,
-        "actual": None if probe.actual is None else _outcome(book, probe.actual),
-        "draft": moment.draft,
+        "row": explained.row,
+        "actual": None if explained.actual is None else _outcome(book, explained.actual),
+        "draft": state.draft,
         "uncovered": book.flags(encoded)[0],
         "prediction": prediction.tolist(),
         "label": _outcome(book, prediction)[0] if book.class_target else None,
@@ -48,9 +53,9 @@ def explanation(moment: Moment, probe: Probe, axes: Axes) -> dict[str, Any]:
     }
 
 
-def review(dataset: Dataset, moment: Moment, output: int) -> dict[str, Any]:
-    book, split = moment.book, dataset.rows
-    statistics = zip(_ids(moment), rule_statistics(book, split), strict=True)
+def review(dataset: Dataset, state: ModelState, output: int) -> dict[str, Any]:
+    book, split = state.book, dataset.rows
+    statistics = zip(_ids(state), rule_statistics(book, split), strict=True)
     scored = split.held_out if len(split.held_out) else split.training
     fit = confusion = None
     if dataset.classes:
@@ -78,14 +83,14 @@ def review(dataset: Dataset, moment: Moment, output: int) -> dict[str, Any]:
     }
 
 
-def rows(dataset: Dataset, moment: Moment, request: messages.Rows) -> dict[str, Any]:
-    book, parts = moment.book, dataset.open_parts
+def rows(dataset: Dataset, state: ModelState, request: Rows) -> dict[str, Any]:
+    book, parts = state.book, dataset.open_parts
     places = np.arange(sum(map(len, parts.values())))
     leader = None
     if request.rule is not None:
-        if request.rule not in _ids(moment):
+        if request.rule not in _ids(state):
             raise FuzzywebError("That rule is not in the book, or is switched off.")
-        leader = _ids(moment).index(request.rule)
+        leader = _ids(state).index(request.rule)
         places = rule_statistics(book, dataset.rows)[leader].rows
     listed = []
     for place in places[request.offset : request.offset + PAGE_ROWS]:
@@ -106,8 +111,8 @@ def rows(dataset: Dataset, moment: Moment, request: messages.Rows) -> dict[str, 
     return {"total": len(places), "offset": request.offset, "rows": listed}
 
 
-def _ids(moment: Moment) -> list[int | str]:
-    return [*moment.sheet.ids_on, OTHERWISE]
+def _ids(state: ModelState) -> list[int | str]:
+    return [*(rule.number for rule in state.book.rules), OTHERWISE]
 
 
 def _cells(book: RuleBook, row: Array) -> list[float | str | None]:

@@ -59,5 +59,5 @@ class Background:
                 return wanted, NOTHING
             return wanted, recipe(lambda: value)  # not `ready`: arrays cannot be compared
 
-        self._built, self._result = green.in_background(build_latest, self._tab.desk.heavy)
+        self._built, self._result = green.in_background(build_latest, self._tab.workspace.heavy)
         self._on_built()

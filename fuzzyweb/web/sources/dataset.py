@@ -4,7 +4,7 @@ from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from functools import cached_property
 from threading import Lock
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
@@ -16,7 +16,7 @@ from fuzzyweb.evaluation.split import Part, Split
 from fuzzyweb.rules.arrays import Array
 from fuzzyweb.rules.spelling import name_text
 from fuzzyweb.rules.variables import ClassTarget, Input, NumberInput, Target
-from fuzzyweb.web.messages import TableChoices
+from fuzzyweb.web.sources.table_messages import TableChoices
 
 if TYPE_CHECKING:
     from fuzzyweb.web.sources.uploads import Upload
@@ -36,7 +36,7 @@ class Dataset:
     inputs: tuple[Input, ...]
     targets: tuple[Target, ...]
     split: Split | None = None
-    presets: Mapping[str, int] = field(default_factory=dict)
+    presets: Mapping[str, Any] = field(default_factory=dict)
     function: Callable[[Array], Array] | None = None
     upload: "Upload | None" = None
     choices: TableChoices | None = None
@@ -94,11 +94,11 @@ class Dataset:
         parts = (self.split.training, self.split.held_out, self.split.test) if self.split else ()
         return sum(part.rows.nbytes + part.values.nbytes for part in parts)
 
-    def is_heavy(self, n_rules: int) -> bool:
+    def is_heavy(self, n_rules: int | None) -> bool:
         """Whether work on these rows could hold up other tabs, and so belongs in a thread."""
         n_rows = len(self.split.examples.rows) if self.split else 0
         n_columns = len(self.inputs) + len(self.classes or self.targets)
-        return (n_rows + _DRAWN_ROWS) * n_columns * max(n_rules, 12) > _LIGHT_WORK
+        return (n_rows + _DRAWN_ROWS) * n_columns * max(n_rules or 0, 12) > _LIGHT_WORK
 
     def place_of(self, name: str) -> int:
         for place, variable in enumerate(self.inputs):

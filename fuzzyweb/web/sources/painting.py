@@ -40,7 +40,7 @@ def repainted(points: Array, stroke: Paint) -> Dataset:
 def unpainted_book(settings: Settings) -> RuleBook:
     """Terms spread evenly, wherever the first strokes may fall."""
     diagonal = np.linspace([0, 0, 0], [1, 1, 1], 101)
-    return blank_book(_examples(diagonal), settings)
+    return RuleBook.of(blank_book(_examples(diagonal), settings))
 
 
 def _examples(points: Array) -> Examples:

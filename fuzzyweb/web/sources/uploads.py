@@ -15,8 +15,8 @@ from fuzzyweb.data.task import Choices, prepare, task_for_book
 from fuzzyweb.errors import FuzzywebError
 from fuzzyweb.evaluation.split import Split, split_task
 from fuzzyweb.rules.variables import label_text
-from fuzzyweb.web.messages import Reading, TableChoices
 from fuzzyweb.web.sources.dataset import Dataset
+from fuzzyweb.web.sources.table_messages import Reading, TableChoices
 
 HEAD_ROWS = 8
 LONGEST_CELL = 80

@@ -1,13 +1,13 @@
-"""What a run went through, in bounded memory: losses for the chart, and moments for replay."""
+"""What a run went through, in bounded memory: losses for the chart, and states for replay."""
 
 from collections import deque
 from dataclasses import dataclass, replace
 from typing import Generic, TypeVar
 
-from fuzzyweb.web.state.moment import Moment
+from fuzzyweb.web.state.model_state import ModelState
 
 MOST_LOSSES = 2048
-MOST_MOMENTS = 256
+MOST_STATES = 256
 MOST_PHASES = 64
 
 Item = TypeVar("Item")
@@ -34,35 +34,35 @@ class Thinned(Generic[Item]):
 
 
 class History:
-    def __init__(self, first: Moment) -> None:
+    def __init__(self, first: ModelState) -> None:
         self.latest = self.checkpoint = first
         self.losses = Thinned(MOST_LOSSES, [first.losses])
-        # A moment holds the terms of every input, so a wide table keeps fewer.
-        capacity = max(16, min(MOST_MOMENTS, 4096 // len(first.book.inputs)))
-        self.moments = Thinned(capacity, [first])
+        # A state holds the terms of every input, so a wide table keeps fewer.
+        capacity = max(16, min(MOST_STATES, 4096 // len(first.book.inputs)))
+        self.states = Thinned(capacity, [first])
         self.phases = deque([(first.step, first.phase)], maxlen=MOST_PHASES)
         self.pruned_at: dict[int, int] = {}
 
-    def continued_by(self, first: Moment) -> "History":
+    def continued_by(self, first: ModelState) -> "History":
         """A copy for a run that goes on from this one. Undo may come back to the original."""
         history = History(first)
-        history.losses, history.moments = self.losses.copy(), self.moments.copy()
+        history.losses, history.states = self.losses.copy(), self.states.copy()
         history.phases, history.pruned_at = self.phases.copy(), dict(self.pruned_at)
         return history
 
-    def add(self, moment: Moment) -> None:
-        new_phase = moment.phase != self.phases[-1][1]
+    def add(self, state: ModelState) -> None:
+        new_phase = state.phase != self.phases[-1][1]
         if new_phase:
-            self.phases.append((moment.step, moment.phase))
-        for id in set(self.latest.ids) - set(moment.ids):
-            self.pruned_at[id] = moment.step
-        for id in moment.ids:
+            self.phases.append((state.step, state.phase))
+        for id in set(self.latest.numbers) - set(state.numbers):
+            self.pruned_at[id] = state.step
+        for id in state.numbers:
             self.pruned_at.pop(id, None)
-        self.losses.add(moment.step, moment.losses, new_phase)
-        self.moments.add(moment.step, moment, new_phase)
-        self.latest = moment
-        if moment.is_checkpoint:
-            self.checkpoint = moment
+        self.losses.add(state.step, state.losses, new_phase)
+        self.states.add(state.step, state, new_phase)
+        self.latest = state
+        if state.is_checkpoint:
+            self.checkpoint = state
 
-    def nearest(self, step: int) -> Moment:
-        return min([self.latest, *self.moments.items], key=lambda moment: abs(moment.step - step))
+    def nearest(self, step: int) -> ModelState:
+        return min([self.latest, *self.states.items], key=lambda state: abs(state.step - step))

@@ -24,7 +24,7 @@ class SizeChart:
         self._book = book
         self._coming: Iterator[Sized] = (
             Sized(other, score(other, split.held_out))
-            for other in books_by_size(split.examples, settings, book)
+            for other in map(RuleBook.of, books_by_size(split.examples, settings, book))
         )
 
     def offers(self, book: RuleBook) -> bool:

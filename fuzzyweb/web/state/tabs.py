@@ -76,7 +76,7 @@ class Tabs:
             if _tables([self._tabs[token]]) and self._held_bytes > room:
                 self._forget(token)
         if self._held_bytes > room:
-            tab.undo.release_tables(tab.desk)
+            tab.undo.release_tables(tab.workspace)
         if n_bytes > _LARGE_TABLE_BYTES:
             gc.collect()  # tables that were let go may linger in reference cycles
         self._reserved_bytes += n_bytes
@@ -107,7 +107,10 @@ class Tabs:
 
 
 def _has_own_work(tab: Tab) -> bool:
-    return any(desk.steered or desk.dataset.is_users_own for desk in (tab.desk, *tab.undo.desks))
+    return any(
+        workspace.steered or workspace.dataset.is_users_own
+        for workspace in (tab.workspace, *tab.undo.workspaces)
+    )
 
 
 def _tables(tabs: Iterable[Tab], with_undo: bool = True) -> set[Dataset | Upload]:
@@ -115,9 +118,9 @@ def _tables(tabs: Iterable[Tab], with_undo: bool = True) -> set[Dataset | Upload
     held: set[Dataset | Upload | None] = set()
     for tab in tabs:
         held.add(tab.previewed)
-        for desk in (tab.desk, *(tab.undo.desks if with_undo else ())):
-            if desk.dataset.key == "table":
-                held |= {desk.dataset, desk.dataset.upload}
+        for workspace in (tab.workspace, *(tab.undo.workspaces if with_undo else ())):
+            if workspace.dataset.key == "table":
+                held |= {workspace.dataset, workspace.dataset.upload}
     return {table for table in held if table}
 
 

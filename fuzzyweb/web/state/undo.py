@@ -1,9 +1,9 @@
-"""The way back: earlier desks, each under the name of the action that replaced it."""
+"""The way back: earlier workspaces, each under the name of the action that replaced it."""
 
 from dataclasses import dataclass, replace
 
 from fuzzyweb.errors import FuzzywebError
-from fuzzyweb.web.state.desk import Desk
+from fuzzyweb.web.state.workspace import Workspace
 
 MOST_STEPS = 200
 MOST_RUNS = 4
@@ -13,7 +13,7 @@ MOST_RUNS = 4
 @dataclass(frozen=True)
 class Step:
     action: str
-    desk: Desk
+    workspace: Workspace
 
 
 class Undo:
@@ -22,45 +22,57 @@ class Undo:
         self.future: list[Step] = []
 
     @property
-    def desks(self) -> list[Desk]:
-        return [step.desk for step in (*self.past, *self.future)]
+    def workspaces(self) -> list[Workspace]:
+        return [step.workspace for step in (*self.past, *self.future)]
 
-    def remember(self, action: str, desk: Desk) -> None:
+    def remember(self, action: str, workspace: Workspace) -> None:
         self.future.clear()
-        self.past.append(Step(action, desk))
-        runs = list(dict.fromkeys(step.desk.run for step in reversed(self.past) if step.desk.run))
+        self.past.append(Step(action, workspace))
+        runs = list(
+            dict.fromkeys(step.workspace.run for step in reversed(self.past) if step.workspace.run)
+        )
         old = set(runs[MOST_RUNS:])
         self.past = [
-            replace(step, desk=step.desk.without_run()) if step.desk.run in old else step
+            replace(step, workspace=step.workspace.without_run())
+            if step.workspace.run in old
+            else step
             for step in self.past[-MOST_STEPS:]
-            if step.desk.has_handiwork or step.desk.run not in old
+            if step.workspace.has_handiwork or step.workspace.run not in old
         ]
 
-    def back(self, present: Desk) -> Desk:
+    def back(self, present: Workspace) -> Workspace:
         return _move(self.past, self.future, present, "undo")
 
-    def forward(self, present: Desk) -> Desk:
+    def forward(self, present: Workspace) -> Workspace:
         return _move(self.future, self.past, present, "redo")
 
-    def release_tables(self, present: Desk) -> None:
+    def release_tables(self, present: Workspace) -> None:
         """Let go of tables other than the present one. Edited books stay, without their rows."""
 
         def holds_other(step: Step) -> bool:
-            return step.desk.dataset.key == "table" and step.desk.dataset is not present.dataset
+            return (
+                step.workspace.dataset.key == "table"
+                and step.workspace.dataset is not present.dataset
+            )
 
         for steps in (self.past, self.future):
             steps[:] = [
-                replace(step, desk=Desk.of_book(step.desk.present.sheet, step.desk.settings))
+                replace(
+                    step,
+                    workspace=Workspace.of_book(
+                        step.workspace.present.book, step.workspace.settings
+                    ),
+                )
                 if holds_other(step)
                 else step
                 for step in steps
-                if step.desk.steered or not holds_other(step)
+                if step.workspace.steered or not holds_other(step)
             ]
 
 
-def _move(source: list[Step], destination: list[Step], present: Desk, verb: str) -> Desk:
+def _move(source: list[Step], destination: list[Step], present: Workspace, verb: str) -> Workspace:
     if not source:
         raise FuzzywebError(f"There is nothing to {verb}.")
     step = source.pop()
     destination.append(Step(step.action, present))
-    return step.desk
+    return step.workspace

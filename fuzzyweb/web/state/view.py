@@ -4,14 +4,23 @@ from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, replace
 
 import numpy as np
+from msgspec import field
 
 from fuzzyweb.book import RuleBook
 from fuzzyweb.errors import FuzzywebError
 from fuzzyweb.rules.arrays import Array
 from fuzzyweb.rules.spelling import name_text
 from fuzzyweb.rules.variables import BLANK, UNSEEN, Input, NumberInput
-from fuzzyweb.web.messages import ChangeView, Value
+from fuzzyweb.web.messages import Count, Message, Number, Value
 from fuzzyweb.web.sources.dataset import Dataset
+
+
+class ChangeView(Message, frozen=True):
+    x: str | None = None
+    y: str | None = None
+    follow: bool | None = None
+    output: Count | None = None
+    at: dict[str, Number | str] = field(default_factory=dict)
 
 
 @dataclass(frozen=True)

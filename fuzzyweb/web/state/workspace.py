@@ -1,6 +1,6 @@
 """All that undo brings back: a data set, settings, a run, and the book put in front of it.
 
-A desk never changes. Making the next one may be slow or fail, and until it is made nothing is lost.
+A workspace never changes. Making the next one may be slow or fail, and until it is made nothing is lost.
 """
 
 from contextlib import suppress
@@ -11,20 +11,19 @@ from fuzzyweb.errors import FuzzywebError
 from fuzzyweb.learning.blank_book import blank_book
 from fuzzyweb.learning.learner import Phase
 from fuzzyweb.settings import Settings
+from fuzzyweb.web.edits import Edit, applied
 from fuzzyweb.web.limits import require_showable
-from fuzzyweb.web.messages import Edit
 from fuzzyweb.web.sources import painting
 from fuzzyweb.web.sources.dataset import Dataset
-from fuzzyweb.web.state import moment
-from fuzzyweb.web.state.moment import Moment
+from fuzzyweb.web.state import model_state
+from fuzzyweb.web.state.model_state import ModelState
 from fuzzyweb.web.state.run import Run
-from fuzzyweb.web.state.sheet import Sheet
 from fuzzyweb.web.state.size_chart import SizeChart
 
 
 @dataclass(frozen=True, eq=False)
-class Desk:
-    """`held` is shown in place of the run's latest moment, such as an edited or loaded book.
+class Workspace:
+    """`held` is shown in place of the run's latest state, such as an edited or loaded book.
 
     `steered` says that the book owes something to the user, even after training on.
     """
@@ -32,36 +31,38 @@ class Desk:
     dataset: Dataset
     settings: Settings
     run: Run | None = None
-    held: Moment | None = None
+    held: ModelState | None = None
     steered: bool = False
     score_before: float | None = None
     chart: SizeChart | None = None
     problem: str | None = None
 
     @classmethod
-    def fresh(cls, dataset: Dataset, settings: Settings) -> "Desk":
+    def fresh(cls, dataset: Dataset, settings: Settings) -> "Workspace":
         if dataset.split:
             return cls(dataset, settings, Run(dataset, settings))
         if dataset.painted is None:
             raise FuzzywebError("There are no rows to start afresh on. Choose a data set.")
-        blank = Sheet.of(painting.unpainted_book(settings))
+        blank = painting.unpainted_book(settings)
         return cls(dataset, settings)._holding(blank, 0, "search")
 
     @classmethod
-    def of_book(cls, sheet: Sheet, settings: Settings, dataset: Dataset | None = None) -> "Desk":
-        desk = cls(dataset or Dataset.of_book(sheet.book), settings, steered=True)
-        return desk._holding(sheet, 0, "finished")
+    def of_book(
+        cls, book: RuleBook, settings: Settings, dataset: Dataset | None = None
+    ) -> "Workspace":
+        workspace = cls(dataset or Dataset.of_book(book), settings, steered=True)
+        return workspace._holding(book, 0, "finished")
 
     @property
-    def present(self) -> Moment:
+    def present(self) -> ModelState:
         if self.held:
             return self.held
         assert self.run
         return self.run.history.latest
 
     @property
-    def checkpoint(self) -> Moment:
-        """The latest moment that is known to have a sound book and a score."""
+    def checkpoint(self) -> ModelState:
+        """The latest state that is known to have a sound book and a score."""
         return self.run.history.checkpoint if self.run and not self.held else self.present
 
     @property
@@ -83,20 +84,20 @@ class Desk:
             return None
         return self.dataset.watch if self.dataset.painted is None else painting.TOO_LITTLE
 
-    def edited(self, shown: Moment, edit: Edit) -> "Desk":
-        sheet, before = shown.sheet, shown
+    def edited(self, shown: ModelState, edit: Edit) -> "Workspace":
+        book, before = shown.book, shown
         if self.untouched and self.dataset.split:
-            # The first draft is random, so starting rules go on an empty sheet.
-            sheet = Sheet.of(blank_book(self.dataset.split.examples, self.settings))
+            # The first draft is random, so starting rules go on an empty book.
+            book = RuleBook.of(blank_book(self.dataset.split.examples, self.settings))
         if shown is not self.held:
-            before = moment.of_sheet(sheet, self.dataset, 0, shown.phase, 0)
-        return replace(self, chart=None).steered_to(sheet.edited(edit), before.score)
+            before = model_state.of_book(book, self.dataset, 0, shown.phase, 0)
+        return replace(self, chart=None).steered_to(applied(edit, book), before.score)
 
-    def steered_to(self, sheet: Sheet, score_before: float | None) -> "Desk":
-        desk = replace(self, steered=True, score_before=score_before, problem=None)
-        return desk._holding(sheet, self.present.step, self.present.phase)
+    def steered_to(self, book: RuleBook, score_before: float | None) -> "Workspace":
+        workspace = replace(self, steered=True, score_before=score_before, problem=None)
+        return workspace._holding(book, self.present.step, self.present.phase)
 
-    def with_loaded(self, book: RuleBook) -> "Desk":
+    def with_loaded(self, book: RuleBook) -> "Workspace":
         """On the present rows if they have the book's columns, and otherwise alone."""
         require_showable(book)
         dataset: Dataset | None = None
@@ -105,31 +106,31 @@ class Desk:
         elif self.dataset.upload:
             with suppress(FuzzywebError):
                 dataset = self.dataset.upload.dataset_for(book)
-        return Desk.of_book(Sheet.of(book), self.settings, dataset)
+        return Workspace.of_book(book, self.settings, dataset)
 
-    def training_on(self) -> "Desk":
+    def training_on(self) -> "Workspace":
         """A new run from the present book."""
         if self.why_not_train:
             raise FuzzywebError(self.why_not_train)
         run = Run(self.dataset, self.settings, self.present.book, self.run)
-        return Desk(self.dataset, self.settings, run, steered=self.steered)
+        return Workspace(self.dataset, self.settings, run, steered=self.steered)
 
-    def repainted(self, dataset: Dataset) -> "Desk":
-        desk = replace(self, dataset=dataset, chart=None, score_before=None)
+    def repainted(self, dataset: Dataset) -> "Workspace":
+        workspace = replace(self, dataset=dataset, chart=None, score_before=None)
         if dataset.split:
-            return desk.training_on()
-        return desk._holding(self.present.sheet, self.present.step, "search")
+            return workspace.training_on()
+        return workspace._holding(self.present.book, self.present.step, "search")
 
-    def failed(self, problem: str) -> "Desk":
+    def failed(self, problem: str) -> "Workspace":
         """The run is over, and its last good model stays."""
         last = replace(self.checkpoint, phase="finished")
-        held = replace(last, evaluate=last.book.evaluate, draft=False, held_out=moment.Measure)
+        held = replace(last, evaluate=last.book.evaluate, draft=False, held_out=model_state.Measure)
         return replace(self, held=held if last.draft else last, problem=problem)
 
-    def without_run(self) -> "Desk":
+    def without_run(self) -> "Workspace":
         kept = replace(self.present, evaluate=self.present.book.evaluate)
         return replace(self, run=None, held=kept, chart=None)
 
-    def _holding(self, sheet: Sheet, step: int, phase: Phase) -> "Desk":
-        held = moment.of_sheet(sheet, self.dataset, step, phase, self.settings.max_rules)
+    def _holding(self, book: RuleBook, step: int, phase: Phase) -> "Workspace":
+        held = model_state.of_book(book, self.dataset, step, phase, self.settings.max_rules or 0)
         return replace(self, held=held)

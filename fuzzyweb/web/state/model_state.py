@@ -12,9 +12,7 @@ from fuzzyweb.evaluation.scores import score_outputs
 from fuzzyweb.evaluation.split import Part, Split
 from fuzzyweb.learning.learner import Learner, Phase
 from fuzzyweb.rules.arrays import Array
-from fuzzyweb.rules.variables import NumberInput
 from fuzzyweb.web.sources.dataset import Dataset
-from fuzzyweb.web.state.sheet import Sheet
 
 CHECKPOINT_STEPS = 4
 """One step in this many is scored and put into words at once. The others are when shown."""
@@ -26,14 +24,14 @@ class Measure(NamedTuple):
 
 
 @dataclass(frozen=True, eq=False)
-class Moment:
+class ModelState:
     """In a draft, `evaluate` is the circuit being trained. Otherwise it is the book's own."""
 
     step: int
     phase: Phase
     progress: float
-    ids: tuple[int, ...]
-    get_sheet: Callable[[], Sheet]
+    numbers: tuple[int, ...]
+    get_book: Callable[[], RuleBook]
     switches: tuple[float, ...]
     evaluate: Callable[[Array], Array]
     draft: bool
@@ -42,12 +40,13 @@ class Moment:
     held_out: Callable[[], Measure] = Measure
 
     @property
-    def sheet(self) -> Sheet:
-        return self.get_sheet()
+    def book(self) -> RuleBook:
+        return self.get_book()
 
     @property
-    def book(self) -> RuleBook:
-        return self.sheet.book
+    def is_random(self) -> bool:
+        """Before the first step the rules are random, and none has been discovered."""
+        return self.draft and self.step == 0
 
     @property
     def score(self) -> float | None:
@@ -62,60 +61,61 @@ class Moment:
         return self.step, self.loss, self.held_out().loss if self.is_checkpoint else np.nan
 
 
-def of_learner(learner: Learner, dataset: Dataset, first_step: int) -> Moment:
+def of_learner(learner: Learner, dataset: Dataset, first_step: int) -> ModelState:
     snapshot = learner.snapshot()
     part = dataset.rows.held_out if learner.finished else dataset.live_part
-    moment = Moment(
+    get_book = cache(lambda: RuleBook.of(snapshot.book))
+    state = ModelState(
         step=first_step + snapshot.step,
         phase=snapshot.phase,
         progress=learner.progress,
-        ids=snapshot.slots,
-        get_sheet=cache(lambda: Sheet(snapshot.book, snapshot.slots)),
+        numbers=tuple(slot + 1 for slot in snapshot.slots),
+        get_book=get_book,
         switches=tuple(snapshot.switches),
         evaluate=snapshot.evaluate,
         draft=snapshot.phase == "search",
         n_parameters=snapshot.n_parameters,
         loss=snapshot.loss,
-        held_out=cache(partial(_measure, snapshot.evaluate, part, dataset.rows)),
+        held_out=cache(partial(_measure, get_book, snapshot.evaluate, part, dataset.rows)),
     )
-    if moment.is_checkpoint:
+    if state.is_checkpoint:
         # Here, since this may be a thread, and an error must end the run.
-        moment.get_sheet()
-        moment.held_out()
-    return moment
+        state.get_book()
+        state.held_out()
+    return state
 
 
-def of_sheet(sheet: Sheet, dataset: Dataset, step: int, phase: Phase, n_switches: int) -> Moment:
-    book, training, held_out = sheet.book, Measure(), Measure()
+def of_book(
+    book: RuleBook, dataset: Dataset, step: int, phase: Phase, n_switches: int
+) -> ModelState:
+    training, held_out = Measure(), Measure()
     if split := dataset.split:
         training, held_out = (
-            _measure(book.evaluate, p, split) for p in (split.training, split.held_out)
+            _measure(lambda: book, book.evaluate, p, split)
+            for p in (split.training, split.held_out)
         )
-    n_switches = max(n_switches, max(sheet.ids, default=0) + 1)
-    return Moment(
+    n_switches = max(n_switches, 1, *(rule.number for rule in (*book.rules, *book.off)))
+    numbers = tuple(rule.number for rule in book.rules)
+    return ModelState(
         step=step,
         phase=phase,
         progress=float(phase == "finished"),
-        ids=sheet.ids,
-        get_sheet=lambda: sheet,
-        switches=tuple(np.isin(np.arange(n_switches), sheet.ids_on).astype(float).tolist()),
+        numbers=numbers,
+        get_book=lambda: book,
+        switches=tuple(np.isin(np.arange(n_switches) + 1, numbers).astype(float).tolist()),
         evaluate=book.evaluate,
         draft=False,
-        n_parameters=_count_parameters(book),
+        n_parameters=book.n_parameters,
         loss=training.loss,
         held_out=lambda: held_out,
     )
 
 
-def _measure(evaluate: Callable[[Array], Array], part: Part, split: Split) -> Measure:
+def _measure(
+    get_book: Callable[[], RuleBook], evaluate: Callable[[Array], Array], part: Part, split: Split
+) -> Measure:
     if not len(part):
         return Measure()
     outputs = evaluate(part.rows)
-    loss = split.examples.loss(None, outputs, part.values)
+    loss = split.examples.loss(get_book(), outputs, part.values)
     return Measure(loss, score_outputs(outputs, part.values, split.classify))
-
-
-def _count_parameters(book: RuleBook) -> int:
-    """A centre and a width for each term in use; a weight and a consequent for each rule."""
-    n_terms = sum(isinstance(book.input(name), NumberInput) for name, _ in book.used_terms)
-    return 2 * n_terms + len(book.rules) * (1 + len(book.output_names))

@@ -1,0 +1,112 @@
+"""HTTP for tables: opening one, previewing it, using it, and predicting for one."""
+
+import json
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager
+from typing import Any
+
+import msgspec
+from flask import Flask, Response, request
+
+from fuzzyweb.data.predictions import Predictions, predict_table
+from fuzzyweb.data.reading import load_table
+from fuzzyweb.errors import FuzzywebError
+from fuzzyweb.web import downloads, green, messages
+from fuzzyweb.web.sources.table_messages import Reading, TableChoices, TableUse
+from fuzzyweb.web.sources.uploads import Upload
+from fuzzyweb.web.state.tab import Tab
+from fuzzyweb.web.state.tabs import Tabs
+from fuzzyweb.web.transfers import attachment, json_body, read_file, requesting_tab, require_length
+from fuzzyweb.web.wire import to_json
+
+MOST_NOTES, LONGEST_NOTE = 10, 300
+READING_MEMORY = 4
+"""Memory to set aside while a file is read, as a multiple of its size."""
+
+
+class TableRoutes:
+    def __init__(self, app: Flask, tabs: Tabs) -> None:
+        self._tabs, self._limits = tabs, tabs.limits.table
+        app.get("/table")(self.table_in_use)
+        app.post("/table")(self.upload_table)
+        app.post("/table/preview")(self.preview_table)
+        app.post("/table/use")(self.use_table)
+        app.post("/predictions")(self.predictions)
+
+    def table_in_use(self) -> Response:
+        tab = requesting_tab(self._tabs)
+        upload, choices = tab.workspace.dataset.upload, tab.workspace.dataset.choices
+        if not upload or not choices:
+            raise FuzzywebError("Open a table first.")
+        return self._previewed(tab, upload, choices)
+
+    def upload_table(self) -> Response:
+        tab, (name, how) = requesting_tab(self._tabs), _file_query()
+        with self._table_bytes(tab) as data:
+            upload = read_file(lambda: Upload.read(data, name, how, self._limits))
+        return self._previewed(tab, upload, TableChoices(**how.options))
+
+    def preview_table(self) -> Response:
+        tab, choices = requesting_tab(self._tabs), json_body(TableChoices)
+        return self._previewed(tab, self._chosen_upload(tab, choices), choices)
+
+    def use_table(self) -> Any:
+        tab, use = requesting_tab(self._tabs), json_body(TableUse)
+        choices = msgspec.convert(use, TableChoices, from_attributes=True)
+        upload = self._chosen_upload(tab, choices)
+        book = tab.finished_book() if use.keep_book else None
+        dataset = read_file(lambda: upload.dataset_for(book) if book else upload.dataset(choices))
+        with self._tabs.room_for(dataset.nbytes, tab):
+            tab.use_table(dataset, book)
+        return {}
+
+    def predictions(self) -> Response:
+        tab, (name, how) = requesting_tab(self._tabs), _file_query()
+        book = tab.finished_book()
+
+        def predicted(data: bytes) -> Predictions:
+            table = load_table(data, limits=self._limits, book=book, **how.options)
+            self._limits.check(cells=len(table.frame) * len(book.output_names))
+            return predict_table(book, table)
+
+        with ExitStack() as room:
+            data = room.enter_context(self._table_bytes(tab))
+            predictions = read_file(lambda: predicted(data))
+            blocks = predictions.csv_blocks()
+            lines = iter(lambda: green.offload(lambda: next(blocks, "")), "")
+            response = attachment(downloads.file_name(name, "predictions.csv"), lines)
+            notes = [note[:LONGEST_NOTE] for note in predictions.notes[:MOST_NOTES]]
+            response.headers["Fuzzyweb-Notes"] = json.dumps(notes)
+            response.call_on_close(room.pop_all().close)
+        return response
+
+    @contextmanager
+    def _table_bytes(self, tab: Tab) -> Iterator[bytes]:
+        """The request's body, with memory set aside for reading it."""
+        length = require_length(self._limits.file_bytes, "A table")
+        with self._tabs.room_for(READING_MEMORY * length, tab):
+            yield request.get_data(cache=False)
+
+    def _chosen_upload(self, tab: Tab, choices: TableChoices) -> Upload:
+        upload = tab.previewed or tab.workspace.dataset.upload
+        if not upload:
+            raise FuzzywebError("Open a table first.")
+        if upload.is_read(choices):
+            return upload
+        source, name = upload.source, upload.table.name
+        with self._tabs.room_for(upload.nbytes, tab):
+            return read_file(lambda: Upload.read(source, name, choices, self._limits))
+
+    def _previewed(self, tab: Tab, upload: Upload, choices: TableChoices) -> Response:
+        book = None if tab.workspace.untouched else tab.workspace.present.book
+        is_new = upload not in (tab.previewed, tab.workspace.dataset.upload)
+        with self._tabs.room_for(upload.nbytes * is_new, tab):
+            preview = read_file(lambda: upload.preview(choices, book))
+            tab.previewed = upload
+        return Response(to_json(preview), mimetype="application/json")
+
+
+def _file_query() -> tuple[str, Reading]:
+    query = request.args.to_dict()
+    name = query.pop("name", "")
+    return name, messages.from_query(query, Reading)
