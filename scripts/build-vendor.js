@@ -33,6 +33,8 @@ async function bundle([name, contents]) {
     minify: true,
     metafile: true,
   });
+  // The same exports tell TypeScript's checker where each bundle's types are.
+  if (name.endsWith(".js")) await writeFile(`${FOLDER}/${name.slice(0, -3)}.d.ts`, contents);
   const packageFolder = /^.*node_modules\/(@[^/]+\/)?[^/]+/;
   return Object.keys(metafile.inputs).flatMap((path) => path.match(packageFolder)?.[0] ?? []);
 }
