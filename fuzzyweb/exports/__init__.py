@@ -1,4 +1,4 @@
-"""A rule book as the text of a file that other tools run."""
+"""A rule book as a file that other tools run."""
 
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -13,20 +13,24 @@ from fuzzyweb.rules.system import FuzzySystem
 
 @dataclass(frozen=True)
 class Format:
-    title: str
+    """`write` gives bytes if the format is `binary`, and else text, to be saved as UTF-8."""
+
+    label: str
     suffix: str
-    write: Callable[[FuzzySystem], str]
+    media_type: str
+    write: Callable[[FuzzySystem], str | bytes]
+    binary: bool = False
 
 
 FORMATS = {
-    "fll": Format("FuzzyLite", ".fll", fll_text),
-    "fis": Format("MATLAB", ".fis", fis_text),
-    "c": Format("C99", ".c", c_text),
-    "python": Format("Python", ".py", python_text),
+    "fll": Format("FuzzyLite", ".fll", "text/plain", fll_text),
+    "fis": Format("MATLAB", ".fis", "text/plain", fis_text),
+    "c": Format("C99", ".c", "text/x-c", c_text),
+    "python": Format("Python", ".py", "text/x-python", python_text),
 }
 
 
-def export(book: FuzzySystem, format: str) -> str:
+def export(book: FuzzySystem, format: str) -> str | bytes:
     if format not in FORMATS:
         known = ", ".join(FORMATS)
         raise FuzzywebError(f"There is no format {str(format)[:40]!r}. Choose from {known}.")
