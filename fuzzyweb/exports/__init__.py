@@ -21,6 +21,10 @@ class Format:
     write: Callable[[FuzzySystem], str | bytes]
     binary: bool = False
 
+    @property
+    def title(self) -> str:
+        return self.label
+
 
 FORMATS = {
     "fll": Format("FuzzyLite", ".fll", "text/plain", fll_text),
