@@ -1,1 +1,1 @@
-"""How good a rule book is: its score, other models' scores, and what each rule adds."""
+"""How good a rule book is: splits, scores, baselines, its provenance, and the report."""

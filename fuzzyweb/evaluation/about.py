@@ -1,108 +1,140 @@
-"""The record of how a book was made and how it scored, which is saved with it as `about`."""
+"""A book's provenance and scores. Training adds to its provenance, and scoring never changes it."""
 
-import hashlib
 from collections.abc import Sequence
 from dataclasses import asdict, dataclass, replace
+from typing import TypeVar
 
 import msgspec
 
-from fuzzyweb.book import RuleBook
-from fuzzyweb.data.matching import TrainingFile
-from fuzzyweb.data.table import counted
-from fuzzyweb.evaluation.rule_statistics import rule_statistics
-from fuzzyweb.evaluation.scores import Baseline, metric_name, score
-from fuzzyweb.evaluation.split import Split
+from fuzzyweb.evaluation import version_1, wording
+from fuzzyweb.evaluation.classes import class_scores, never_predicted
+from fuzzyweb.evaluation.records import (
+    About,
+    RowCounts,
+    RuleRecord,
+    Scorecard,
+    Training,
+    fingerprint,
+)
+from fuzzyweb.evaluation.scores import Baseline, interval, score, scores_lost
+from fuzzyweb.evaluation.split import Part, Split
+from fuzzyweb.rules.system import FuzzySystem
 from fuzzyweb.settings import Settings
 
+Book = TypeVar("Book", bound=FuzzySystem)
 
-@dataclass(frozen=True)
-class RowCounts:
-    training: int
-    held_out: int
-    test: int
+_MOST_TRAININGS = 20
 
 
 @dataclass(frozen=True)
-class Scores:
-    training: float | None
-    held_out: float | None
-    test: float | None
+class Scored:
+    """The rows of a book's final score, their name, and what else a reader must be told."""
+
+    part: Part
+    label: str
+    caveat: str
+    is_own: bool = False
+    is_test: bool = False
 
 
-@dataclass(frozen=True)
-class RuleRecord:
-    share: float
-    error: float | None
-    score_lost: float | None
-
-
-@dataclass(frozen=True)
-class About:
-    """`rules` has one record for each rule and one for OTHERWISE.
-
-    `fingerprint` ties the figures to the rules that they were measured on.
-    """
-
-    source: str
-    file: TrainingFile
-    rows: RowCounts
-    notes: list[str]
-    settings: dict[str, int | float]
-    metric: str
-    scores: Scores
-    baselines: list[Baseline]
-    rules: list[RuleRecord]
-    fingerprint: str
-
-
-def with_about(
-    book: RuleBook, split: Split, settings: Settings, baselines: Sequence[Baseline]
-) -> RuleBook:
-    """The book with all that its report needs. An edited book needs this anew."""
-    parts = (split.training, split.held_out, split.test)
-    about = About(
-        source=split.source,
-        file=split.file,
-        rows=RowCounts(*map(len, parts)),
-        notes=list(split.notes),
-        settings=asdict(settings),
-        metric=metric_name(book),
-        scores=Scores(*(score(book, part) for part in parts)),
-        baselines=list(baselines),
-        rules=[RuleRecord(r.share, r.error, r.score_lost) for r in rule_statistics(book, split)],
-        fingerprint=_fingerprint(book),
-    )
-    return replace(book, about=asdict(about))
-
-
-def read_about(book: RuleBook) -> About | None:
-    """None if the book has no such record, or has been changed since it was measured."""
+def read_about(book: FuzzySystem) -> About:
+    """The book's trainings, and the scores that were measured on its present rules."""
     try:
-        about = msgspec.convert(dict(book.about), About)
-    except msgspec.ValidationError:
-        return None
-    current = about.fingerprint == _fingerprint(book) and len(about.rules) == len(book.all_rules)
-    return about if current else None
+        if "trainings" in book.about:
+            about = msgspec.convert(dict(book.about), About, str_keys=True)
+        else:
+            about = version_1.upgraded(book)
+    except msgspec.ValidationError:  # a model file may hold anything under `about`
+        return About()
+    present = fingerprint(book)
+    return replace(about, scorecards=[c for c in about.scorecards if c.fingerprint == present])
 
 
-def _fingerprint(book: RuleBook) -> str:
-    lines = [line for line in str(book).splitlines() if line and not line.startswith("#")]
-    return hashlib.sha256("\n".join(lines).encode()).hexdigest()[:16]
+def is_edited(book: FuzzySystem) -> bool:
+    """Whether the rules have been changed since their last training."""
+    trainings = read_about(book).trainings
+    return bool(trainings) and trainings[-1].fingerprint != fingerprint(book)
 
 
-def score_lines(book: RuleBook) -> list[str]:
-    """The scores of a book that `with_about` has measured, for a terminal."""
+def with_training(
+    book: Book,
+    split: Split,
+    settings: Settings,
+    start: FuzzySystem | None = None,
+    restarts: int = 1,
+) -> Book:
+    """Record that `book` has just been learned from this split, going on from `start`."""
+    given = len(start.rules) if start else 0
+    earlier = read_about(start).trainings if start else []
+    if len(earlier) >= _MOST_TRAININGS:
+        # Only a repeat of the same rows can go without changing what a score may claim.
+        repeats = (t for t in earlier[1:] if t.digests == split.digests)
+        earlier.remove(next(repeats, earlier[1]))
+    training = Training(
+        split.source,
+        split.name,
+        RowCounts(len(split.training), len(split.held_out), len(split.test)),
+        list(split.notes),
+        asdict(settings) | ({"restarts": restarts} if restarts > 1 else {}),
+        fingerprint(book),
+        given,
+        split.digests,
+    )
+    return _with_about(book, About([*earlier, training]))
+
+
+def scored_rows(book: FuzzySystem, split: Split) -> Scored:
+    """The test rows if the book was last trained on this very split, and otherwise every row."""
+    trainings = read_about(book).trainings
+    if not trainings or trainings[-1].digests != split.digests:
+        seen = any(set(training.digests) & set(split.digests) for training in trainings)
+        caveat = wording.INCLUDES_TRAINING if seen else wording.UNKNOWN_OVERLAP
+        part = split.all_rows
+        return Scored(part, wording.table_label(len(part), split.source), caveat)
+    if not len(split.test):
+        label = wording.training_label(len(split.training))
+        return Scored(split.training, label, wording.FLATTERS, is_own=True)
+    caveat = wording.GIVEN_RULES if trainings[0].given_rules else ""
+    if any(training.digests != split.digests for training in trainings):
+        caveat = wording.EARLIER_TRAINING
+    label = wording.test_label(len(split.test), split.name)
+    return Scored(split.test, label, caveat, is_own=True, is_test=True)
+
+
+def with_scores(book: Book, split: Split, baselines: Sequence[Baseline] = ()) -> Book:
+    """The book with all that its report needs. Its score on its own table is kept beside these."""
+    scored = scored_rows(book, split)
+    part, is_test = scored.part, scored.is_test
+    fitted = split.training if is_test else part
+    lost = scores_lost(book, split.held_out if is_test else part)
+    discounted = split.discounted_test if is_test else None
+    scorecard = Scorecard(
+        split.source,
+        scored.label,
+        scored.caveat,
+        scored.is_own,
+        is_test,
+        fingerprint(book),
+        score=score(book, part),
+        interval=interval(book, part) if is_test or not scored.is_own else None,
+        training=score(book, split.training) if scored.is_own else None,
+        held_out=score(book, split.held_out) if is_test else None,
+        with_discounted=score(book, Part.joined([part, discounted])) if discounted else None,
+        baselines=list(baselines) if is_test else [],
+        classes=class_scores(book, part) if book.class_target else None,
+        never_predicted=never_predicted(book, fitted, split.held_out, split.test),
+        rules={rule.number: RuleRecord(each) for rule, each in zip(book.rules, lost, strict=True)},
+        notes=[] if scored.is_own else list(split.table_notes),
+    )
     about = read_about(book)
-    assert about
-    ours = counted(len(book.rules), "rule")
-    if about.scores.test is None:
-        training = _shown(about.scores.training)
-        return [f"{about.metric} on the training rows, which flatters: {training} ({ours})"]
-    scores = [(ours, about.scores.test), *((b.label, b.test) for b in about.baselines)]
-    rows = counted(about.rows.test, "test row")
-    heading = f"{about.metric} on {rows}, after training on {about.rows.training:,}:"
-    return [heading, *(f"  {_shown(value):>6}  {label}" for label, value in scores)]
+    own = [] if scored.is_own else [card for card in about.scorecards if card.is_own]
+    return _with_about(book, replace(about, scorecards=[*own, scorecard]))
 
 
-def _shown(value: float | None) -> str:
-    return "none" if value is None else f"{value:.3f}"
+def _with_about(book: Book, about: About) -> Book:
+    others = {key: value for key, value in book.about.items() if key not in version_1.KEYS}
+    return replace(book, about=others | msgspec.json.decode(msgspec.json.encode(about)))
+
+
+def with_about(book: Book, split: Split, settings: Settings, baselines: Sequence[Baseline]) -> Book:
+    return with_scores(with_training(book, split, settings), split, baselines)

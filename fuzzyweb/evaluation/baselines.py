@@ -1,105 +1,141 @@
 """Familiar models on the same split, to show what readability costs."""
 
+import warnings
 from typing import Any
 
 import numpy as np
 from sklearn.ensemble import HistGradientBoostingClassifier, HistGradientBoostingRegressor
+from sklearn.exceptions import ConvergenceWarning
 from sklearn.linear_model import LogisticRegression, Ridge
 from sklearn.multioutput import MultiOutputRegressor
 from sklearn.preprocessing import StandardScaler
 from sklearn.tree import DecisionTreeClassifier, DecisionTreeRegressor
 from threadpoolctl import threadpool_limits
 
-from fuzzyweb.evaluation.scores import Baseline, score_outputs
+from fuzzyweb.evaluation.classes import auc
+from fuzzyweb.evaluation.features import Features
+from fuzzyweb.evaluation.scores import Baseline, score_of_errors
 from fuzzyweb.evaluation.split import Part, Split
 from fuzzyweb.rules.arrays import Array
-from fuzzyweb.rules.variables import CategoryInput, Input
+from fuzzyweb.rules.spelling import term_text
+from fuzzyweb.rules.variables import UNSEEN, ClassTarget
 
-# A huge table's baselines learn from a sample, so that they take seconds. Their labels say so.
-_MOST_WORK = 2_000_000  # rows × features × outputs
+# A huge table's baselines use a sample, so that they take seconds. Their labels say so.
+_MOST_WORK = 2_000_000  # training rows × features × outputs
+_MOST_SCORED = 2_000_000  # scored rows × outputs
 _FEWEST_SAMPLED_ROWS = 2000
+_MOST_TREES = 3000  # boosting grows one for each class in each round
 _BLOCK_CELLS = 2_000_000
 
 
 def baselines(split: Split, n_rules: int) -> list[Baseline]:
-    """A linear model, a tree with a leaf for each rule, and gradient boosting."""
+    """A linear model, a tree with a leaf for each rule, boosting, and the commonest class."""
     # A saved book may be opened on a table whose rows all have one class.
-    if not len(split.test) or not np.ptp(split.examples.values, axis=0).any():
+    if not len(split.test) or not np.ptp(_usable(split).values, axis=0).any():
         return []
-    return [_linear_baseline(split), tree_baseline(split, n_rules), _boosting_baseline(split)]
+    trial = _Trial(split)
+    return [trial.linear(), trial.tree(n_rules), trial.boosting(), *trial.commonest()]
 
 
 def tree_baseline(split: Split, n_rules: int) -> Baseline:
-    leaves = max(2, n_rules)
-    kind = DecisionTreeClassifier if split.classify else DecisionTreeRegressor
-    model = kind(max_leaf_nodes=leaves, random_state=0)
-    return _measure("tree", f"Tree, {leaves} leaves", model, split)
+    return _Trial(split).tree(n_rules)
 
 
-def _linear_baseline(split: Split) -> Baseline:
-    # The slight penalty only settles columns that repeat one another.
-    model = LogisticRegression(max_iter=1000) if split.classify else Ridge(alpha=1e-3)
-    return _measure("linear", "Linear model", model, split)
+def _usable(split: Split) -> Part:
+    part = split.training
+    usable = (part.row_weights > 0) & ~(split.classify & (part.values[:, 0] == UNSEEN))
+    return part if usable.all() else part.take(usable)
 
 
-def _boosting_baseline(split: Split) -> Baseline:
-    n_rows = len(split.examples.rows)
-    # Its default of 20 rows a leaf would leave a small table unsplit.
-    options = {"random_state": 0, "min_samples_leaf": min(20, max(1, n_rows // 5))}
-    if split.classify:
+class _Trial:
+    """The rows that every baseline learns from and is scored on."""
+
+    def __init__(self, split: Split) -> None:
+        self.split, training = split, _usable(split)
+        target = split.examples.targets[0]
+        self.classes = target.class_names if isinstance(target, ClassTarget) else ()
+        self.n_outputs = len(self.classes or split.examples.targets)
+        self.features = Features(split.examples.inputs, training, split.classify)
+
+        most = max(_FEWEST_SAMPLED_ROWS, _MOST_WORK // (self.features.width * self.n_outputs))
+        chosen = np.random.RandomState(0).permutation(len(training))[:most]
+        one_of_each = np.unique(training.codes, return_index=True)[1] if self.classes else chosen
+        chosen = np.union1d(chosen, one_of_each)
+        self.sample = training.take(chosen)
+        self.is_sampled = len(chosen) < len(training)
+        self.scaler = StandardScaler()
+        self.matrix = self.scaler.fit_transform(self.features.of_training(chosen))
+
+    def linear(self) -> Baseline:
+        # The slight penalty only settles columns that repeat one another.
+        model = LogisticRegression(max_iter=1000) if self.classes else Ridge(alpha=1e-3)
+        return self._measure("linear", "Linear model", model)
+
+    def tree(self, n_rules: int) -> Baseline:
+        leaves = max(2, n_rules)
+        kind = DecisionTreeClassifier if self.classes else DecisionTreeRegressor
+        model = kind(max_leaf_nodes=leaves, random_state=0)
+        return self._measure("tree", f"Tree, {leaves} leaves", model)
+
+    def boosting(self) -> Baseline:
+        # Its default of 20 rows a leaf would leave a small table unsplit.
+        leaf = min(20, max(1, len(self.sample) // (5 * max(1, len(self.classes) // 4))))
+        label, options = "Gradient boosting", {"random_state": 0, "min_samples_leaf": leaf}
+        if not self.classes:
+            model = MultiOutputRegressor(HistGradientBoostingRegressor(**options))
+            return self._measure("boosting", label, model)
         # Early stopping splits the rows by class, which fails on a class of one row.
-        can_stop = split.examples.values[_sample(split)].sum(axis=0).min() > 1
-        stopping = "auto" if can_stop else False
-        model = HistGradientBoostingClassifier(early_stopping=stopping, **options)
-    else:
-        model = MultiOutputRegressor(HistGradientBoostingRegressor(**options))
-    return _measure("boosting", "Gradient boosting", model, split)
+        can_stop = np.unique(self.sample.codes, return_counts=True)[1].min() > 1
+        model = HistGradientBoostingClassifier(early_stopping=can_stop and "auto", **options)
+        if (rounds := _MOST_TREES // len(self.classes)) < model.max_iter:
+            # Without a penalty, the first steps for a class with a small share overshoot.
+            model.set_params(max_iter=rounds, l2_regularization=1.0)
+            label += f", {rounds} rounds"
+        return self._measure("boosting", label, model)
 
+    def commonest(self) -> list[Baseline]:
+        if not self.classes:
+            return []
+        training = _usable(self.split)
+        code = np.bincount(training.codes, training.row_weights).argmax()
+        held_out, test = (
+            score_of_errors(part.values != code, part, classify=True)
+            for part in (self.split.held_out, self.split.test)
+        )
+        label = f"Always {term_text(self.classes[code])}, the commonest class"
+        return [Baseline("commonest", label, held_out, test)]
 
-def _measure(name: str, label: str, model: Any, split: Split) -> Baseline:
-    examples = split.examples
-    sample = _sample(split)
-    if len(sample) < len(examples.rows):
-        label += f" (on {len(sample):,} training rows)"
-    features, values = _features(examples.inputs, examples.rows[sample]), examples.values[sample]
-    scaler, value_scaler = StandardScaler().fit(features), StandardScaler().fit(values)
-    answers = values.argmax(axis=1) if split.classify else value_scaler.transform(values)
+    def _measure(self, name: str, label: str, model: Any) -> Baseline:
+        sample, scaler = self.sample, StandardScaler().fit(self.sample.values)
+        answers = sample.codes if self.classes else scaler.transform(sample.values)
+        weights = None if sample.weights is None else sample.weights / sample.weights.mean()
 
-    def outputs(rows: Array) -> Array:
-        scaled = np.clip(scaler.transform(_features(examples.inputs, rows)), -1e30, 1e30)
-        predicted = model.predict(scaled)
-        if split.classify:
-            return np.asarray(predicted[:, None] == np.arange(values.shape[1]), dtype=float)
-        return value_scaler.inverse_transform(predicted.reshape(len(rows), -1))
+        def scored(part: Part) -> float | None:
+            if not len(part):
+                return None
+            predicted = self._apply(model.predict, part.rows).reshape(part.values.shape)
+            if self.classes:
+                return score_of_errors(predicted != part.values, part, classify=True)
+            errors = np.square(scaler.inverse_transform(predicted) - part.values)
+            return score_of_errors(errors, part, classify=False)
 
-    def scored(part: Part) -> float | None:
-        if not len(part):
-            return None
-        blocks = np.array_split(part.rows, len(part) * features.shape[1] // _BLOCK_CELLS + 1)
-        return score_outputs(np.vstack([*map(outputs, blocks)]), part.values, split.classify)
+        stride = len(self.split.test) * self.n_outputs // _MOST_SCORED + 1
+        held_out, test = (
+            part.take(slice(None, None, stride)) for part in (self.split.held_out, self.split.test)
+        )
+        sizes = [f"{len(sample):,} training rows"] * self.is_sampled
+        sizes += [f"{len(test):,} test rows"] * (stride > 1)
+        label += f" (on {' and '.join(sizes)})" if sizes else ""
+        with threadpool_limits(1, user_api="openmp"), warnings.catch_warnings():
+            warnings.simplefilter("ignore", ConvergenceWarning)
+            model.fit(self.matrix, answers, sample_weight=weights)
+            ranking = None
+            if len(self.classes) == 2:
+                ranking = auc(lambda rows: self._apply(model.predict_proba, rows), test)
+            return Baseline(name, label, scored(held_out), scored(test), ranking)
 
-    with threadpool_limits(1, user_api="openmp"):
-        model.fit(scaler.transform(features), answers)
-        return Baseline(name, label, scored(split.held_out), scored(split.test))
-
-
-def _sample(split: Split) -> np.ndarray:
-    """The training rows to learn from, with at least one of each class."""
-    examples = split.examples
-    n_rows, n_outputs = examples.values.shape
-    n_features = _features(examples.inputs, examples.rows[:1]).shape[1]
-    most = max(_FEWEST_SAMPLED_ROWS, _MOST_WORK // (n_features * n_outputs))
-    chosen = np.random.RandomState(0).permutation(n_rows)[:most]
-    return np.union1d(chosen, examples.values.argmax(axis=0) if split.classify else chosen)
-
-
-def _features(inputs: tuple[Input, ...], rows: Array) -> Array:
-    """Blanks are filled as for the rules. A text input gives a 0/1 column for each category."""
-    return np.column_stack(
-        [
-            values[:, None] == np.arange(len(variable.categories))
-            if isinstance(variable, CategoryInput)
-            else variable.filled(values)
-            for variable, values in zip(inputs, rows.T, strict=True)
-        ]
-    ).astype(float)
+    def _apply(self, method: Any, rows: Array) -> Array:
+        pieces = np.array_split(rows, len(rows) * self.features.width // _BLOCK_CELLS + 1)
+        scaled = (self.scaler.transform(self.features.of(piece)) for piece in pieces)
+        # A tree computes in single precision.
+        return np.concatenate([method(np.clip(piece, -1e30, 1e30)) for piece in scaled])

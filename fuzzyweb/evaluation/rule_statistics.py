@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from fuzzyweb.book import RuleBook
-from fuzzyweb.evaluation.scores import hits, score_outputs
+from fuzzyweb.evaluation.scores import scores_lost
 from fuzzyweb.evaluation.split import Split
 from fuzzyweb.rules.arrays import Array
 
@@ -31,7 +31,7 @@ def rule_statistics(book: RuleBook, split: Split) -> list[RuleStatistics]:
     """One for each rule, then one for OTHERWISE, which cannot be left out."""
     leaders, errors = _leaders_and_errors(book, split.examples.rows, split.examples.values)
     statistics = []
-    for place, lost in enumerate([*_scores_lost(book, split), None]):
+    for place, lost in enumerate([*scores_lost(book, split.held_out), None]):
         rows = np.flatnonzero(leaders == place)
         error = float(errors[rows].mean()) if len(rows) else None
         statistics.append(RuleStatistics(len(rows) / len(leaders), error, lost, rows))
@@ -43,22 +43,10 @@ def _leaders_and_errors(book: RuleBook, rows: Array, values: Array) -> tuple[np.
     for start in range(0, len(rows), _BLOCK_ROWS):
         block = slice(start, start + _BLOCK_ROWS)
         shares = book.shares(rows[block])
-        outputs = shares.T @ book.consequents
+        outputs = book.evaluate(rows[block])
         leaders[block] = shares.argmax(axis=0)
         if book.class_target:
-            errors[block] = ~hits(outputs, values[block])
+            errors[block] = book.class_codes(outputs) != values[block, 0]
         else:
             errors[block] = np.abs(outputs[:, 0] - values[block, 0])
     return leaders, errors
-
-
-def _scores_lost(book: RuleBook, split: Split) -> list[float | None]:
-    shares, consequents = book.shares(split.held_out.rows), book.consequents
-
-    def score_with(kept: np.ndarray) -> float | None:
-        outputs = shares.T @ (consequents * kept[:, None]) / (kept @ shares)[:, None]
-        return score_outputs(outputs, split.held_out.values, split.classify)
-
-    whole = score_with(np.ones(len(shares)))
-    without = map(score_with, 1 - np.eye(len(shares))[:-1])
-    return [None if whole is None or rest is None else whole - rest for rest in without]

@@ -1,41 +1,81 @@
-"""One fixed split of a task's rows: 70% to train on, 15% held out, 15% for the final score."""
+"""A task's rows in three parts: to train on, held out to guide choices, and for the final test."""
 
-from dataclasses import dataclass, field
+from collections.abc import Sequence
+from dataclasses import dataclass, fields, replace
+from functools import cached_property
+from typing import Any
 
 import numpy as np
 import pandas as pd
 
-from fuzzyweb.book import RuleBook
-from fuzzyweb.data.matching import TrainingFile
+from fuzzyweb.data.table import counted
 from fuzzyweb.data.task import Task
+from fuzzyweb.errors import FuzzywebError
+from fuzzyweb.evaluation.methods import NO_SPLIT, RANDOM, assign_parts
+from fuzzyweb.evaluation.partition import HELD_OUT, TEST, TRAINING
+from fuzzyweb.evaluation.weights import task_weights
+from fuzzyweb.learning import examples as _examples
 from fuzzyweb.learning.examples import Examples, target_values
-from fuzzyweb.rules.arrays import Array
+from fuzzyweb.rules.arrays import Array, Indices
 from fuzzyweb.rules.schema import encode
+from fuzzyweb.rules.spelling import name_text, number_text
+from fuzzyweb.rules.system import FuzzySystem
+from fuzzyweb.rules.variables import UNSEEN
 
-FEWEST_ROWS_TO_SPLIT = 20
-
-_TRAINING, _HELD_OUT, _TEST = range(3)
-# Dealt to each class in turn. It opens with training rows, so a rare class is always learned.
-_DEAL = np.array([0, 0, 1, 0, 2, 0, 0, 0, 0, 1, 0, 2, 0, 0, 0, 0, 1, 0, 2, 0])
+wild_places = getattr(_examples, "wild_places", lambda values: ())
 
 
 @dataclass(frozen=True)
 class Part:
-    """Rows encoded like `Examples`, with their numbers in the file."""
+    """Rows encoded like `Examples`, with their numbers in the file.
+
+    Rows that share one of `clusters` are not independent: repeats, a group, or a stretch of time.
+    """
 
     rows: Array
     values: Array
     row_numbers: np.ndarray
+    weights: Array | None = None
+    clusters: Indices | None = None
 
     def __len__(self) -> int:
         return len(self.rows)
 
+    @property
+    def codes(self) -> Indices:
+        """Each row's class."""
+        return self.values[:, 0].astype(int)
+
+    @property
+    def row_weights(self) -> Array:
+        return np.ones(len(self)) if self.weights is None else self.weights
+
+    def take(self, places: np.ndarray | slice) -> "Part":
+        arrays: list[Any] = [None if array is None else array[places] for array in self._arrays]
+        return Part(*arrays)
+
+    @staticmethod
+    def joined(parts: Sequence["Part"]) -> "Part":
+        pieces = zip(*(part._arrays for part in parts), strict=True)
+        arrays: list[Any] = [
+            None if any(array is None for array in each) else np.concatenate(each)
+            for each in pieces
+        ]
+        return Part(*arrays)
+
+    @property
+    def _arrays(self) -> list[Any]:
+        return [getattr(self, field.name) for field in fields(self)]
+
 
 @dataclass(frozen=True)
 class Split:
-    """`held_out` guides the user's choices. `test` serves only the score finally reported.
+    """`held_out` guides the user's choices, and `test` serves only the score finally reported.
 
-    Both are empty when every row is used for training.
+    Both are empty when every row is used for training. `name` goes beside every score.
+    A row whose target is discounted as a typo counts in no score: `discounted_test` holds the
+    test's, so that the score with them can be given too. `split_notes` are those of `notes` that
+    tell how the parts were made.
     """
 
     examples: Examples
@@ -44,49 +84,97 @@ class Split:
     notes: tuple[str, ...] = ()
     training_row_numbers: np.ndarray | None = None
     source: str = ""
-    file: TrainingFile = field(default_factory=TrainingFile)
+    name: str = RANDOM
+    training_clusters: Indices | None = None
+    discounted_test: Part | None = None
+    split_notes: tuple[str, ...] = ()
 
-    @property
+    @classmethod
+    def training_only(cls, examples: Examples, source: str = "") -> "Split":
+        nothing = Part(examples.rows[:0], examples.values[:0], np.arange(0))
+        return cls(examples, nothing, nothing, source=source, name=NO_SPLIT)
+
+    @cached_property
     def training(self) -> Part:
-        numbers = self.training_row_numbers
+        examples, numbers = self.examples, self.training_row_numbers
         if numbers is None:
-            numbers = np.arange(1, len(self.examples.rows) + 1)
-        return Part(self.examples.rows, self.examples.values, numbers)
+            numbers = np.arange(1, len(examples.rows) + 1)
+        part = Part(
+            examples.rows, examples.values, numbers, examples.weights, self.training_clusters
+        )
+        if not examples.discounted:
+            return part
+        weights = part.row_weights.copy()
+        weights[[row for row, _ in examples.discounted]] = 0
+        return replace(part, weights=weights)
 
     @property
     def classify(self) -> bool:
         return self.examples.has_classes
 
+    @property
+    def table_notes(self) -> list[str]:
+        return [note for note in self.notes if note not in self.split_notes]
 
-def split_task(task: Task, book: RuleBook | None = None, *, all_rows: bool = False) -> Split:
+    @property
+    def all_rows(self) -> Part:
+        parts = [part for part in (self.training, self.held_out, self.test) if len(part)]
+        if any(part.weights is not None for part in parts):
+            parts = [replace(part, weights=part.row_weights) for part in parts]
+        return Part.joined(parts)
+
+    @cached_property
+    def digests(self) -> tuple[str, str]:
+        """Checksums of the training rows and of the table, by which a book knows them again."""
+        parts = (self.training, self.held_out, self.test)
+        sums = [_checksum(part) for part in parts]
+        return f"{sums[0]:016x}", f"{sum(sums) % 2**64:016x}"
+
+
+def split_task(task: Task, book: FuzzySystem | None = None, *, all_rows: bool = False) -> Split:
     """With `book`, rows are encoded in its vocabulary and not in one measured from them."""
-    notes = list(task.notes)
-    parts = np.full(len(task.targets), _TRAINING)
-    if all_rows:
-        notes.append("Every row is used for training, so none is left to score on.")
-    elif len(parts) < FEWEST_ROWS_TO_SPLIT:
-        notes.append(
-            f"With fewer than {FEWEST_ROWS_TO_SPLIT} rows, all are used for training, "
-            "so none is left to score on."
-        )
-    else:
-        parts = _deal(task)
+    weights, weight_notes = task_weights(task)
+    assigned = assign_parts(task, all_rows)
 
-    training = parts == _TRAINING
-    inputs, targets = task.inputs[training], task.targets[training]
+    def of(array: Any, part: int) -> Any:
+        return None if array is None else array[assigned.parts == part]
+
+    inputs, targets = of(task.inputs, TRAINING), of(task.targets, TRAINING)
+    if weights is not None and not of(weights, TRAINING).any():
+        raise FuzzywebError("Every training row has a weight of zero.")
     if book:
         values = target_values(book.targets, targets)
-        examples = Examples(book.inputs, book.targets, book.columns, book.encode(inputs), values)
+        wild = () if task.classify else wild_places(values)
+        vocabulary = (book.inputs, book.targets, book.columns)
+        examples = Examples(*vocabulary, book.encode(inputs), values, of(weights, TRAINING), wild)
     else:
         examples = Examples.from_frames(
-            inputs, targets, classify=task.classify, missing_codes=task.missing_codes
+            inputs,
+            targets,
+            classify=task.classify,
+            missing_codes=task.missing_codes,
+            weights=of(weights, TRAINING),
         )
     held_out, test = (
-        encode_part(examples, task.inputs[parts == part], task.targets[parts == part])
-        for part in (_HELD_OUT, _TEST)
+        replace(
+            encode_part(examples, of(task.inputs, part), of(task.targets, part)),
+            weights=of(weights, part),
+            clusters=of(assigned.clusters, part),
+        )
+        for part in (HELD_OUT, TEST)
     )
-    numbers = inputs.index.to_numpy()
-    return Split(examples, held_out, test, tuple(notes), numbers, task.source, task.file)
+    split = Split(
+        examples,
+        held_out,
+        test,
+        notes=(*task.notes, *weight_notes, *assigned.notes),
+        training_row_numbers=inputs.index.to_numpy(),
+        source=task.source,
+        name=assigned.name,
+        training_clusters=of(assigned.clusters, TRAINING),
+        split_notes=assigned.notes,
+    )
+    return _noting_unseen_classes(split) if task.classify else _without_typos(split)
 
 
 def encode_part(examples: Examples, inputs: pd.DataFrame, targets: pd.DataFrame) -> Part:
@@ -94,14 +182,50 @@ def encode_part(examples: Examples, inputs: pd.DataFrame, targets: pd.DataFrame)
     return Part(rows, target_values(examples.targets, targets), inputs.index.to_numpy())
 
 
-def _deal(task: Task) -> np.ndarray:
-    """Each row's part. The seed is fixed, so that runs on one table are scored on the same rows."""
-    strata, values = pd.factorize(task.targets.iloc[:, 0])
-    # Numbers are dealt like classes where they are so few that chance could leave one out.
-    if not task.classify and len(values) > max(2, min(10, len(strata) // 10)):
-        strata = np.zeros_like(strata)
-    order = np.random.RandomState(0).permutation(len(strata))
-    shuffled = pd.Series(strata[order])
-    parts = np.empty_like(strata)
-    parts[order] = _DEAL[shuffled.groupby(shuffled).cumcount().to_numpy() % len(_DEAL)]
-    return parts
+def _noting_unseen_classes(split: Split) -> Split:
+    parts = (split.training, split.held_out, split.test)
+    numbers = np.concatenate([part.row_numbers[part.codes == UNSEEN] for part in parts])
+    if not len(numbers):
+        return split
+    note = (
+        f"A class that training never met is in {counted(len(numbers), 'row')}, the first at row "
+        f"{numbers.min()}. Such a row counts as wrong."
+    )
+    return replace(split, notes=(*split.notes, note))
+
+
+def _without_typos(split: Split) -> Split:
+    """One wild target would decide R² alone, and only if chance put it among the test rows."""
+    parts = (split.training, split.held_out, split.test)
+    values = np.concatenate([part.values for part in parts])
+    numbers = np.concatenate([part.row_numbers for part in parts])
+    later = [place for place in wild_places(values) if place[0] >= len(split.training)]
+    places = sorted([*split.examples.discounted, *later], key=lambda place: numbers[place[0]])
+    if not places:
+        return split
+    named = ", ".join(
+        f"{name_text(split.examples.targets[target].name)} = {number_text(values[row, target])} "
+        f"in row {numbers[row]}"
+        for row, target in places
+    )
+    note = f"Left out of training and of the scores as a likely typo, far from the rest: {named}."
+    kept = np.ones(len(values), dtype=bool)
+    kept[[row for row, _ in later]] = False
+    _, held_out, test = np.split(kept, np.cumsum([len(part) for part in parts[:2]]))
+    return replace(
+        split,
+        held_out=split.held_out.take(held_out),
+        test=split.test.take(test),
+        discounted_test=None if test.all() else split.test.take(~test),
+        notes=(*split.notes, note),
+    )
+
+
+def _checksum(part: Part) -> int:
+    """The sum of the rows' hashes, so that their order does not matter."""
+    hashes = np.zeros(len(part), dtype=np.uint64)
+    for column in (*part.rows.T, *part.values.T):
+        # Blanks and zeros each have several bit patterns.
+        plain = np.where(np.isnan(column), np.inf, column).astype(float) + 0.0
+        hashes = pd.util.hash_array(hashes ^ plain.view(np.uint64))
+    return int(hashes.sum())

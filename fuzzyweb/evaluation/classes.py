@@ -1,0 +1,204 @@
+"""Scores for classes: recall, precision, confusion, AUC, calibration, and a threshold's errors.
+
+Rates use the rows' weights, and counts are of rows. Probabilities are made a block at a time,
+since those of a whole table would take rows × classes.
+"""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from fuzzyweb.data.table import listed
+from fuzzyweb.evaluation.scores import Evaluate
+from fuzzyweb.evaluation.split import Part
+from fuzzyweb.rules.arrays import Array, Indices
+from fuzzyweb.rules.system import FuzzySystem, blocks
+from fuzzyweb.rules.variables import UNSEEN
+
+_CALIBRATION_BINS = 10
+
+
+@dataclass(frozen=True)
+class ClassScore:
+    """Recall is the share of the class that is found. Precision is the share of finds that hold."""
+
+    name: str
+    rows: int
+    recall: float | None
+    precision: float | None
+
+
+@dataclass(frozen=True)
+class Bin:
+    """Rows with a like probability: its mean, and how often the class came true."""
+
+    predicted: float
+    observed: float
+    rows: int
+
+
+@dataclass(frozen=True)
+class ClassScores:
+    """`cells` holds (actual, predicted, rows) for each cell of the confusion matrix that has rows.
+
+    `unseen` counts rows of a class that the book does not have. `calibrated` is the class whose
+    probability is binned, or None for each row's likeliest class.
+    """
+
+    classes: list[ClassScore]
+    cells: list[tuple[int, int, int]]
+    unseen: int
+    auc: float | None
+    commonest: str
+    commonest_accuracy: float | None
+    calibration: list[Bin]
+    calibrated: str | None
+
+    @property
+    def confusion(self) -> list[list[int]]:
+        """A line for each actual class, and a column for each predicted one."""
+        matrix = [[0] * len(self.classes) for _ in self.classes]
+        for actual, predicted, rows in self.cells:
+            matrix[actual][predicted] = rows
+        return matrix
+
+
+@dataclass(frozen=True)
+class Errors:
+    """At one threshold: `misses` among `positives` rows, and `false_alarms` among `negatives`."""
+
+    threshold: float
+    misses: int
+    false_alarms: int
+    positives: int
+    negatives: int
+
+
+def class_scores(book: FuzzySystem, part: Part) -> ClassScores:
+    names, actual, weights = book.output_names, part.codes, part.row_weights
+    subject = subject_class(book, part) if len(names) == 2 else None
+    predicted, claimed = np.empty((2, len(part)), dtype=int)
+    confidence = np.empty(len(part))
+    for block in blocks(len(part)):
+        probabilities = book.evaluate(part.rows[block])
+        predicted[block] = book.class_codes(probabilities)
+        claimed[block] = probabilities.argmax(axis=1) if subject is None else subject
+        confidence[block] = _pick(probabilities, claimed[block])
+
+    seen = actual != UNSEEN
+    present = _totals(actual, weights, len(names))
+    called = _totals(predicted, weights, len(names))
+    found = _totals(actual, weights * (actual == predicted), len(names))
+    counts = np.bincount(actual[seen], minlength=len(names))
+    pairs, sizes = np.unique(actual[seen] * len(names) + predicted[seen], return_counts=True)
+    cells = np.column_stack([*np.divmod(pairs, len(names)), sizes])
+    return ClassScores(
+        classes=[
+            ClassScore(name, int(rows), _share(hits, there), _share(hits, calls))
+            for name, rows, hits, there, calls in zip(
+                names, counts, found, present, called, strict=True
+            )
+        ],
+        cells=list(map(tuple, cells.tolist())),
+        unseen=int((~seen).sum()),
+        auc=auc(book.evaluate, part),
+        commonest=names[present.argmax()],
+        commonest_accuracy=_share(present.max(), weights.sum()),
+        calibration=_calibration(confidence, actual == claimed, weights),
+        calibrated=None if subject is None else names[subject],
+    )
+
+
+def auc(evaluate: Evaluate, part: Part) -> float | None:
+    """The chance that a row of a class gets a higher probability of it than a row of another.
+
+    Ties count half. It is the mean over the classes that have rows, each against the rest.
+    """
+    actual, weights = part.codes, part.row_weights
+    own = np.empty(len(part))
+    for block in blocks(len(part)):
+        own[block] = _pick(evaluate(part.rows[block]), actual[block])
+    ranked = {}
+    for code in np.unique(actual[(actual != UNSEEN) & (weights > 0)]):
+        members = np.flatnonzero(actual == code)
+        members = members[np.argsort(own[members])]
+        if weights[actual != code].any():
+            below = np.append(0, np.cumsum(weights[members]))
+            ranked[code] = own[members], below / below[-1]
+    if not ranked:
+        return None
+
+    lost = dict.fromkeys(ranked, 0.0)
+    for block in blocks(len(part)):
+        probabilities = evaluate(part.rows[block])
+        for code, (sorted_own, share_below) in ranked.items():
+            column = probabilities[:, code]
+            beaten = share_below[np.searchsorted(sorted_own, column, "left")]
+            beaten += share_below[np.searchsorted(sorted_own, column, "right")]
+            lost[code] += (weights[block] * (actual[block] != code)) @ beaten / 2
+    return float(1 - np.mean([lost[code] / weights[actual != code].sum() for code in ranked]))
+
+
+def never_predicted(book: FuzzySystem, *parts: Part) -> list[str]:
+    """The classes that the book gives to none of these rows."""
+    if not book.class_target or not any(map(len, parts)):
+        return []
+    unused = np.ones(len(book.output_names), dtype=bool)
+    for rows in (part.rows[block] for part in parts for block in blocks(len(part))):
+        unused[book.class_codes(book.evaluate(rows))] = False
+        if not unused.any():
+            break
+    return [book.output_names[code] for code in np.flatnonzero(unused)]
+
+
+def never_predicted_text(names: Sequence[str]) -> str:
+    return f"The rules never predict {listed(names, most=len(names))}." if names else ""
+
+
+def subject_class(book: FuzzySystem, part: Part) -> int:
+    """Of two classes, the one that is looked for: the threshold's, or else the rarer."""
+    if book.threshold:
+        return book.threshold.subject
+    return int((part.codes == 1).sum() <= (part.codes == 0).sum())
+
+
+def threshold_errors(
+    book: FuzzySystem, part: Part, thresholds: Iterable[float], subject: int | None = None
+) -> list[Errors]:
+    """What each threshold would get wrong. Choose one on held-out rows, never on the test's."""
+    subject = subject_class(book, part) if subject is None else subject
+    probability, is_positive = book.evaluate(part.rows)[:, subject], part.codes == subject
+    positives, negatives = np.sort(probability[is_positive]), np.sort(probability[~is_positive])
+    return [
+        Errors(
+            float(threshold),
+            misses=int(np.searchsorted(positives, threshold)),
+            false_alarms=len(negatives) - int(np.searchsorted(negatives, threshold)),
+            positives=len(positives),
+            negatives=len(negatives),
+        )
+        for threshold in thresholds
+    ]
+
+
+def _calibration(confidence: Array, came_true: np.ndarray, weights: Array) -> list[Bin]:
+    bins = np.minimum(confidence * _CALIBRATION_BINS, _CALIBRATION_BINS - 1).astype(int)
+    totals, rows = np.bincount(bins, weights), np.bincount(bins)
+    predicted, observed = (np.bincount(bins, weights * each) for each in (confidence, came_true))
+    return [
+        Bin(float(predicted[b] / totals[b]), float(observed[b] / totals[b]), int(rows[b]))
+        for b in np.flatnonzero(totals)
+    ]
+
+
+def _pick(probabilities: Array, codes: Indices) -> Array:
+    return probabilities[np.arange(len(codes)), codes]
+
+
+def _totals(codes: Indices, weights: Array, n_classes: int) -> Array:
+    return np.bincount(codes - UNSEEN, weights, n_classes + 1)[1:].astype(float)
+
+
+def _share(part: float, whole: float) -> float | None:
+    return float(part / whole) if whole else None

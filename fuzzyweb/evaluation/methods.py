@@ -1,0 +1,115 @@
+"""The ways of splitting a table: at random, by time, or by group."""
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+import pandas as pd
+
+from fuzzyweb.data.table import counted
+from fuzzyweb.data.task import Task
+from fuzzyweb.errors import FuzzywebError
+from fuzzyweb.evaluation.partition import TRAINING, dealt, in_order, shuffled
+from fuzzyweb.evaluation.repeats import record_numbers
+from fuzzyweb.rules.arrays import Indices
+from fuzzyweb.rules.spelling import name_text
+
+RANDOM, NO_SPLIT = "random split", "no split"
+FEWEST_ROWS_TO_SPLIT = 20
+
+_STRETCHES = 67  # of time, so that the test's 15% makes ten
+
+
+@dataclass(frozen=True)
+class Assignment:
+    """Each row's part, and its cluster of rows that are not independent of it."""
+
+    parts: Indices
+    clusters: Indices
+    name: str
+    notes: tuple[str, ...] = ()
+
+
+def assign_parts(task: Task, all_rows: bool) -> Assignment:
+    """By default, a dated table is tested on its latest rows, and any other at random."""
+    method = getattr(task, "split", "auto")
+    groups, dates = getattr(task, "groups", None), getattr(task, "times", None)
+    if method == "group" and groups is None:
+        raise FuzzywebError("A split by group needs a group column.")
+    records = record_numbers(task.inputs, task.targets, task.classify)
+    if all_rows:
+        return _unsplit(records, "Every row is used for training")
+    if len(records) < FEWEST_ROWS_TO_SPLIT:
+        reason = f"With fewer than {FEWEST_ROWS_TO_SPLIT} rows, all are used for training"
+        return _unsplit(records, reason)
+    if method == "group":
+        return _by_group(task, groups)
+    notes = []
+    if method == "auto" and dates is not None:
+        try:
+            return _by_date(task, dates)
+        except FuzzywebError as error:
+            notes.append(f"{error} The split is random instead.")
+    if repeats := len(records) - records.max() - 1:
+        if records.max() + 1 < FEWEST_ROWS_TO_SPLIT:
+            few = f"Only {records.max() + 1} rows are not repeats. All are used for training"
+            return _unsplit(records, few)
+        notes.append(_repeats_note(task, records, repeats))
+    if method == "latest":
+        assigned = _latest(task, records, "row order")
+        if dates is not None and not dates.dropna().is_monotonic_increasing:
+            notes.append(f"The rows are not in order of {name_text(str(dates.name))}.")
+    else:
+        assigned = Assignment(dealt(records, _strata(task)), records, RANDOM)
+    return replace(assigned, notes=(*notes, *assigned.notes))
+
+
+def _unsplit(records: Indices, reason: str) -> Assignment:
+    note = f"{reason}, so none is left to score on."
+    return Assignment(np.full(len(records), TRAINING), records, NO_SPLIT, (note,))
+
+
+def _repeats_note(task: Task, records: Indices, count: int) -> str:
+    first = task.inputs.index[pd.Series(records).duplicated().argmax()]
+    return (
+        f"Found {counted(int(count), 'repeat')} of an earlier row, the first at row {first}. "
+        "Identical rows stay on one side of the split."
+    )
+
+
+def _by_date(task: Task, dates: pd.Series) -> Assignment:
+    """Rows of one date stay together. Rows without one are trained on."""
+    name, dated = name_text(str(dates.name)), dates.notna().to_numpy()
+    ranks = pd.factorize(dates, sort=True)[0]
+    if ranks.max() < 2:
+        raise FuzzywebError(f"{name} has too few dates to test on the latest.")
+    assigned = _latest(task, np.maximum(ranks, 0), name)
+    notes = [f"The test rows are the latest by {name}, so the score is that of a forecast."]
+    if not dated.all():
+        notes.append(f"Trained on, as {name} is blank: {counted(int((~dated).sum()), 'row')}.")
+    return replace(assigned, notes=tuple(notes))
+
+
+def _latest(task: Task, ranks: Indices, order: str) -> Assignment:
+    parts = in_order(ranks)
+    if (task.targets[parts == TRAINING].nunique() < 2).any() and task.targets.nunique().min() > 1:
+        raise FuzzywebError(f"By {order}, the earlier rows all have the same target.")
+    stretches = np.cumsum(np.bincount(ranks)) * _STRETCHES // (len(ranks) + 1)
+    return Assignment(parts, stretches[ranks], f"latest by {order}")
+
+
+def _by_group(task: Task, groups: pd.Series) -> Assignment:
+    """Rows without a group are one more group."""
+    name, clusters = name_text(str(groups.name)), pd.factorize(groups, use_na_sentinel=False)[0]
+    if clusters.max() < 2:
+        raise FuzzywebError(
+            f"A split by group needs at least 3 groups, but {name} has {clusters.max() + 1}."
+        )
+    note = f"Each of the {clusters.max() + 1:,} values of {name} stays on one side of the split."
+    return Assignment(shuffled(clusters, _strata(task)), clusters, f"split by {name}", (note,))
+
+
+def _strata(task: Task) -> Indices:
+    strata, values = pd.factorize(task.targets.iloc[:, 0])
+    # Numbers are dealt like classes where they are so few that chance could leave one out.
+    few = len(values) <= max(2, min(10, len(strata) // 10))
+    return strata if task.classify or few else np.zeros_like(strata)

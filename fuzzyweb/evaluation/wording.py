@@ -1,0 +1,21 @@
+"""The words that go beside a score, so that the page, the report and `fit` use the same ones."""
+
+from fuzzyweb.data.table import counted
+
+FLATTERS = "The rules were fitted to these rows, so this score flatters them."
+INCLUDES_TRAINING = "These include the rows that the rules were trained on, which flatters them."
+UNKNOWN_OVERLAP = "It is not known whether the rules were made from any of these rows."
+EARLIER_TRAINING = "An earlier training, on other rows, may have seen some of these."
+GIVEN_RULES = "Training began from given rules. It is not known which rows those were made from."
+
+
+def test_label(n_rows: int, split_name: str) -> str:
+    return f"{counted(n_rows, 'test row')}, {split_name}"
+
+
+def training_label(n_rows: int) -> str:
+    return f"the {counted(n_rows, 'training row')}"
+
+
+def table_label(n_rows: int, source: str) -> str:
+    return f"all {counted(n_rows, 'row')}{f' of {source}' if source else ''}"
