@@ -1,6 +1,8 @@
 // The server's grids as pictures: values, class regions, uncovered cells and a rule's region.
 
-import { VALUE_CHANNELS, channels, classColour } from "./colours.js";
+import { CLASS_CHANNELS, VALUE_CHANNELS, channels } from "./colours.js";
+
+/** @import { Grid } from "../panels/types.js" */
 
 /** Class borders are found between cells, on a grid this many times finer. */
 const CLASS_DETAIL = 3;
@@ -39,7 +41,7 @@ export function classCellImage(grid) {
   const image = new ImageData(grid.width, grid.height);
   levels.forEach((level, i) => {
     if (gaps[i]) return;
-    image.data.set([...channels(classColour(classes[i])), classOpacity(level)], 4 * i);
+    image.data.set([...CLASS_CHANNELS[classes[i]], classOpacity(level)], 4 * i);
   });
   return image;
 }
@@ -52,9 +54,6 @@ export function classCellImage(grid) {
  */
 export function classRegionImage(grid, continuous) {
   const { levels, classes } = planesOf(grid);
-  const tints = Array.from({ length: Math.max(...classes) + 1 }, (_, i) =>
-    channels(classColour(i)),
-  );
   const columns = neighbours(grid.width, continuous[0]);
   const rows = neighbours(grid.height, continuous[1]);
   const image = new ImageData(columns.length, rows.length);
@@ -78,9 +77,9 @@ export function classRegionImage(grid, continuous) {
         ]);
       }
       const level = mix(mix(levels[a], levels[b], past), mix(levels[c], levels[d], past), row.past);
-      data[offset++] = tints[winner][0];
-      data[offset++] = tints[winner][1];
-      data[offset++] = tints[winner][2];
+      data[offset++] = CLASS_CHANNELS[winner][0];
+      data[offset++] = CLASS_CHANNELS[winner][1];
+      data[offset++] = CLASS_CHANNELS[winner][2];
       data[offset++] = classOpacity(level);
     }
   }

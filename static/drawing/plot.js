@@ -1,30 +1,12 @@
 // The frame of a chart: two scales inside a canvas, with their ticks and names.
 
-import { cell } from "../ui/words.js";
-import { format, scaleLinear, scaleLog } from "../vendor/d3.js";
-import { crisp, fitted, font, label, line, textWidth } from "./canvas.js";
+import { fitted, font, label, textWidth } from "./canvas.js";
+import { horizontalAxis, verticalAxis, widestTick } from "./ticks.js";
 
-const NAME_FONT = font(11.5, 550);
-const LONGEST_CATEGORY = 72;
+export const NAME_FONT = font(11.5, 550);
 
-/**
- * What an axis spans: numbers from `low` to `high`, or `categories`, which sit at their indices.
- * @typedef {object} Span
- * @property {string} name
- * @property {number} [low]
- * @property {number} [high]
- * @property {string[]} [categories]
- * @property {boolean} [log]
- * @property {boolean} [whole] Ticks only at whole numbers.
- * @property {(value: number) => string} [format]
- */
-
-/**
- * @typedef {object} Axis
- * @property {string} name
- * @property {any} scale A d3 scale from values to pixels.
- * @property {{at: number, text: string}[]} ticks
- */
+/** @typedef {import("./scales.js").Span} Span */
+/** @typedef {import("./ticks.js").Axis} Axis */
 
 /**
  * @typedef {object} Plot
@@ -49,61 +31,11 @@ const LONGEST_CATEGORY = 72;
 export function layOut(size, across, up, margins = {}) {
   const top = margins.top ?? 8;
   const bottom = Math.max(top + 1, Math.round(size.height - (margins.bottom ?? 0) - 34));
-  const y = verticalAxis(up, bottom, top);
+  const y = verticalAxis(up, bottom, top, size.width / 4);
   const left = Math.ceil(Math.max(17, widestTick(y)) + 25);
   const right = Math.max(left + 1, Math.round(size.width - (margins.right ?? 10)));
-  const x = horizontalAxis(across, left, right);
+  const x = horizontalAxis(across, left, right, size.width);
   return { left, right, top, bottom, width: right - left, height: bottom - top, x, y, size };
-}
-
-export const widestTick = (axis) => Math.max(0, ...axis.ticks.map(({ text }) => textWidth(text)));
-
-/** @returns {Axis} */
-export function verticalAxis(span, bottom, top) {
-  return thinned(axisOf(span, bottom, top, (bottom - top) / 42, LONGEST_CATEGORY), 13);
-}
-
-/** @returns {Axis} */
-export function horizontalAxis(span, left, right) {
-  const band = (right - left) / (span.categories?.length ?? 1);
-  // A few categories all get a label, however short. Of many, only some do.
-  const room = band > 34 ? band - 9.5 : 56;
-  const axis = axisOf(span, left, right, (right - left) / 64, room);
-  return thinned(axis, widestTick(axis) + 9);
-}
-
-function axisOf(span, from, to, tickCount, categoryRoom) {
-  const { name, low, high, categories } = span;
-  if (categories) {
-    const scale = scaleLinear([-0.5, categories.length - 0.5], [from, to]);
-    const tick = (text, i) => ({ at: scale(i), text: fitted(cell(text), categoryRoom) });
-    return { name, scale, ticks: categories.map(tick) };
-  }
-  const scale = (span.log ? scaleLog : scaleLinear)([low, high], [from, to]);
-  const wanted = Math.max(2, Math.round(tickCount));
-  const values = span.log ? decades(scale) : scale.ticks(wanted);
-  const write = span.format ?? (span.log ? format("~g") : tickFormat(scale, wanted, span));
-  const shown = span.whole ? values.filter(Number.isInteger) : values;
-  return { name, scale, ticks: shown.map((value) => ({ at: scale(value), text: write(value) })) };
-}
-
-function decades(scale) {
-  const leading = (value) => value.toExponential(0)[0];
-  const powers = scale.ticks(20).filter((value) => leading(value) === "1");
-  return powers.length > 1 ? powers : scale.ticks(20).filter((v) => "125".includes(leading(v)));
-}
-
-function tickFormat(scale, tickCount, { low, high }) {
-  const largest = Math.max(Math.abs(low), Math.abs(high));
-  if (largest >= 1e5 && high - low > largest / 100) return format("~s");
-  return scale.tickFormat(tickCount, largest < 1e-3 ? "~g" : "~f");
-}
-
-/** Keep every nth tick, so that no two labels touch. */
-function thinned(axis, room) {
-  const gap = axis.ticks.length > 1 ? Math.abs(axis.ticks[1].at - axis.ticks[0].at) : room;
-  const every = Math.ceil(room / gap);
-  return { ...axis, ticks: axis.ticks.filter((_, i) => i % every === 0) };
 }
 
 /**
@@ -114,38 +46,69 @@ function thinned(axis, room) {
  */
 export function drawAxes(context, plot, palette, { grid = false } = {}) {
   const { left, right, top, bottom, x, y } = plot;
-  const hairline = (x0, y0, x1, y1) =>
-    line(context, [[x0, y0].map(crisp), [x1, y1].map(crisp)], { colour: palette.line });
-  for (const { at, text } of x.ticks) {
-    hairline(at, bottom, at, bottom + 4);
-    const inside = Math.min(at, plot.size.width - textWidth(text) / 2);
-    label(context, text, inside, bottom + 12, { colour: palette.muted });
+  context.fillStyle = palette.line;
+  for (const { at } of x.ticks) context.fillRect(Math.floor(at), bottom, 1, 5);
+  for (const { at } of y.ticks) {
+    context.fillRect(left - 4, Math.floor(at), 5 + (grid ? plot.width : 0), 1);
   }
-  for (const { at, text } of y.ticks) {
-    hairline(left - 4, at, grid ? right : left, at);
-    label(context, text, left - 7, at, { colour: palette.muted, align: "right" });
-  }
-  hairline(left, bottom, right, bottom);
+  context.fillRect(left, bottom, plot.width + 1, 1);
 
-  const style = { colour: palette.ink, font: NAME_FONT };
-  label(context, fitted(x.name, plot.width, NAME_FONT), (left + right) / 2, bottom + 27, style);
+  const colour = palette.muted;
+  for (const { middle, text } of x.ticks) label(context, text, middle, bottom + 12, { colour });
+  for (const { middle, text } of y.ticks) {
+    label(context, text, left - 7, middle, { colour, align: "right" });
+  }
+  drawName(context, plot, x.name, bottom + 27, palette);
+  drawUprightName(context, plot, y.name, 7, palette);
+}
+
+/**
+ * A name across the middle of a plot, at height `y`. A long one may use the whole canvas.
+ * @param {CanvasRenderingContext2D} context
+ * @param {Plot} plot
+ * @param {string} name
+ * @param {number} y
+ * @param {Record<string, string>} palette
+ */
+export function drawName(context, { left, right, size }, name, y, palette) {
+  const text = fitted(name, size.width, NAME_FONT);
+  const x = Math.min((left + right) / 2, size.width - textWidth(text, NAME_FONT) / 2);
+  label(context, text, x, y, { colour: palette.ink, font: NAME_FONT });
+}
+
+/**
+ * A name up the side of a plot, at `x`.
+ * @param {CanvasRenderingContext2D} context
+ * @param {Plot} plot
+ * @param {string} name
+ * @param {number} x
+ * @param {Record<string, string>} palette
+ */
+export function drawUprightName(context, { top, bottom }, name, x, palette) {
+  const text = fitted(name, bottom, NAME_FONT);
   context.save();
-  context.translate(7, (top + bottom) / 2);
+  context.translate(x, Math.min((top + bottom) / 2, bottom - textWidth(text, NAME_FONT) / 2));
   context.rotate(-Math.PI / 2);
-  label(context, fitted(y.name, plot.height + 2 * top, NAME_FONT), 0, 0, style);
+  label(context, text, 0, 0, { colour: palette.ink, font: NAME_FONT });
   context.restore();
 }
 
-/** A line of text in the middle of a plot that has nothing to show yet. */
+/**
+ * A few words in the middle of a plot that has nothing to show yet.
+ * @param {CanvasRenderingContext2D} context
+ * @param {Plot} plot
+ * @param {Record<string, string>} palette
+ * @param {string} text
+ */
 export function drawPlaceholder(context, plot, palette, text) {
   const [x, y] = [plot.left + plot.width / 2, plot.top + plot.height / 2];
-  const width = Math.min(textWidth(text, font(12)), plot.width) + 16;
+  const style = { colour: palette.muted, font: font(12) };
+  const lines = textWidth(text, style.font) + 16 > plot.width ? text.split(" ") : [text];
+  const width = Math.max(...lines.map((words) => textWidth(words, style.font))) + 16;
+  const height = 15 * lines.length + 9;
   context.fillStyle = palette.card;
   context.beginPath();
-  context.roundRect(x - width / 2, y - 12, width, 24, 6);
+  context.roundRect(x - width / 2, y - height / 2, width, height, 6);
   context.fill();
-  label(context, fitted(text, plot.width, font(12)), x, y, {
-    colour: palette.muted,
-    font: font(12),
-  });
+  lines.forEach((words, i) => label(context, words, x, y - height / 2 + 12 + 15 * i, style));
 }

@@ -1,26 +1,20 @@
 // The middle row: the terms of the two inputs on the axes, over the data's distribution.
+// The lower canvas holds what stands still in a run, and the upper one the terms.
 
-import {
-  crisp,
-  dot,
-  fitted,
-  font,
-  keepDrawn,
-  label,
-  line,
-  sizeOf,
-  textWidth,
-} from "../drawing/canvas.js";
+import { crisp, dot, keepDrawn, label, line, sizeOf } from "../drawing/canvas.js";
 import { termColourName } from "../drawing/colours.js";
 import { drawAxes, layOut } from "../drawing/plot.js";
 import { byId, show } from "../ui/view.js";
-import { cell, clamp, fraction } from "../ui/words.js";
+import { cell, clamp, count, fraction } from "../ui/words.js";
 import { html } from "../vendor/lit-html.js";
 import { computed, effect } from "../vendor/signals.js";
+import { explainedValue } from "./field.js";
 import { mountTermHandles } from "./term-handles.js";
+import { NAME_LINE, TERM_FONT, linesFor, placedNames } from "./term-names.js";
 
 const MEMBERSHIP = { name: "membership", low: 0, high: 1 };
-const NAME_FONT = font(11, 600);
+/** About how much of a canvas's width the vertical axis takes. */
+const AXIS_WIDTH = 40;
 
 /** @param {import("../types.js").App} app */
 export function mountCurves(app) {
@@ -28,148 +22,153 @@ export function mountCurves(app) {
   mountPanel(app, "y", "Nobody placed these curves. Drag a dot to move one.");
 }
 
-function mountPanel(app, axis, caption) {
+/**
+ * @param {import("../types.js").App} app
+ * @param {"x" | "y"} side
+ * @param {string} caption
+ */
+function mountPanel(app, side, caption) {
   const { state, palette, attention } = app;
-  const canvas = byId(`curves-${axis}`);
+  const [ground, canvas] = byId(`curves-${side}`).parentElement.querySelectorAll("canvas");
   const size = sizeOf(canvas);
-  const input = computed(() => state.axes.value?.[axis]);
-  const curves = computed(() => state.curves.value?.[axis]);
+  const input = computed(() => state.axes.value?.[side]);
+  const curves = computed(() => state.curves.value?.[side]);
+  const counts = computed(() => state.histograms.value?.[side] ?? []);
+  const lines = computed(() => {
+    const names = curves.value?.terms.map(({ name }) => name) ?? [];
+    return linesFor(names, (size.value?.width ?? 0) - AXIS_WIDTH);
+  });
   const plot = computed(() => {
     if (!size.value || !input.value) return null;
-    const up = input.value.categories ? rowCounts(state.histograms.value?.[axis]) : MEMBERSHIP;
-    return layOut(size.value, input.value, up, { top: 20 });
+    const rows = { name: "rows", low: 0, high: Math.max(1, ...counts.value), whole: true };
+    const top = 8 + NAME_LINE * lines.value;
+    return layOut(size.value, input.value, input.value.categories ? rows : MEMBERSHIP, { top });
   });
+  const litCondition = computed(() =>
+    attention.litRule.value?.conditions.find((c) => c.input === input.value?.name),
+  );
 
-  /** How strongly to draw a term: fully if the lit rule names it or, failing one, any rule does. */
-  function emphasis(term) {
-    const rule = attention.litRule.value;
-    if (!rule) return term.used || state.untouched.value ? 1 : 0.5;
-    const names = (c) => c.input === input.value.name && c.term === term.name;
-    return rule.conditions.some(names) ? 1 : 0.15;
+  /** How strongly to draw a term: fully if the lit rule covers it or, failing one, any rule. */
+  function emphasis(name) {
+    if (attention.litRule.value) return litCondition.value?.covered.includes(name) ? 1 : 0.15;
+    return state.untouched.value || curves.value?.used.includes(name) ? 1 : 0.5;
   }
+
+  keepDrawn(ground, size, (context) => {
+    if (!plot.value) return;
+    const { categories } = input.value;
+    const isColoured = (i) =>
+      categories && (emphasis(categories[i]) === 1) !== Boolean(litCondition.value?.negated);
+    const colourOf = (i) => (isColoured(i) ? palette.value.accent : palette.value.line);
+    drawBars(context, plot.value, counts.value, colourOf, categories ? 1 : 0.6);
+    drawAxes(context, plot.value, palette.value);
+  });
 
   keepDrawn(canvas, size, (context) => {
     if (!plot.value) return;
-    const counts = state.histograms.value?.[axis] ?? [];
     const terms = curves.value?.terms ?? [];
-    const point = state.explanation.value?.memberships[input.value.name];
-    if (input.value.categories) {
-      const named = (i) => terms[i] && emphasis(terms[i]) === 1;
-      const colourOf = (i) => (named(i) ? palette.value.accent : palette.value.line);
-      drawBars(context, plot.value, counts, { colourOf, gap: 0.3, reach: 1 });
-    } else {
-      drawBars(context, plot.value, counts, { colourOf: () => palette.value.line, gap: 0.1 });
-      const negated = attention.litRule.value?.conditions.find(
-        (c) => c.input === input.value.name && c.negated,
-      )?.term;
-      if (curves.value)
-        drawTerms(context, plot.value, curves.value, palette.value, { emphasis, negated });
+    if (terms.length) {
+      const look = { emphasis, condition: litCondition.value, lines: lines.value };
+      drawTerms(context, plot.value, curves.value, palette.value, look);
     }
-    drawAxes(context, plot.value, palette.value);
-    if (point?.position != null) {
-      drawPoint(context, plot.value, input.value.categories ? [] : terms, point, palette.value);
-    }
+    const value = explainedValue(state.explanation.value, input.value);
+    if (value === null) return;
+    const degrees = state.explanation.value.memberships[input.value.name].terms;
+    const inOrder = terms.map(({ name }) => degrees[name] ?? 0);
+    drawPoint(context, plot.value, value, inOrder, palette.value);
   });
 
-  show(`curves-${axis}-title`, () => {
+  show(`curves-${side}-title`, () => {
     const name = input.value?.name;
     return name ? html`Membership <span class="name" title=${name}>${name}</span>` : "Membership";
   });
-  show(`curves-${axis}-caption`, () => {
-    return input.value?.categories
-      ? "Rows in each category. Rules name the coloured ones."
-      : caption;
+  show(`curves-${side}-caption`, () => {
+    const { categories, n_categories: all } = input.value ?? {};
+    if (!categories) return caption;
+    const which = categories.length < all ? `${categories.length} of ${count(all)} categories` : "";
+    return `Rows in ${which || "each category"}. Rules name the coloured ones.`;
   });
-  show(`curves-${axis}-summary`, () => {
+  show(`curves-${side}-summary`, () => {
     const point = state.explanation.value?.memberships[input.value?.name];
     if (!point || state.training.value) return null;
-    const degrees = Object.entries(point.terms).map(([n, m]) => `${cell(n)} ${fraction(m)}`);
+    const held = Object.entries(point.terms).filter(([, m]) => m || !input.value.categories);
+    const degrees = held.map(([name, membership]) => `${cell(name)} ${fraction(membership)}`);
     return `At the chosen point: ${degrees.join(", ")}.`;
   });
   effect(() => void (canvas.closest("figure").hidden = Boolean(state.axes.value) && !input.value));
-  mountTermHandles(app, `curves-${axis}-handles`, { input, curves, plot });
+  mountTermHandles(app, `curves-${side}-handles`, { input, curves, plot });
 }
 
-const rowCounts = (counts) => ({
-  name: "rows",
-  low: 0,
-  high: Math.max(1, ...(counts ?? [])),
-  whole: true,
-});
-
-function drawBars(context, plot, counts, { colourOf, gap, reach = 0.6 }) {
+/** @param {number} reach The share of the plot's height that the tallest bar takes. */
+function drawBars(context, plot, counts, colourOf, reach) {
   const [width, most] = [plot.width / counts.length, Math.max(1, ...counts)];
-  counts.forEach((count, i) => {
-    const height = (reach * plot.height * count) / most;
+  const gap = width > 4 ? width / 8 : 0;
+  counts.forEach((rows, i) => {
+    const height = Math.max(rows ? 1 : 0, (reach * plot.height * rows) / most);
     context.fillStyle = colourOf(i);
-    context.fillRect(plot.left + (i + gap / 2) * width, plot.bottom, width * (1 - gap), -height);
+    context.fillRect(plot.left + i * width + gap / 2, plot.bottom, width - gap, -height);
   });
 }
 
-/** The `negated` term is drawn as the lit rule reads it: upside down. */
-function drawTerms(context, plot, { terms, samples, cells }, palette, { emphasis, negated }) {
-  const names = placedNames(terms, plot, negated);
-  terms.forEach((term, place) => {
+/** A lit `condition` that is more than one term is also drawn as it reads, in a dashed line. */
+function drawTerms(context, plot, curves, palette, { emphasis, condition, lines }) {
+  const { terms } = curves;
+  const shares = new Float32Array(curves.shares);
+  const levels = terms.map((_, i) => new Uint8Array(curves.cells, i * shares.length, shares.length));
+  const peak = ({ name, centre }) => ({
+    text: name,
+    x: clamp(plot.x.scale(centre), plot.left, plot.right),
+  });
+  const names = placedNames(terms.map(peak), lines, plot.size.width);
+  terms.forEach(({ name }, place) => {
     const colour = palette[termColourName(place, terms.length)];
-    const points = Array.from(new Uint8Array(cells, place * samples, samples), (level, i) => [
-      plot.left + (i / (samples - 1)) * plot.width,
-      plot.y.scale(term.name === negated ? 1 - level / 255 : level / 255),
-    ]);
-    const strength = emphasis(term);
+    const strength = emphasis(name);
     context.globalAlpha = strength;
-    line(context, points, { colour, width: strength === 1 ? 2.25 : 1.5 });
+    line(context, outline(plot, shares, levels[place]), { colour, width: strength < 1 ? 1.5 : 2 });
     context.lineTo(plot.right, plot.bottom);
     context.lineTo(plot.left, plot.bottom);
     context.globalAlpha = 0.1 * strength;
     context.fillStyle = colour;
     context.fill();
     context.globalAlpha = Math.max(strength, 0.35);
-    label(context, names[place].text, names[place].x, 6, { colour, font: NAME_FONT });
+    label(context, names[place].text, names[place].x, names[place].y, { colour, font: TERM_FONT });
   });
   context.globalAlpha = 1;
+
+  const covered = levels.filter((_, i) => condition?.covered.includes(terms[i].name));
+  if (!covered.length || (covered.length === 1 && !condition.negated)) return;
+  const sums = Array.from(shares, (_, i) => covered.reduce((sum, curve) => sum + curve[i], 0));
+  const truths = sums.map((sum) => (condition.negated ? 255 - sum : sum));
+  line(context, outline(plot, shares, truths), { colour: palette.ink, width: 2, dash: [5, 3] });
 }
 
-/** Each name over its term's centre, pushed aside only as far as its neighbours require. */
-function placedNames(terms, plot, negated) {
-  const names = terms.map((term) => {
-    const text = fitted(
-      term.name === negated ? `NOT ${term.name}` : term.name,
-      (plot.width + 20) / terms.length - 6,
-      NAME_FONT,
-    );
-    return { text, x: plot.x.scale(term.centre), half: textWidth(text, NAME_FONT) / 2 + 3 };
+/** A curve's points, less those inside a level stretch, which cost time and change nothing. */
+function outline({ left, bottom, width, height }, shares, levels) {
+  const points = [];
+  levels.forEach((level, i) => {
+    if (level === levels[i - 1] && level === levels[i + 1]) return;
+    points.push([left + shares[i] * width, bottom - (level / 255) * height]);
   });
-  const inOrder = names.toSorted((a, b) => a.x - b.x);
-  let edge = plot.left - 12;
-  for (const name of inOrder) {
-    name.x = Math.max(name.x, edge + name.half);
-    edge = name.x + name.half;
-  }
-  edge = plot.right + 12;
-  for (const name of inOrder.reverse()) {
-    name.x = Math.min(name.x, edge - name.half);
-    edge = name.x - name.half;
-  }
-  return names;
+  return points;
 }
 
 /** The explained point: a line at its value, and its degree of membership in each term. */
-function drawPoint(context, plot, terms, point, palette) {
-  const x = crisp(clamp(plot.x.scale(point.position), plot.left, plot.right));
+function drawPoint(context, plot, value, degrees, palette) {
+  const x = crisp(plot.x.scale(value));
   const ends = [plot.top, plot.bottom].map((y) => [x, y]);
   line(context, ends, { colour: palette.ink, dash: [3, 3] });
-  const side = x > plot.right - 44 ? -1 : 1;
-  const marks = terms
-    .map(({ name }, i) => [point.terms[name], palette[termColourName(i, terms.length)]])
-    .sort(([a], [b]) => b - a);
+  const textX = x > plot.right - 44 ? x - 22 : x + 22;
+  const marks = degrees
+    .map((degree, i) => ({ degree, colour: palette[termColourName(i, degrees.length)] }))
+    .sort((a, b) => b.degree - a.degree);
   let lastY = -Infinity;
-  for (const [degree, colour] of marks) {
+  for (const { degree, colour } of marks) {
     const y = plot.y.scale(degree);
     dot(context, x, y, 4, { fill: colour, stroke: palette.card, width: 1.5 });
-    if (degree < 0.005) continue;
     lastY = Math.max(Math.min(y, plot.bottom - 7), lastY + 13);
+    if (degree < 0.005 || lastY > plot.bottom) continue;
     context.fillStyle = palette.card;
-    context.fillRect(x + side * 22 - 15, lastY - 6, 30, 12);
-    label(context, degree.toFixed(2), x + side * 22, lastY, { colour, font: NAME_FONT });
+    context.fillRect(textX - 15, lastY - 6, 30, 12);
+    label(context, degree.toFixed(2), textX, lastY, { colour, font: TERM_FONT });
   }
 }

@@ -1,13 +1,16 @@
 // What the target and the learned surface share: the two axes, the colour bar and the rows.
 // Each is three stacked canvases, so that a frame of training redraws only the lowest.
 
-import { crisp, dot, fitted, font, keepDrawn, label, line, sizeOf } from "../drawing/canvas.js";
-import { outcomeColours, valueColour } from "../drawing/colours.js";
+import { crisp, dot, keepDrawn, label, line, sizeOf } from "../drawing/canvas.js";
+import { classColour, valueColour } from "../drawing/colours.js";
 import { drawImage, veilImage } from "../drawing/grid.js";
-import { drawAxes, horizontalAxis, layOut, verticalAxis, widestTick } from "../drawing/plot.js";
+import { drawAxes, drawName, drawUprightName, layOut } from "../drawing/plot.js";
+import { horizontalAxis, verticalAxis, widestTick } from "../drawing/ticks.js";
 import { byId } from "../ui/view.js";
 import { clamp } from "../ui/words.js";
 import { computed } from "../vendor/signals.js";
+
+/** @import { Span } from "../drawing/scales.js" */
 
 /** In a narrower panel the colour bar lies under the plot. */
 const NARROW = 280;
@@ -15,7 +18,7 @@ const BAR = 9;
 
 /**
  * @typedef {import("../drawing/plot.js").Plot & {
- *   continuous: boolean[], isCurve: boolean, output: object, narrow: boolean}} Field
+ *   continuous: boolean[], isCurve: boolean, output: Span, narrow: boolean}} Field
  * With one input the vertical axis is the target, and `isCurve` unless that is a class.
  */
 
@@ -32,7 +35,10 @@ export function createField(app, id, { drawGround, drawMarks, isPictured }) {
   const element = byId(id);
   const [ground, rows, marks] = element.querySelectorAll("canvas");
   const size = sizeOf(ground);
-  const field = computed(() => size.value && state.axes.value && layOutField(size.value, state));
+  const output = computed(() => state.view.value?.output);
+  const field = computed(
+    () => size.value && state.axes.value && layOutField(size.value, state, output.value),
+  );
   const layer = (canvas, draw) =>
     keepDrawn(canvas, size, (context) => field.value && draw(context, field.value));
 
@@ -56,10 +62,10 @@ export function createField(app, id, { drawGround, drawMarks, isPictured }) {
 }
 
 /** @returns {Field} */
-function layOutField(size, state) {
+function layOutField(size, state, shownOutput) {
   const { x, y } = state.axes.value;
   const { classes, targets, outputs } = state.data.value;
-  const output = outputs[state.view.value.output];
+  const output = outputs[shownOutput];
   const up = y ?? (classes ? { name: targets[0], categories: classes } : output);
   const narrow = size.width < NARROW;
   const beside = { right: 38 + widestTick(verticalAxis(output, size.height - 42, 0)) };
@@ -71,7 +77,6 @@ function layOutField(size, state) {
 function drawColourBar(context, field, palette) {
   const { left, right, top, bottom, output } = field;
   const tickStyle = { colour: palette.muted };
-  const nameStyle = { colour: palette.ink, font: font(11.5, 550) };
   const fill = (from, to, box) => {
     context.fillStyle = context.createLinearGradient(...from, ...to);
     for (let i = 0; i <= 16; i += 1) context.fillStyle.addColorStop(i / 16, valueColour(i / 16));
@@ -81,54 +86,57 @@ function drawColourBar(context, field, palette) {
   };
   if (field.narrow) {
     fill([left, 0], [right, 0], [left, bottom + 39, field.width, BAR - 2]);
-    for (const { at, text } of horizontalAxis(output, left, right).ticks) {
-      label(context, text, at, bottom + 55, tickStyle);
-    }
-    const name = fitted(output.name, field.width, nameStyle.font);
-    label(context, name, (left + right) / 2, bottom + 68, nameStyle);
+    const { name, ticks } = horizontalAxis(output, left, right, field.size.width);
+    for (const { middle, text } of ticks) label(context, text, middle, bottom + 55, tickStyle);
+    drawName(context, field, name, bottom + 68, palette);
     return;
   }
   const axis = verticalAxis(output, bottom, top);
   fill([0, bottom], [0, top], [right + 9, top, BAR, field.height]);
-  for (const { at, text } of axis.ticks) {
-    label(context, text, right + BAR + 13, at, { ...tickStyle, align: "left" });
+  for (const { middle, text } of axis.ticks) {
+    label(context, text, right + BAR + 13, middle, { ...tickStyle, align: "left" });
   }
-  context.save();
-  context.translate(right + widestTick(axis) + 31, (top + bottom) / 2);
-  context.rotate(-Math.PI / 2);
-  label(context, fitted(output.name, field.height, nameStyle.font), 0, 0, nameStyle);
-  context.restore();
+  drawUprightName(context, field, axis.name, field.size.width - 7, palette);
 }
 
-/** Rows outside the lit rule's `region` fade with the ground. */
+/** With a rule lit, each row fades by as much as the rule misses it. */
 function drawRows(context, field, state, region, rimColour) {
   const triples = new Float32Array(state.points.value);
+  const strengths = region && new Uint8Array(region.points);
+  const [{ x, y }, { classes }] = [state.axes.value, state.data.value];
   const count = triples.length / 3;
-  const colourOf = outcomeColours(state.data.value, state.view.value.output);
   const places = new Set(
-    Array.from({ length: count }, (_, row) => `${triples.subarray(3 * row, 3 * row + 2)}`),
+    Array.from({ length: count }, (_, row) => `${triples[3 * row]} ${triples[3 * row + 1]}`),
   );
   const crowd = field.continuous.includes(false) ? count : places.size;
   const radius = clamp(Math.sqrt((field.width * field.height) / crowd) / 5.5, 1.9, 4.5);
   const rim = { stroke: rimColour, width: radius > 4 ? 1.2 : radius / 6 };
-  const hasTwoInputs = Boolean(state.axes.value.y);
   // Rows of one category are spread over its band, each always to the same place.
-  const spread = (row, stride) => 0.7 * (((row * stride) % 1) - 0.5);
+  const spread = (bands, row, stride) =>
+    bands ? (0.7 * (((row * stride) % 1) - 0.5)) / bands.length : 0;
   for (let row = 0; row < count; row += 1) {
-    const [x, y, value] = triples.subarray(3 * row, 3 * row + 3);
-    const inBand = !field.continuous[1] && !field.isCurve;
-    const across = field.x.scale(x + (field.continuous[0] ? 0 : spread(row, 0.7549)));
-    const up = field.y.scale((hasTwoInputs ? y : value) + (inBand ? spread(row, 0.5698) : 0));
-    if (region) context.globalAlpha = 0.12 + 0.88 * strengthAt(region, field, across, up);
-    dot(context, across, up, radius, { fill: colourOf(value), ...rim });
+    const [first, second, outcome] = triples.subarray(3 * row, 3 * row + 3);
+    const outcomeShare = classes ? (outcome + 0.5) / classes.length : outcome;
+    const across = first + spread(x.categories, row, 0.7549);
+    const up = (y ? second : outcomeShare) + spread(y ? y.categories : classes, row, 0.5698);
+    if (strengths) context.globalAlpha = 0.12 + (0.88 * strengths[row]) / 255;
+    dot(context, field.left + across * field.width, field.bottom - up * field.height, radius, {
+      fill: (classes ? classColour : valueColour)(outcome),
+      ...rim,
+    });
   }
 }
 
-function strengthAt({ width, height, cells }, field, x, y) {
-  const cell = (share, cellCount) => clamp(Math.floor(share * cellCount), 0, cellCount - 1);
-  const column = cell((x - field.left) / field.width, width);
-  const row = cell((field.bottom - y) / field.height, height);
-  return new DataView(cells).getUint8(row * width + column) / 255;
+/**
+ * Where the explained point lies on an axis, as its scale takes it, or null if it has no place.
+ * @param {{memberships: Record<string, {position: number | null}>} | null} explanation
+ * @param {import("./types.js").AxisInput} input
+ */
+export function explainedValue(explanation, { name, low, high, codes }) {
+  const position = explanation?.memberships[name]?.position;
+  if (position == null) return null;
+  if (!codes) return clamp(position, low, high);
+  return codes.includes(position) ? codes.indexOf(position) : null;
 }
 
 /** A pale ground for a plot that a picture does not fill. */

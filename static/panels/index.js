@@ -10,6 +10,9 @@ import { mountSwitches } from "./switches.js";
 import { mountTarget } from "./target.js";
 import { mountViewBar } from "./view-bar.js";
 
+/** @import { Signal } from "../types.js" */
+/** @import { AxisInput, Curves, Data, Grid, Region, Sides, View } from "./types.js" */
+
 export const PARTS = [
   mountTarget,
   mountSurface,
@@ -23,22 +26,24 @@ export const PARTS = [
 
 /** A signal for each section of a frame that belongs to this area. */
 export const createSections = () => ({
-  /** @type {import("../types.js").Signal<any>} */
+  /** @type {Signal<Data>} */
   data: signal(null),
-  /** @type {import("../types.js").Signal<any>} */
+  /** @type {Signal<View>} */
   view: signal(null),
-  /** @type {import("../types.js").Signal<any>} */
+  /** @type {Signal<Sides<AxisInput>>} */
+  axes: signal(null),
+  /** @type {Signal<Grid>} */
   target: signal(null),
-  /** @type {import("../types.js").Signal<any>} */
+  /** @type {Signal<Grid>} */
   surface: signal(null),
-  /** @type {import("../types.js").Signal<any>} */
+  /** @type {Signal<ArrayBuffer>} */
   points: signal(null),
-  /** @type {import("../types.js").Signal<any>} */
+  /** @type {Signal<Sides<number[]>>} */
   histograms: signal(null),
-  /** @type {import("../types.js").Signal<any>} */
+  /** @type {Signal<Sides<Curves>>} */
   curves: signal(null),
-  /** @type {import("../types.js").Signal<any>} */
+  /** @type {Signal<number[]>} */
   switches: signal(null),
-  /** @type {import("../types.js").Signal<any>} */
+  /** @type {Signal<Region>} */
   region: signal(null),
 });

@@ -10,11 +10,11 @@ import {
   valueImage,
 } from "../drawing/grid.js";
 import { drawPlaceholder } from "../drawing/plot.js";
+import { scaleOf, valueAt } from "../drawing/scales.js";
 import { show } from "../ui/view.js";
-import { clamp, roundedInto, ruleNumber } from "../ui/words.js";
 import { html } from "../vendor/lit-html.js";
 import { computed } from "../vendor/signals.js";
-import { createField, drawBackdrop, drawCrosshair } from "./field.js";
+import { createField, drawBackdrop, drawCrosshair, explainedValue } from "./field.js";
 
 const KEY_STEPS_ACROSS = 40;
 
@@ -47,11 +47,10 @@ export function mountSurface(app) {
     if (!explanation) return;
     const { classes } = state.data.value;
     const { x, y } = state.axes.value;
-    const positionOf = (input) => explanation.memberships[input.name]?.position;
     const outcome = classes
       ? classes.indexOf(explanation.label)
       : explanation.prediction[state.view.value.output];
-    const [across, up] = [positionOf(x), y ? positionOf(y) : outcome];
+    const [across, up] = [explainedValue(explanation, x), y ? explainedValue(explanation, y) : outcome];
     if (across == null || up == null) return;
     drawCrosshair(context, plot, plot.x.scale(across), plot.y.scale(up));
   }
@@ -61,16 +60,19 @@ export function mountSurface(app) {
   const hasGaps = computed(() => {
     return Boolean(state.surface.value) && planesOf(state.surface.value).gaps.includes(1);
   });
-  const unseenRule = computed(() => {
+  const ruleRemark = computed(() => {
     const [rule, view] = [app.attention.litRule.value, state.view.value];
-    const isOnAxes = rule?.conditions.some(({ input }) => input === view.x || input === view.y);
-    return rule && !isOnAxes ? rule.id : null;
+    if (!rule) return null;
+    const onAxes = rule.conditions.filter(({ input }) => input === view.x || input === view.y);
+    if (!onAxes.length) return `Rule ${rule.number} names neither axis. Open it to see its region.`;
+    const { x, y } = state.axes.value;
+    const isNumber = (name) => (name === x.name ? x : y).kind === "number";
+    const blank = onAxes.find((c) => isNumber(c.input) && c.covered[0] === "" && !c.negated);
+    return blank ? `Rule ${rule.number} fits only the bright dots: ${blank.input} is blank.` : null;
   });
   show("surface-caption", () => {
     if (state.untouched.value) return "A flat wash for now. Training will shape it.";
-    if (unseenRule.value !== null) {
-      return `Rule ${ruleNumber(unseenRule.value)} names neither axis. Open it to see its region.`;
-    }
+    if (ruleRemark.value) return ruleRemark.value;
     const isSlice = state.data.value.inputs.length > 2;
     const plain = isSlice ? "A slice, with the other inputs held." : "What the rules predict.";
     const reading = hasGaps.value ? "No rule covers the hatched area." : plain;
@@ -95,18 +97,20 @@ function curveOf(grid, plot) {
 function askWhy({ state, server }, { element, field }) {
   const explain = server.sendLatest("explain");
   const inputs = () => [state.axes.value.x, state.axes.value.y].filter(Boolean);
-  /** The position last asked about, which the server's answer may lag behind. */
+  /** The values last asked about, which the server's answer may lag behind. */
   let asked = null;
 
-  function ask(positions) {
+  /** @param {number[]} shares Of each axis. */
+  function ask(shares) {
     if (!state.surface.value || state.untouched.value) return;
-    asked = inputs().map((input, i) => snapped(input, positions[i]));
+    asked = inputs().map((input, i) => valueAt(input, shares[i], 4));
     const entry = (input, i) => [input.name, input.categories?.[asked[i]] ?? asked[i]];
     explain({ point: Object.fromEntries(inputs().map(entry)) });
   }
 
   onPressAndDrag(element, ([x, y]) => {
-    if (field.value) ask([field.value.x.scale.invert(x), field.value.y.scale.invert(y)]);
+    const plot = field.value;
+    if (plot) ask([(x - plot.left) / plot.width, (plot.bottom - y) / plot.height]);
   });
   state.axes.subscribe(() => (asked = null));
   element.addEventListener("blur", () => (asked = null));
@@ -114,16 +118,10 @@ function askWhy({ state, server }, { element, field }) {
     const steps = arrowSteps(event) ?? (event.key === "Enter" ? [0, 0] : null);
     if (!steps || !field.value) return;
     const moved = (input, i) => {
-      const shown = state.explanation.value?.memberships[input.name]?.position;
-      const from = asked?.[i] ?? shown ?? (input.categories ? 0 : (input.low + input.high) / 2);
-      return from + steps[i] * (input.categories ? 1 : (input.high - input.low) / KEY_STEPS_ACROSS);
+      const from = asked?.[i] ?? explainedValue(state.explanation.value, input);
+      const share = from === null ? 0.5 : scaleOf(input)(from);
+      return share + steps[i] / (input.categories?.length ?? KEY_STEPS_ACROSS);
     };
     ask(inputs().map(moved));
   });
-}
-
-/** The nearest short number inside an input's range, or the nearest category's index. */
-function snapped(input, position) {
-  if (!input.categories) return roundedInto(position, input, 4);
-  return clamp(Math.round(position), 0, input.categories.length - 1);
 }

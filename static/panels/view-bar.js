@@ -1,10 +1,12 @@
 // Under the top row: which inputs are on the axes, where the others stand, and what is shown.
 
 import { classColour } from "../drawing/colours.js";
+import { scaleOf, valueAt } from "../drawing/scales.js";
 import { icon, numberField, selectField, swatch } from "../ui/fields.js";
-import { show } from "../ui/view.js";
-import { cell, roundedInto } from "../ui/words.js";
+import { byId, show } from "../ui/view.js";
+import { cell } from "../ui/words.js";
 import { html, live, nothing } from "../vendor/lit-html.js";
+import { signal } from "../vendor/signals.js";
 
 /** @param {import("../types.js").App} app */
 export function mountViewBar({ state, server }) {
@@ -53,7 +55,7 @@ export function mountViewBar({ state, server }) {
   );
 
   function setter(input) {
-    const { name, low, high, categories } = input;
+    const { name, categories } = input;
     const value = state.view.value.at[name];
     const commit = (chosen) => change({ at: { [name]: chosen } });
     const title = html`<span class="name" title=${name}>${name}</span>`;
@@ -62,21 +64,27 @@ export function mountViewBar({ state, server }) {
       return html`${title}${selectField({ label: name, value, options, commit })}`;
     }
     const slid = ({ target }) => {
-      slide({ at: { [name]: roundedInto(low + ((high - low) * target.value) / 100, input) } });
+      slide({ at: { [name]: valueAt(input, target.value / 100) } });
     };
     return html`${title}
       <input
         type="range"
         aria-label="Slide ${name}"
         aria-valuetext=${value}
-        .value=${String((100 * (value - low)) / (high - low))}
+        .value=${String(100 * scaleOf(input)(value))}
         @input=${slid}
       />
       ${numberField({ label: name, value, commit })}`;
   }
 
+  // Hundreds of inputs, or thousands of categories, are costly to keep up for nobody.
+  const isOpen = signal(false);
+  byId("other-inputs").addEventListener("beforetoggle", (event) => {
+    isOpen.value = /** @type {ToggleEvent} */ (event).newState === "open";
+  });
   show("other-input-fields", () => {
-    const axes = state.axes.value;
-    return axes && state.data.value.inputs.filter((i) => i !== axes.x && i !== axes.y).map(setter);
+    if (!isOpen.value) return null;
+    const { x, y } = state.view.value;
+    return state.data.value.inputs.filter(({ name }) => name !== x && name !== y).map(setter);
   });
 }

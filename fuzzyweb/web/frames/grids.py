@@ -1,12 +1,17 @@
 """The pictures in the panels, as bytes. docs/protocol.md gives their layout."""
 
-from typing import Any
+from functools import reduce
+from typing import Any, TypeAlias
 
 import numpy as np
+import pandas as pd
 
-from fuzzyweb.rules.arrays import Array
-from fuzzyweb.rules.variables import Input, NumberInput, NumberTarget
-from fuzzyweb.web.sources.dataset import Dataset, spread
+from fuzzyweb.rules.arrays import Array, Indices
+from fuzzyweb.rules.rule import Condition
+from fuzzyweb.rules.system import FuzzySystem, blocks
+from fuzzyweb.rules.variables import NumberInput, NumberTarget
+from fuzzyweb.web.sources.axes import Axis, axis_of, sampled
+from fuzzyweb.web.sources.dataset import Dataset
 from fuzzyweb.web.state.model_state import ModelState
 from fuzzyweb.web.state.view import View
 
@@ -14,13 +19,18 @@ SURFACE_CELLS = 64
 MOVING_CELLS, FEWEST_MOVING_CELLS = 48, 20
 """Along each side of a surface in training."""
 LINE_CELLS = 256
-CURVE_SAMPLES = 160
+CURVE_SAMPLES = 96
 BINS = 24
 MOST_POINTS = 1500
+CLASS_CYCLE = 240
+"""A class is sent in one byte, as its code modulo this. The page's colours repeat in step."""
 
 _ALONG_CURVE = np.linspace(0, 1, CURVE_SAMPLES)
 
-Axes = tuple[int, ...]
+Places: TypeAlias = tuple[int, ...]
+"""Of the one or two inputs on the axes."""
+Shape: TypeAlias = tuple[int, ...]
+"""The cells along each axis."""
 
 
 def moving_cells(n_training: int) -> int:
@@ -30,127 +40,154 @@ def moving_cells(n_training: int) -> int:
 
 def surface(dataset: Dataset, state: ModelState, view: View, cells: int) -> dict[str, Any]:
     rows, shape = _slice(dataset, view, cells)
-    uncovered = np.zeros(len(rows)) if state.draft else state.book.flags(rows)
-    return _grid(dataset, view.output, shape, state.evaluate(rows), uncovered)
+    planes = np.zeros((3, len(rows)), dtype=np.uint8)
+    for block in blocks(len(rows)):
+        outputs = state.evaluate(rows[block])
+        if dataset.classes:
+            codes = outputs.argmax(axis=1) if state.draft else state.book.class_codes(outputs)
+            planes[0, block] = _bytes(outputs[np.arange(len(codes)), codes])
+            planes[1, block] = codes % CLASS_CYCLE
+        else:
+            planes[0, block] = _bytes(_levels(dataset, view.output, outputs[:, view.output]))
+    if not state.draft:
+        planes[2] = state.book.unruled(rows)
+    return _grid(shape, planes)
 
 
 def target(dataset: Dataset, view: View) -> dict[str, Any] | None:
+    """The function to learn, or in each cell its rows' mean or commonest class."""
     if dataset.function:
         rows, shape = _slice(dataset, view)
-        return _grid(dataset, 0, shape, dataset.function(rows)[:, None], np.zeros(len(rows)))
+        levels = _bytes(_levels(dataset, 0, dataset.function(rows)))
+        return _grid(shape, np.array([levels, 0 * levels, 0 * levels]))
     if not dataset.split:
         return None
-    examples = dataset.split.examples
-    bins = [_bins(dataset.inputs[axis], examples.rows[:, axis]) for axis in view.axes]
-    shape = tuple(_cell_count(dataset.inputs[axis], BINS) for axis in view.axes)
-    known = np.min(bins, axis=0) >= 0
-    cells = np.ravel_multi_index(tuple(b[known] for b in bins), shape, order="F")
-    size = int(np.prod(shape))
-    counts = np.bincount(cells, minlength=size)
-    sums = np.column_stack([np.bincount(cells, v[known], size) for v in examples.values.T])
-    return _grid(dataset, view.output, shape, sums / np.maximum(counts, 1)[:, None], counts == 0)
+    examples, axes = dataset.split.examples, _axes(dataset, view.axes)
+    shape = tuple(axis.n_cells(BINS) for axis in axes)
+    sides = [a.cells(examples.rows[:, p], BINS) for a, p in zip(axes, view.axes, strict=True)]
+    values = examples.values[:, view.output]
+    known = np.min(sides, axis=0) >= 0
+    if dataset.classes:
+        known &= values >= 0
+    cells = np.ravel_multi_index(tuple(side[known] for side in sides), shape, order="F")
+    counts = np.bincount(cells, minlength=np.prod(shape))
+    planes = np.zeros((3, len(counts)), dtype=np.uint8)
+    if dataset.classes:
+        codes, totals = _commonest(cells, values[known].astype(int), len(counts))
+        planes[1] = codes % CLASS_CYCLE
+    else:
+        totals = np.bincount(cells, _levels(dataset, view.output, values[known]), len(counts))
+    planes[0], planes[2] = _bytes(totals / np.maximum(counts, 1)), counts == 0
+    return _grid(shape, planes)
 
 
-def region(dataset: Dataset, state: ModelState, id: int, view: View) -> dict[str, Any]:
-    """Only conditions on the axes count, so that a rule shows wherever the other inputs stand."""
-    rows, shape = _slice(dataset, view)
-    book, strength = state.book, np.ones(len(rows))
-    for condition in next(rule for rule in book.rules if rule.number == id).conditions:
-        if (place := book.input_names.index(condition.input)) in view.axes:
-            variable = book.inputs[place]
-            membership = variable.membership(condition.terms, variable.cleaned(rows[:, place]))
-            strength *= 1 - membership if condition.negated else membership
-    return {"rule": id, **_size(shape), "cells": _bytes(strength)}
+def region(dataset: Dataset, state: ModelState, number: int, view: View) -> dict[str, Any]:
+    """A rule's strength in each cell, and at each of the `points`.
+
+    In a cell only conditions on the axes count, so that it shows wherever the other inputs stand.
+    """
+    book, (rows, shape) = state.book, _slice(dataset, view)
+    conditions = next(rule for rule in book.rules if rule.number == number).conditions
+    on_axes = [c for c in conditions if book.input_names.index(c.input) in view.axes]
+    drawn = dataset.split.examples.rows[_drawn(dataset, view.axes)] if dataset.split else rows[:0]
+    grid = _grid(shape, _bytes(_strength(book, on_axes, rows)))
+    return {"rule": number, **grid, "points": _bytes(_strength(book, list(conditions), drawn))}
 
 
-def points(dataset: Dataset, axes: Axes, output: int) -> Array | None:
+def points(dataset: Dataset, places: Places, output: int) -> Array | None:
+    """For each row drawn: its share of each axis, then of the target's range or else its class."""
     if not dataset.split:
         return None
-    examples = dataset.split.examples
-    chosen = spread(len(examples.rows), MOST_POINTS)
-    values = examples.values[chosen]
-    triples = np.zeros((len(values), 3))
-    shown = np.ones(len(values), dtype=bool)
-    for side, axis in enumerate(axes):
-        variable, column = dataset.inputs[axis], examples.rows[chosen, axis]
-        triples[:, side] = variable.cleaned(column)
-        shown &= _bins(variable, column) >= 0
-    triples[:, 2] = values.argmax(axis=1) if dataset.classes else values[:, output]
-    return triples[shown]
+    examples, drawn = dataset.split.examples, _drawn(dataset, places)
+    triples = np.zeros((len(drawn), 3))
+    for side, place in enumerate(places):
+        triples[:, side] = axis_of(dataset, place).shares(examples.rows[drawn, place])
+    values = examples.values[drawn, output]
+    triples[:, 2] = values if dataset.classes else _levels(dataset, output, values)
+    return triples
 
 
-def histograms(dataset: Dataset, axes: Axes) -> dict[str, Any] | None:
+def histograms(dataset: Dataset, places: Places) -> dict[str, Any] | None:
     if not dataset.split:
         return None
     counts = []
-    for axis in axes:
-        variable = dataset.inputs[axis]
-        bins = _bins(variable, dataset.split.examples.rows[:, axis])
-        counts.append(np.bincount(bins[bins >= 0], minlength=_cell_count(variable, BINS)).tolist())
+    for place, axis in zip(places, _axes(dataset, places), strict=True):
+        cells = axis.cells(dataset.split.examples.rows[:, place], BINS)
+        counts.append(np.bincount(cells[cells >= 0], minlength=axis.n_cells(BINS)).tolist())
     return by_side(counts)
 
 
-def curves(axis: Input, variable: Input) -> dict[str, Any]:
-    """The terms of the book's `variable`, over the range that the data gives the `axis`."""
-    if isinstance(axis, NumberInput):
-        samples = axis.low + _ALONG_CURVE * (axis.high - axis.low)
-    else:
-        samples = np.arange(len(axis.categories), dtype=float)
-    cleaned = variable.cleaned(samples)
-    memberships = np.array([variable.membership([term], cleaned) for term in variable.term_names])
-    return {"samples": len(samples), "cells": _bytes(memberships)}
+def curves(axis: Axis, variable: NumberInput) -> dict[str, Any]:
+    """Each term's membership at some shares of the axis. Every centre is one, so peaks are sharp."""
+    centres = axis.shares(np.array([term.centre for term in variable.terms]))
+    shares = np.sort(np.concatenate([_ALONG_CURVE, centres]))
+    values = np.clip(axis.values(shares), variable.low, variable.high)
+    return {
+        "shares": shares,
+        "cells": _bytes(np.array([term.membership(values) for term in variable.terms])),
+    }
 
 
 def by_side(items: list[Any]) -> dict[str, Any]:
     return {"x": items[0], "y": items[1] if len(items) > 1 else None}
 
 
-def _cell_count(variable: Input, for_numbers: int) -> int:
-    return for_numbers if isinstance(variable, NumberInput) else len(variable.categories)
+def _axes(dataset: Dataset, places: Places) -> list[Axis]:
+    return [axis_of(dataset, place) for place in places]
 
 
-def _bins(variable: Input, column: Array) -> np.ndarray:
-    """Each value's cell along the axis, or -1 for a category that has none."""
-    if not isinstance(variable, NumberInput):
-        return np.nan_to_num(column, nan=-1).astype(int)
-    share = (variable.cleaned(column) - variable.low) / (variable.high - variable.low)
-    return np.minimum((share * BINS).astype(int), BINS - 1)
+def _drawn(dataset: Dataset, places: Places) -> Indices:
+    """The training rows to draw: a sample, and some of every class, if the axes can show them."""
+    examples = dataset.rows.examples
+    chosen = sampled(len(examples.rows), MOST_POINTS)
+    if dataset.classes and len(chosen) < len(examples.rows):
+        codes = pd.Series(examples.values[:, 0])
+        each = max(1, MOST_POINTS // (20 * len(dataset.classes)))
+        chosen = np.union1d(chosen, codes.groupby(codes).head(each).index[:MOST_POINTS])
+    for place, axis in zip(places, _axes(dataset, places), strict=True):
+        chosen = chosen[~np.isnan(axis.shares(examples.rows[chosen, place]))]
+    return chosen[examples.values[chosen, 0] >= 0] if dataset.classes else chosen
 
 
-def _slice(dataset: Dataset, view: View, cells: int = SURFACE_CELLS) -> tuple[Array, Axes]:
-    """An encoded row for the middle of each cell, x running fastest, and the cells on each axis."""
-    for_numbers = cells if len(view.axes) == 2 else LINE_CELLS
-    middles = []
-    for axis in view.axes:
-        variable = dataset.inputs[axis]
-        places = np.arange(_cell_count(variable, for_numbers), dtype=float)
-        if isinstance(variable, NumberInput):
-            places = variable.low + (places + 0.5) / for_numbers * (variable.high - variable.low)
-        middles.append(places)
-    mesh = np.meshgrid(*middles)
-    rows = np.empty((mesh[0].size, len(view.at)), order="F")
+def _commonest(cells: Indices, codes: Indices, n_cells: int) -> tuple[Indices, Array]:
+    """Each cell's commonest class and its rows, counting only the pairs that occur."""
+    pairs, counts = np.unique(codes * n_cells + cells, return_counts=True)
+    winners, totals = np.zeros(n_cells, dtype=int), np.zeros(n_cells)
+    np.maximum.at(totals, pairs % n_cells, counts)
+    winning = pairs[counts == totals[pairs % n_cells]]
+    winners[winning % n_cells] = winning // n_cells
+    return winners, totals
+
+
+def _strength(book: FuzzySystem, conditions: list[Condition], rows: Array) -> Array:
+    truths = (
+        c.truth(book.input(c.input), rows[:, book.input_names.index(c.input)]) for c in conditions
+    )
+    return reduce(np.multiply, truths, np.ones(len(rows)))
+
+
+def _slice(dataset: Dataset, view: View, cells: int = SURFACE_CELLS) -> tuple[Array, Shape]:
+    """An encoded row for the middle of each cell, x running fastest."""
+    axes = _axes(dataset, view.axes)
+    shape = tuple(axis.n_cells(cells if len(axes) == 2 else LINE_CELLS) for axis in axes)
+    middles = (a.values((np.arange(n) + 0.5) / n) for a, n in zip(axes, shape, strict=True))
+    rows = np.empty((np.prod(shape), len(view.at)), order="F")
     rows[:] = view.at
-    for axis, values in zip(view.axes, mesh, strict=True):
-        rows[:, axis] = values.ravel()
-    return rows, tuple(map(len, middles))
+    for place, values in zip(view.axes, np.meshgrid(*middles, copy=False), strict=True):
+        rows[:, place] = values.ravel()
+    return rows, shape
 
 
-def _grid(
-    dataset: Dataset, output: int, shape: Axes, outputs: Array, masked: np.ndarray
-) -> dict[str, Any]:
-    planes = np.zeros((3, len(outputs)), dtype=np.uint8)
+def _levels(dataset: Dataset, output: int, values: Array) -> Array:
+    """Shares of a number target's range. A wild value counts as its end."""
     shown = dataset.targets[output]
-    if isinstance(shown, NumberTarget):
-        planes[0] = _bytes((outputs[:, output] - shown.low) / (shown.high - shown.low or 1))
-    else:
-        planes[0], planes[1] = _bytes(outputs.max(axis=1)), outputs.argmax(axis=1)
-    planes[2] = masked
-    return {**_size(shape), "cells": planes}
+    assert isinstance(shown, NumberTarget)
+    return np.asarray(np.clip((values - shown.low) / (shown.high - shown.low or 1), 0, 1))
 
 
-def _size(shape: Axes) -> dict[str, int]:
-    return {"width": shape[0], "height": shape[1] if len(shape) > 1 else 1}
+def _grid(shape: Shape, cells: np.ndarray) -> dict[str, Any]:
+    return {"width": shape[0], "height": shape[1] if len(shape) > 1 else 1, "cells": cells}
 
 
 def _bytes(shares: Array) -> np.ndarray:
-    return (np.minimum(np.maximum(shares, 0), 1) * 255 + 0.5).astype(np.uint8)
+    return (shares * 255 + 0.5).astype(np.uint8)

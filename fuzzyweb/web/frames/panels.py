@@ -2,17 +2,19 @@
 
 from typing import Any
 
+from fuzzyweb.rules.terms import Term
 from fuzzyweb.rules.variables import NumberInput, NumberTarget
-from fuzzyweb.web.frames import grids, sections
+from fuzzyweb.web.frames import grids
 from fuzzyweb.web.frames.recipes import NOTHING, Recipe, ready, recipe
 from fuzzyweb.web.frames.scene import Scene
+from fuzzyweb.web.sources.axes import axis_of
 from fuzzyweb.web.sources.dataset import Dataset
 from fuzzyweb.web.state.model_state import ModelState
 from fuzzyweb.web.state.view import View, decoded
 
 
 def plan(scene: Scene) -> dict[str, Recipe]:
-    dataset, shown, worded, axes = scene.dataset, scene.shown, scene.worded, scene.view.axes
+    dataset, shown, worded, places = scene.dataset, scene.shown, scene.worded, scene.view.axes
     cells = grids.moving_cells(scene.n_training) if scene.training else grids.SURFACE_CELLS
     region = NOTHING
     if scene.focused is not None and scene.focused in worded.numbers:
@@ -20,11 +22,12 @@ def plan(scene: Scene) -> dict[str, Recipe]:
     return {
         "data": recipe(data, dataset),
         "view": recipe(view, dataset, scene.view),
+        "axes": recipe(axes, dataset, places),
         "target": recipe(grids.target, dataset, scene.view),
         "surface": recipe(grids.surface, dataset, shown, scene.view, cells),
-        "points": recipe(grids.points, dataset, axes, scene.view.output),
-        "histograms": recipe(grids.histograms, dataset, axes),
-        "curves": recipe(curves, dataset, worded, axes),
+        "points": recipe(grids.points, dataset, places, scene.view.output),
+        "histograms": recipe(grids.histograms, dataset, places),
+        "curves": recipe(curves, dataset, worded, places),
         "switches": ready(shown.switches),
         "region": region,
     }
@@ -44,10 +47,10 @@ def data(dataset: Dataset) -> dict[str, Any]:
         "has_table": dataset.upload is not None,
         "counts": dict(zip(("training", "held_out", "test"), map(len, parts), strict=True)),
         "inputs": [
-            {"name": v.name, "kind": "number", "low": v.low, "high": v.high}
+            axis_of(dataset, place).described()
             if isinstance(v, NumberInput)
             else {"name": v.name, "kind": "category", "categories": v.categories}
-            for v in dataset.inputs
+            for place, v in enumerate(dataset.inputs)
         ],
         "targets": [target.name for target in dataset.targets],
         "classes": dataset.classes,
@@ -57,19 +60,29 @@ def data(dataset: Dataset) -> dict[str, Any]:
 
 def view(dataset: Dataset, view: View) -> dict[str, Any]:
     at = {v.name: decoded(v, cell) for v, cell in zip(dataset.inputs, view.at, strict=True)}
-    axes = grids.by_side([dataset.inputs[axis].name for axis in view.axes])
-    return {**axes, "follow": view.follow, "output": view.output, "at": at}
+    names = grids.by_side([dataset.inputs[place].name for place in view.axes])
+    return {**names, "follow": view.follow, "output": view.output, "at": at}
 
 
-def curves(dataset: Dataset, state: ModelState, axes: grids.Axes) -> dict[str, Any]:
-    inputs, used = state.book.inputs, state.book.used_terms
-    return grids.by_side(
-        [
-            {
-                "input": inputs[axis].name,
-                "terms": sections.terms(inputs[axis], used),
-                **grids.curves(dataset.inputs[axis], inputs[axis]),
-            }
-            for axis in axes
-        ]
-    )
+def axes(dataset: Dataset, places: grids.Places) -> dict[str, Any]:
+    return grids.by_side([axis_of(dataset, place).described() for place in places])
+
+
+def curves(dataset: Dataset, state: ModelState, places: grids.Places) -> dict[str, Any]:
+    """`used` holds the terms or categories that some rule covers."""
+    book, sides = state.book, []
+    for place in places:
+        variable = book.inputs[place]
+        conditions = (c for rule in book.rules for c in rule.conditions if c.input == variable.name)
+        used = {term for condition in conditions for term in condition.covered(variable)}
+        side: dict[str, Any] = {"input": variable.name, "used": sorted(used), "terms": []}
+        if isinstance(variable, NumberInput):
+            side["terms"] = list(map(_term, variable.terms))
+            side |= grids.curves(axis_of(dataset, place), variable)
+        sides.append(side)
+    return grids.by_side(sides)
+
+
+def _term(term: Term) -> dict[str, Any]:
+    """A term's name, and what its handles move."""
+    return {k: v for k, v in vars(term).items() if k in ("name", "centre", "width", "shape")}

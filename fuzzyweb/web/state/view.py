@@ -6,12 +6,13 @@ from dataclasses import dataclass, replace
 import numpy as np
 from msgspec import field
 
-from fuzzyweb.book import RuleBook
 from fuzzyweb.errors import FuzzywebError
 from fuzzyweb.rules.arrays import Array
 from fuzzyweb.rules.spelling import name_text
+from fuzzyweb.rules.system import FuzzySystem
 from fuzzyweb.rules.variables import BLANK, UNSEEN, Input, NumberInput
 from fuzzyweb.web.messages import Count, Message, Number, Value
+from fuzzyweb.web.sources.axes import two_valued
 from fuzzyweb.web.sources.dataset import Dataset
 
 
@@ -31,25 +32,33 @@ class View:
     at: tuple[float, ...]
     output: int = 0
     follow: bool = True
+    two_valued: tuple[bool, ...] = ()
+    """For each input, whether it would make a poor axis."""
 
     @classmethod
     def of(cls, dataset: Dataset) -> "View":
-        return cls(tuple(range(min(2, len(dataset.inputs)))), dataset.typical_row)
+        poor = two_valued(dataset)
+        ranked = sorted(range(len(poor)), key=lambda place: poor[place])
+        return cls(tuple(sorted(ranked[:2])), dataset.typical_row, two_valued=poor)
 
-    def following(self, book: RuleBook, finished: bool) -> "View":
+    def following(self, book: FuzzySystem, finished: bool) -> "View":
         """The most used inputs. In mid-run a tie leaves the axes alone, so they do not flicker.
 
         At the end it goes to the input in the shorter and heavier rules, where it decides more.
+        An input with two values comes last, unless the rules name no other kind.
         """
         if not self.follow or len(book.inputs) <= 2:
             return self
-        uses, say = [0] * len(book.inputs), [0.0] * len(book.inputs)
+        places = range(len(book.inputs))
+        uses, say = [0] * len(places), [0.0] * len(places)
         for rule in book.rules:
             for condition in rule.conditions:
                 place = book.input_names.index(condition.input)
                 uses[place] += 1
                 say[place] += finished * rule.weight / len(rule.conditions)
-        ranked = sorted(range(len(uses)), key=lambda p: (-uses[p], -say[p], p not in self.axes))
+        has_choice = any(uses[p] and not self.two_valued[p] for p in places)
+        poor = [self.two_valued[p] and (has_choice or not uses[p]) for p in places]
+        ranked = sorted(places, key=lambda p: (poor[p], -uses[p], -say[p], p not in self.axes))
         return replace(self, axes=tuple(sorted(ranked[:2])))
 
     def changed(self, change: ChangeView, dataset: Dataset) -> "View":
@@ -70,7 +79,7 @@ class View:
         at = row_with(self.at, change.at, dataset)
         if any(dataset.inputs[p].name in change.at for p in _unseen(at, dataset)):
             raise FuzzywebError("The panels can only be set to a category that training met.")
-        return View(tuple(axes), at, output, follow)
+        return replace(self, axes=tuple(axes), at=at, output=output, follow=follow)
 
     def through(self, row: Array, dataset: Dataset) -> "View":
         """The slice that an encoded row lies on, as the terms see it."""
@@ -108,7 +117,7 @@ def _encoded(variable: Input, value: Value) -> float:
     if isinstance(value, float):
         raise FuzzywebError(f"{name_text(variable.name)} takes the name of a category.")
     category = value or BLANK
-    return variable.categories.index(category) if category in variable.categories else UNSEEN
+    return variable.codes.get(category, UNSEEN)
 
 
 def _unseen(row: tuple[float, ...], dataset: Dataset) -> list[int]:
