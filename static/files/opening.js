@@ -1,6 +1,6 @@
 // Tables and saved rule books come in by picker, drop or paste.
 
-import { byId, isTyping } from "../ui/view.js";
+import { byId } from "../ui/view.js";
 import { effect } from "../vendor/signals.js";
 import { onFilePicked, requireWithin, sendTable } from "./picking.js";
 import { createTableDialog } from "./table-dialog.js";
@@ -31,12 +31,11 @@ export function mountOpening(app) {
   onFilePicked("load-book", "book-file", openBook);
   acceptDrops(openFile);
   document.addEventListener("paste", (event) => {
-    if (isTyping(event)) return;
-    // Spreadsheets also put a picture of the cells on the clipboard, so text comes first.
-    const text = event.clipboardData.getData("text/plain");
-    const [file] = event.clipboardData.files;
-    if (text.trim().includes("\n")) openFile(new File([text], "Pasted table"));
-    else if (file) openFile(file);
+    const file = pastedFile(event.clipboardData);
+    // Only a text area can want several lines. Any other field that has the focus holds one value.
+    if (!file || event.target instanceof HTMLTextAreaElement) return;
+    event.preventDefault();
+    openFile(file);
   });
 
   byId("choose-columns").addEventListener("click", () =>
@@ -47,6 +46,14 @@ export function mountOpening(app) {
   effect(() => {
     byId("choose-columns").hidden = !state.data.value?.has_table;
   });
+}
+
+/** @param {DataTransfer} clipboard */
+function pastedFile(clipboard) {
+  // Spreadsheets also put a picture of the cells on the clipboard, so text comes first.
+  const text = clipboard.getData("text/plain");
+  if (/[\r\n]/.test(text.trim())) return new File([text], "Pasted table");
+  return text.trim() && clipboard.files[0]?.type.startsWith("image/") ? null : clipboard.files[0];
 }
 
 function acceptDrops(take) {

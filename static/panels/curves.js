@@ -114,7 +114,9 @@ function drawBars(context, plot, counts, colourOf, reach) {
 function drawTerms(context, plot, curves, palette, { emphasis, condition, lines }) {
   const { terms } = curves;
   const shares = new Float32Array(curves.shares);
-  const levels = terms.map((_, i) => new Uint8Array(curves.cells, i * shares.length, shares.length));
+  const levels = terms.map(
+    (_, i) => new Uint8Array(curves.cells, i * shares.length, shares.length),
+  );
   const peak = ({ name, centre }) => ({
     text: name,
     x: clamp(plot.x.scale(centre), plot.left, plot.right),

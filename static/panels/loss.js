@@ -18,7 +18,12 @@ export function mountLoss(app) {
   const series = computed(() => seriesOf(state.history.value?.points ?? []));
   const lastStep = computed(() => series.value.training.at(-1)?.[0] ?? 0);
   const plot = computed(() => {
-    const steps = { name: "step", whole: true, low: 0, high: Math.max(FEWEST_STEPS, lastStep.value) };
+    const steps = {
+      name: "step",
+      whole: true,
+      low: 0,
+      high: Math.max(FEWEST_STEPS, lastStep.value),
+    };
     return size.value && layOut(size.value, steps, lossSpan(series.value), { top: 16, right: 12 });
   });
 

@@ -50,7 +50,10 @@ export function mountSurface(app) {
     const outcome = classes
       ? classes.indexOf(explanation.label)
       : explanation.prediction[state.view.value.output];
-    const [across, up] = [explainedValue(explanation, x), y ? explainedValue(explanation, y) : outcome];
+    const [across, up] = [
+      explainedValue(explanation, x),
+      y ? explainedValue(explanation, y) : outcome,
+    ];
     if (across == null || up == null) return;
     drawCrosshair(context, plot, plot.x.scale(across), plot.y.scale(up));
   }

@@ -120,7 +120,10 @@ function handlesOf(input, terms, place) {
   const growth = { flat_below: 1, flat_above: -1 }[shape] ?? (share <= 0.5 ? 1 : -1);
   const slope = scale(centre + growth * width);
   const shown = scale.invert(clamp(slope, 0, 1));
-  const ends = [share + (growth * LEAST_GAP) / 2, scale(centre + growth * 4 * (input.high - input.low))];
+  const ends = [
+    share + (growth * LEAST_GAP) / 2,
+    scale(centre + growth * 4 * (input.high - input.low)),
+  ];
   return [
     peak,
     {
