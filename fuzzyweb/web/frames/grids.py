@@ -27,8 +27,8 @@ CLASS_CYCLE = 240
 
 _ALONG_CURVE = np.linspace(0, 1, CURVE_SAMPLES)
 
-Places: TypeAlias = tuple[int, ...]
-"""Of the one or two inputs on the axes."""
+Axes: TypeAlias = tuple[int, ...]
+"""The places, among the inputs, of the one or two on show."""
 Shape: TypeAlias = tuple[int, ...]
 """The cells along each axis."""
 
@@ -94,7 +94,7 @@ def region(dataset: Dataset, state: ModelState, number: int, view: View) -> dict
     return {"rule": number, **grid, "points": _bytes(_strength(book, list(conditions), drawn))}
 
 
-def points(dataset: Dataset, places: Places, output: int) -> Array | None:
+def points(dataset: Dataset, places: Axes, output: int) -> Array | None:
     """For each row drawn: its share of each axis, then of the target's range or else its class."""
     if not dataset.split:
         return None
@@ -107,7 +107,7 @@ def points(dataset: Dataset, places: Places, output: int) -> Array | None:
     return triples
 
 
-def histograms(dataset: Dataset, places: Places) -> dict[str, Any] | None:
+def histograms(dataset: Dataset, places: Axes) -> dict[str, Any] | None:
     if not dataset.split:
         return None
     counts = []
@@ -118,7 +118,7 @@ def histograms(dataset: Dataset, places: Places) -> dict[str, Any] | None:
 
 
 def curves(axis: Axis, variable: NumberInput) -> dict[str, Any]:
-    """Each term's membership at some shares of the axis. Every centre is one, so peaks are sharp."""
+    """Each term's membership at some shares of the axis. These include every peak."""
     centres = axis.shares(np.array([term.centre for term in variable.terms]))
     shares = np.sort(np.concatenate([_ALONG_CURVE, centres]))
     values = np.clip(axis.values(shares), variable.low, variable.high)
@@ -132,11 +132,11 @@ def by_side(items: list[Any]) -> dict[str, Any]:
     return {"x": items[0], "y": items[1] if len(items) > 1 else None}
 
 
-def _axes(dataset: Dataset, places: Places) -> list[Axis]:
+def _axes(dataset: Dataset, places: Axes) -> list[Axis]:
     return [axis_of(dataset, place) for place in places]
 
 
-def _drawn(dataset: Dataset, places: Places) -> Indices:
+def _drawn(dataset: Dataset, places: Axes) -> Indices:
     """The training rows to draw: a sample, and some of every class, if the axes can show them."""
     examples = dataset.rows.examples
     chosen = sampled(len(examples.rows), MOST_POINTS)

@@ -64,11 +64,11 @@ def view(dataset: Dataset, view: View) -> dict[str, Any]:
     return {**names, "follow": view.follow, "output": view.output, "at": at}
 
 
-def axes(dataset: Dataset, places: grids.Places) -> dict[str, Any]:
+def axes(dataset: Dataset, places: grids.Axes) -> dict[str, Any]:
     return grids.by_side([axis_of(dataset, place).described() for place in places])
 
 
-def curves(dataset: Dataset, state: ModelState, places: grids.Places) -> dict[str, Any]:
+def curves(dataset: Dataset, state: ModelState, places: grids.Axes) -> dict[str, Any]:
     """`used` holds the terms or categories that some rule covers."""
     book, sides = state.book, []
     for place in places:
