@@ -44,12 +44,6 @@ export function createState() {
     untouched: computed(() => !sections.status.value?.step && !sections.status.value?.settled),
     settled: computed(() => Boolean(sections.status.value?.settled)),
     replaying: computed(() => Boolean(sections.status.value?.replaying)),
-    /** The inputs on the two axes. `y` is undefined when there is only one. */
-    axes: computed(() => {
-      const [data, view] = [sections.data.value, sections.view.value];
-      const named = (name) => data.inputs.find((input) => input.name === name);
-      return data && view && { x: named(view.x), y: named(view.y) };
-    }),
   };
 }
 
