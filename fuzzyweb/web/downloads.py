@@ -25,7 +25,7 @@ KINDS = {
     "json": Kind("Rule book (JSON)", ".json"),
     "text": Kind("Printed rules", ".txt"),
     "report": Kind("Report (HTML)", ".html"),
-    **{key: Kind(format.title, format.suffix) for key, format in FORMATS.items()},
+    **{key: Kind(format.label, format.suffix) for key, format in FORMATS.items()},
 }
 
 
