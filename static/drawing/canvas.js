@@ -99,7 +99,13 @@ export function line(context, points, { colour, width = 1, dash = [] }) {
   context.setLineDash([]);
 }
 
-/** @param {{fill?: string, stroke?: string, width?: number}} style */
+/**
+ * @param {CanvasRenderingContext2D} context
+ * @param {number} x
+ * @param {number} y
+ * @param {number} radius
+ * @param {{fill?: string, stroke?: string, width?: number}} style
+ */
 export function dot(context, x, y, radius, { fill, stroke, width = 1 }) {
   context.beginPath();
   context.arc(x, y, radius, 0, 2 * Math.PI);

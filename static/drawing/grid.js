@@ -127,10 +127,10 @@ export function drawImage(context, plot, image, continuous) {
   let source = scratch.canvas;
   // Smoothing works along both axes or neither, so categories are first stretched without it.
   if (continuous[0] !== continuous[1]) {
-    const size = continuous[0] ? [image.width, plot.height] : [plot.width, image.height];
-    resized(stretched, ...size).imageSmoothingEnabled = false;
-    stretched.clearRect(0, 0, ...size);
-    stretched.drawImage(source, 0, 0, ...size);
+    const [width, height] = continuous[0] ? [image.width, plot.height] : [plot.width, image.height];
+    resized(stretched, width, height).imageSmoothingEnabled = false;
+    stretched.clearRect(0, 0, width, height);
+    stretched.drawImage(source, 0, 0, width, height);
     source = stretched.canvas;
   }
   context.save();

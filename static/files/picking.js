@@ -10,7 +10,7 @@ import { format } from "../vendor/d3.js";
  * @param {(file: File) => void} take
  */
 export function onFilePicked(buttonId, inputId, take) {
-  const input = byId(inputId);
+  const input = /** @type {HTMLInputElement} */ (byId(inputId));
   byId(buttonId).addEventListener("click", () => input.click());
   input.addEventListener("change", () => {
     const [file] = input.files;

@@ -13,7 +13,7 @@ const FEWEST_STEPS = 100;
 /** @param {import("../types.js").App} app */
 export function mountLoss(app) {
   const { state, palette, attention } = app;
-  const canvas = byId("loss");
+  const canvas = /** @type {HTMLCanvasElement} */ (byId("loss"));
   const size = sizeOf(canvas);
   const series = computed(() => seriesOf(state.history.value?.points ?? []));
   const lastStep = computed(() => series.value.training.at(-1)?.[0] ?? 0);

@@ -71,10 +71,10 @@ export function mountViewBar({ state, server }) {
         type="range"
         aria-label="Slide ${name}"
         aria-valuetext=${value}
-        .value=${String(100 * scaleOf(input)(value))}
+        .value=${String(100 * scaleOf(input)(Number(value)))}
         @input=${slid}
       />
-      ${numberField({ label: name, value, commit })}`;
+      ${numberField({ label: name, value: Number(value), commit })}`;
   }
 
   // Hundreds of inputs, or thousands of categories, are costly to keep up for nobody.

@@ -5,13 +5,14 @@ import { clamp } from "./words.js";
 const MARGIN = 8;
 
 export function mountMenus() {
-  const place = ({ target: menu, newState }) => {
-    if (newState !== "open") return;
+  const place = (/** @type {ToggleEvent} */ event) => {
+    const menu = /** @type {HTMLElement} */ (event.target);
+    if (!menu.popover || event.newState !== "open") return;
     const button = document.querySelector(`[popovertarget="${menu.id}"]`).getBoundingClientRect();
     const width = document.documentElement.clientWidth;
     const furthest = Math.max(MARGIN, width - parseFloat(getComputedStyle(menu).width) - MARGIN);
     menu.style.top = `${button.bottom + scrollY + MARGIN}px`;
     menu.style.right = `${clamp(width - button.right, MARGIN, furthest)}px`;
   };
-  document.addEventListener("beforetoggle", (e) => e.target.popover && place(e), true);
+  document.addEventListener("beforetoggle", place, true);
 }

@@ -33,6 +33,7 @@ export function command(id, enabled, action) {
   button.addEventListener("click", () => enabled() && action());
 }
 
-/** Whether a key press or a paste belongs to a field that is being typed in. */
-export const isTyping = (/** @type {Event} */ event) =>
-  event.target.matches?.("textarea, input:not([type=checkbox], [type=radio], [type=range])");
+/** Whether a key press belongs to a field that is being typed in. */
+export const isTyping = (/** @type {Event} */ { target }) =>
+  target instanceof Element &&
+  target.matches("textarea, input:not([type=checkbox], [type=radio], [type=range])");

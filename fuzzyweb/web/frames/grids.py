@@ -10,8 +10,8 @@ from fuzzyweb.rules.arrays import Array, Indices
 from fuzzyweb.rules.rule import Condition
 from fuzzyweb.rules.system import FuzzySystem, blocks
 from fuzzyweb.rules.variables import NumberInput, NumberTarget
-from fuzzyweb.web.sources.axes import Axis, axis_of, sampled
-from fuzzyweb.web.sources.dataset import Dataset
+from fuzzyweb.web.sources.axes import Axis, axis_of
+from fuzzyweb.web.sources.dataset import Dataset, sampled
 from fuzzyweb.web.state.model_state import ModelState
 from fuzzyweb.web.state.view import View
 

@@ -8,7 +8,7 @@ import numpy as np
 
 from fuzzyweb.rules.arrays import Array, Indices
 from fuzzyweb.rules.variables import CategoryInput, NumberInput
-from fuzzyweb.web.sources.dataset import Dataset
+from fuzzyweb.web.sources.dataset import Dataset, sampled
 
 MOST_BANDS = 160
 """The categories that an axis shows. Any more would be under a pixel or two each."""
@@ -115,11 +115,6 @@ def two_valued(dataset: Dataset) -> tuple[bool, ...]:
         places = range(len(dataset.inputs))
         _two_valued[dataset] = tuple(len(np.unique(_values(dataset, p))) <= 2 for p in places)
     return _two_valued[dataset]
-
-
-def sampled(n_rows: int, most: int) -> Indices:
-    """At most `most` places, always the same. Even steps could miss part of a repeating pattern."""
-    return np.sort(np.random.default_rng(0).choice(n_rows, min(n_rows, most), replace=False))
 
 
 def _values(dataset: Dataset, place: int) -> Array:

@@ -13,7 +13,8 @@ from fuzzyweb.errors import FuzzywebError
 from fuzzyweb.evaluation.baselines import baselines, tree_baseline
 from fuzzyweb.evaluation.scores import Baseline
 from fuzzyweb.evaluation.split import Part, Split
-from fuzzyweb.rules.arrays import Array
+from fuzzyweb.rules.arrays import Array, Indices
+from fuzzyweb.rules.schema import Schema
 from fuzzyweb.rules.spelling import name_text
 from fuzzyweb.rules.variables import ClassTarget, Input, NumberInput, Target
 from fuzzyweb.web.sources.table_messages import TableChoices
@@ -41,6 +42,7 @@ class Dataset:
     upload: "Upload | None" = None
     choices: TableChoices | None = None
     painted: Array | None = None
+    schema: Schema = field(default_factory=Schema)
     _baselines: dict[int, list[Baseline]] = field(default_factory=dict, init=False)
     _fitting: Lock = field(default_factory=Lock, init=False)
 
@@ -127,16 +129,15 @@ class Dataset:
         return self._baselines[n_rules]
 
 
-def spread(count: int, most: int) -> np.ndarray:
-    """At most `most` places, evenly spread over `count` rows."""
-    return np.linspace(0, count - 1, min(count, most)).round().astype(int)
+def sampled(n_rows: int, most: int) -> Indices:
+    """At most `most` places, always the same. Even steps could miss part of a repeating pattern."""
+    return np.sort(np.random.default_rng(0).choice(n_rows, min(n_rows, most), replace=False))
 
 
 def sample(part: Part, most: int) -> Part:
     if len(part) <= most:
         return part
-    chosen = spread(len(part), most)
-    return Part(part.rows[chosen], part.values[chosen], part.row_numbers[chosen])
+    return part.take(sampled(len(part), most))
 
 
 def _coding(variable: Input | Target) -> list[object]:
