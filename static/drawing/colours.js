@@ -27,6 +27,18 @@ export function classColour(index) {
 /** The channels of `classColour` for each byte of a grid. */
 export const CLASS_CHANNELS = Array.from({ length: 256 }, (_, byte) => channels(classColour(byte)));
 
+/**
+ * The colour of a value of the output on show, or of a class's index.
+ * @param {import("../panels/types.js").Data} data
+ * @param {number} output
+ * @returns {(value: number) => string}
+ */
+export function outcomeColours(data, output) {
+  if (data.classes) return classColour;
+  const { low, high } = data.outputs[output];
+  return (value) => valueColour((value - low) / (high - low || 1));
+}
+
 /** The palette's name for a term's colour: cool for the lowest of `count`, warm for the highest. */
 export const termColourName = (place, count) =>
   `term-${count > 1 ? Math.round((6 * place) / (count - 1)) : 3}`;
