@@ -15,7 +15,8 @@ from threadpoolctl import ThreadpoolController
 with warnings.catch_warnings():
     warnings.simplefilter("ignore")  # eventlet announces its retirement when imported
     import eventlet
-    from eventlet import tpool, wsgi
+    from eventlet import hubs, tpool, wsgi
+    from eventlet.hubs import selects
 
 Result = TypeVar("Result")
 
@@ -26,6 +27,12 @@ spawn: Callable[[Callable[[], None]], object] = eventlet.spawn_n
 _SILENT_REQUEST_SECONDS = 60
 _KEEP_ALIVE_SECONDS = 5
 _OPEN_FILES = 4096
+_CONNECTIONS = 1024
+
+# Windows waits with select(), which takes 512 sockets. One that is both read and written counts
+# twice. Ctrl-C does not interrupt it, so it must never be left to wait for long.
+_CONNECTIONS_WITH_SELECT = 250
+_LONGEST_SELECT_SECONDS = 0.2
 
 _turn = Semaphore()
 _turn_in_thread = Semaphore(2)
@@ -80,20 +87,37 @@ def listen(host: str, port: int) -> socket.socket:
     return listener
 
 
+def most_connections() -> int:
+    """Further connections wait until one of these closes."""
+    return _CONNECTIONS_WITH_SELECT if _uses_select() else _CONNECTIONS
+
+
 def run_server(listener: socket.socket, app: Any) -> None:
     _thread_pools().limit(limits=1)
     # NumPy lets go of the interpreter lock in most calls. While a thread is at work, the greenlets
     # would wait Python's default of 5 ms to get it back after each.
     sys.setswitchinterval(0.0002)
     _allow_open_files()
+    if _uses_select():
+        spawn(_keep_waking)
     wsgi.server(
         listener,
         app,
+        max_size=most_connections(),
         log_output=False,
         debug=False,
         socket_timeout=_SILENT_REQUEST_SECONDS,
         keepalive=_KEEP_ALIVE_SECONDS,
     )
+
+
+def _uses_select() -> bool:
+    return isinstance(hubs.get_hub(), selects.Hub)
+
+
+def _keep_waking() -> None:
+    while True:
+        sleep(_LONGEST_SELECT_SECONDS)
 
 
 def _allow_open_files() -> None:
