@@ -1,0 +1,69 @@
+"""Which column a name stands for, and which category or class a cell stands for.
+
+A spelling matches itself first. Failing that, it matches the one word that means the same. Where
+two words could be meant, as the genotypes AA and aa could by Aa, it matches neither.
+"""
+
+import re
+from collections import Counter
+from collections.abc import Callable, Hashable, Iterable, Sequence
+
+import numpy as np
+import pandas as pd
+
+from fuzzyweb.rules.arrays import Indices
+from fuzzyweb.rules.cells import BLANKS, folded, read_number
+from fuzzyweb.rules.variables import BLANK, UNSEEN, label_text
+
+TRUTHS = {"true": 1.0, "false": 0.0, "yes": 1.0, "no": 0.0}
+
+
+def match_names(wanted: Iterable[str], names: Iterable[str]) -> dict[str, str]:
+    """The name for each one wanted that has one. Case, spaces and underscores may differ."""
+    asked, offered = dict.fromkeys(wanted), dict.fromkeys(names)
+    found = {name: name for name in asked if name in offered}
+    spare = _by_key([name for name in offered if name not in found], _name_key)
+    rest = _by_key([name for name in asked if name not in found], _name_key)
+    return found | {name: spare[key] for key, name in rest.items() if key in spare}
+
+
+def match_values(column: pd.Series, known: Sequence[str], decimal: str | None = None) -> Indices:
+    """The place of each cell among the `known` words, or UNSEEN."""
+    places, texts = distinct_texts(column)
+    exact = {word: place for place, word in enumerate(known)}
+    meant = [BLANK if text in BLANKS and text not in exact else text for text in texts]
+    if any(text and text not in exact for text in meant):
+        by_spelling = _by_key(known, folded)
+        by_value = _by_key(known, _value_key)
+        if not set(map(folded, known)) <= {*TRUTHS, BLANK}:  # NO among countries is not 0
+            by_value = {key: word for key, word in by_value.items() if folded(word) not in TRUTHS}
+        for text in set(meant) - set(exact):
+            if word := by_spelling.get(folded(text)) or by_value.get(_value_key(text, decimal)):
+                exact[text] = exact[word]
+    return np.array([exact.get(text, UNSEEN) for text in meant], dtype=np.intp)[places]
+
+
+def distinct_texts(column: pd.Series) -> tuple[np.ndarray, list[str]]:
+    """Each row's place in the list of the column's values as text. Blank comes last, at -1."""
+    places, values = pd.factorize(column)
+    return places, [*(label_text(value).strip() for value in values), BLANK]
+
+
+def _value_key(text: str, decimal: str | None = ".") -> Hashable:
+    """A spreadsheet saves the code 007 as 7, and a database saves True as 1."""
+    if (truth := TRUTHS.get(folded(text))) is not None:
+        return truth, ""
+    number = read_number(text)
+    is_exact = number and abs(number.value(decimal)) < 2**53
+    return (number.value(decimal), number.unit) if number and is_exact else None
+
+
+def _name_key(name: str) -> str:
+    return re.sub(r"[\s_]+", "", folded(name))
+
+
+def _by_key(words: Sequence[str], key: Callable[[str], Hashable]) -> dict[Hashable, str]:
+    """Each word that shares its key with no other."""
+    keys = [key(word) for word in words]
+    uses = Counter(keys)
+    return {k: word for k, word in zip(keys, words, strict=True) if k and uses[k] == 1}
