@@ -7,6 +7,7 @@ import * as rules from "./rules/index.js";
 import { Connection } from "./session/connection.js";
 import { createMemory } from "./session/memory.js";
 import { openSession } from "./session/opening.js";
+import { Recent } from "./session/recent.js";
 import { createState } from "./session/state.js";
 import { Notices } from "./ui/notices.js";
 import { createPalette } from "./ui/theme.js";
@@ -19,10 +20,11 @@ const [declarations] = await Promise.all([
 const state = createState();
 const notices = new Notices();
 const server = new Connection(state, notices);
-const memory = createMemory(state);
+const recent = new Recent();
+const memory = createMemory(state, recent);
 const attention = createAttention(state, server);
 
 /** @type {import("./types.js").App} */
-const app = { declarations, state, server, memory, attention, notices, palette };
+const app = { declarations, state, server, memory, recent, attention, notices, palette };
 for (const mount of [...controls.PARTS, ...panels.PARTS, ...rules.PARTS]) mount(app);
 openSession(app);

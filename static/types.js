@@ -6,12 +6,22 @@
  */
 
 /**
+ * @typedef {object} Declarations
+ * @property {Record<string, import("./controls/types.js").Setting>} settings
+ * @property {{key: string, title: string, watch: string, presets: Record<string, any>}[]} datasets
+ * @property {string} default_dataset
+ * @property {{key: string, label: string, suffix: string}[]} formats
+ * @property {{table_bytes: number, model_bytes: number, painted_points: number}} limits
+ */
+
+/**
  * What every part of the page is given.
  * @typedef {object} App
- * @property {object} declarations The server's settings, data sets, formats and limits.
+ * @property {Declarations} declarations
  * @property {ReturnType<import("./session/state.js").createState>} state
  * @property {import("./session/connection.js").Connection} server
  * @property {ReturnType<import("./session/memory.js").createMemory>} memory
+ * @property {import("./session/recent.js").Recent} recent
  * @property {ReturnType<import("./rules/attention.js").createAttention>} attention
  * @property {import("./ui/notices.js").Notices} notices
  * @property {Signal<Record<string, string>>} palette

@@ -7,7 +7,6 @@ from typing import Any, NamedTuple
 from socketio import Server
 
 from fuzzyweb.errors import FuzzywebError
-from fuzzyweb.settings import STEPS_PER_FRAME, Settings
 from fuzzyweb.web import green, messages
 from fuzzyweb.web.edits import Edit
 from fuzzyweb.web.failures import explained
@@ -31,12 +30,14 @@ _BARE_REQUESTS: dict[str, Callable[[Tab], None]] = {
     "reset": Tab.reset,
     "undo": Tab.go_back,
     "redo": Tab.go_forward,
+    "keep_replayed": Tab.keep_replayed,
     "sizes": Tab.chart_sizes,
 }
 
 
 class Connection(NamedTuple):
     token: str
+    page: str | None
     feed: Feed
 
 
@@ -46,6 +47,7 @@ class Events:
         self._connections: dict[str, Connection] = {}
         self._requests: dict[str, tuple[Any, Callable[[Tab, Any], Any]]] = {
             "configure": (messages.Configure, self._configure),
+            "return": (messages.ReturnTo, _return_to),
             "view": (ChangeView, Tab.change_view),
             "focus": (messages.Focus, Tab.focus),
             "explain": (Explain, Tab.explain),
@@ -84,12 +86,13 @@ class Events:
         if sid not in self._connections:
             raise FuzzywebError("This connection has no run yet. Send open first.")
         tab, reply = self._connections[sid].feed.tab, None
-        if event in _BARE_REQUESTS:
-            messages.from_event(arguments, messages.Message)
-            _BARE_REQUESTS[event](tab)
-        else:
-            shape, handler = self._requests[event]
-            reply = handler(tab, messages.from_event(arguments, shape))
+        with tab.lock:
+            if event in _BARE_REQUESTS:
+                messages.from_event(arguments, messages.Message)
+                _BARE_REQUESTS[event](tab)
+            else:
+                shape, handler = self._requests[event]
+                reply = handler(tab, messages.from_event(arguments, shape))
         tab.wake()
         return reply
 
@@ -98,25 +101,26 @@ class Events:
             raise FuzzywebError("This connection already has a run.")
         token, tab = opening.token or "", self._tabs.find(opening.token)
         resumed = tab is not None
-        if tab:
+        holders = [held for held in self._connections.values() if held.token == token]
+        if tab and all(held.page == opening.page for held in holders):
             self._take_over(token)
         else:
             self._tabs.require_seat()
-            tab = self._new_tab(opening)
+            tab = tab.duplicate() if tab else self._new_tab(opening)
             token = self._tabs.add(tab)
 
         def send(frame: dict[str, Any], acknowledged: Callable[..., None]) -> None:
             self._server.emit("frame", frame, to=sid, callback=acknowledged)
 
-        self._connections[sid] = Connection(token, Feed(tab, send, self._count_training))
+        feed = Feed(tab, send, self._count_training)
+        self._connections[sid] = Connection(token, opening.page, feed)
         if not self._server.manager.is_connected(sid, "/"):
             self._release(sid)  # it left while its first run was being made
         return {"token": token, "resumed": resumed}
 
     def _new_tab(self, opening: messages.Open) -> Tab:
         dataset = self._datasets.find(opening.dataset)
-        presets, speed = Settings(**dataset.presets), int(STEPS_PER_FRAME.default)
-        settings, speed = catalogue.configured(presets, speed, opening.settings)
+        settings, speed = catalogue.first_settings(dataset, opening.settings)
         heavy = dataset.is_heavy(settings.max_rules)
         return Tab(green.compute(lambda: Workspace.fresh(dataset, settings), heavy), speed)
 
@@ -124,7 +128,6 @@ class Events:
         """After a dropped connection, the old one may not have timed out yet."""
         for sid in [sid for sid, held in self._connections.items() if held.token == token]:
             self._connections.pop(sid).feed.close()
-            self._server.emit("replaced", to=sid)
         self._tabs.returned(token)
 
     def _release(self, sid: str) -> None:
@@ -133,11 +136,16 @@ class Events:
             self._tabs.left(connection.token)
 
     def _count_training(self) -> int:
-        return sum(held.feed.tab.mode == "training" for held in self._connections.values())
+        return sum(held.feed.tab.training for held in self._connections.values())
 
-    def _configure(self, tab: Tab, change: messages.Configure) -> None:
+    def _configure(self, tab: Tab, change: messages.Configure) -> dict[str, Any]:
         dataset = None if change.dataset is None else self._datasets.find(change.dataset)
         tab.configure(dataset, change.settings)
+        return {"revision": tab.revision}
+
+
+def _return_to(tab: Tab, wish: messages.ReturnTo) -> dict[str, Any]:
+    return {"found": tab.return_to(wish.dataset)}
 
 
 def _rows(tab: Tab, asked: questions.Rows) -> dict[str, Any]:

@@ -13,6 +13,8 @@ Number: TypeAlias = Annotated[float, Meta(ge=-LARGEST, le=LARGEST)]
 Fraction: TypeAlias = Annotated[float, Meta(ge=0, le=1)]
 Count: TypeAlias = Annotated[int, Meta(ge=0, le=2**31)]
 RuleId: TypeAlias = Count | Literal["otherwise"]
+Label: TypeAlias = Annotated[str, Meta(max_length=100)]
+Dabs: TypeAlias = Annotated[list[tuple[Fraction, Fraction, Fraction]], Meta(max_length=2000)]
 Value: TypeAlias = Number | str | None
 
 
@@ -26,7 +28,14 @@ class Configure(Message, frozen=True):
 
 
 class Open(Configure, frozen=True):
+    """`page` is made up by each page as it loads. It tells a duplicate from a reconnection."""
+
     token: str | None = None
+    page: Label | None = None
+
+
+class ReturnTo(Message, frozen=True):
+    dataset: Literal["table", "draw"]
 
 
 class Focus(Message, frozen=True):
@@ -42,9 +51,19 @@ class Adopt(Message, frozen=True):
 
 
 class Paint(Message, frozen=True):
-    points: Annotated[list[tuple[Fraction, Fraction, Fraction]], Meta(max_length=2000)] = []
+    """Dabs in a row that share a `gesture` are one stroke, and are undone as one."""
+
+    points: Dabs = []
     erase: tuple[Fraction, Fraction, Fraction] | None = None
     clear: bool = False
+    gesture: Label | None = None
+
+
+class Restore(Configure, frozen=True):
+    """What the browser kept: a model file's text, a painting, or both."""
+
+    text: str | None = None
+    painted: Dabs = []
 
 
 Shape = TypeVar("Shape", bound=Message)

@@ -2,6 +2,7 @@
 
 from typing import Any
 
+import numpy as np
 from flask import Flask, Response, render_template, request
 from werkzeug.exceptions import HTTPException
 
@@ -9,11 +10,14 @@ from fuzzyweb.book import RuleBook
 from fuzzyweb.data.tidying import AmbiguousDecimalError
 from fuzzyweb.errors import FuzzywebError
 from fuzzyweb.rules import storage
-from fuzzyweb.web import downloads, green
+from fuzzyweb.settings import Settings
+from fuzzyweb.web import downloads, green, messages
 from fuzzyweb.web.failures import explained
 from fuzzyweb.web.sources import painting
-from fuzzyweb.web.sources.catalogue import Catalogue
+from fuzzyweb.web.sources.catalogue import Catalogue, configured
+from fuzzyweb.web.state.tab import Tab
 from fuzzyweb.web.state.tabs import ServerFullError, Tabs
+from fuzzyweb.web.state.workspace import Workspace
 from fuzzyweb.web.transfers import attachment, read_file, requesting_tab, require_length
 
 
@@ -24,6 +28,7 @@ class Routes:
         app.get("/health")(health)
         app.get("/declarations")(self.declarations)
         app.post("/model")(self.load_model)
+        app.post("/restore")(self.restore)
         app.get("/download/<key>")(self.download)
         app.register_error_handler(Exception, _refusal)
         app.after_request(_uncached)
@@ -42,17 +47,48 @@ class Routes:
     def load_model(self) -> Any:
         tab = requesting_tab(self._tabs)
         require_length(storage.MAX_BYTES, "A model file")
-        data, workspace = request.get_data(cache=False), tab.workspace
-        new = read_file(lambda: workspace.with_loaded(RuleBook.of(storage.loads(data))))
-        with self._tabs.room_for(new.dataset.nbytes * (new.dataset is not workspace.dataset), tab):
-            tab.replace_workspace("Loading", new)
-        tab.wake()
-        return {"matched": new.dataset.key != "model"}
+        data, old = request.get_data(cache=False), tab.workspace
+        book = read_file(lambda: RuleBook.of(storage.loads(data)))
+        new = read_file(lambda: Workspace.of_loaded(book, old.settings, old.dataset))
+        return self._take(tab, new, "Loading")
+
+    def restore(self) -> Any:
+        """Take back what the browser kept, after a restart or from the list of recent books."""
+        tab = requesting_tab(self._tabs)
+        require_length(2 * storage.MAX_BYTES, "A kept rule book")  # its quotes are escaped
+        kept = messages.from_json(request.get_data(cache=False), messages.Restore)
+        workspace = tab.workspace
+        return self._take(tab, read_file(lambda: self._restored(kept, workspace)), "Reopening")
 
     def download(self, key: str) -> Response:
-        workspace = requesting_tab(self._tabs).workspace
-        name, text = green.offload(lambda: downloads.download(workspace, key))
-        return attachment(name, text)
+        tab = requesting_tab(self._tabs)
+        if key not in downloads.KINDS:
+            known = ", ".join(downloads.KINDS)
+            raise FuzzywebError(f"There is no such download. Choose from {known}.")
+        book, dataset = tab.finished_book(), tab.workspace.dataset
+        name = downloads.file_name(dataset.title, f"rules{downloads.KINDS[key].suffix}")
+        return attachment(name, green.offload(lambda: downloads.content(book, dataset, key)))
+
+    def _restored(self, kept: messages.Restore, present: Workspace) -> Workspace:
+        dataset = None
+        if kept.dataset == "draw":
+            dataset = painting.painting(np.reshape(kept.painted, (-1, 3)))
+        elif self._datasets.offers(kept.dataset):
+            dataset = self._datasets.find(kept.dataset)
+        elif present.dataset.upload:
+            dataset = present.dataset
+        settings, _ = configured(Settings(), 0, kept.settings)
+        if kept.text is not None:
+            return Workspace.of_loaded(RuleBook.of(storage.loads(kept.text)), settings, dataset)
+        if not dataset:
+            raise FuzzywebError("There is nothing to restore.")
+        return Workspace.fresh(dataset, settings)
+
+    def _take(self, tab: Tab, new: Workspace, action: str) -> Any:
+        is_new_table = new.dataset.key == "table" and new.dataset is not tab.workspace.dataset
+        with self._tabs.room_for(new.dataset.nbytes * is_new_table, tab):
+            tab.take(new, action)
+        return {"matched": new.dataset.key != "model"}
 
 
 def page() -> str:

@@ -5,14 +5,19 @@ import { show } from "../ui/view.js";
 import { html, nothing } from "../vendor/lit-html.js";
 
 /** @param {import("../types.js").App} app */
-export function mountConnectionBanner({ server, memory }) {
+export function mountConnectionBanner({ server, memory, notices }) {
   show("connection", () => {
     const trouble = server.trouble.value;
     document.body.classList.toggle("offline", Boolean(trouble));
     if (!trouble) return null;
-    const save = html`<button type="button" class="small" @click=${() => saveKeptBook(memory)}>
+    const book = memory.kept.work?.book;
+    const save = html`<button
+      type="button"
+      class="small"
+      @click=${() => saveKeptBook(notices, book)}
+    >
       Save the last rule book
     </button>`;
-    return html`<span>${trouble}</span>${memory.kept.book ? save : nothing}`;
+    return html`<span>${trouble}</span>${book ? save : nothing}`;
   });
 }

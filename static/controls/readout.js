@@ -3,7 +3,7 @@
 import { byId, show } from "../ui/view.js";
 import { count, counted, score, threeFigures } from "../ui/words.js";
 import { html, nothing } from "../vendor/lit-html.js";
-import { effect } from "../vendor/signals.js";
+import { computed, effect } from "../vendor/signals.js";
 
 const PHASES = {
   search: "searching for rules",
@@ -12,7 +12,7 @@ const PHASES = {
 };
 
 /** @param {import("../types.js").App} app */
-export function mountReadout({ state }) {
+export function mountReadout({ state, notices }) {
   effect(() => {
     const [status, data] = [state.readableStatus.value, state.data.value];
     if (!status) return;
@@ -20,6 +20,8 @@ export function mountReadout({ state }) {
       status: status.state,
       phase: phaseText(status),
       "loss-value": threeFigures(status.loss),
+      "scored-on": status.scored_on === "all rows" ? "All-rows" : "Held-out",
+      "score-remarks": scoreRemarks(status, state.certainty.value, data?.metric),
       metric: data?.metric ?? "R²",
       score: score(status.score, data?.metric),
       "input-count": count(status.n_inputs),
@@ -34,7 +36,25 @@ export function mountReadout({ state }) {
     byId("progress").style.scale = `${status.progress ?? 0} 1`;
   });
 
-  effect(() => void (byId("step").textContent = state.status.value?.step ?? 0));
+  effect(() => void (byId("step").textContent = String(state.status.value?.step ?? 0)));
+
+  const finishing = computed(() => state.status.value?.finishing);
+  const unrepeatable = computed(() => state.status.value?.unrepeatable);
+  show("run-remarks", () => {
+    const remarks = Object.entries({
+      finishing: finishing.value,
+      "never-predicted": state.certainty.value?.never_predicted,
+      unrepeatable:
+        unrepeatable.value &&
+        `This page's link does not repeat these rules: ${unrepeatable.value}.`,
+    }).filter(([, text]) => text);
+    return remarks.length > 0 && remarks.map(([id, text]) => html`<p id=${id}>${text}</p>`);
+  });
+  effect(() => {
+    const text = finishing.value;
+    if (text) notices.tell(text); // on a phone, the readout may be far out of view
+    return () => text && notices.withdraw(text);
+  });
 
   // Why a run cannot start is no failure, and the data set's own line says it.
   show("problem", () => state.hasRows.value && state.status.value?.problem);
@@ -53,8 +73,21 @@ export function mountReadout({ state }) {
   });
 }
 
+/**
+ * @param {import("./types.js").Status} status
+ * @param {import("./types.js").Certainty | null} certainty
+ * @param {string} metric
+ */
+function scoreRemarks(status, certainty, metric) {
+  if (status.score == null) return "";
+  const rows = status.split ?? "all rows, as the book was not learned on this split";
+  const ends = certainty?.interval?.map((end) => score(end, metric));
+  const interval = ends ? `; 95% interval ${ends.join(" to ")}` : "";
+  return `${status.unfinished ? "A draft's score" : "Score"}: ${rows}${interval}`;
+}
+
 function phaseText({ state, phase, replaying, edited, can_train: canTrain }) {
-  if (replaying) return "replaying an earlier step";
+  if (replaying) return "replaying an earlier step (Esc returns)";
   if (state === "Training") return PHASES[phase] ?? "";
   if (!canTrain) return "";
   if (edited) return "pin what must stay, and Train fits the rest";

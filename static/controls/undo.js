@@ -36,13 +36,15 @@ export function mountUndo({ state, server }) {
     const [before, after] = [state.edits.value?.score_before, state.status.value?.score];
     if (before == null || after == null || state.replaying.value) return null;
     const { metric } = state.data.value;
+    const name = state.status.value.scored_on === "all rows" ? "All-rows" : "Held-out";
+    const isSame = score(after, metric) === score(before, metric);
     const comparison = html`<span id="score-before">${score(before, metric)}</span> before the edit,
       <strong id="score-after">${score(after, metric)}</strong> now
       <span class=${after < before ? "worse" : "better"}
         >${scoreChange(after - before, metric)}</span
       >`;
     return html`<span>
-        Held-out ${metric} ${after === before ? `is still ${score(after, metric)}` : comparison}
+        ${name} ${metric} ${isSame ? `is still ${score(after, metric)}` : comparison}
       </span>
       <button type="button" class="small" @click=${() => server.send("undo")}>
         Take it back

@@ -22,7 +22,8 @@ export function mountSaving(app) {
   }
 
   function download(key) {
-    if (key === "json" && !server.online.value && memory.kept.book) return saveKeptBook(memory);
+    const kept = memory.kept.work?.book;
+    if (key === "json" && !server.online.value && kept) return saveKeptBook(notices, kept);
     return notices.during("Preparing the file…", async () => {
       await saveAttachment(await server.fetch(`/download/${key}`));
     });
@@ -36,7 +37,9 @@ export function mountSaving(app) {
         </button>`,
     ),
   );
-  menu.addEventListener("click", ({ target }) => target.closest("button") && menu.hidePopover());
+  menu.addEventListener("click", ({ target }) => {
+    if (/** @type {Element} */ (target).closest("button")) menu.hidePopover();
+  });
 
   onFilePicked("predict-table", "prediction-file", (file) =>
     sendTable(app, "/predictions", file, async (response) => {
@@ -49,10 +52,12 @@ export function mountSaving(app) {
 
 /**
  * Save the tab's own copy of the rule book, which needs no server.
- * @param {import("../types.js").App["memory"]} memory
+ * @param {import("../types.js").App["notices"]} notices
+ * @param {import("../controls/types.js").Saved} book
  */
-export function saveKeptBook({ kept: { book } }) {
+export function saveKeptBook(notices, book) {
   save(new Blob([book.text], { type: "application/json" }), book.name);
+  notices.tell(book.finishing ?? `Saved the last finished book: ${book.summary}.`);
 }
 
 function save(blob, name) {

@@ -2,7 +2,7 @@
 
 import { dot } from "../drawing/canvas.js";
 import { valueColour } from "../drawing/colours.js";
-import { arrowSteps, onPressAndDrag, positionIn } from "../drawing/gestures.js";
+import { arrowSteps, onHover, onPressAndDrag } from "../drawing/gestures.js";
 import { swatch } from "../ui/fields.js";
 import { show } from "../ui/view.js";
 import { clamp } from "../ui/words.js";
@@ -17,18 +17,22 @@ const ERASER = "eraser";
 /** @param {import("../types.js").App} app */
 export function createBrush({ state, server, palette }) {
   const active = computed(() => state.data.value?.key === "draw");
-  const tool = signal(1);
+  const tool = signal(/** @type {number | "eraser"} */ (1));
   /** Where the brush is, in the unit square, or null. */
   const place = signal(null);
 
+  /** Names the stroke in hand, whose dabs are undone as one. */
+  let stroke = 0;
+
   function dab([x, y]) {
-    if (tool.value === ERASER) return server.send("paint", { erase: [x, y, RADIUS] });
+    const gesture = `stroke ${performance.timeOrigin} ${stroke}`;
+    if (tool.value === ERASER) return server.send("paint", { erase: [x, y, RADIUS], gesture });
     const points = Array.from({ length: POINTS_PER_DAB }, () => {
       const [distance, angle] = [RADIUS * Math.sqrt(Math.random()), 2 * Math.PI * Math.random()];
       const spot = [x + distance * Math.cos(angle), y + distance * Math.sin(angle)];
       return [...spot.map((value) => +clamp(value, 0, 1).toFixed(3)), tool.value];
     });
-    return server.send("paint", { points });
+    return server.send("paint", { points, gesture });
   }
 
   function attach({ element, field }) {
@@ -42,21 +46,23 @@ export function createBrush({ state, server, palette }) {
       if (active.value) element.tabIndex = 0;
       else element.removeAttribute("tabindex");
     });
-    element.addEventListener("pointerdown", () => (lastDab = null));
-    onPressAndDrag(element, (position) => {
+    function spray(position) {
       if (!active.value) return;
       const [x, y] = toUnit(position);
       if (lastDab && Math.hypot(x - lastDab[0], y - lastDab[1]) < RADIUS / 2) return;
       lastDab = [x, y];
       dab(lastDab);
-    });
-    element.addEventListener("pointermove", (event) => {
-      if (active.value) place.value = toUnit(positionIn(event, element));
+    }
+    function lift() {
+      lastDab = null;
+      stroke += 1;
+    }
+    onPressAndDrag(element, spray, lift);
+    onHover(element, (position) => {
+      if (active.value) place.value = position && toUnit(position);
     });
     element.addEventListener("focus", () => (place.value ??= [0.5, 0.5]));
-    for (const leaving of ["pointerleave", "blur"]) {
-      element.addEventListener(leaving, () => (place.value = null));
-    }
+    element.addEventListener("blur", () => (place.value = null));
     element.addEventListener("keydown", (event) => {
       const from = place.value ?? [0.5, 0.5];
       const steps = arrowSteps(event);
@@ -64,6 +70,7 @@ export function createBrush({ state, server, palette }) {
       if (event.key !== " " && event.key !== "Enter") return;
       event.preventDefault();
       dab(from);
+      lift();
     });
   }
 

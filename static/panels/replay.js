@@ -17,6 +17,7 @@ export function mountReplay({ state, server }, canvas, { plot, lastStep }) {
   const backButton = byId("end-replay");
   /** The server shows the nearest step that it kept, so keys count from the one asked for. */
   let asked = null;
+  const resumeButton = byId("resume-replay");
 
   function goTo(step) {
     if (!lastStep.value) return;
@@ -28,11 +29,21 @@ export function mountReplay({ state, server }, canvas, { plot, lastStep }) {
   canvas.addEventListener("keydown", (event) => {
     const steps = arrowSteps(event);
     const stride = Math.ceil(lastStep.value / KEY_STEPS_ACROSS);
-    const jump = { Home: 0, End: Infinity, Escape: Infinity }[event.key];
+    const jump = { Home: 0, End: Infinity }[event.key];
     if (steps) goTo((asked ?? state.status.value.step) + (steps[0] + steps[1]) * stride);
     if (jump === undefined) return;
     event.preventDefault();
     goTo(jump);
+  });
+  document.addEventListener(
+    "keydown",
+    (event) => {
+      if (event.key === "Escape" && (asked !== null || state.replaying.value)) goTo(Infinity);
+    },
+    { capture: true },
+  );
+  resumeButton.addEventListener("click", async () => {
+    if (await server.send("keep_replayed")) canvas.focus();
   });
   backButton.addEventListener("click", () => {
     goTo(Infinity);
@@ -41,11 +52,11 @@ export function mountReplay({ state, server }, canvas, { plot, lastStep }) {
 
   effect(() => {
     if (!state.replaying.value) asked = null;
-    backButton.hidden = !state.replaying.value;
+    backButton.hidden = resumeButton.hidden = !state.replaying.value;
   });
   effect(() => {
     if (state.training.value) return;
     canvas.ariaValueMax = lastStep.value;
-    canvas.ariaValueNow = state.status.value?.step ?? 0;
+    canvas.ariaValueNow = String(state.status.value?.step ?? 0);
   });
 }

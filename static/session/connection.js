@@ -16,6 +16,8 @@ export class Connection {
   #state;
   #notices;
   #waiting = [];
+  /** Sends each request that `sendLatest` is holding back. */
+  #heldBack = new Set();
 
   /**
    * @param {import("../types.js").App["state"]} state
@@ -32,18 +34,23 @@ export class Connection {
     document.addEventListener("visibilitychange", () => this.#drawAll());
   }
 
+  /** The server has answered `open`, so what was said about the line is no longer true. */
+  opened() {
+    this.trouble.value = null;
+    this.online.value = this.socket.connected;
+    this.#notices.withdraw(UNREACHABLE);
+  }
+
   /** Send a request. The reply has `error` if it was refused, which the caller shows. */
   async ask(event, message = {}) {
+    this.#releaseHeldBack();
     if (!this.socket.connected) return { error: UNREACHABLE };
     return this.socket.emitWithAck(event, message).catch(() => ({ error: UNREACHABLE }));
   }
 
   /** Send a request and show any refusal. Resolves to whether it was accepted. */
   async send(event, message) {
-    const { error } = await this.ask(event, message);
-    if (error) this.#notices.fail(error);
-    else this.#notices.clearFailure();
-    return !error;
+    return !this.#reported(await this.ask(event, message)).error;
   }
 
   /** Change the rule book. */
@@ -51,21 +58,29 @@ export class Connection {
     return this.send("edit", { op, ...fields });
   }
 
-  /** A `send` for drags: while one request is under way, only the newest waits behind it. */
+  /**
+   * A `send` for drags and held keys: while one request is under way, only the newest waits behind
+   * it. Any other request sends that one first, so the order holds. Resolves to the latest reply.
+   */
   sendLatest(event) {
+    let underWay = 0;
     let next = null;
-    let busy = false;
-    return async (message) => {
-      next = message;
-      if (busy) return;
-      busy = true;
-      while (next) {
-        const current = next;
-        next = null;
-        await this.send(event, current);
-      }
-      busy = false;
+    const release = async () => {
+      this.#heldBack.delete(release);
+      const { message, resolvers } = next;
+      next = null;
+      underWay += 1;
+      const reply = this.#reported(await this.ask(event, message));
+      underWay -= 1;
+      for (const resolve of resolvers) resolve(reply);
+      if (next && !underWay) release();
     };
+    return (message) =>
+      new Promise((resolve) => {
+        next = { message, resolvers: [...(next?.resolvers ?? []), resolve] };
+        if (underWay) this.#heldBack.add(release);
+        else release();
+      });
   }
 
   /**
@@ -74,6 +89,7 @@ export class Connection {
    * @param {Blob | string} [body] A file, or JSON text.
    */
   async fetch(path, body) {
+    this.#releaseHeldBack();
     const headers = {
       Authorization: `Bearer ${this.token}`,
       "Content-Type": typeof body === "string" ? "application/json" : "application/octet-stream",
@@ -84,6 +100,18 @@ export class Connection {
     if (response.ok) return response;
     const { error, needs } = await response.json().catch(() => ({ error: UNREACHABLE }));
     throw Object.assign(new Error(error), { needs });
+  }
+
+  #releaseHeldBack() {
+    const releases = [...this.#heldBack];
+    this.#heldBack.clear();
+    for (const release of releases) release();
+  }
+
+  #reported(reply) {
+    if (reply.error) this.#notices.fail(reply.error);
+    else this.#notices.clearFailure();
+    return reply;
   }
 
   /** One frame for each refresh of the screen. The acknowledgement asks for another. */

@@ -2,28 +2,78 @@
 
 import { effect } from "../vendor/signals.js";
 
+const RETRY_MS = 2000;
+/** Marks the entries of the browser's history that this page wrote. */
+const OWN_ENTRY = "fuzzyweb";
+
 /**
- * The URL's wishes, as `open` and `configure` take them. The server checks them.
- * @param {import("../types.js").App["declarations"]} declarations
+ * A setting as a link or a field spells it. The server checks it.
+ * @param {import("../controls/types.js").Setting} setting
+ * @param {string} text
  */
-export function readLink(declarations) {
-  const query = new URLSearchParams(location.search);
-  const named = Object.keys(declarations.settings).filter((name) => query.has(name));
-  const number = (text) => (text.trim() && Number.isFinite(+text) ? +text : text);
-  return {
-    dataset: query.get("dataset") ?? declarations.default_dataset,
-    settings: Object.fromEntries(named.map((name) => [name, number(query.get(name))])),
-  };
+export function settingFrom(setting, text) {
+  const word = text.trim().toLowerCase();
+  if (setting.choices.length) return word;
+  if (!word || (word === "auto" && setting.default === null)) return null;
+  return Number.isFinite(+word) ? +word : text;
 }
 
-/** @param {import("../types.js").App} app */
-export function keepLinkCurrent({ declarations, state, memory }) {
-  effect(() => {
-    const [data, settings] = [state.data.value, state.settings.value];
-    if (!data || !settings) return;
-    const shareable = declarations.datasets.some(({ key }) => key === data.key);
-    const link = `?${new URLSearchParams(shareable ? { dataset: data.key, ...settings } : settings)}`;
-    history.replaceState(null, "", link);
-    memory.keep({ link });
+/**
+ * The URL's wishes, as `open` and `configure` take them. What it does not name has its default.
+ * `missing` is the key of rows that no link can hold, if it asks for such.
+ * @param {import("../types.js").Declarations} declarations
+ */
+export function readLink({ settings: declared, datasets, default_dataset: first }) {
+  const query = new URLSearchParams(location.search);
+  const named = query.get("dataset") ?? first;
+  if (named === "table" || named === "model") return { missing: named, wishes: { dataset: first } };
+  const presets = datasets.find(({ key }) => key === named)?.presets ?? {};
+  const settings = Object.entries(declared).map(([name, setting]) => [
+    name,
+    query.has(name) ? settingFrom(setting, query.get(name)) : (presets[name] ?? setting.default),
+  ]);
+  const monotone = query.getAll("monotone").map((text) => {
+    const colon = text.lastIndexOf(":");
+    return [text.slice(0, colon), Number(text.slice(colon + 1))];
   });
+  settings.push(["monotone", Object.fromEntries(monotone)]);
+  return { missing: null, wishes: { dataset: named, settings: Object.fromEntries(settings) } };
+}
+
+/**
+ * Whether a person has just followed this link. Back, Forward and a reload ask for nothing new.
+ * @param {import("./memory.js").Kept} kept
+ */
+export const isNewLink = (kept) =>
+  Boolean(location.search) && history.state !== OWN_ENTRY && location.search !== kept.link;
+
+/** @param {import("../types.js").App} app */
+export function keepLinkCurrent({ state, server, memory }) {
+  let link = null;
+  let retry;
+
+  function write() {
+    clearTimeout(retry);
+    const isCurrent = () => location.search === link && history.state === OWN_ENTRY;
+    if (!link || isCurrent()) return;
+    try {
+      history.replaceState(OWN_ENTRY, "", link + location.hash);
+    } catch {
+      // Browsers limit how often this may be called. Safari throws, and Chromium does nothing.
+    }
+    if (isCurrent()) memory.keep({ link });
+    else retry = setTimeout(write, RETRY_MS);
+  }
+
+  effect(() => {
+    if (!server.online.value || !state.data.value || !state.settings.value) return;
+    const { monotone, ...settings } = state.settings.value;
+    const query = new URLSearchParams({ dataset: state.data.value.key });
+    for (const [name, value] of Object.entries(settings)) query.set(name, String(value ?? "auto"));
+    for (const [name, sign] of Object.entries(monotone))
+      query.append("monotone", `${name}:${sign}`);
+    link = `?${query}`;
+    write();
+  });
+  addEventListener("popstate", write);
 }

@@ -1,6 +1,7 @@
 // What the tab keeps for itself, so that a reload or a restarted server loses nothing.
 
 import { effect } from "../vendor/signals.js";
+import { contentOf } from "./recent.js";
 
 const KEY = "fuzzyweb";
 
@@ -8,32 +9,47 @@ const KEY = "fuzzyweb";
  * @typedef {object} Kept
  * @property {string} [token] Names this tab's run on the server.
  * @property {string} [link] The query string that the page itself last wrote.
- * @property {{text: string, name: string, dataset: string}} [book] The last rule book.
- * @property {number[][]} [painted]
+ * @property {import("./recent.js").Work | null} [work] The book or painting in hand.
+ * @property {boolean} [begun] A run was under way, or a table was open.
  */
 
-/** @param {import("../types.js").App["state"]} state */
-export function createMemory(state) {
+/**
+ * @param {import("../types.js").App["state"]} state
+ * @param {import("./recent.js").Recent} recent
+ */
+export function createMemory(state, recent) {
   /** @type {Kept} */
-  const kept = JSON.parse(sessionStorage.getItem(KEY) ?? "{}");
+  const kept = {};
+  // A browser may refuse storage, or have none left. `kept` then serves until the next reload.
+  try {
+    Object.assign(kept, JSON.parse(sessionStorage.getItem(KEY)));
+  } catch {
+    // see above
+  }
 
   /** @param {Kept} changes */
   function keep(changes) {
     Object.assign(kept, changes);
     try {
       sessionStorage.setItem(KEY, JSON.stringify(kept));
-    } catch (error) {
-      // Past the browser's quota, `kept` still serves until the tab is reloaded.
-      if (error.name !== "QuotaExceededError") throw error;
+    } catch {
+      // see above
     }
   }
 
   effect(() => {
-    const saved = state.saved.value;
-    if (saved) keep({ book: { ...saved, dataset: state.data.peek().key } });
-  });
-  effect(() => {
-    if (state.painted.value) keep({ painted: state.painted.value });
+    const [data, inHand] = [state.data.value, state.work.value];
+    if (!data || !inHand) return;
+    const earlier = kept.work?.id === inHand.id ? kept.work : null;
+    // The server sends no copy of a run in motion, so the last finished one stands.
+    const book = inHand.empty ? null : (state.saved.value ?? earlier?.book ?? null);
+    const painted = state.painted.value ?? [];
+    const { id, edited } = inHand;
+    const settings = state.settings.value;
+    const work = { id, edited, dataset: data.key, title: data.title, settings, book, painted };
+    const isWorthKeeping = Boolean(book) || painted.length > 0;
+    if (isWorthKeeping && !(earlier && contentOf(earlier) === contentOf(work))) recent.keep(work);
+    keep({ work: isWorthKeeping ? work : null, begun: !inHand.empty || data.key === "table" });
   });
   return { kept, keep };
 }

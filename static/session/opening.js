@@ -1,39 +1,51 @@
 // Every connection begins here: back to the same run if the server has it, else to the kept book.
 
-import { keepLinkCurrent, readLink } from "./link.js";
+import { saveKeptBook } from "../files/saving.js";
+import { isNewLink, keepLinkCurrent, readLink } from "./link.js";
 
 const RETRY_MS = 3000;
-const POINTS_PER_REQUEST = 2000;
+const RUN_LOST = "The server no longer had this run";
 
 /** @param {import("../types.js").App} app */
 export function openSession(app) {
   const { declarations, server, memory, notices } = app;
   const { socket } = server;
-  let linkIsNew = Boolean(location.search) && location.search !== memory.kept.link;
+  /** A duplicated tab has the same token, so this is how the server tells the two apart. */
+  const page = crypto.getRandomValues(new Uint32Array(4)).join("-");
+  let linkIsNew = isNewLink(memory.kept);
+  let isFirst = true;
   let retry;
 
-  async function open(token) {
+  async function open() {
     clearTimeout(retry);
-    const link = readLink(declarations);
-    const earlier = { ...memory.kept };
-    let reply = await server.ask("open", { token, ...link });
+    const { missing, wishes } = readLink(declarations);
+    const { token, work, begun } = memory.kept;
+    let reply = await server.ask("open", { token, page, ...wishes });
     if (reply.error && !reply.busy && socket.connected) {
       notices.fail(`This link's settings were not used. ${reply.error}`);
       linkIsNew = false;
-      reply = await server.ask("open", { token });
+      reply = await server.ask("open", { token, page });
     }
     if (reply.error) {
       server.trouble.value = reply.error;
-      if (socket.connected) retry = setTimeout(() => open(token), RETRY_MS);
+      if (socket.connected) retry = setTimeout(open, RETRY_MS);
       return;
     }
     server.token = reply.token;
     memory.keep({ token: reply.token });
-    if (!reply.resumed && earlier.book) await restore(app, earlier, link.dataset);
-    if (linkIsNew && (reply.resumed || earlier.book)) await server.send("configure", link);
-    linkIsNew = false;
-    server.trouble.value = null;
-    server.online.value = socket.connected;
+
+    if (!reply.resumed && work) await restore(app, work);
+    else if (!reply.resumed && begun && !linkIsNew) {
+      const next = missing ? "Open the table again." : "Train repeats it.";
+      notices.warn(`${RUN_LOST}, and it had no finished book yet. ${next}`);
+    }
+    if (missing === "table" && isFirst && reply.resumed) {
+      await server.send("return", { dataset: missing }); // Back, from a link that was followed
+    } else if (missing && linkIsNew) {
+      notices.warn("This link was made with a table or a rule book, which a link cannot hold.");
+    } else if (linkIsNew && (reply.resumed || work)) await server.send("configure", wishes);
+    linkIsNew = isFirst = false;
+    server.opened();
   }
 
   function lost() {
@@ -42,40 +54,41 @@ export function openSession(app) {
     server.trouble.value = "Disconnected from the server. Reconnecting…";
   }
 
-  socket.on("connect", () => open(memory.kept.token));
-  socket.on("replaced", () => open(undefined));
+  socket.on("connect", open);
   socket.on("connect_error", lost);
   socket.on("disconnect", () => {
     lost();
     // Socket.IO retries by itself, unless it was the server that hung up.
     if (!socket.active) retry = setTimeout(() => socket.connect(), RETRY_MS);
   });
+  // A page that comes out of the Back cache has an older idea of the tab than the storage has.
+  addEventListener("pageshow", (event) => event.persisted && location.reload());
   keepLinkCurrent(app);
   socket.connect();
 }
 
 /**
- * Hand the tab's last rule book to a server that no longer has it.
- * @param {import("../types.js").App} app
- * @param {import("./memory.js").Kept} kept
- * @param {string} openDataset
+ * Hand a kept book or painting to the server. Gives what more the user should know of it.
+ * @param {import("../types.js").App["server"]} server
+ * @param {import("./recent.js").Work} work
  */
-async function restore({ declarations, server, memory, notices }, kept, openDataset) {
-  const { book, painted = [] } = kept;
-  if (book.dataset !== openDataset && declarations.datasets.some((d) => d.key === book.dataset)) {
-    await server.send("configure", { dataset: book.dataset });
-  }
-  if (book.dataset === "draw") {
-    for (let start = 0; start < painted.length; start += POINTS_PER_REQUEST) {
-      await server.send("paint", { points: painted.slice(start, start + POINTS_PER_REQUEST) });
-    }
-  }
+export async function reopen(server, { dataset, settings, book, painted }) {
+  const body = JSON.stringify({ dataset, settings, painted, text: book?.text });
+  const { matched } = await (await server.fetch("/restore", body)).json();
+  const remarks = [book?.finishing, !matched && "Open its table again to score it or to train on."];
+  return remarks.filter(Boolean).join(" ");
+}
+
+/**
+ * @param {import("../types.js").App} app
+ * @param {import("./recent.js").Work} work
+ */
+async function restore({ server, notices }, work) {
+  const what = `the last ${work.book ? "rule book" : "painting"}`;
   try {
-    const { matched } = await (await server.fetch("/model", new Blob([book.text]))).json();
-    const next = matched ? "" : " Open its table again to score it or to train on.";
-    notices.tell(`The server no longer had this run, so the last rule book was restored.${next}`);
+    notices.warn(`${RUN_LOST}, so ${what} was restored. ${await reopen(server, work)}`);
   } catch (error) {
-    memory.keep({ book });
-    notices.fail(`The last rule book was not restored, but can still be saved. ${error.message}`);
+    const save = { label: "Save it", action: () => saveKeptBook(notices, work.book) };
+    notices.fail(`${RUN_LOST}, and ${what} was refused. ${error.message}`, work.book && [save]);
   }
 }

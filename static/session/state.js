@@ -15,8 +15,8 @@ export function createState() {
     ...rules.createSections(),
   };
   const training = computed(() => sections.status.value?.state === "Training");
-  const readableBook = signal(null);
-  const readableStatus = signal(null);
+  const readableBook = signal(sections.book.peek());
+  const readableStatus = signal(sections.status.peek());
   let readableAt = 0;
 
   function apply(frame) {
@@ -41,7 +41,7 @@ export function createState() {
     training,
     hasRows: computed(() => sections.data.value?.counts.training > 0),
     /** Nothing has been learned, written or loaded yet. */
-    untouched: computed(() => !sections.status.value?.step && !sections.status.value?.settled),
+    untouched: computed(() => sections.work.value?.empty ?? true),
     settled: computed(() => Boolean(sections.status.value?.settled)),
     replaying: computed(() => Boolean(sections.status.value?.replaying)),
   };

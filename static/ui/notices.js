@@ -60,6 +60,11 @@ export class Notices {
     this.#set(null);
   }
 
+  /** Take down the notice that says this, since it is no longer true. */
+  withdraw(text) {
+    if (this.#current.peek()?.text.includes(text)) this.clear();
+  }
+
   /** Take down a failure, which the user's next success has made stale. */
   clearFailure() {
     if (this.#current.peek()?.kind === "failure") this.clear();

@@ -37,10 +37,13 @@ NOTHING = ready(None)
 
 
 class Background:
-    """A slow section, which is null until its latest recipe has been built in a thread."""
+    """A slow section, which is null until its latest recipe has been built in a thread.
 
-    def __init__(self, tab: Tab, on_built: Callable[[], None]) -> None:
-        self._tab, self._on_built = tab, on_built
+    A recipe that is replaced within `delay` seconds is never built.
+    """
+
+    def __init__(self, tab: Tab, on_built: Callable[[], None], delay: float = 0) -> None:
+        self._tab, self._on_built, self._delay = tab, on_built, delay
         self._wanted = self._built = self._result = NOTHING
         self._loop = Loop(lambda: self._wanted not in (NOTHING, self._built), self._build, period=0)
 
@@ -59,5 +62,9 @@ class Background:
                 return wanted, NOTHING
             return wanted, recipe(lambda: value)  # not `ready`: arrays cannot be compared
 
+        wanted = self._wanted
+        green.sleep(self._delay)
+        if wanted != self._wanted:
+            return
         self._built, self._result = green.in_background(build_latest, self._tab.workspace.heavy)
         self._on_built()

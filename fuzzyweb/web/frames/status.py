@@ -1,52 +1,139 @@
-"""The sections of a frame that say where the run stands."""
+"""The sections of a frame for the controls and the readout, and what the browser keeps."""
 
 from typing import Any
 
+from fuzzyweb.data.table import counted
+from fuzzyweb.evaluation.classes import never_predicted, never_predicted_text
+from fuzzyweb.evaluation.scores import interval, metric_name, score_text
+from fuzzyweb.rules.storage import dumps
+from fuzzyweb.web.downloads import file_name
+from fuzzyweb.web.frames.recipes import NOTHING, Recipe, ready, recipe
+from fuzzyweb.web.frames.scene import Scene
+from fuzzyweb.web.sources.catalogue import SPEED
 from fuzzyweb.web.sources.dataset import Dataset
 from fuzzyweb.web.state.history import History
 from fuzzyweb.web.state.model_state import ModelState
 from fuzzyweb.web.state.tab import Tab
+from fuzzyweb.web.state.workspace import Workspace
+
+_NOT_IN_A_LINK = {"table": "your table", "draw": "your painting", "model": "a saved rule book"}
+
+
+def plan(scene: Scene, tab: Tab) -> dict[str, Recipe]:
+    workspace, dataset = tab.workspace, scene.dataset
+    work = f"{tab.id}-{workspace.work}"
+    scored = copy = NOTHING
+    if dataset.split and not scene.shown.settle and not scene.untouched:
+        scored = recipe(certainty, dataset, scene.shown)
+    if not workspace.untouched and tab.mode != "training":
+        copy = recipe(saved, dataset, workspace.present)
+    from_draft = scene.later("saved", NOTHING if workspace.result else copy)
+    return {
+        "status": ready(status(tab, scene.worded)),
+        "certainty": scene.later("certainty", scored),
+        "edits": ready(edits(tab)),
+        "settings": ready({**vars(workspace.settings), SPEED: tab.speed}),
+        "revision": ready(tab.revision),
+        "work": ready({"id": work, "edited": workspace.edited, "empty": workspace.untouched}),
+        "painted": recipe(painted, dataset),
+        "saved": copy if workspace.result else from_draft,
+    }
 
 
 def status(tab: Tab, worded: ModelState) -> dict[str, Any]:
-    workspace, shown = tab.workspace, tab.shown
-    scored = workspace.checkpoint if tab.mode == "training" else shown
+    workspace, shown, split = tab.workspace, tab.shown, tab.workspace.dataset.split
     return {
         "state": tab.state,
         "step": shown.step,
         "progress": shown.progress,
         "phase": shown.phase,
         "loss": shown.loss,
-        "score": scored.score,
+        "score": (workspace.checkpoint if tab.training else shown).score,
+        "scored_on": "all rows" if shown.is_foreign else "held-out",
+        "split": split.name if split and len(split.held_out) and not shown.is_foreign else None,
+        "unfinished": shown.settle is not None and not shown.is_random,
         "n_inputs": len(workspace.dataset.inputs),
         "n_parameters": shown.n_parameters,
-        "n_rules": 0 if worded.is_random else len(worded.book.rules),
+        "n_rules": 0 if worded.is_random else len(worded.numbers),
         "can_train": not workspace.why_not_train,
         "replaying": tab.replayed is not None,
-        "edited": workspace.steered and workspace.held is not None,
+        "edited": workspace.edited and workspace.held is not None,
         "settled": tab.settled,
+        "finishing": _finishing(shown),
+        "unrepeatable": _why_no_link_repeats(workspace),
         "problem": workspace.problem or workspace.why_not_train,
     }
 
 
+def certainty(dataset: Dataset, state: ModelState) -> dict[str, Any]:
+    """What must be read beside a book's score."""
+    split, book = dataset.rows, state.book
+    parts = [split.all_rows] if state.is_foreign else [split.training, split.held_out]
+    missing = never_predicted(book, *parts)
+    return {
+        "interval": interval(book, parts[-1]) if len(parts[-1]) else None,
+        "never_predicted": never_predicted_text(missing) if missing else None,
+    }
+
+
 def edits(tab: Tab) -> dict[str, Any]:
-    past, future = tab.undo.past, tab.undo.future
+    past, future, workspace = tab.undo.past, tab.undo.future, tab.workspace
     return {
         "undo": past[-1].action if past else None,
         "redo": future[-1].action if future else None,
-        "undo_restores_edits": bool(past)
-        and past[-1].workspace.steered
-        and not tab.workspace.steered,
-        "score_before": tab.workspace.score_before,
+        "undo_restores_edits": bool(past) and past[-1].workspace.edited and not workspace.edited,
+        "score_before": workspace.score_before,
+    }
+
+
+def saved(dataset: Dataset, state: ModelState) -> dict[str, Any]:
+    """The copy that the browser keeps: a finished book, even while a draft is on screen."""
+    state = state.finished(dataset)
+    return {
+        "text": dumps(state.book),
+        "name": file_name(dataset.title, "rules.json"),
+        "summary": _summary(state),
+        "finishing": _finishing(state),
     }
 
 
 def marks(history: History) -> dict[str, Any]:
     return {
         "phases": [{"step": step, "phase": phase} for step, phase in history.phases],
-        "prunes": [{"step": step, "rule": id} for id, step in history.pruned_at.items()],
+        "prunes": [{"step": step, "rule": number} for number, step in history.pruned_at.items()],
     }
 
 
 def painted(dataset: Dataset) -> list[list[float]] | None:
     return None if dataset.painted is None else dataset.painted.tolist()
+
+
+def _summary(state: ModelState) -> str:
+    rules, metric = counted(len(state.numbers), "rule"), metric_name(state.book)
+    if state.score is None:
+        return rules
+    name = f"{metric} on all rows" if state.is_foreign else f"held-out {metric}"
+    return f"{rules}, {name} {score_text(state.score, metric)}"
+
+
+def _finishing(state: ModelState) -> str | None:
+    if state.settled_from is None:
+        return None
+    return f"The draft at step {state.settled_from} was finished into a book: {_summary(state)}."
+
+
+def _why_no_link_repeats(workspace: Workspace) -> str | None:
+    present, key = workspace.present, workspace.dataset.key
+    if workspace.untouched:
+        return None
+    if key in _NOT_IN_A_LINK:
+        return f"it cannot hold {_NOT_IN_A_LINK[key]}"
+    if present.repeated_by == workspace.settings:
+        return None
+    if workspace.edited:
+        return "the rules were edited or loaded"
+    if present.settled_from is not None:
+        return "the run was finished early"
+    if workspace.run and workspace.run.provenance.start:
+        return "the rules were trained on from an earlier book"
+    return "a setting was changed after the run began"

@@ -13,12 +13,16 @@ from fuzzyweb.web.sources.dataset import Dataset
 from fuzzyweb.web.sources.painting import painting
 
 SPEED = "steps_per_frame"
+CONTROLS = {**SETTINGS, SPEED: STEPS_PER_FRAME}
 
 
 class Catalogue:
     def __init__(self, file: Dataset | None = None) -> None:
         demos = [_demo_dataset(key, demo) for key, demo in DEMOS.items()]
         self.datasets = [*([file] if file else []), *demos, painting(np.empty((0, 3)))]
+
+    def offers(self, key: str | None) -> bool:
+        return any(dataset.key == key for dataset in self.datasets)
 
     def find(self, key: str | None) -> Dataset:
         """With no key, the first."""
@@ -32,7 +36,7 @@ class Catalogue:
         return {
             "settings": {
                 name: {**asdict(setting), "whole": setting.whole}
-                for name, setting in {**SETTINGS, SPEED: STEPS_PER_FRAME}.items()
+                for name, setting in CONTROLS.items()
             },
             "datasets": [
                 {"key": d.key, "title": d.title, "watch": d.watch, "presets": dict(d.presets)}
@@ -49,12 +53,32 @@ def with_presets(settings: Settings, dataset: Dataset) -> Settings:
     )
 
 
+def carried(settings: Settings, old: Dataset, table: Dataset) -> Settings:
+    """From one table to the next, settings stay. Those about a target stay only with it."""
+    if not old.upload:
+        return with_presets(settings, table)
+    if old.targets != table.targets:
+        return replace(settings, link="identity", monotone={})
+    names = {variable.name for variable in table.inputs}
+    return replace(settings, monotone={n: s for n, s in settings.monotone.items() if n in names})
+
+
 def configured(settings: Settings, speed: int, changes: Mapping[str, Any]) -> tuple[Settings, int]:
-    if not changes.keys() <= {*SETTINGS, SPEED}:
-        raise FuzzywebError(f"The settings are {', '.join(SETTINGS)} and {SPEED}.")
-    learning = {name: value for name, value in changes.items() if name != SPEED}
-    speed = int(STEPS_PER_FRAME.checked(SPEED, changes.get(SPEED, speed)))
-    return replace(settings, **learning), speed
+    """A refusal calls a setting by its label on the page."""
+    if not changes.keys() <= {*CONTROLS, "monotone"}:
+        raise FuzzywebError(f"The settings are {', '.join(CONTROLS)} and monotone.")
+    values = {
+        name: CONTROLS[name].checked(CONTROLS[name].label, value) if name in CONTROLS else value
+        for name, value in changes.items()
+    }
+    speed = values.pop(SPEED, speed)
+    return replace(settings, **values), speed
+
+
+def first_settings(dataset: Dataset, changes: Mapping[str, Any]) -> tuple[Settings, int]:
+    """The defaults, then the data set's presets, then `changes`."""
+    changes = {SPEED: STEPS_PER_FRAME.default, **changes}
+    return configured(Settings(**dataset.presets), 0, changes)
 
 
 def _demo_dataset(key: str, demo: Demo) -> Dataset:

@@ -1,6 +1,7 @@
 """The data set that the user paints. Its ranges are fixed, so rules outlast each new stroke."""
 
 import numpy as np
+import pandas as pd
 
 from fuzzyweb.book import RuleBook
 from fuzzyweb.evaluation.split import Part, Split
@@ -16,6 +17,8 @@ MOST_POINTS = 2000
 FEWEST_POINTS = 8
 TOO_LITTLE = "Paint on the target panel with at least two different values."
 
+_CELLS = 25  # along each side, for thinning. Fewer cells than points, so none is ever emptied.
+_PRESETS = {"form": "cases", "max_rules": 12}
 _INPUTS = (NumberInput("x0", 0.0, 1.0, 0.5), NumberInput("x1", 0.0, 1.0, 0.5))
 _TARGETS = (NumberTarget("y", 0.0, 1.0),)
 _WATCH = "Paint high and low values on the target panel, and watch the rules follow your hand."
@@ -24,17 +27,30 @@ _WATCH = "Paint high and low values on the target panel, and watch the rules fol
 def painting(points: Array) -> Dataset:
     """`points` holds a row of x0, x1, y for each dab."""
     split = _split(points)
-    return Dataset("draw", "Draw your own", _WATCH, _INPUTS, _TARGETS, split, painted=points)
+    return Dataset(
+        "draw", "Draw your own", _WATCH, _INPUTS, _TARGETS, split, _PRESETS, painted=points
+    )
 
 
-def repainted(points: Array, stroke: Paint) -> Dataset:
-    if stroke.clear:
-        points = points[:0]
+def repainted(points: Array, stroke: Paint) -> Dataset | None:
+    """None if the stroke changes nothing."""
+    kept = points[:0] if stroke.clear else points
     if stroke.erase:
         *centre, radius = stroke.erase
-        points = points[np.linalg.norm(points[:, :2] - centre, axis=1) > radius]
-    added = np.reshape(stroke.points, (-1, 3)).round(4)
-    return painting(np.vstack([points, added])[-MOST_POINTS:])
+        kept = kept[np.linalg.norm(kept[:, :2] - centre, axis=1) > radius]
+    if len(kept) == len(points) and not stroke.points:
+        return None
+    return painting(thinned(np.vstack([kept, np.reshape(stroke.points, (-1, 3)).round(4)])))
+
+
+def thinned(points: Array) -> Array:
+    """At most MOST_POINTS. The most crowded places give way, each with its oldest points first."""
+    if len(points) <= MOST_POINTS:
+        return points
+    cells = np.minimum(points[:, :2] * _CELLS, _CELLS - 1).astype(int) @ [1, _CELLS]
+    n_newer = pd.Series(cells).groupby(cells).cumcount(ascending=False).to_numpy()
+    crowding = np.bincount(cells)[cells]
+    return points[np.sort(np.lexsort((crowding, n_newer))[:MOST_POINTS])]
 
 
 def unpainted_book(settings: Settings) -> RuleBook:

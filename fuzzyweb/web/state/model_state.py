@@ -1,21 +1,27 @@
 """A model at one instant, whether a run reached it or a person did. Every panel draws from one."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cache, partial
-from typing import NamedTuple
+from typing import NamedTuple, TypeAlias
 
 import numpy as np
 
 from fuzzyweb.book import RuleBook
-from fuzzyweb.evaluation.scores import score_outputs
+from fuzzyweb.evaluation.about import scored_rows
+from fuzzyweb.evaluation.scores import Evaluate, score
 from fuzzyweb.evaluation.split import Part, Split
-from fuzzyweb.learning.learner import Learner, Phase
-from fuzzyweb.rules.arrays import Array
-from fuzzyweb.web.sources.dataset import Dataset
+from fuzzyweb.learning.learner import Phase, Snapshot
+from fuzzyweb.settings import Settings
+from fuzzyweb.web.sources.dataset import Dataset, sample
 
 CHECKPOINT_STEPS = 4
 """One step in this many is scored and put into words at once. The others are when shown."""
+
+LOSS_ROWS = 8000
+"""A loss needs every output of every row at once, so it is measured on a sample."""
+
+RuleNumbers: TypeAlias = tuple[int, ...]
 
 
 class Measure(NamedTuple):
@@ -25,32 +31,43 @@ class Measure(NamedTuple):
 
 @dataclass(frozen=True, eq=False)
 class ModelState:
-    """In a draft, `evaluate` is the circuit being trained. Otherwise it is the book's own."""
-
     step: int
     phase: Phase
     progress: float
-    numbers: tuple[int, ...]
-    get_book: Callable[[], RuleBook]
+    numbers: RuleNumbers
+    """Of the rules that are on. Rule n has the switch `switches[n - 1]`."""
     switches: tuple[float, ...]
-    evaluate: Callable[[Array], Array]
-    draft: bool
+    get_book: Callable[[], RuleBook]
+    evaluate: Evaluate
+    """During the search, the soft circuit. Otherwise the book's own."""
     n_parameters: int
     loss: float
-    held_out: Callable[[], Measure] = Measure
+    measure: Callable[[], Measure]
+    """On the held-out rows, or on all rows if `is_foreign`."""
+    settle: Callable[[RuleNumbers], RuleBook] | None = None
+    """For a state on the way to a book: finishes it, sparing the given rules. None for a result."""
+    is_random: bool = False
+    """Nothing has been learned or written, so there are no rules to show."""
+    is_foreign: bool = False
+    """The book was learned from other rows, so none of these was held out from it."""
+    settled_from: int | None = None
+    """The step at which a run was cut short to give this book."""
+    repeated_by: Settings | None = None
+    """The settings with which a new run on the same rows comes to this state, if any do."""
 
     @property
     def book(self) -> RuleBook:
+        """For showing. What leaves the server or gets edited comes from `finished`."""
         return self.get_book()
 
     @property
-    def is_random(self) -> bool:
-        """Before the first step the rules are random, and none has been discovered."""
-        return self.draft and self.step == 0
+    def draft(self) -> bool:
+        """Whether `book` is only a reading of the circuit that `evaluate` runs."""
+        return self.settle is not None and self.phase == "search"
 
     @property
     def score(self) -> float | None:
-        return self.held_out().score
+        return self.measure().score
 
     @property
     def is_checkpoint(self) -> bool:
@@ -58,64 +75,74 @@ class ModelState:
 
     @property
     def losses(self) -> tuple[int, float, float]:
-        return self.step, self.loss, self.held_out().loss if self.is_checkpoint else np.nan
+        return self.step, self.loss, self.measure().loss if self.is_checkpoint else np.nan
+
+    def finished(self, dataset: Dataset, keep: RuleNumbers = ()) -> "ModelState":
+        """This state if it is a result, and otherwise the book that it settles into."""
+        if not self.settle:
+            return self
+        state = of_book(self.settle(keep), dataset, self.step, n_switches=len(self.switches))
+        return replace(state, settled_from=self.step)
 
 
-def of_learner(learner: Learner, dataset: Dataset, first_step: int) -> ModelState:
-    snapshot = learner.snapshot()
-    part = dataset.rows.held_out if learner.finished else dataset.live_part
+def of_snapshot(
+    snapshot: Snapshot,
+    dataset: Dataset,
+    step: int,
+    progress: float,
+    settle: Callable[[RuleNumbers], RuleBook],
+) -> ModelState:
     get_book = cache(lambda: RuleBook.of(snapshot.book))
-    state = ModelState(
-        step=first_step + snapshot.step,
+    return ModelState(
+        step=step,
         phase=snapshot.phase,
-        progress=learner.progress,
+        progress=progress,
         numbers=tuple(slot + 1 for slot in snapshot.slots),
-        get_book=get_book,
         switches=tuple(snapshot.switches),
+        get_book=get_book,
         evaluate=snapshot.evaluate,
-        draft=snapshot.phase == "search",
         n_parameters=snapshot.n_parameters,
         loss=snapshot.loss,
-        held_out=cache(partial(_measure, get_book, snapshot.evaluate, part, dataset.rows)),
+        measure=cache(partial(_live_measure, get_book, snapshot.evaluate, dataset)),
+        settle=cache(settle),
     )
-    if state.is_checkpoint:
-        # Here, since this may be a thread, and an error must end the run.
-        state.get_book()
-        state.held_out()
-    return state
 
 
 def of_book(
-    book: RuleBook, dataset: Dataset, step: int, phase: Phase, n_switches: int
+    book: RuleBook, dataset: Dataset, step: int = 0, phase: Phase = "finished", n_switches: int = 1
 ) -> ModelState:
-    training, held_out = Measure(), Measure()
+    loss, measured, is_foreign = np.nan, Measure(), False
     if split := dataset.split:
-        training, held_out = (
-            _measure(lambda: book, book.evaluate, p, split)
-            for p in (split.training, split.held_out)
-        )
-    n_switches = max(n_switches, 1, *(rule.number for rule in (*book.rules, *book.off)))
+        is_foreign = bool(book.about) and not scored_rows(book, split).is_own
+        part = split.all_rows if is_foreign else split.held_out
+        loss = _loss(book, book.evaluate, split.training, split)
+        measured = Measure(_loss(book, book.evaluate, part, split), score(book, part))
     numbers = tuple(rule.number for rule in book.rules)
+    n_switches = max(n_switches, 1, *numbers, *(rule.number for rule in book.off))
     return ModelState(
         step=step,
         phase=phase,
         progress=float(phase == "finished"),
         numbers=numbers,
-        get_book=lambda: book,
         switches=tuple(np.isin(np.arange(n_switches) + 1, numbers).astype(float).tolist()),
+        get_book=lambda: book,
         evaluate=book.evaluate,
-        draft=False,
         n_parameters=book.n_parameters,
-        loss=training.loss,
-        held_out=lambda: held_out,
+        loss=loss,
+        measure=lambda: measured,
+        is_foreign=is_foreign,
     )
 
 
-def _measure(
-    get_book: Callable[[], RuleBook], evaluate: Callable[[Array], Array], part: Part, split: Split
+def _live_measure(
+    get_book: Callable[[], RuleBook], evaluate: Evaluate, dataset: Dataset
 ) -> Measure:
+    book, part = get_book(), dataset.live_part
+    return Measure(_loss(book, evaluate, part, dataset.rows), score(book, part, evaluate))
+
+
+def _loss(book: RuleBook, evaluate: Evaluate, part: Part, split: Split) -> float:
     if not len(part):
-        return Measure()
-    outputs = evaluate(part.rows)
-    loss = split.examples.loss(get_book(), outputs, part.values)
-    return Measure(loss, score_outputs(outputs, part.values, split.classify))
+        return np.nan
+    part = sample(part, LOSS_ROWS)
+    return split.examples.loss(book, evaluate(part.rows), part.values, part.weights)

@@ -2,16 +2,19 @@
 
 import time
 from collections.abc import Callable
+from dataclasses import dataclass, replace
 from functools import partial
 
 from fuzzyweb.book import RuleBook
-from fuzzyweb.learning.learner import Learner
+from fuzzyweb.evaluation.about import with_training
+from fuzzyweb.learning.learner import Learner, Snapshot
+from fuzzyweb.rules.system import FuzzySystem
 from fuzzyweb.settings import Settings
 from fuzzyweb.web import green
 from fuzzyweb.web.sources.dataset import Dataset
 from fuzzyweb.web.state import model_state
 from fuzzyweb.web.state.history import History
-from fuzzyweb.web.state.model_state import ModelState
+from fuzzyweb.web.state.model_state import ModelState, RuleNumbers
 
 SLICE_SECONDS = 0.005
 THREAD_SLICE_SECONDS = 0.05
@@ -19,41 +22,117 @@ SLOW_STEP_SECONDS = 0.02
 """While steps are this slow, the run takes them in a thread."""
 
 
+@dataclass(frozen=True, eq=False)
+class Provenance:
+    """What a run learns from, which each of its books records."""
+
+    dataset: Dataset
+    settings: Settings
+    start: RuleBook | None = None
+    follows_paint: bool = False
+    """`start` is only where the last stroke left off, and nobody's given rules."""
+    rate_changed: bool = False
+
+    def recorded(self, book: FuzzySystem, *notes: str) -> RuleBook:
+        split = self.dataset.rows
+        notes += ("The learning rate was changed during the run.",) * self.rate_changed
+        if notes:
+            split = replace(split, notes=(*split.notes, *notes))
+        given = None if self.follows_paint else self.start
+        return with_training(RuleBook.of(book), split, self.settings, given)
+
+    def settled(self, snapshot: Snapshot, keep: RuleNumbers) -> RuleBook:
+        note = f"The run was stopped at its step {snapshot.step}, and finished from there."
+        return self.recorded(snapshot.settle(), note)
+
+
 class Run:
-    def __init__(
-        self,
-        dataset: Dataset,
-        settings: Settings,
-        start: RuleBook | None = None,
-        earlier: "Run | None" = None,
-    ) -> None:
-        """With `earlier`, the step count and the history go on from that run's."""
-        self.learner = Learner(dataset.rows.examples, settings, start)
-        self._dataset = dataset
-        self._first_step = earlier.history.latest.step if earlier else 0
-        first = model_state.of_learner(self.learner, dataset, self._first_step)
-        self.history: History = earlier.history.continued_by(first) if earlier else History(first)
-        self._heavy = self._large = dataset.is_heavy(len(first.switches))
+    """A run is fixed by its provenance and each step's learning rate.
+
+    So a `copy` holds only those, and takes the same steps again when it is first looked at.
+    """
+
+    def __init__(self, provenance: Provenance, earlier: History | None = None) -> None:
+        """With `earlier`, the step count and the history go on from an earlier run's."""
+        self.provenance, self._earlier = provenance, earlier
+        self._first_step = earlier.latest.step if earlier else 0
+        self._rates: list[float] = []
+        self._history: History | None = None
         self._stepping = green.Semaphore()
 
-    def advance(self, most_steps: int, wanted: Callable[[], bool]) -> int:
+    @property
+    def history(self) -> History:
+        return self._history or self._load()
+
+    @property
+    def result(self) -> ModelState | None:
+        """The last state, if the run is over."""
+        latest = self._history and self._history.latest
+        return latest if latest and not latest.settle else None
+
+    def copy(self) -> "Run":
+        run = Run(self.provenance)
+        run._rates = list(self._rates)
+        return run
+
+    def advance(self, most_steps: int, rate: float, wanted: Callable[[], bool]) -> int:
         """Take one slice of up to `most_steps`, and say how many that was."""
         with self._stepping:
-            states: list[ModelState] = []
+            history, states = self.history, list[ModelState]()
             try:
-                green.work(partial(self._take_steps, most_steps, wanted, states), self._heavy)
+                green.work(partial(self._slice, most_steps, rate, wanted, states), self._heavy)
             finally:
                 # Recorded here, since the slice may have run in a thread or ended in an error.
                 for reached in states:
-                    self.history.add(reached)
+                    history.add(reached)
+                    self._rates.append(rate)
         return len(states)
 
-    def _take_steps(self, most: int, wanted: Callable[[], bool], states: list[ModelState]) -> None:
+    def wait_for_slice(self) -> None:
+        with self._stepping:
+            pass
+
+    def _load(self) -> History:
+        provenance = self.provenance
+        self._learner = Learner(
+            provenance.dataset.rows.examples, provenance.settings, provenance.start
+        )
+        first = replace(self._state(), is_random=provenance.start is None)
+        self._heavy = self._large = provenance.dataset.is_heavy(len(first.switches))
+        history = self._earlier.continued_by(first) if self._earlier else History(first)
+        for rate in self._rates:
+            history.add(self._step(rate))
+        self._history, self._earlier = history, None
+        return history
+
+    def _slice(
+        self, most: int, rate: float, wanted: Callable[[], bool], states: list[ModelState]
+    ) -> None:
         deadline = time.monotonic() + (THREAD_SLICE_SECONDS if self._heavy else SLICE_SECONDS)
-        while len(states) < most and wanted() and not self.learner.finished:
+        while len(states) < most and wanted() and not self._learner.finished:
             began = time.thread_time()
-            self.learner.step()
+            states.append(self._step(rate))
             self._heavy = self._large or time.thread_time() - began > SLOW_STEP_SECONDS
-            states.append(model_state.of_learner(self.learner, self._dataset, self._first_step))
             if time.monotonic() > deadline:
                 break
+
+    def _step(self, rate: float) -> ModelState:
+        if rate != self._learner.learning_rate:
+            self.provenance = replace(self.provenance, rate_changed=True)
+            self._learner.learning_rate = rate
+        self._learner.step()
+        return self._state()
+
+    def _state(self) -> ModelState:
+        snapshot, provenance = self._learner.snapshot(), self.provenance
+        dataset, step = provenance.dataset, self._first_step + snapshot.step
+        if self._learner.finished:
+            book = provenance.recorded(snapshot.book)
+            state = model_state.of_book(book, dataset, step, n_switches=len(snapshot.switches))
+        else:
+            settle = partial(provenance.settled, snapshot)
+            state = model_state.of_snapshot(snapshot, dataset, step, self._learner.progress, settle)
+        if state.is_checkpoint:
+            state.measure()  # here, since this may be a thread, and an error must end the run
+        repeatable = provenance.start is None and not provenance.rate_changed
+        return replace(state, repeated_by=provenance.settings) if repeatable else state

@@ -5,10 +5,11 @@ from typing import NamedTuple
 
 from fuzzyweb.book import RuleBook
 from fuzzyweb.evaluation.scores import score
-from fuzzyweb.evaluation.split import Split
 from fuzzyweb.learning.sizes import books_by_size
 from fuzzyweb.settings import Settings
 from fuzzyweb.web import green
+from fuzzyweb.web.sources.dataset import Dataset
+from fuzzyweb.web.state.run import Provenance
 
 
 class Sized(NamedTuple):
@@ -17,15 +18,12 @@ class Sized(NamedTuple):
 
 
 class SizeChart:
-    def __init__(self, split: Split, settings: Settings, book: RuleBook) -> None:
+    def __init__(self, dataset: Dataset, settings: Settings, book: RuleBook) -> None:
         self.settings = settings
         self.found: dict[int, Sized] = {}
         self.done = False
         self._book = book
-        self._coming: Iterator[Sized] = (
-            Sized(other, score(other, split.held_out))
-            for other in map(RuleBook.of, books_by_size(split.examples, settings, book))
-        )
+        self._coming = _sized_books(dataset, settings, book)
 
     def offers(self, book: RuleBook) -> bool:
         return book == self._book or any(book == sized.book for sized in self.found.values())
@@ -38,3 +36,10 @@ class SizeChart:
             self.done = sized is None
         if sized:
             self.found[len(sized.book.rules)] = sized
+
+
+def _sized_books(dataset: Dataset, settings: Settings, book: RuleBook) -> Iterator[Sized]:
+    provenance = Provenance(dataset, settings, book)
+    for other in books_by_size(dataset.rows.examples, settings, book):
+        sized = book if other is book else provenance.recorded(other)
+        yield Sized(sized, score(sized, dataset.rows.held_out))

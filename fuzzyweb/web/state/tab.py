@@ -1,112 +1,108 @@
 """One browser tab's state, and what each request does to it.
 
 Every method works out its result before it changes anything, so a refusal changes nothing.
+Requests take turns under `lock`.
 """
 
-import time
+import secrets
 from collections.abc import Callable
 from dataclasses import replace
-from typing import Literal
+from typing import Any
 
 from fuzzyweb.book import RuleBook
 from fuzzyweb.errors import FuzzywebError
-from fuzzyweb.settings import Settings
 from fuzzyweb.web import edits, green, messages
-from fuzzyweb.web.failures import explained
-from fuzzyweb.web.pacing import Loop
 from fuzzyweb.web.sources import catalogue, painting
 from fuzzyweb.web.sources.dataset import Dataset
 from fuzzyweb.web.sources.uploads import Upload
 from fuzzyweb.web.state.explained_row import Explain, ExplainedRow, explained_row
 from fuzzyweb.web.state.model_state import ModelState
-from fuzzyweb.web.state.run import Run
 from fuzzyweb.web.state.size_chart import SizeChart
-from fuzzyweb.web.state.undo import Undo
+from fuzzyweb.web.state.trainer import Trainer
+from fuzzyweb.web.state.undo import Step, Undo
 from fuzzyweb.web.state.view import ChangeView, View
 from fuzzyweb.web.state.workspace import Workspace
 
-LONGEST_FRAME_SECONDS = 0.05
-"""A frame goes out after this long, even if fewer steps were taken than the speed asks for."""
+NO_RULES_YET = "There are no rules yet. Train first, or write some."
+REPLAY_ONLY_LOOKS = (
+    "A replay only looks. To change rules, choose Back to the present, or Go on from this step."
+)
 
 
-class Tab:
+class Tab(Trainer):
     def __init__(self, workspace: Workspace, speed: int) -> None:
-        self.workspace, self.speed = workspace, speed
-        self.mode: Literal["idle", "training", "paused"] = "idle"
+        super().__init__(workspace, speed)
+        self.id = secrets.token_hex(8)
         self.view = View.of(workspace.dataset)
-        self.replayed: ModelState | None = None
         self.focused: int | None = None
         self.explained: ExplainedRow | None = None
         self.undo = Undo()
         self.previewed: Upload | None = None
-        self.on_change: Callable[[], None] | None = None
-        """Set while a connection watches. Without one the tab does no work."""
-        self._gesture: tuple[str, ModelState] | None = None
-        self._trainer = Loop(self._trains, self._train_for_a_frame)
-        self._charter = Loop(self._charts, self._extend_chart, period=0)
+        self.revision = 0
+        """Counts changes of settings, so that the page can tell a frame that has the latest."""
+        self.lock = green.Semaphore()
+        self._gesture: str | None = None
 
     @property
     def shown(self) -> ModelState:
         return self.replayed or self.workspace.present
 
     @property
-    def state(self) -> str:
-        present = self.workspace.present
-        if self.mode == "training":
-            return "Training"
-        if present.phase == "finished":
-            return "Finished"
-        return "Paused" if self.mode == "paused" or present.step else "Ready"
-
-    @property
     def settled(self) -> bool:
-        """Whether the book on show is a result, and not a step on the way to one."""
-        held = self.workspace.held is not None and not self.workspace.untouched
-        return not self.replayed and (held or self.state == "Finished")
+        """Whether the book on show is the present result, and not a step on the way to one."""
+        return not self.replayed and self.workspace.result is not None
 
-    def wake(self) -> None:
-        """Start whatever work the state calls for."""
-        self._trainer.wake()
-        self._charter.wake()
-        if self.on_change:
-            self.on_change()
+    def duplicate(self) -> "Tab":
+        """A tab with the same table, book and undo steps, which goes its own way from here."""
 
-    def configure(self, dataset: Dataset | None, changes: dict[str, float]) -> None:
-        workspace = self.workspace
-        base = (
-            catalogue.with_presets(workspace.settings, dataset) if dataset else workspace.settings
-        )
+        def own(workspace: Workspace) -> Workspace:
+            shareable = not workspace.run or workspace.run.result  # nothing advances it any more
+            return replace(workspace, chart=None) if shareable else workspace.shelved()
+
+        workspace = own(self.workspace)
+        twin = Tab(green.offload(workspace.loaded), self.speed)
+        twin.view = self.view if self.workspace.dataset is workspace.dataset else twin.view
+        twin.undo.past = [Step(step.action, own(step.workspace)) for step in self.undo.past]
+        twin.undo.future = [Step(step.action, own(step.workspace)) for step in self.undo.future]
+        return twin
+
+    def configure(self, dataset: Dataset | None, changes: dict[str, Any]) -> None:
+        old = self.workspace
+        base = catalogue.with_presets(old.settings, dataset) if dataset else old.settings
         settings, speed = catalogue.configured(base, self.speed, changes)
-        rate_only = replace(settings, learning_rate=base.learning_rate) == base
         if dataset:
-            self.start_afresh("Change of data set", dataset, settings)
-        elif (workspace.held and workspace.steered) or rate_only:
-            self.workspace = replace(workspace, settings=settings)
+            heavy = dataset.is_heavy(settings.max_rules)
+            new = green.compute(lambda: Workspace.fresh(dataset, settings), heavy)
+            self._go_to(new, "Change of data set")
+        elif (new := self._made(lambda: old.with_settings(settings))).run is old.run and (
+            new.held is old.held
+        ):
+            self.workspace = new
         else:
-            self.start_afresh("Change of settings", workspace.dataset, settings)
-        self.speed = speed
+            self._go_to(new, "Change of settings")
+        self.speed, self.revision = speed, self.revision + 1
 
-    def start_afresh(self, action: str, dataset: Dataset, settings: Settings) -> None:
-        heavy = dataset.is_heavy(settings.max_rules)
-        self.replace_workspace(
-            action, green.compute(lambda: Workspace.fresh(dataset, settings), heavy)
-        )
+    def return_to(self, key: str) -> bool:
+        """Go back to the user's own table or painting, as it was left. False if there is none."""
+        earlier = self.workspace if self.workspace.dataset.key == key else self.undo.last_on(key)
+        if not earlier or not earlier.dataset.is_users_own:
+            return False
+        if earlier is not self.workspace:
+            self._go_to(green.offload(earlier.loaded), "Change of data set")
+        return True
 
     def reset(self) -> None:
-        self.start_afresh("Reset", self.workspace.dataset, self.workspace.settings)
+        old = self.workspace
+        self._go_to(self._made(lambda: Workspace.fresh(old.dataset, old.settings)), "Reset")
 
     def train(self) -> None:
         self._prepare_to_train()
         self.mode = "training"
 
-    def pause(self) -> None:
-        if self.mode == "training":
-            self.mode = "paused"
-
     def step(self) -> None:
         self._prepare_to_train()
         self.mode = "paused"
-        self._advance(1, lambda: True)
+        self.advance(1, lambda: True)
 
     def change_view(self, change: ChangeView) -> None:
         self.view = self.view.changed(change, self.workspace.dataset)
@@ -130,148 +126,124 @@ class Tab:
             raise FuzzywebError("This book has no run to replay.")
         else:
             self.replayed = self.workspace.run.history.nearest(replay.step)
-            self.pause()
+
+    def keep_replayed(self) -> None:
+        """Make the replayed step the present."""
+        workspace, state = self.workspace, self.replayed
+        if not state or state.is_random:
+            raise FuzzywebError("Replay a step that has rules first.")
+        self._go_to(green.offload(lambda: workspace.holding(state)), "Going on from a step")
 
     def edit(self, edit: edits.Edit) -> None:
-        workspace, shown = self.workspace, self.shown
-        heavy = workspace.heavy or edits.is_slow(edit)
-        edited = green.compute(lambda: workspace.edited(shown, edit), heavy)
-        gesture = edit.gesture
-        if gesture and self._gesture == (gesture, workspace.present):
-            self._show(replace(edited, score_before=workspace.score_before))
-        else:
-            self.replace_workspace("Edit", edited)
-        self._gesture = (gesture, edited.present) if gesture else None
+        if self.replayed:
+            raise FuzzywebError(REPLAY_ONLY_LOOKS)
+        with self.standing_still() as was_training:
+            old = self.workspace
+            seen = None if was_training else old.present.score  # a moving score cannot be read
+            if edit.gesture and edit.gesture == self._gesture:
+                seen = old.score_before
+            heavy = old.heavy or not old.result or edits.is_slow(edit)
+            new = green.compute(lambda: old.with_edit(edit, seen), heavy)
+            self._go_to(new, "Edit", edit.gesture)
 
     def go_back(self) -> None:
-        self._show(self.undo.back(self.workspace))
+        self._revisit(self.undo.past, self.undo.back)
 
     def go_forward(self) -> None:
-        self._show(self.undo.forward(self.workspace))
+        self._revisit(self.undo.future, self.undo.forward)
 
     def chart_sizes(self) -> None:
-        workspace, book = self.workspace, self.workspace.present.book
+        workspace, book, chart = self.workspace, self.shown.book, self.workspace.chart
         if not self.settled or not workspace.dataset.split:
             raise FuzzywebError("The size chart needs a finished run.")
-        if not (
-            workspace.chart
-            and workspace.chart.settings == workspace.settings
-            and workspace.chart.offers(book)
-        ):
-            self.workspace = replace(
-                workspace, chart=SizeChart(workspace.dataset.split, workspace.settings, book)
-            )
+        if not (chart and chart.settings == workspace.settings and chart.offers(book)):
+            chart = SizeChart(workspace.dataset, workspace.settings, book)
+            self.workspace = replace(workspace, chart=chart)
 
     def adopt(self, choice: messages.Adopt) -> None:
-        workspace = self.workspace
-        if not workspace.chart or choice.size not in workspace.chart.found:
+        old = self.workspace
+        if self.replayed:
+            raise FuzzywebError(REPLAY_ONLY_LOOKS)
+        if not old.chart or choice.size not in old.chart.found:
             raise FuzzywebError("The size chart has no book of that size.")
-        book = workspace.chart.found[choice.size].book
-        adopted = green.compute(
-            lambda: workspace.steered_to(book, workspace.present.score), workspace.heavy
-        )
-        self.replace_workspace("Choice of size", adopted)
+        book = old.chart.found[choice.size].book
+        self._go_to(self._made(lambda: old.with_book(book, old.present.score)), "Choice of size")
 
     def paint(self, stroke: messages.Paint) -> None:
-        workspace, paused = self.workspace, self.mode == "paused"
-        if workspace.dataset.painted is None:
+        old, paused = self.workspace, self.mode == "paused"
+        if old.dataset.painted is None:
             raise FuzzywebError("Choose the data set Draw your own to paint.")
-        dataset = painting.repainted(workspace.dataset.painted, stroke)
-        if stroke.clear:
-            self.start_afresh("Clearing", dataset, workspace.settings)
-        elif workspace.held and workspace.steered:
-            self.replace_workspace("Painting", workspace.repainted(dataset))
-        else:
-            self._show(workspace.repainted(dataset))
+        dataset = painting.repainted(old.dataset.painted, stroke)
+        if dataset is None:
+            return
+        action = "Clearing" if stroke.clear else "Painting"
+        self._go_to(old.repainted(dataset), action, stroke.gesture)
         self.mode = "paused" if paused else "training" if dataset.split else "idle"
 
     def finished_book(self) -> RuleBook:
-        """The book to save, export or predict with."""
-        if self.workspace.untouched:
-            raise FuzzywebError("There are no rules yet. Train first, or write some.")
-        return self.workspace.present.book
+        """The book on screen, to save, export or predict with. No other may leave the server.
+
+        A draft is first finished into a book, which takes its place on screen.
+        """
+        with self.lock, self.standing_still():
+            workspace, shown = self.workspace, self.shown
+            if shown.is_random:
+                raise FuzzywebError(NO_RULES_YET)
+            finished = green.compute(lambda: shown.finished(workspace.dataset), bool(shown.settle))
+            if self.replayed:
+                self.replayed = finished
+            elif finished is not shown:
+                self._go_to(workspace.holding(finished), "Finishing the draft")
+        return finished.book
 
     def use_table(self, dataset: Dataset, book: RuleBook | None = None) -> None:
         """Start afresh on a table, or score `book` on it."""
-        old = self.workspace
-        if book:
-            new = green.offload(lambda: Workspace.of_book(book, old.settings, dataset))
-        else:
-            kept = old.dataset.upload is not None
-            settings = old.settings if kept else catalogue.with_presets(old.settings, dataset)
-            new = green.offload(lambda: Workspace.fresh(dataset, settings))
-        self.replace_workspace("Change of data set", new)
+
+        def on_table(old: Workspace) -> Workspace:
+            if book:
+                return Workspace.of_book(book, old.settings, dataset)
+            return Workspace.fresh(dataset, catalogue.carried(old.settings, old.dataset, dataset))
+
+        self.take(green.offload(lambda: on_table(self.workspace)), "Change of data set")
         self.previewed = None
+
+    def take(self, workspace: Workspace, action: str) -> None:
+        """Go on to a workspace that an HTTP request has made."""
+        with self.lock:
+            self._go_to(workspace, action)
         self.wake()
 
-    def replace_workspace(self, action: str, workspace: Workspace) -> None:
-        """Go on to `workspace`, leaving a way back to anything that could not be had again at once."""
-        old = self.workspace
-        leaves_rows = old.dataset.is_users_own and workspace.dataset is not old.dataset
-        if workspace.steered or not old.untouched or leaves_rows:
-            self.undo.remember(action, old)
-        self._show(workspace)
+    def _made(self, make: Callable[[], Workspace]) -> Workspace:
+        return green.compute(make, self.workspace.heavy)
 
-    def fail(self, run: Run | None, cause: str) -> None:
-        if self.workspace.run is run and not self.workspace.problem:
-            self.workspace, self.mode = (
-                self.workspace.failed(f"The run ended early. {cause}"),
-                "idle",
-            )
+    def _go_to(self, new: Workspace, action: str, gesture: str | None = None) -> None:
+        """Leave a way back to anything that could not be had again at once."""
+        old = self.workspace
+        is_loss = not old.untouched or (
+            new.dataset is not old.dataset and old.dataset.key in ("table", "draw")
+        )
+        if (is_loss or not new.untouched) and not (gesture and gesture == self._gesture):
+            self.undo.remember(action, old)
+        self._show(new)
+        self._gesture = gesture
+
+    def _revisit(self, steps: list[Step], move: Callable[[Workspace], Workspace]) -> None:
+        if steps and steps[-1].workspace.run:
+            green.offload(steps[-1].workspace.loaded)
+        is_stroke = bool(steps) and steps[-1].action == "Painting" and self.mode != "paused"
+        self._show(move(self.workspace))
+        if is_stroke and self.workspace.present.settle:
+            self.mode = "training"  # the rules follow the painting, backwards too
 
     def _show(self, workspace: Workspace) -> None:
-        old = self.workspace.dataset
-        if workspace.dataset is not old and not (old.key == workspace.dataset.key == "draw"):
-            self.view, self.explained = View.of(workspace.dataset), None
+        old, new = self.workspace.dataset, workspace.dataset
+        if new is not old and not (old.key == new.key == "draw"):
+            self.view, self.explained = View.of(new), None
         if workspace.run is not self.workspace.run:
             self.focused = None
-        self.workspace, self.mode, self.replayed = workspace, "idle", None
+        self.workspace, self.mode, self.replayed, self._gesture = workspace, "idle", None, None
 
     def _prepare_to_train(self) -> None:
-        workspace = self.workspace
-        if workspace.held or workspace.present.phase == "finished":
-            self.replace_workspace(
-                "Training on", green.compute(workspace.training_on, workspace.heavy)
-            )
+        if not self.workspace.present.settle:
+            self._go_to(self._made(self.workspace.training_on), "Training on")
         self.replayed = None
-
-    def _trains(self) -> bool:
-        return self.mode == "training" and self.on_change is not None
-
-    def _train_for_a_frame(self) -> None:
-        run, owed = self.workspace.run, self.speed
-        deadline = time.monotonic() + LONGEST_FRAME_SECONDS
-
-        def wanted() -> bool:
-            return self._trains() and self.workspace.run is run
-
-        while owed and wanted() and time.monotonic() < deadline:
-            owed -= self._advance(owed, wanted)
-        self.wake()
-
-    def _advance(self, most_steps: int, wanted: Callable[[], bool]) -> int:
-        run, taken = self.workspace.run, 0
-        assert run
-        run.learner.learning_rate = self.workspace.settings.learning_rate
-        try:
-            taken = run.advance(most_steps, wanted)
-        except Exception as error:
-            self.fail(run, explained(error))
-        if self.workspace.present.phase == "finished":
-            self.mode = "idle"
-        return taken
-
-    def _charts(self) -> bool:
-        chart = self.workspace.chart
-        return bool(self.on_change and chart and not chart.done)
-
-    def _extend_chart(self) -> None:
-        chart = self.workspace.chart
-        assert chart
-        try:
-            chart.find_next(self.workspace.heavy)
-        except Exception as error:
-            problem = f"The size chart stopped early. {explained(error)}"
-            if self.workspace.chart is chart:
-                self.workspace = replace(self.workspace, problem=problem)
-        self.wake()

@@ -108,7 +108,7 @@ class Tabs:
 
 def _has_own_work(tab: Tab) -> bool:
     return any(
-        workspace.steered or workspace.dataset.is_users_own
+        workspace.edited or workspace.dataset.is_users_own
         for workspace in (tab.workspace, *tab.undo.workspaces)
     )
 

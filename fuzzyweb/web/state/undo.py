@@ -6,8 +6,8 @@ from fuzzyweb.errors import FuzzywebError
 from fuzzyweb.web.state.workspace import Workspace
 
 MOST_STEPS = 200
-MOST_RUNS = 4
-"""Runs are large. From older ones only edits and paintings are kept, without the history."""
+MOST_REPLAYS = 4
+"""A run's history is large, so only this many earlier runs keep theirs."""
 
 
 @dataclass(frozen=True)
@@ -27,17 +27,12 @@ class Undo:
 
     def remember(self, action: str, workspace: Workspace) -> None:
         self.future.clear()
-        self.past.append(Step(action, workspace))
-        runs = list(
-            dict.fromkeys(step.workspace.run for step in reversed(self.past) if step.workspace.run)
-        )
-        old = set(runs[MOST_RUNS:])
+        self.past = [*self.past, Step(action, workspace)][-MOST_STEPS:]
+        runs = dict.fromkeys(w.run for w in reversed(self.workspaces) if w.run)
+        old = set(list(runs)[MOST_REPLAYS:])
         self.past = [
-            replace(step, workspace=step.workspace.without_run())
-            if step.workspace.run in old
-            else step
-            for step in self.past[-MOST_STEPS:]
-            if step.workspace.has_handiwork or step.workspace.run not in old
+            Step(step.action, step.workspace.shelved()) if step.workspace.run in old else step
+            for step in self.past
         ]
 
     def back(self, present: Workspace) -> Workspace:
@@ -46,28 +41,24 @@ class Undo:
     def forward(self, present: Workspace) -> Workspace:
         return _move(self.future, self.past, present, "redo")
 
-    def release_tables(self, present: Workspace) -> None:
-        """Let go of tables other than the present one. Edited books stay, without their rows."""
+    def last_on(self, key: str) -> Workspace | None:
+        """The workspace in which that data set was last left."""
+        earlier = (step.workspace for step in reversed(self.past))
+        return next((workspace for workspace in earlier if workspace.dataset.key == key), None)
 
-        def holds_other(step: Step) -> bool:
-            return (
-                step.workspace.dataset.key == "table"
-                and step.workspace.dataset is not present.dataset
-            )
+    def release_tables(self, present: Workspace) -> None:
+        """Let go of tables other than the present one. Their books stay, without the rows."""
+
+        def released(step: Step) -> Step | None:
+            old = step.workspace
+            if old.dataset.key != "table" or old.dataset is present.dataset:
+                return step
+            if not old.result:
+                return None
+            return replace(step, workspace=Workspace.of_book(old.result.book, old.settings))
 
         for steps in (self.past, self.future):
-            steps[:] = [
-                replace(
-                    step,
-                    workspace=Workspace.of_book(
-                        step.workspace.present.book, step.workspace.settings
-                    ),
-                )
-                if holds_other(step)
-                else step
-                for step in steps
-                if step.workspace.steered or not holds_other(step)
-            ]
+            steps[:] = filter(None, map(released, steps))
 
 
 def _move(source: list[Step], destination: list[Step], present: Workspace, verb: str) -> Workspace:

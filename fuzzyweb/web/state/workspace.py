@@ -1,57 +1,72 @@
 """All that undo brings back: a data set, settings, a run, and the book put in front of it.
 
-A workspace never changes. Making the next one may be slow or fail, and until it is made nothing is lost.
+A workspace never changes. Making the next one may be slow or fail, and until then nothing is lost.
 """
 
 from contextlib import suppress
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
+from itertools import count
 
 from fuzzyweb.book import RuleBook
 from fuzzyweb.errors import FuzzywebError
-from fuzzyweb.learning.blank_book import blank_book
-from fuzzyweb.learning.learner import Phase
+from fuzzyweb.learning.blank_book import blank_book, starting_book
 from fuzzyweb.settings import Settings
-from fuzzyweb.web.edits import Edit, applied
+from fuzzyweb.web import edits
 from fuzzyweb.web.limits import require_showable
 from fuzzyweb.web.sources import painting
 from fuzzyweb.web.sources.dataset import Dataset
 from fuzzyweb.web.state import model_state
 from fuzzyweb.web.state.model_state import ModelState
-from fuzzyweb.web.state.run import Run
+from fuzzyweb.web.state.run import Provenance, Run
 from fuzzyweb.web.state.size_chart import SizeChart
+
+_work_numbers = count()
 
 
 @dataclass(frozen=True, eq=False)
 class Workspace:
-    """`held` is shown in place of the run's latest state, such as an edited or loaded book.
-
-    `steered` says that the book owes something to the user, even after training on.
-    """
-
     dataset: Dataset
     settings: Settings
     run: Run | None = None
     held: ModelState | None = None
-    steered: bool = False
+    """Shown in place of the run's latest state. It is always a real book, and never a draft."""
+    edited: bool = False
+    """The book owes something to the user, even after training on."""
     score_before: float | None = None
+    """The score that was on screen before the last edit."""
     chart: SizeChart | None = None
     problem: str | None = None
+    work: int = field(default_factory=lambda: next(_work_numbers))
+    """Stays the same through edits, strokes and training on: one entry among the recent books."""
 
     @classmethod
     def fresh(cls, dataset: Dataset, settings: Settings) -> "Workspace":
         if dataset.split:
-            return cls(dataset, settings, Run(dataset, settings))
+            return cls(dataset, settings, Run(Provenance(dataset, settings))).loaded()
         if dataset.painted is None:
             raise FuzzywebError("There are no rows to start afresh on. Choose a data set.")
-        blank = painting.unpainted_book(settings)
-        return cls(dataset, settings)._holding(blank, 0, "search")
+        book = painting.unpainted_book(settings)
+        blank = model_state.of_book(book, dataset, 0, "search", settings.max_rules or 1)
+        return cls(dataset, settings, held=replace(blank, is_random=True))
 
     @classmethod
     def of_book(
         cls, book: RuleBook, settings: Settings, dataset: Dataset | None = None
     ) -> "Workspace":
-        workspace = cls(dataset or Dataset.of_book(book), settings, steered=True)
-        return workspace._holding(book, 0, "finished")
+        dataset = dataset or Dataset.of_book(book)
+        held = model_state.of_book(book, dataset, n_switches=settings.max_rules or 1)
+        return cls(dataset, _suited(settings, book), held=held, edited=True)
+
+    @classmethod
+    def of_loaded(cls, book: RuleBook, settings: Settings, at_hand: Dataset | None) -> "Workspace":
+        """On the rows at hand if they have the book's columns, and otherwise alone."""
+        require_showable(book)
+        if at_hand and at_hand.key != "model" and at_hand.encodes_like(book):
+            return cls.of_book(book, settings, at_hand)
+        if at_hand and at_hand.upload:
+            with suppress(FuzzywebError):
+                return cls.of_book(book, settings, at_hand.upload.dataset_for(book))
+        return cls.of_book(book, settings)
 
     @property
     def present(self) -> ModelState:
@@ -66,13 +81,14 @@ class Workspace:
         return self.run.history.checkpoint if self.run and not self.held else self.present
 
     @property
-    def untouched(self) -> bool:
-        return not self.steered and self.present.step == 0
+    def result(self) -> ModelState | None:
+        """The present state, unless it is only on the way to a book."""
+        state = self.held or (self.run and self.run.result)
+        return state if state and not state.is_random else None
 
     @property
-    def has_handiwork(self) -> bool:
-        """Whether it holds edits or a painting, which no new run could bring back."""
-        return self.steered or self.dataset.has_paint
+    def untouched(self) -> bool:
+        return self.present.is_random
 
     @property
     def heavy(self) -> bool:
@@ -84,53 +100,120 @@ class Workspace:
             return None
         return self.dataset.watch if self.dataset.painted is None else painting.TOO_LITTLE
 
-    def edited(self, shown: ModelState, edit: Edit) -> "Workspace":
-        book, before = shown.book, shown
+    def loaded(self) -> "Workspace":
+        """With its run ready to be shown, which takes time for a new one or a copy."""
+        if self.run:
+            _ = self.run.history
+        return self
+
+    def holding(self, state: ModelState) -> "Workspace":
+        """With `state` as the present, finished into a book if it is not one yet."""
+        held = state.finished(self.dataset)
+        return replace(self, held=held, score_before=None, chart=None, problem=None)
+
+    def with_edit(self, edit: edits.Edit, score_seen: float | None) -> "Workspace":
+        present = self.present
         if self.untouched and self.dataset.split:
-            # The first draft is random, so starting rules go on an empty book.
-            book = RuleBook.of(blank_book(self.dataset.split.examples, self.settings))
-        if shown is not self.held:
-            before = model_state.of_book(book, self.dataset, 0, shown.phase, 0)
-        return replace(self, chart=None).steered_to(applied(edit, book), before.score)
+            return self.with_book(self._first_book(edit), score_seen)
+        number = getattr(edit, "rule", None)
+        before = present.finished(self.dataset, keep=(number,) if number in present.numbers else ())
+        edited = replace(self, held=before, chart=None)
+        edited = edited.with_book(edits.applied(edit, before.book), score_seen)
+        if before is present:
+            return edited
+        return replace(edited, held=replace(edited.present, settled_from=present.step))
 
-    def steered_to(self, book: RuleBook, score_before: float | None) -> "Workspace":
-        workspace = replace(self, steered=True, score_before=score_before, problem=None)
-        return workspace._holding(book, self.present.step, self.present.phase)
+    def with_book(self, book: RuleBook, score_seen: float | None) -> "Workspace":
+        old, settings = self.present, self.settings
+        held = model_state.of_book(book, self.dataset, old.step, old.phase, len(old.switches))
+        if book.monotone and book.monotone != old.book.monotone:
+            settings = replace(settings, monotone=book.monotone)
+        return replace(
+            self, settings=settings, held=held, edited=True, score_before=score_seen, problem=None
+        )
 
-    def with_loaded(self, book: RuleBook) -> "Workspace":
-        """On the present rows if they have the book's columns, and otherwise alone."""
-        require_showable(book)
-        dataset: Dataset | None = None
-        if self.dataset.key != "model" and self.dataset.encodes_like(book):
-            dataset = self.dataset
-        elif self.dataset.upload:
-            with suppress(FuzzywebError):
-                dataset = self.dataset.upload.dataset_for(book)
-        return Workspace.of_book(book, self.settings, dataset)
+    def with_settings(self, settings: Settings) -> "Workspace":
+        """Edited rules stay if they can, and the settings apply when they train on."""
+        old, book = self.settings, self.present.book
+        changed = {name for name, value in vars(settings).items() if value != getattr(old, name)}
+        if not changed:
+            return self
+        for name in settings.monotone:
+            self.dataset.place_of(name)
+        if self.untouched or not _can_train_on(book, settings):
+            return Workspace.fresh(self.dataset, settings)
+        same = replace(self, settings=settings)
+        if changed == {"learning_rate"}:
+            return same
+        if self.result and (self.edited or changed == {"monotone"}):
+            replace(book, monotone=settings.monotone)  # refuses what this book could not honour
+            return same
+        if self.edited and self.run:
+            return same._training_from(self.run.provenance.start)
+        return Workspace.fresh(self.dataset, settings)
 
     def training_on(self) -> "Workspace":
         """A new run from the present book."""
         if self.why_not_train:
             raise FuzzywebError(self.why_not_train)
-        run = Run(self.dataset, self.settings, self.present.book, self.run)
-        return Workspace(self.dataset, self.settings, run, steered=self.steered)
+        return self._training_from(self.present.book)
 
     def repainted(self, dataset: Dataset) -> "Workspace":
-        workspace = replace(self, dataset=dataset, chart=None, score_before=None)
         if dataset.split:
-            return workspace.training_on()
-        return workspace._holding(self.present.book, self.present.step, "search")
+            return replace(self, dataset=dataset).training_on()
+        if self.edited and dataset.has_paint:
+            book = self.present.finished(self.dataset).book
+            workspace = Workspace.of_book(book, self.settings, dataset)
+        else:
+            workspace = Workspace.fresh(dataset, self.settings)
+        return replace(workspace, work=self.work) if dataset.has_paint else workspace
 
     def failed(self, problem: str) -> "Workspace":
-        """The run is over, and its last good model stays."""
-        last = replace(self.checkpoint, phase="finished")
-        held = replace(last, evaluate=last.book.evaluate, draft=False, held_out=model_state.Measure)
-        return replace(self, held=held if last.draft else last, problem=problem)
+        """The run is over. Its last sound state is finished into a book, if that still works."""
+        try:
+            workspace = self if self.untouched else self.holding(self.checkpoint)
+        except Exception:
+            start = self.run and self.run.provenance.start
+            if start and self.edited and self.dataset.painted is None:
+                workspace = Workspace.of_book(start, self.settings, self.dataset)
+            else:
+                workspace = Workspace.fresh(self.dataset, self.settings)
+        return replace(workspace, problem=problem)
 
-    def without_run(self) -> "Workspace":
-        kept = replace(self.present, evaluate=self.present.book.evaluate)
-        return replace(self, run=None, held=kept, chart=None)
+    def shelved(self) -> "Workspace":
+        """The same model in little memory, without its replay."""
+        if held := self.held or self.result:
+            return replace(self, run=None, held=held, chart=None)
+        return replace(self, run=self.run and self.run.copy())
 
-    def _holding(self, book: RuleBook, step: int, phase: Phase) -> "Workspace":
-        held = model_state.of_book(book, self.dataset, step, phase, self.settings.max_rules or 0)
-        return replace(self, held=held)
+    def _first_book(self, edit: edits.Edit) -> RuleBook:
+        """A run's first draft is random, so the first edit goes into an empty book."""
+        examples = self.dataset.rows.examples
+        if not isinstance(edit, edits.Write):
+            return edits.applied(edit, RuleBook.of(blank_book(examples, self.settings)))
+        book = RuleBook.of(starting_book(examples, self.settings, edit.text))
+        require_showable(book)
+        return book
+
+    def _training_from(self, start: RuleBook | None) -> "Workspace":
+        follows_paint = self.dataset.painted is not None and not self.edited
+        provenance = Provenance(self.dataset, self.settings, start, follows_paint)
+        run = Run(provenance, self.run and self.run.history)
+        return Workspace(
+            self.dataset, self.settings, run, edited=self.edited, work=self.work
+        ).loaded()
+
+
+def _suited(settings: Settings, book: RuleBook) -> Settings:
+    """The settings with the book's own form, link and monotone inputs."""
+    return replace(
+        settings,
+        form="auto" if settings.form == "auto" else book.form,
+        link="log" if book.link == "log" else "identity",
+        monotone=book.monotone,
+    )
+
+
+def _can_train_on(book: RuleBook, settings: Settings) -> bool:
+    suited = _suited(settings, book)
+    return (suited.form, suited.link) == (settings.form, settings.link)

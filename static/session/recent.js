@@ -1,0 +1,106 @@
+// Recent books and paintings, in the browser's IndexedDB. They outlast the tab and the server.
+// A table's rows are never among them.
+
+import { signal } from "../vendor/signals.js";
+
+const STORE = "recent";
+/** This many that were edited or painted, and apart from them as many that were only learned. */
+const MOST_OF_A_KIND = 30;
+
+/**
+ * @typedef {object} Work
+ * @property {string} id The same through edits and training on.
+ * @property {string} dataset
+ * @property {string} title
+ * @property {boolean} edited
+ * @property {import("../controls/types.js").Settings} settings
+ * @property {import("../controls/types.js").Saved | null} book
+ * @property {number[][]} painted
+ * @property {number} [time]
+ */
+
+/** Two tabs may keep the same thing under two ids. This tells. */
+export const contentOf = (/** @type {Work} */ { dataset, book, painted }) =>
+  JSON.stringify([dataset, book?.text, painted]);
+
+export class Recent {
+  /** Why the browser keeps nothing, or null. */
+  trouble = signal(null);
+
+  /** @type {Promise<IDBDatabase> | undefined} */
+  #database;
+  #lastId;
+
+  /** @param {Work} work */
+  async keep(work) {
+    const isNew = work.id !== this.#lastId;
+    this.#lastId = work.id;
+    await this.#transact((store) => store.put({ ...work, time: Date.now() }));
+    if (!isNew) return;
+    const all = await this.#all();
+    const isHandmade = (/** @type {Work} */ other) => other.edited || other.painted.length > 0;
+    const kind = all.filter((other) => isHandmade(other) === isHandmade(work));
+    await this.#remove(distinct(kind).slice(MOST_OF_A_KIND), all);
+  }
+
+  /** Newest first. */
+  async list() {
+    return distinct(await this.#all());
+  }
+
+  /** @param {Work[]} works */
+  async forget(works) {
+    await this.#remove(works, await this.#all());
+  }
+
+  /** @returns {Promise<Work[]>} */
+  async #all() {
+    const all = (await this.#transact((store) => store.getAll())) ?? [];
+    return all.sort((a, b) => b.time - a.time);
+  }
+
+  async #remove(works, all) {
+    const unwanted = new Set(works.map(contentOf));
+    for (const { id } of all.filter((work) => unwanted.has(contentOf(work)))) {
+      await this.#transact((store) => store.delete(id));
+    }
+  }
+
+  /** @param {(store: IDBObjectStore) => IDBRequest} ask */
+  async #transact(ask) {
+    try {
+      const database = await (this.#database ??= openDatabase());
+      const transaction = database.transaction(STORE, "readwrite");
+      const request = ask(transaction.objectStore(STORE));
+      transaction.commit();
+      await new Promise((resolve, reject) => {
+        transaction.oncomplete = resolve;
+        transaction.onabort = () => reject(transaction.error);
+      });
+      return request.result;
+    } catch (error) {
+      this.#database = undefined; // a browser closes it when its data is cleared
+      this.trouble.value = `This browser cannot keep recent books (${error?.name}). Save yours.`;
+      return null;
+    }
+  }
+}
+
+/** @returns {Promise<IDBDatabase>} */
+function openDatabase() {
+  return new Promise((resolve, reject) => {
+    const request = indexedDB.open("fuzzyweb");
+    request.onupgradeneeded = () => request.result.createObjectStore(STORE, { keyPath: "id" });
+    request.onsuccess = () => resolve(request.result);
+    request.onerror = () => reject(request.error);
+  });
+}
+
+/** @param {Work[]} works */
+function distinct(works) {
+  const seen = new Set();
+  return works.filter((work) => {
+    const content = contentOf(work);
+    return !seen.has(content) && seen.add(content);
+  });
+}
