@@ -24,7 +24,7 @@ export function createBrush({ state, server, palette }) {
   /** Names the stroke in hand, whose dabs are undone as one. */
   let stroke = 0;
 
-  function dab([x, y]) {
+  function dab(/** @type {number[]} */ [x, y]) {
     const gesture = `stroke ${performance.timeOrigin} ${stroke}`;
     if (tool.value === ERASER) return server.send("paint", { erase: [x, y, RADIUS], gesture });
     const points = Array.from({ length: POINTS_PER_DAB }, () => {

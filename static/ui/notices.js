@@ -32,8 +32,8 @@ export class Notices {
   }
 
   /** Like `tell`, for what must not go by unread. */
-  warn(text) {
-    this.#set({ text, kind: "news" });
+  warn(text, remedies) {
+    this.#set({ text, remedies, kind: "news" });
   }
 
   /**

@@ -2,9 +2,8 @@
 
 from typing import Any
 
-from fuzzyweb.data.table import counted
 from fuzzyweb.evaluation.classes import never_predicted, never_predicted_text
-from fuzzyweb.evaluation.scores import interval, metric_name, score_text
+from fuzzyweb.evaluation.scores import interval
 from fuzzyweb.rules.storage import dumps
 from fuzzyweb.web.downloads import file_name
 from fuzzyweb.web.frames.recipes import NOTHING, Recipe, ready, recipe
@@ -59,7 +58,7 @@ def status(tab: Tab, worded: ModelState) -> dict[str, Any]:
         "replaying": tab.replayed is not None,
         "edited": workspace.edited and workspace.held is not None,
         "settled": tab.settled,
-        "finishing": _finishing(shown),
+        "finishing": shown.finishing,
         "unrepeatable": _why_no_link_repeats(workspace),
         "problem": workspace.problem or workspace.why_not_train,
     }
@@ -92,8 +91,8 @@ def saved(dataset: Dataset, state: ModelState) -> dict[str, Any]:
     return {
         "text": dumps(state.book),
         "name": file_name(dataset.title, "rules.json"),
-        "summary": _summary(state),
-        "finishing": _finishing(state),
+        "summary": state.summary,
+        "finishing": state.finishing,
     }
 
 
@@ -108,20 +107,6 @@ def painted(dataset: Dataset) -> list[list[float]] | None:
     return None if dataset.painted is None else dataset.painted.tolist()
 
 
-def _summary(state: ModelState) -> str:
-    rules, metric = counted(len(state.numbers), "rule"), metric_name(state.book)
-    if state.score is None:
-        return rules
-    name = f"{metric} on all rows" if state.is_foreign else f"held-out {metric}"
-    return f"{rules}, {name} {score_text(state.score, metric)}"
-
-
-def _finishing(state: ModelState) -> str | None:
-    if state.settled_from is None:
-        return None
-    return f"The draft at step {state.settled_from} was finished into a book: {_summary(state)}."
-
-
 def _why_no_link_repeats(workspace: Workspace) -> str | None:
     present, key = workspace.present, workspace.dataset.key
     if workspace.untouched:
@@ -132,7 +117,7 @@ def _why_no_link_repeats(workspace: Workspace) -> str | None:
         return None
     if workspace.edited:
         return "the rules were edited or loaded"
-    if present.settled_from is not None:
+    if present.finishing:
         return "the run was finished early"
     if workspace.run and workspace.run.provenance.start:
         return "the rules were trained on from an earlier book"

@@ -8,8 +8,9 @@ from typing import NamedTuple, TypeAlias
 import numpy as np
 
 from fuzzyweb.book import RuleBook
+from fuzzyweb.data.table import counted
 from fuzzyweb.evaluation.about import scored_rows
-from fuzzyweb.evaluation.scores import Evaluate, score
+from fuzzyweb.evaluation.scores import Evaluate, metric_name, score, score_text
 from fuzzyweb.evaluation.split import Part, Split
 from fuzzyweb.learning.learner import Phase, Snapshot
 from fuzzyweb.settings import Settings
@@ -50,8 +51,8 @@ class ModelState:
     """Nothing has been learned or written, so there are no rules to show."""
     is_foreign: bool = False
     """The book was learned from other rows, so none of these was held out from it."""
-    settled_from: int | None = None
-    """The step at which a run was cut short to give this book."""
+    finishing: str | None = None
+    """Says so, if a run was cut short to give this book."""
     repeated_by: Settings | None = None
     """The settings with which a new run on the same rows comes to this state, if any do."""
 
@@ -70,6 +71,12 @@ class ModelState:
         return self.measure().score
 
     @property
+    def summary(self) -> str:
+        rules, metric = counted(len(self.numbers), "rule"), metric_name(self.book)
+        name = f"{metric} on all rows" if self.is_foreign else f"held-out {metric}"
+        return rules if self.score is None else f"{rules}, {name} {score_text(self.score, metric)}"
+
+    @property
     def is_checkpoint(self) -> bool:
         return self.step % CHECKPOINT_STEPS == 0 or self.phase == "finished"
 
@@ -82,7 +89,8 @@ class ModelState:
         if not self.settle:
             return self
         state = of_book(self.settle(keep), dataset, self.step, n_switches=len(self.switches))
-        return replace(state, settled_from=self.step)
+        said = f"The draft at step {self.step} was finished into a book: {state.summary}."
+        return replace(state, finishing=said)
 
 
 def of_snapshot(

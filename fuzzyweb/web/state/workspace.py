@@ -121,7 +121,7 @@ class Workspace:
         edited = edited.with_book(edits.applied(edit, before.book), score_seen)
         if before is present:
             return edited
-        return replace(edited, held=replace(edited.present, settled_from=present.step))
+        return replace(edited, held=replace(edited.present, finishing=before.finishing))
 
     def with_book(self, book: RuleBook, score_seen: float | None) -> "Workspace":
         old, settings = self.present, self.settings
