@@ -189,11 +189,12 @@ class Workspace:
     def _first_book(self, edit: edits.Edit) -> RuleBook:
         """A run's first draft is random, so the first edit goes into an empty book."""
         examples = self.dataset.rows.examples
-        if not isinstance(edit, edits.Write):
-            return edits.applied(edit, RuleBook.of(blank_book(examples, self.settings)))
-        book = RuleBook.of(starting_book(examples, self.settings, edit.text))
-        require_showable(book)
-        return book
+        if isinstance(edit, edits.Write):  # the text may choose the form
+            book = RuleBook.of(starting_book(examples, self.settings, edit.text))
+            require_showable(book)
+        else:
+            book = edits.applied(edit, RuleBook.of(blank_book(examples, self.settings)))
+        return replace(book, schema=self.dataset.schema)
 
     def _training_from(self, start: RuleBook | None) -> "Workspace":
         follows_paint = self.dataset.painted is not None and not self.edited
