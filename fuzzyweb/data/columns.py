@@ -2,26 +2,28 @@
 
 import re
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Literal, TypeAlias
 
 import numpy as np
 import pandas as pd
 
-from fuzzyweb.data.cells import NUMBER_BLANKS, is_date, read_number
-from fuzzyweb.data.table import Table, counted, quoted
-from fuzzyweb.data.tidying import sample_of
+from fuzzyweb.data.dates import is_date
+from fuzzyweb.data.table import Table, strays_text, uncomputed_text
 from fuzzyweb.errors import FuzzywebError
-from fuzzyweb.rules.spelling import name_text, number_text
+from fuzzyweb.rules.cells import read_number, sample_of
+from fuzzyweb.rules.schema import Kind
+from fuzzyweb.rules.spelling import number_text
+from fuzzyweb.rules.variables import label_text
 
-Kind: TypeAlias = Literal["number", "category"]
-Reason: TypeAlias = Literal["id", "constant", "date", "free text", "empty"]
+Reason: TypeAlias = Literal["id", "counter", "constant", "date", "free text", "empty"]
 
 KINDS: tuple[Kind, ...] = ("number", "category")
 
 _FEW = 20  # up to this many values, a column of codes is a grouping and not an id
 _COUNTED_ROWS = 50_000
-_SHOWN_STRAYS = 3
+_LISTED_VALUES = 200
+_SHORTEST_COUNT = 20  # fewer rows that count up are as likely a hand-made series
 
 # These match a name's words, in lower case with single spaces.
 _THING = (
@@ -35,6 +37,10 @@ _ID_NAME = re.compile(
 _COUNTER_NAME = re.compile(
     rf"{_THING}|#|n|no|nr|num|number|index|idx|key|instant|rownames|unnamed \d+|column 1"
 )
+_MEASURE_NAME = re.compile(
+    r"(.* )?(x|t|time|year|yr|quarter|month|week|day|hour|minute|second|age|dose|dosage|mg|ml|kg|"
+    r"temp|temperature|depth|height|length|distance|size|speed|level|angle|load|weight)s?( .*)?"
+)
 _DATE_NAME = re.compile(r"(.* )?(date|datetime|timestamp)( .*)?")
 _TEXT_NAME = re.compile(r"(.* )?(comments?|notes|remarks?)|note")
 _CLASS_NAME = re.compile(
@@ -47,7 +53,7 @@ class Column:
     """`kind` is how the column is read as an input, and `target_kind` as a target.
 
     `left_out` is why it is not an input by default. `distinct` counts values in up to 50,000 rows.
-    `strays` are the first of the `n_strays` words among its numbers, each with its row.
+    `values` lists them, in sorted order, if they are few enough for a person to put in order.
     """
 
     name: str
@@ -56,14 +62,14 @@ class Column:
     left_out: Reason | None
     blanks: int
     distinct: int
-    n_strays: int = 0
-    strays: tuple[tuple[int, str], ...] = ()
+    values: tuple[str, ...] = ()
+    unit: str = ""
     suspected_code: float | None = None
     notes: tuple[str, ...] = ()
 
 
 def describe(table: Table) -> tuple[Column, ...]:
-    return tuple(_describe(table, name) for name in table.frame.columns)
+    return tuple(describe_column(table, name) for name in table.frame.columns)
 
 
 def default_target(columns: Sequence[Column]) -> str:
@@ -74,45 +80,37 @@ def default_target(columns: Sequence[Column]) -> str:
     raise FuzzywebError("No column holds numbers or classes to predict: choose the target.")
 
 
-def _describe(table: Table, name: str) -> Column:
+def describe_column(table: Table, name: str) -> Column:
     filled = table.frame[name].dropna()
-    blanks = len(table.frame) - len(filled)
     counts = filled.iloc[:: len(filled) // _COUNTED_ROWS + 1].value_counts()
-    words = _words_of(name)
-    is_numbers = filled.dtype.kind in "if"
-    kind: Kind = "number" if is_numbers else "category"
+    kind: Kind = "number" if filled.dtype.kind in "if" else "category"
+    values = tuple(map(label_text, sorted(counts.index))) if len(counts) <= _LISTED_VALUES else ()
+    notes = [strays_text(name, table.strays[name])] if name in table.strays else []
+    notes += [uncomputed_text([name])] * (name in table.uncomputed)
+    blanks, unit = len(table.frame) - len(filled), table.format(name).unit
+    column = Column(name, kind, kind, None, blanks, len(counts), values, unit, notes=tuple(notes))
     if not len(filled):
-        return Column(name, kind, kind, "empty", blanks, 0)
-    # Among words a blank is a value of its own, as in a column of "yes" and nothing.
-    if len(counts) == 1 and (is_numbers or not blanks) and (filled == filled.iloc[0]).all():
-        return Column(name, kind, kind, "constant", blanks, 1)
-    if not is_numbers:
+        return replace(column, left_out="empty")
+    if len(counts) == 1 and (filled == filled.iloc[0]).all():
+        # A blank is a value of its own, as in a column of "yes" or 1 and nothing.
+        return column if blanks else replace(column, left_out="constant")
+    words = _words_of(name)
+    if kind == "category":
         reason = _text_reason(words, filled, counts)
         if reason is None and len(counts) > _FEW and all(map(str.isdigit, map(str, counts.index))):
             kind = "number"  # measurements padded with zeros, such as a bearing of 045
-        return Column(name, kind, kind, reason, blanks, len(counts))
+        return replace(column, kind=kind, target_kind=kind, left_out=reason)
 
-    values = filled.to_numpy()
-    whole = bool((values == values.round()).all())
-    reason = _number_reason(words, values, len(counts), table.frame.shape[1]) if whole else None
-    if whole and not reason and _ID_NAME.fullmatch(words) and len(counts) <= _FEW:
-        kind = "category"
-    are_classes = whole and _are_classes(words, sorted(counts.index), len(values))
-    strays = _strays(table, name)
-    code = None if reason else _suspected_code(values, len(counts))
-    notes = [note] if (note := stray_note(table, name)) else []
-    return Column(
-        name,
-        kind,
-        "category" if are_classes else kind,
-        reason,
-        blanks,
-        len(counts),
-        len(strays),
-        tuple((int(row), str(cell).strip()[:40]) for row, cell in _first(strays)),
-        code,
-        tuple(notes),
-    )
+    numbers = filled.to_numpy()
+    if all((part == part.round()).all() for part in (numbers[:50], numbers)):
+        reason = _number_reason(words, numbers, len(counts), table.frame.shape[1])
+        if reason and not (unit and reason == "counter"):
+            return replace(column, left_out=reason)
+        if _ID_NAME.fullmatch(words) and len(counts) <= _FEW:
+            column = replace(column, kind="category", target_kind="category")
+        if _are_classes(words, sorted(counts.index), len(numbers)):
+            column = replace(column, target_kind="category")
+    return replace(column, suspected_code=_suspected_code(numbers, len(counts)))
 
 
 def _words_of(name: str) -> str:
@@ -131,7 +129,9 @@ def _text_reason(words: str, filled: pd.Series, counts: pd.Series) -> Reason | N
     if all(map(read_number, sample)) and max(map(len, sample)) < 6 and not _ID_NAME.match(words):
         return None
     length = np.mean([len(str(text).split()) for text in counts.index[:1000]])
-    rarely_repeats = len(counts) > max(_FEW, counts.sum() / 2) or len(counts) == counts.sum() > 4
+    # However many values there are, they are categories if most rows share theirs with another.
+    alone = (counts == 1).sum() / counts.sum()
+    rarely_repeats = (len(counts) > _FEW and alone > 0.5) or len(counts) == counts.sum() > 4
     if rarely_repeats:
         return "free text" if length >= 2 else "id"
     sentences = length >= 5 and len(counts) > 5 and (counts == 1).mean() > 0.3
@@ -139,15 +139,23 @@ def _text_reason(words: str, filled: pd.Series, counts: pd.Series) -> Reason | N
 
 
 def _number_reason(words: str, whole: np.ndarray, distinct: int, width: int) -> Reason | None:
-    """Values alone never make an id: years, days and doses count up too. The name must agree."""
     if _DATE_NAME.fullmatch(words) and whole.min() > 10_000:
         return "date"
     all_differ = distinct == min(len(whole), _COUNTED_ROWS)
     if _ID_NAME.fullmatch(words) and (distinct > _FEW or all_differ):
         return "id"
-    if _COUNTER_NAME.fullmatch(words) and width > 2 and len(whole) > 2:
-        return "id" if (np.diff(whole) == 1).mean() >= 0.9 else None
-    return None
+    if width < 3 or len(whole) < 3:
+        return None  # the only input is never left out
+    steps = np.diff(whole) * np.sign(whole[-1] - whole[0])
+    if _COUNTER_NAME.fullmatch(words) and (steps == 1).mean() >= 0.9:
+        return "id"
+    # Record numbers go one way, by ones or by steps that are tiny beside the numbers themselves.
+    counts_on = (steps > 0).mean() >= 0.98 and (
+        (steps == 1).mean() >= 0.7 or whole.min() > 1000 * np.median(steps)
+    )
+    are_years = whole.min() >= 1700 and whole.max() <= 2100
+    is_measure = are_years or _MEASURE_NAME.fullmatch(words)
+    return "counter" if counts_on and len(whole) >= _SHORTEST_COUNT and not is_measure else None
 
 
 def _are_classes(words: str, values: list[float], n_rows: int) -> bool:
@@ -179,27 +187,3 @@ def _suspected_code(values: np.ndarray, distinct: int) -> float | None:
         if suspect:
             return float(code)
     return None
-
-
-def _strays(table: Table, name: str) -> pd.Series:
-    if table.frame[name].dtype.kind not in "if" or name not in table.written:
-        return pd.Series()
-    cells = table.written[name][table.frame[name].isna()].dropna()
-    blanks = [cell for cell in cells.unique() if str(cell).strip() in NUMBER_BLANKS]
-    return cells[~cells.isin(blanks)]
-
-
-def _first(strays: pd.Series) -> list[tuple[int, object]]:
-    return list(zip(strays.index[:_SHOWN_STRAYS], strays.iloc[:_SHOWN_STRAYS], strict=True))
-
-
-def stray_note(table: Table, name: str) -> str | None:
-    strays = _strays(table, name)
-    return strays_text(name, strays) if len(strays) else None
-
-
-def strays_text(name: str, strays: pd.Series) -> str:
-    places = ", ".join(f"{quoted(cell)} in row {row}" for row, cell in _first(strays))
-    more = f" and {len(strays) - _SHOWN_STRAYS:,} more" if len(strays) > _SHOWN_STRAYS else ""
-    count = counted(len(strays), "other value")
-    return f"{name_text(name)} holds numbers, and {count} read as blank: {places}{more}."

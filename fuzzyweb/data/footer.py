@@ -1,106 +1,115 @@
-"""Rows below the header that are not data: totals, footnotes, and repeats of the header."""
+"""Rows below the header that are not whole rows of data: totals, footnotes, repeats, misfits."""
 
 import re
+from collections.abc import Callable, Sequence
+from functools import cache
 
 import numpy as np
 import pandas as pd
 
-from fuzzyweb.data.cells import folded, is_empty, is_word, read_number
-from fuzzyweb.data.layout import Layout
-from fuzzyweb.data.table import counted, quoted
-from fuzzyweb.data.tidying import to_numbers
+from fuzzyweb.data.dialect import SPACES
+from fuzzyweb.data.grid import Grid
+from fuzzyweb.data.layout import second_table, set_apart
+from fuzzyweb.data.table import counted
 from fuzzyweb.errors import FuzzywebError
+from fuzzyweb.rules import cells
+from fuzzyweb.rules.cells import is_word, quoted, read_number
 
-_TOTAL = re.compile(r"(grand |sub-?)?(totals?|totale|totaal|sum|summe|somme|gesamt|итого|合计)\W*")
-_STATISTIC = re.compile(
-    r"(average|avg|mean|mittelwert|moyenne|median|min(imum)?|max(imum)?|sd|std?\W*(dev)?|count)\W*"
-)
+_STATISTICS = {
+    "sum": r"(grand |sub-?)?(totals?|totale|totaal|sum|summe|somme|gesamt|итого|合计)",
+    "mean": "average|avg|mean|mittelwert|moyenne",
+    "std": r"sd|std?\W*(dev)?",
+    **{name: f"{name}(imum)?" for name in ("min", "max", "median", "count")},
+}
+_REMARK = re.compile(r"[*†(\[©]|.*:(\s|$)")
 _MOST_FOOTER_ROWS = 30
 
 
-def without_footer(
-    frame: pd.DataFrame, layout: Layout, decimal: str
-) -> tuple[pd.DataFrame, list[str]]:
-    frame, notes = _without_repeats(frame, layout)
-    for _ in range(min(_MOST_FOOTER_ROWS, len(frame) - 1)):
-        if not (kind := _footer_kind(frame, layout, decimal)):
-            break
-        first = next(iter(_filled(frame, -1).values()))
-        notes.append(f"Row {frame.index[-1]} ({quoted(first)}) is {kind} and was skipped.")
-        frame = frame.iloc[:-1]
-    _refuse_second_table(frame, layout)
-    return frame, notes
-
-
-def _without_repeats(frame: pd.DataFrame, layout: Layout) -> tuple[pd.DataFrame, list[str]]:
+def without_repeats(body: pd.DataFrame, header: pd.Series, notes: list[str]) -> pd.DataFrame:
     """Files that were joined have the header again."""
-    repeats = frame
-    named = [(place, name) for place, name in enumerate(layout.header) if name and place in frame]
-    for place, name in named:
-        repeats = repeats[repeats[place] == name]
-    if not named or not len(repeats):
-        return frame, []
-    return frame.drop(repeats.index), [f"Skipped {counted(len(repeats), 'repeat')} of the header."]
+    rows = body.index
+    for place, name in header.dropna().items():
+        if not len(rows := rows[body[place].reindex(rows) == name]):
+            return body
+    notes.append(f"Skipped {counted(len(rows), 'repeat')} of the header.")
+    return body.drop(rows)
 
 
-def _refuse_second_table(frame: pd.DataFrame, layout: Layout) -> None:
-    """After an empty row, names stand in each column of numbers."""
-    starts = frame.iloc[1:-1][np.diff(frame.index[:-1]) > 1]
-    numeric = [place for place in layout.numeric if place in frame][:2]
-    for place in numeric:
-        cells = starts[place].dropna()
-        words = cells[cells.astype(str).str.match(r"[^\W\d]") & (cells.dtype.kind == "O")]
-        starts = starts.loc[[row for row, cell in words[:100].items() if is_word(cell)]]
-    if len(numeric) > 1 and len(starts) and not any(map(read_number, starts.iloc[0].dropna())):
-        raise FuzzywebError(
-            f"A second table starts at row {starts.index[0]}. Save each table by itself."
+def without_footer(
+    body: pd.DataFrame, numeric: Sequence[int], predicting: bool, notes: list[str]
+) -> pd.DataFrame:
+    """A row to be predicted may be all but blank, so then only a plain remark is a footnote."""
+
+    @cache
+    def numbers(place: int) -> pd.Series:
+        return cells.read_numbers(body[place], cells.decimal_shown(cells.sample_of(body[place])))[0]
+
+    end, is_apart = len(body), set_apart(body.index)
+    for row in range(len(body) - 1, max(0, len(body) - _MOST_FOOTER_ROWS), -1):
+        filled = body.iloc[row].dropna()
+        label, is_misplaced = filled.iloc[0], filled.index[0] in numeric and is_word(filled.iloc[0])
+        found = {p: read_number(filled[p]) for p in numeric if p in filled}
+        places = [p for p, n in found.items() if n and len(n.unit) < 5]  # not "2024 edition"
+        named = (s for s, word in _STATISTICS.items() if re.fullmatch(rf"(?i:{word})\W*", label))
+        statistic = next(named, None)
+        is_narrow = len(filled) == 1 or (is_misplaced and 2 * len(filled) <= body.shape[1])
+        is_text = body.shape[1] > 1 and is_word(label) and (is_narrow or (numeric and not places))
+        stands_out = is_apart[row] or (is_misplaced and (is_narrow or bool(statistic)))
+        if _summarises(row, places, numbers, statistic):
+            end = row
+        elif is_text or (statistic and statistic != "sum"):
+            end = row if _REMARK.match(label) or (stands_out and not predicting) else end
+        elif not statistic:
+            break
+    for number, skipped in body.iloc[end:].iterrows():
+        label = quoted(skipped.dropna().iloc[0])
+        notes.append(f"Row {number} ({label}) is a total, summary or footnote, and was skipped.")
+    for number, after in body.iloc[1 : end - 1][is_apart[1 : end - 1]].head(100).iterrows():
+        texts = after.fillna("")
+        if len(numeric) > 1 and all(map(is_word, texts[numeric])) and texts[numeric].is_unique:
+            raise second_table(int(str(number)))
+    return body.iloc[:end]
+
+
+def _summarises(
+    row: int, places: list[int], numbers: Callable[[int], pd.Series], statistic: str | None
+) -> bool:
+    """Whether the row holds the statistic that its label names, or without one, exact sums."""
+
+    def agrees(place: int) -> bool:
+        above, tolerance = numbers(place).iloc[:row], 0.01 if statistic else 1e-6
+        return bool(np.isclose(numbers(place).iloc[row], above.agg(statistic or "sum"), tolerance, 0))
+
+    if statistic:
+        return row > 1 and 2 * sum(map(agrees, places)) >= max(len(places), 1)
+    varied = (np.count_nonzero(numbers(place).iloc[:row].fillna(0)) > 2 for place in places)
+    return row > 3 and all(map(agrees, places)) and sum(varied) > 1
+
+
+def slipped_rows(body: pd.DataFrame, grid: Grid, width: int, notes: list[str]) -> tuple[int, ...]:
+    """Refuse rows that cannot be lined up with `width` names. Give those that have lost a cell."""
+    lengths, spaced = grid.lengths[body.index], grid.separator == SPACES
+    usual = int(lengths.iloc[:1000].mode().iloc[0])
+    others = f"the header has {width}" if width else f"the other rows have {usual}"
+    width = width or (usual if spaced else max(usual, lengths.iloc[0]))
+    misfits = body.iloc[:, width:].notna().any(axis=1) | ((lengths < width) & spaced)
+    if misfits.any():
+        advice = (
+            "Where spaces separate columns, write ? for a blank, and quote text that has a space."
+            if spaced
+            else "A value that contains the separator needs double quotes around it."
         )
-
-
-def _filled(frame: pd.DataFrame, position: int) -> dict:
-    row = frame.iloc[[position]].astype(object).iloc[0]
-    return {place: cell for place, cell in row.items() if not is_empty(cell)}
-
-
-def _footer_kind(frame: pd.DataFrame, layout: Layout, decimal: str) -> str | None:
-    last = _filled(frame, -1)
-    place, first = next(iter(last.items()))
-    if len(frame) > 4 and _columns_matched(frame, last, decimal, "sum") > 1:
-        return "a row of totals"
-    if not is_word(first) or (frame[place] == first).sum() > 1:
-        return None
-    label = folded(str(first))
-    if _TOTAL.fullmatch(label):
-        return "a row of totals"
-    gaps = np.diff(frame.index[-_MOST_FOOTER_ROWS:]) > 1
-    set_apart = gaps.any() and gaps.mean() < 0.4
-    out_of_place = place in layout.numeric
-    if _STATISTIC.fullmatch(label):
-        above = folded(str(frame[place].iloc[-2]))
-        in_summary = _STATISTIC.fullmatch(above) or _TOTAL.fullmatch(above)
-        if out_of_place or gaps[-1] or in_summary or _columns_matched(frame, last, decimal, "mean"):
-            return "a summary"
-    numbers = [read_number(last.get(column)) for column in layout.numeric]
-    has_numbers = any(number and len(number.unit) < 5 for number in numbers)  # not "2024 edition"
-    sentence = ":" in label or len(label.split()) > 2
-    if len(last) == 1:
-        is_note = layout.width > 1 and (out_of_place or sentence or set_apart)
-    elif has_numbers:
-        is_note = out_of_place and set_apart and len(last) <= layout.width // 2
-    else:
-        is_note = bool(layout.numeric) and (set_apart or (out_of_place and sentence))
-    return "a footnote" if is_note else None
-
-
-def _columns_matched(frame: pd.DataFrame, last: dict, decimal: str, statistic: str) -> int:
-    """In how many columns the last row is the sum or mean of those above. 0 if in one it is not."""
-    matched = 0
-    for place, cell in last.items():
-        if read_number(cell):
-            values = to_numbers(frame[place], decimal).values
-            above = values.iloc[:-1].astype(float)
-            tolerance = 0.01 if statistic == "mean" else 1e-6
-            if not np.isclose(values.iloc[-1], above.agg(statistic), tolerance, 0):
-                return 0
-            matched += (above.abs() > 0).sum() > 2
-    return int(matched)
+        row = misfits.idxmax()
+        raise FuzzywebError(f"Row {row} has {counted(lengths[row], 'cell')}, but {others}. {advice}")
+    # Many programs leave blanks off the end of a row. One that writes some has lost a cell.
+    short = body[lengths < usual]
+    if not 0 < len(short) <= len(body) // 100 + 1:
+        return ()
+    ends_blank = short.isna().to_numpy()[np.arange(len(short)), lengths[short.index] - 1]
+    slipped = short.index[ends_blank & short[body.columns[body.count() > 0][-1]].isna()]
+    if len(slipped):
+        notes.append(
+            f"Row {slipped[0]} has {lengths[slipped[0]]} cells and not {usual}, so its values may be "
+            f"in the wrong columns. Training leaves out {counted(len(slipped), 'such row')}."
+        )
+    return tuple(slipped)

@@ -1,233 +1,169 @@
-"""Where the table starts in a file: under any titles, and its header."""
+"""Where the table starts: the longest run of rows of like shape, with its header just above."""
 
+import re
 from collections import Counter
-from collections.abc import Collection, Iterable, Sequence
-from dataclasses import dataclass
-from itertools import islice, pairwise
-from statistics import median_high
-from typing import TypeAlias
+from collections.abc import Collection, Sequence
 
 import numpy as np
+import pandas as pd
 
-from fuzzyweb.data.cells import folded, is_empty, is_word, read_number, tidy
-from fuzzyweb.data.table import counted
+from fuzzyweb.data.table import ReadOptions
 from fuzzyweb.errors import FuzzywebError
-from fuzzyweb.rules.variables import label_text
+from fuzzyweb.rules.cells import is_word, read_number, tidy
+from fuzzyweb.rules.matching import match_names
 
-Row: TypeAlias = Sequence[object]
-
-_SAMPLE_ROWS = 200
-_MOST_TOP_ROWS = 100_000
-
-
-@dataclass(frozen=True)
-class Layout:
-    """`start` is the place of the first data row. `header` is empty when there is none.
-
-    `numeric` are the places of the columns of numbers, and `width` the cells that most rows fill.
-    """
-
-    start: int
-    header: tuple[str, ...]
-    numeric: tuple[int, ...]
-    width: int
-    notes: tuple[str, ...]
+_JUDGED_ROWS, _JUDGED_COLUMNS = 300, 60
+_SHORTEST_TABLE = 3
+# What stands under a name: a unit, short or spelled out, or a description.
+_UNIT = re.compile(
+    r".{1,3}|[(\[].*|\S{0,4}[%°/²³$€£]\S{0,4}|(\S+ ){3}.*|(?i:(year|month|week|day|hour|minute|"
+    r"second|degree|dollar|euro|pound|inche|mile|\w*(metre|meter|gram|litre|liter))s|per ?cent)"
+)
 
 
-def top_rows(rows: Iterable[list]) -> list[list]:
-    """The rows that the layout is judged from: up to the 200th that is not empty."""
-    top, n_filled = [], 0
-    for row in islice(rows, _MOST_TOP_ROWS):
-        filled = not all(map(is_empty, row))
-        top.append(row if filled else [])
-        if (n_filled := n_filled + filled) == _SAMPLE_ROWS:
-            break
-    return top
+class Shape:
+    """What the top rows hold, beside what the typical row does. Rows go by their places here."""
 
+    def __init__(self, cells: pd.DataFrame) -> None:
+        top = cells.iloc[:_JUDGED_ROWS].dropna(axis="columns", how="all").iloc[:, :_JUDGED_COLUMNS]
+        self.row_numbers, self.cells = top.index, top.to_numpy(object, na_value="")
+        self.filled = self.cells != ""
+        self.words = np.vectorize(is_word)(self.cells)
+        self.numbers = np.vectorize(lambda cell: bool(read_number(cell)))(self.cells)
+        typical = slice(min(len(top) // 3 + 1, len(top) - 1), None)
+        self.columns = self.filled[typical].any(axis=0)
+        self.numeric = self.numbers[typical].sum(axis=0) > self.words[typical].sum(axis=0)
+        self.numeric_places = list(top.columns[self.numeric])
+        self.fills = self.filled.sum(axis=1)
+        self.wide = 2 * self.fills > np.median(self.fills[typical])
+        self.n_words = self.words[:, self.numeric].sum(axis=1)
+        self.n_numbers = self.numbers[:, self.numeric].sum(axis=1)
+        self.wordy = self.n_words >= np.clip(self.n_numbers, 1, 2)
+        self.set_apart = set_apart(top.index)
 
-def find_layout(rows: Sequence[Row], header: bool | None, known: Collection[str] = ()) -> Layout:
-    """`header` is the user's word on whether there is one. `known` are names to expect in it."""
-    filled = [place for place, row in enumerate(rows) if _fill(row)]
-    if not filled:
-        raise FuzzywebError("The file is empty.")
-    body = [rows[place] for place in filled[len(filled) // 3 + 1 :] or filled]
-    numeric, width = _number_columns(body), median_high(map(_fill, body))
-    places = _below_titles(rows, filled, numeric, width)
+    def names(self, row: int) -> set[str]:
+        """The row's cells that could name the table's columns."""
+        return {cell for cell in self.cells[row, self.columns] if cell and cell[-1] != ":"}
 
-    # Group names, the header and units are the run of rows that have no numbers.
-    run = 1
-    while run < min(3, len(places) - 1) and _is_label_row(rows[places[run]], numeric, body):
-        run += 1
-    top = max(places[:run], key=lambda place: _header_merit(rows[place], known))
-    below = [rows[place] for place in places[run:]]
-    if header is None:
-        header = _names_known(rows[top], known) or _is_header(rows[top], below, numeric, known)
-    if not header:
-        note = "No header was found, so the columns are numbered."
-        return Layout(places[0], (), tuple(numeric), width, (*_skipped(filled, places[0]), note))
-
-    notes = _skipped(filled, top)
-    for place in places[:run]:
-        if place > top:
-            notes.append(f"Row {place + 1}, under the header, has no numbers and was skipped.")
-    names = _names(rows[top], rows[top - 1] if top and _fill(rows[top - 1]) > 1 else ())
-    return Layout(places[run - 1] + 1, names, tuple(numeric), width, tuple(notes))
-
-
-def _names(row: Row, groups: Row) -> tuple[str, ...]:
-    """A row of group names above the header fills its gaps, and tells apart names used twice."""
-    own, above = (
-        ["" if is_empty(cell) else tidy(label_text(cell)) for cell in cells]
-        for cells in (row, [*groups, *[""] * len(row)])
-    )
-    names, group, uses = [], "", Counter(own)
-    for name, heading in zip(own, above, strict=False):
-        group = heading or group
-        names.append(f"{group} {name}".strip() if name and uses[name] > 1 else name or heading)
-    return tuple(names)
-
-
-def _fill(row: Row) -> int:
-    return sum(not is_empty(cell) for cell in row)
-
-
-def _cells(row: Row, columns: Collection[int]) -> list[object]:
-    return [row[column] for column in columns if column < len(row) and not is_empty(row[column])]
-
-
-def _number_columns(body: Sequence[Row]) -> list[int]:
-    lead: Counter[int] = Counter()
-    for row in body[-30:]:
-        for column, cell in enumerate(row):
-            if not is_empty(cell):
-                lead[column] += 1 if read_number(cell) else -is_word(cell)
-    return [column for column, numbers in lead.items() if numbers > 0]
-
-
-def _is_wordy(row: Row, numeric: Collection[int]) -> bool:
-    cells = _cells(row, numeric)
-    return any(map(is_word, cells)) and not any(map(read_number, cells))
-
-
-def _below_titles(
-    rows: Sequence[Row], filled: list[int], numeric: list[int], usual_fill: int
-) -> list[int]:
-    """The filled rows from the top of the table on."""
-
-    def is_title(place: int, next_place: int) -> bool:
-        row, fill = rows[place], _fill(rows[place])
-        return fill == 1 and is_word(row[0]) and (_fill(rows[next_place]) > 1 or usual_fill > 1)
-
-    def is_full_header(place: int) -> bool:
-        wordy = _is_wordy(rows[place], numeric) if numeric else True
-        return wordy and _fill(rows[place]) >= usual_fill
-
-    # Export details: narrow rows above a full header, or any block that an empty row sets apart.
-    for order, (above, place) in enumerate(pairwise(filled[: len(filled) // 2 + 2]), start=1):
-        if not is_full_header(place) or list(rows[place]) == list(rows[filled[0]]):
-            continue
-        widest = max(_fill(rows[earlier]) for earlier in filled[:order])
-        narrow = widest < usual_fill and widest <= max(2, usual_fill // 2)
-        set_apart = place > above + 1 and len(numeric) > 0 and widest <= 2 and usual_fill > 1
-        if narrow or (set_apart and not _is_data_block(rows, filled[1:order], numeric)):
-            return filled[order:]
-    for order, (place, next_place) in enumerate(pairwise(filled)):
-        if not is_title(place, next_place):
-            return filled[order:]
-    return filled[-1:]
-
-
-def _is_data_block(rows: Sequence[Row], places: list[int], numeric: list[int]) -> bool:
-    return bool(places) and not any(is_word(c) for p in places for c in _cells(rows[p], numeric))
-
-
-def _is_label_row(row: Row, numeric: list[int], body: Sequence[Row]) -> bool:
-    """A row of names or units, as against a data row whose only number is a stray word."""
-    others = [other for other in body if list(other) != list(row)]
-    return _is_wordy(row, numeric) and not _recurring(row, others)
-
-
-def _recurring(row: Row, others: Sequence[Row]) -> int:
-    """How many of the row's words appear again in their own column."""
-    return sum(
-        is_word(cell) and any(column < len(other) and other[column] == cell for other in others)
-        for column, cell in enumerate(row)
-    )
-
-
-def _header_merit(row: Row, known: Collection[str]) -> tuple[bool, int]:
-    return _names_known(row, known), len({str(cell) for cell in row if is_word(cell)})
-
-
-def _names_known(row: Row, known: Collection[str]) -> bool:
-    names = {folded(label_text(cell)) for cell in row if not is_empty(cell)}
-    return 2 * len(names & {folded(name) for name in known}) > min(len(names), len(known))
-
-
-def _is_header(row: Row, below: Sequence[Row], numeric: list[int], known: Collection[str]) -> bool:
-    others = [other for other in below if list(other) != list(row)]
-    if not numeric:
+    def recurring(self, row: int) -> int:
+        """How many of the row's words come again in their own column, other than in its copies."""
+        same = self.cells == self.cells[row]
+        is_copy = same.all(axis=1)
         # Joined files repeat their header, but not as often as a row of data may be repeated.
-        rarely_repeated = len(below) - len(others) <= 1 + len(below) // 10
-        return (
-            rarely_repeated
-            and 2 * _recurring(row, others) < _fill(row)
-            and not (known and not below)
-        )
-    cells = _cells(row, numeric)
-    n_words, values = sum(map(is_word, cells)), _values(cells)
-    if n_words > 1 or (n_words and (len(values) < 2 or not others)):
-        return True
-    if not others:
-        return False
-    # A name may carry a number, as "1st" does, or be one, as years and wavelengths are.
-    if _units(cells) - {unit for other in others[:30] for unit in _units(_cells(other, numeric))}:
-        return True
-    if _counts_up(values, bool(n_words)) and not _counts_up(_values(_cells(others[0], numeric))):
-        return True
-    # One word among numbers is a slip in a row of data, if the numbers are like those below.
-    below_values = [value for other in others[:30] for value in _values(_cells(other, numeric))]
-    largest = max(map(abs, below_values), default=0)
-    return bool(n_words) and min(map(abs, values)) > largest
+        others = same[~is_copy] if is_copy.sum() <= 2 + len(same) // 10 else same
+        return int((others.any(axis=0) & self.words[row]).sum())
+
+    def is_units(self, row: int) -> bool:
+        words = self.cells[row, self.words[row] & self.numeric]
+        return not self.n_numbers[row] and 2 * len([*filter(_UNIT.fullmatch, words)]) > len(words)
+
+    def opens_block(self, row: int) -> bool:
+        """Whether the row is surely a header, and neither units nor data with slips in it."""
+        if not self.wordy[row] or (self.cells[:row] == self.cells[row]).all(axis=1).any():
+            return False
+        if self.set_apart[row]:
+            return bool(self.wide[row])
+        is_whole = len(self.names(row)) == self.columns.sum() and not self.recurring(row)
+        is_near_top = (self.wide & ~self.wordy)[:row].sum() < _SHORTEST_TABLE
+        all_words = self.n_words[row] > 1 and not self.n_numbers[row]
+        return bool(is_whole and is_near_top and all_words and not self.is_units(row))
+
+    def has_numbers_for_names(self, row: int) -> bool:
+        """As years, wavelengths and the likes of 1st are: unlike the numbers below them."""
+        read = [[*filter(None, map(read_number, r[self.numeric]))] for r in self.cells[row:][:30]]
+        values, *below = ([number.value(None) for number in numbers] for numbers in read)
+        if not values or not below or not self.wide[row]:
+            return False
+        counts_up = _counts_up(values) and not _counts_up(below[0])
+        if self.filled[:row, np.flatnonzero(self.filled[row])[-1]].any():
+            return counts_up and len(values) > 2 and 1900 <= values[0] <= 2100
+        units = {n.unit for n in read[0]} - {n.unit for numbers in read[1:] for n in numbers}
+        largest = max((abs(value) for others in below for value in others), default=0)
+        stand_out = min(map(abs, values)) > largest or (len(values) > 3 and min(np.diff(values)) > 0)
+        return bool(counts_up or any(units) or (self.n_words[row] and stand_out))
 
 
-def _units(cells: Row) -> set[str]:
-    return {number.unit for number in map(read_number, cells) if number}
+def set_apart(row_numbers: pd.Index) -> np.ndarray:
+    """The rows that follow an empty one, unless most do."""
+    gaps = np.diff(row_numbers, prepend=row_numbers[0]) > 1
+    return gaps & (gaps.sum() < max(3, 0.4 * len(gaps)))
 
 
-def _values(cells: Row) -> list[float]:
-    return [n.with_point or n.with_comma or 0.0 for n in map(read_number, cells) if n]
+def find_top(shape: Shape, options: ReadOptions, known: Collection[str]) -> tuple[int | None, int]:
+    """The numbers of the header's row, if there is one, and of the first row of data."""
+    rows = range(len(shape.cells))
+    is_title = ~shape.wide | ((shape.fills == 1) & (shape.columns.sum() > 1))
+    first = int(np.argmin(is_title & shape.words.any(axis=1) & (shape.n_numbers == 0)))
+    if options.header is False:
+        return None, shape.row_numbers[first]
+    header = 0 if options.header_row else _header(shape, first, known)
+    if header is None and not options.header:
+        return None, shape.row_numbers[first]
+    header = first if header is None else header
+    is_data = (shape.numbers.any(axis=1) & (shape.fills > 2) & ~shape.wordy)[:header]
+    if is_data.sum() >= _SHORTEST_TABLE:
+        raise second_table(shape.row_numbers[header])
+    last = header
+    while last + 2 in rows and shape.is_units(last + 1) and not shape.recurring(last + 1):
+        last += 1
+    return shape.row_numbers[header], shape.row_numbers[last] + 1
 
 
-def _counts_up(values: list[float], beside_a_name: bool = False) -> bool:
+def _header(shape: Shape, first: int, known: Collection[str]) -> int | None:
+    """Of the rows that could be names, the one that best covers the columns of the longest run."""
+    rows = range(len(shape.cells))
+    for row in rows[:30] if known else ():
+        names = set(shape.cells[row, shape.filled[row]])
+        if 2 * len(match_names(known, names)) > min(len(names), len(known)):
+            return row
+    if not shape.numeric.any():
+        is_data = 2 * shape.recurring(first) >= shape.fills[first] or (known and len(rows) == 1)
+        return None if is_data else first
+    opens = np.array([shape.opens_block(row) for row in rows])
+    runs, alike = opens.cumsum(), shape.wide & ~shape.wordy
+    start = int(np.argmax(alike & (runs == np.bincount(runs, alike).argmax())))
+
+    def merit(row: int) -> tuple[int, int, int]:
+        beyond = int((shape.filled[row] & ~shape.columns).sum())
+        return len(shape.names(row)), -beyond, row if opens[row] or not shape.wordy[row] else -row
+
+    worded = [row for row in rows[first : start + 1] if shape.wordy[row]]
+    numbered = [row for row in rows[start : start + 3] if shape.has_numbers_for_names(row)]
+    wide = [r for r in (*worded, *numbered) if 2 * shape.fills[r] >= shape.columns.sum() or r < start]
+    return max(wide, key=merit, default=None)
+
+
+def _counts_up(values: list[float]) -> bool:
+    """In even steps, from where a count, a year or a wavelength would start."""
     steps = np.diff(values)
-    if not len(steps) or steps.min() <= 0:
-        return False
-    if beside_a_name and len(values) > 3:
-        return True
-    if not np.allclose(steps, steps[0]):
+    if not len(steps) or steps.min() <= 0 or not np.allclose(steps, steps[0]):
         return False
     if len(values) == 2:
         return bool(steps[0] == 1 and 1900 <= values[0] <= 2100)
     return bool((steps[0] == 1 and values[0] in (0, 1)) or values[0] >= 100)
 
 
-def _skipped(filled: list[int], top: int) -> list[str]:
-    count = filled.index(top)
-    return [f"Skipped {counted(count, 'row')} above the table."] if count else []
+def second_table(row: int) -> FuzzywebError:
+    return FuzzywebError(f"A second table starts at row {row}. Save each table by itself.")
 
 
-def column_names(header: Sequence[str], places: Sequence[int]) -> list[str]:
-    """A name for the column at each place: numbered where it has none, and never used twice."""
-    given = [header[place] if place < len(header) else "" for place in places]
-    taken, names, used = set(given), [], set()
-    for number, name in enumerate(given, start=1):
-        if not name or name in used:
-            stem, name, copy = name or f"column_{number}", name or f"column_{number}", 1
-            while name in taken:
-                copy += 1
-                name = f"{stem}_{copy}"
-        taken.add(name)
-        used.add(name)
-        names.append(name)
+def header_names(cells: pd.DataFrame, row: int) -> list[str]:
+    """A row of group names above the header fills its gaps, and tells apart names used twice."""
+    above, own = cells.reindex([row - 1, row]).to_numpy(object, na_value="")
+    names, group, uses = [], "", Counter(own)
+    for name, heading in zip(own, above if sum(above != "") > 1 else [""] * len(own), strict=True):
+        group = heading or group
+        names.append(tidy(f"{group} {name}" if name and uses[name] > 1 else name or heading))
     return names
+
+
+def distinct_names(given: Sequence[str]) -> list[str]:
+    """Numbered where a column has no name, and never used twice."""
+    taken, names = set(given), dict[str, None]()
+    for number, name in enumerate(given, start=1):
+        if not name or name in names:
+            stem, name, copy = name or f"column_{number}", name or f"column_{number}", 1
+            while name in taken or name in names:
+                name = f"{stem}_{(copy := copy + 1)}"
+        names[name] = None
+    return list(names)

@@ -1,123 +1,95 @@
-"""A table's columns, read in the vocabulary of a rule book that was trained on another."""
+"""A table's columns, read through the schema of a rule book that was trained on another."""
 
-import re
-from collections import Counter
-from collections.abc import Callable, Hashable, Sequence
-from dataclasses import dataclass, field
-
-import msgspec
 import pandas as pd
 
-from fuzzyweb.data.cells import BLANKS, folded, read_number, tidy
-from fuzzyweb.data.columns import strays_text
-from fuzzyweb.data.table import Table, counted, listed, quoted
-from fuzzyweb.data.tidying import to_numbers
+from fuzzyweb.data.table import Table, listed, strays_text, uncomputed_text
 from fuzzyweb.errors import FuzzywebError
-from fuzzyweb.rules.spelling import name_text
+from fuzzyweb.rules.matching import match_names
+from fuzzyweb.rules.schema import not_numbers, require_columns, unseen_cells, unseen_text
 from fuzzyweb.rules.system import FuzzySystem
-from fuzzyweb.rules.variables import CategoryInput, label_text
+from fuzzyweb.rules.variables import (
+    BLANK,
+    CategoryInput,
+    ClassTarget,
+    NumberInput,
+    NumberTarget,
+    label_text,
+)
 
 
-@dataclass(frozen=True)
-class TrainingFile:
-    """What it takes to read another file as the training file was read. It is saved in `about`."""
-
-    columns: tuple[str, ...] = ()
-    target_codes: dict[str, tuple[float, ...]] = field(default_factory=dict)
+def columns_for(book: FuzzySystem, table: Table) -> dict[str, str]:
+    """The table's name for each of the book's columns and targets that it has."""
+    return match_names([*book.columns, *(t.name for t in book.targets)], table.frame.columns)
 
 
-def training_file(book: FuzzySystem) -> TrainingFile:
-    try:
-        return msgspec.convert(book.about.get("file", {}), TrainingFile)
-    except msgspec.ValidationError:  # a model file may hold anything under `about`
-        return TrainingFile()
-
-
-def inputs_for(book: FuzzySystem, table: Table) -> tuple[pd.DataFrame, list[str]]:
-    """The book's inputs that the table has, and notes. The book says what kind each one is."""
-    used = {variable.name for variable in book.used_inputs}
-    found = _find_columns(table, [*book.columns, *(target.name for target in book.targets)])
-    if missing := [name for name in book.input_names if name in used and name not in found]:
-        raise FuzzywebError(f"The rules need a column that is missing: {listed(missing)}.")
-    columns, notes = {}, []
+def inputs_for(book: FuzzySystem, table: Table, notes: list[str]) -> pd.DataFrame:
+    """The book's inputs that the table has, in the book's own units and spellings."""
+    used, found = {variable.name for variable in book.used_inputs}, columns_for(book, table)
+    require_columns(book.input_names, found, used)
+    columns = {}
     for variable in book.inputs:
         if (name := found.get(variable.name)) is None:
             continue
-        written = table.as_written(name)
+        strict = variable.name in used
         if isinstance(variable, CategoryInput):
-            words = columns[variable.name] = _spelled(written, variable.categories, table.decimal)
-            unseen = words[~words.isin(variable.categories)].dropna()
-            if len(unseen) and variable.name in used:
-                notes.append(
-                    f"{name_text(name)} has a value that training never met in "
-                    f"{counted(len(unseen), 'row')}: {quoted(unseen.iloc[0])} in row "
-                    f"{unseen.index[0]} is the first."
-                )
-            continue
-        numbers = to_numbers(written, table.decimal)
-        columns[variable.name] = numbers.values
-        if numbers.stray.any() and variable.name in used:
-            strays = written[numbers.stray]
-            if len(strays) > numbers.values.count():
-                raise FuzzywebError(
-                    f"{name_text(name)} must hold numbers, "
-                    f"but row {strays.index[0]} has {quoted(strays.iloc[0])}."
-                )
-            notes.append(strays_text(name, strays))
-    return pd.DataFrame(columns, table.frame.index, copy=False), notes
+            columns[variable.name] = _words(book, table, name, variable, strict, notes)
+        else:
+            columns[variable.name] = _numbers(book, table, name, variable, strict, notes)
+    return pd.DataFrame(columns, table.frame.index, copy=False)
 
 
-def targets_for(book: FuzzySystem, table: Table) -> pd.DataFrame:
-    names = [target.name for target in book.targets]
-    found = _find_columns(table, [*book.columns, *names])
-    if missing := [name for name in names if name not in found]:
+def targets_for(book: FuzzySystem, table: Table, notes: list[str]) -> pd.DataFrame:
+    found, columns = columns_for(book, table), {}
+    if missing := [target.name for target in book.targets if target.name not in found]:
         raise FuzzywebError(f"The table has no column for the target {listed(missing)}.")
-    if target := book.class_target:
-        words = _spelled(table.as_written(found[target.name]), target.class_names, table.decimal)
-        labels = dict(zip(target.class_names, target.classes, strict=True))
-        known = words.astype(object).map(lambda word: labels.get(word, word))
-        return known.to_frame(target.name)
-    return pd.DataFrame(
-        {name: to_numbers(table.as_written(found[name]), table.decimal).values for name in names}
-    )
+    for target in book.targets:
+        name = found[target.name]
+        if isinstance(target, ClassTarget):
+            classes = CategoryInput(target.name, target.class_names)
+            words = _words(book, table, name, classes, True, notes).astype(object)
+            labels = dict(zip(target.class_names, target.classes, strict=True))
+            columns[target.name] = words.map({w: labels.get(w, w) for w in words.dropna().unique()})
+        else:
+            columns[target.name] = _numbers(book, table, name, target, True, notes)
+    return pd.DataFrame(columns)
 
 
-def _find_columns(table: Table, wanted: Sequence[str]) -> dict[str, str]:
-    """The table's name for each one wanted: the same, or the only one with the same words."""
-    names = list(table.frame.columns)
-    found = {name: name for name in set(wanted) & set(names)}
-    spare = _by_key([name for name in names if name not in found], _name_key)
-    rest = _by_key([name for name in dict.fromkeys(wanted) if name not in found], _name_key)
-    return found | {name: spare[key] for key, name in rest.items() if key in spare}
+def _numbers(
+    book: FuzzySystem,
+    table: Table,
+    name: str,
+    variable: NumberInput | NumberTarget,
+    strict: bool,
+    notes: list[str],
+) -> pd.Series:
+    """A few stray words are read as blank, as they are in training."""
+    if strict and name in table.uncomputed:
+        raise FuzzywebError(uncomputed_text([name]))
+    decimal = table.format(name).decimal or "."
+    values, _, strays = book.schema.numbers(table.as_written(name), variable, strict, decimal)
+    if strict and len(strays):
+        if len(strays) > values.count():
+            raise not_numbers(strays)
+        notes.append(strays_text(name, strays))
+    return values
 
 
-def _by_key(words: Sequence[str], key: Callable[[str], Hashable]) -> dict[Hashable, str]:
-    """Each word that shares its key with no other."""
-    keys = [key(word) for word in words]
-    uses = Counter(keys)
-    return {k: word for k, word in zip(keys, words, strict=True) if k and uses[k] == 1}
-
-
-def _name_key(name: str) -> str:
-    return re.sub(r"[\s_]+", "", folded(name))
-
-
-def _spelled(written: pd.Series, known: Sequence[str], decimal: str) -> pd.Series:
-    """Each cell as the known word that it stands for, or else as it is."""
-    by_fold, by_value = _by_key(known, folded), _by_key(known, lambda word: _value(word, "."))
-
-    def spell(cell: object) -> str | None:
-        text = tidy(label_text(cell))
-        if text in known or text in BLANKS:
-            return text if text and text in known else None
-        # A spreadsheet saves the code 007 as 7, and pandas saves 4 as 4.0 beside a blank.
-        return by_fold.get(folded(text)) or by_value.get(_value(cell, decimal)) or text
-
-    places, cells = pd.factorize(written)
-    words = pd.array([*map(spell, cells.tolist()), None], dtype="str").take(places)
-    return pd.Series(words, written.index)
-
-
-def _value(cell: object, decimal: str) -> tuple[float | None, str] | None:
-    number = read_number(cell)
-    return (number.value(number.decimal or decimal), number.unit) if number else None
+def _words(
+    book: FuzzySystem,
+    table: Table,
+    name: str,
+    variable: CategoryInput,
+    strict: bool,
+    notes: list[str],
+) -> pd.Series:
+    """Each cell as the category that it stands for, or else as it is."""
+    if strict and name in table.uncomputed:
+        raise FuzzywebError(uncomputed_text([name]))
+    written = table.as_written(name)
+    codes = book.schema.codes(written, variable, strict, table.format(name).decimal)
+    known = pd.array([None if c == BLANK else c for c in variable.categories], dtype="str")
+    words = pd.Series(known.take(codes, allow_fill=True), written.index)
+    if len(unseen := unseen_cells(written, codes)):
+        words[unseen.index] = unseen.map(label_text)
+        notes += [unseen_text(unseen)] * strict
+    return words

@@ -6,10 +6,11 @@ from dataclasses import dataclass
 
 import pandas as pd
 
-from fuzzyweb.data.cells import read_number
-from fuzzyweb.data.layout import column_names
+from fuzzyweb.data.layout import distinct_names
 from fuzzyweb.data.matching import inputs_for
 from fuzzyweb.data.table import Table, counted
+from fuzzyweb.rules.cells import read_number
+from fuzzyweb.rules.doubts import doubts
 from fuzzyweb.rules.spelling import number_text
 from fuzzyweb.rules.system import FuzzySystem
 from fuzzyweb.rules.variables import label_text
@@ -17,17 +18,21 @@ from fuzzyweb.rules.variables import label_text
 _FORMULA_OPENINGS = ("=", "+", "-", "@", "\t", "\r", "＝", "＋", "－", "＠")
 # Where the list separator is a semicolon or a tab, a cell is cut there, whatever its quotes.
 _LATER_FORMULA = re.compile(r'(?<=[;\t\n])(?=[ "]*(?:[=@]|[-+][^;\t\n]{0,99}[(|]))')
+_MAYBE_FORMULA = r"[=+@\t\r＝＋－＠]|-[^0-9]|-[0-9.]*[^0-9.]"
 _BLOCK_CELLS = 50_000  # other threads get a turn between blocks
 
 
 @dataclass(frozen=True)
 class Predictions:
-    """The table's own columns, then the prediction, any probabilities, and `uncovered`."""
+    """The table's own columns, then the prediction, any probabilities, `uncovered` and `doubts`."""
 
     frame: pd.DataFrame
     notes: tuple[str, ...]
 
-    def csv_blocks(self) -> Iterator[str]:
+    def csv_blocks(self, bom: bool = False) -> Iterator[str]:
+        """Excel reads accents only after a byte-order mark, which would upset a pipe's reader."""
+        if bom:
+            yield "\ufeff"
         header = [_inert(name) for name in self.frame.columns]
         step = _BLOCK_CELLS // len(header) + 1
         for start in range(0, len(self.frame), step):
@@ -37,28 +42,33 @@ class Predictions:
 
 
 def predict_table(book: FuzzySystem, table: Table) -> Predictions:
-    inputs, notes = inputs_for(book, table)
-    encoded = book.encode(inputs)
-    outputs, uncovered = book.evaluate(encoded), book.flags(encoded)
+    """A row for each of the table's, in order."""
+    notes = [*table.notes]
+    inputs = inputs_for(book, table, notes)
+    encoded = book.schema.encode(inputs, book.inputs)
+    outputs = book.evaluate(encoded)
     if book.class_target:
         names = [f"predicted_{book.class_target.name}"]
         names += [f"probability_{name}" for name in book.output_names]
         added = [book.decide(outputs), *outputs.T]
     else:
         names, added = [f"predicted_{name}" for name in book.output_names], [*outputs.T]
-    if uncovered.any():
-        notes.append(f"No rule covers {counted(int(uncovered.sum()), 'row')}: see `uncovered`.")
+    reasons = doubts(book, inputs, encoded)
+    slipped = [*table.slipped_rows]
+    reasons[slipped] = (reasons[slipped] + "; it has lost a cell").str.removeprefix("; ")
+    if count := int((reasons != "").sum()):
+        notes.append(f"The prediction is doubtful in {counted(count, 'row')}: see `doubts`.")
 
-    own = [_own_cells(table, name).to_numpy() for name in table.frame.columns]
-    names = [*table.frame.columns, *names, "uncovered"]
-    columns = zip(column_names(names, range(len(names))), [*own, *added, uncovered], strict=True)
-    return Predictions(pd.DataFrame(dict(columns), copy=False), (*table.notes, *notes))
+    own = [_own_cells(table, name).array for name in table.frame.columns]
+    names = distinct_names([*table.frame.columns, *names, "uncovered", "doubts"])
+    columns = zip(names, [*own, *added, book.flags(encoded), reasons.array], strict=True)
+    return Predictions(pd.DataFrame(dict(columns), copy=False), tuple(notes))
 
 
 def _own_cells(table: Table, name: str) -> pd.Series:
     """As they were written, but for decimal commas: the predictions have points."""
-    values, written = table.frame[name], table.as_written(name)
-    if table.decimal == "," and name in table.written and values.dtype.kind in "if":
+    values, written, format = table.frame[name], table.as_written(name), table.format(name)
+    if format.kind == "number" and format.decimal == "," and not format.unit:
         return values.astype(object).where(values.notna(), written)
     return written
 
@@ -68,6 +78,8 @@ def _cells(column: pd.Series) -> pd.Series:
         return column
     if column.dtype.kind == "f":
         return column.map(number_text, na_action="ignore")
+    if column.dtype == "str" and not column.str.contains(_MAYBE_FORMULA).any():
+        return column
     return column.map({cell: _inert(label_text(cell)) for cell in column.dropna().unique()})
 
 

@@ -1,28 +1,34 @@
-"""Read a table as people save it. The file's content decides its format, not its name."""
+"""Read a table as people save it: split it into cells, find the table, and type each column."""
 
-import re
 import warnings
+from dataclasses import replace
 from os import PathLike
 from pathlib import Path
-from typing import BinaryIO, TypeAlias
 
 import pandas as pd
 
-from fuzzyweb.data.cells import folded, is_empty, is_word
-from fuzzyweb.data.columns import stray_note
-from fuzzyweb.data.delimited import TextSource, check_lengths
-from fuzzyweb.data.footer import without_footer
-from fuzzyweb.data.layout import Layout, column_names, find_layout
-from fuzzyweb.data.matching import training_file
-from fuzzyweb.data.table import NO_LIMITS, Limits, Table, quoted
-from fuzzyweb.data.tidying import numbers_if_meant, sample_of, settle_decimal, to_words
-from fuzzyweb.data.workbook import WorkbookSource, is_workbook
+from fuzzyweb.data import footer, tidying
+from fuzzyweb.data.formats import Source, bytes_of, grid_from, is_parquet, parquet_frame
+from fuzzyweb.data.grid import Grid
+from fuzzyweb.data.layout import Shape, distinct_names, find_top, header_names
+from fuzzyweb.data.table import (
+    NO_LIMITS,
+    Limits,
+    ReadOptions,
+    Table,
+    counted,
+    listed,
+    strays_text,
+    uncomputed_text,
+)
 from fuzzyweb.errors import FuzzywebError
+from fuzzyweb.rules.cells import decimal_shown, sample_of
+from fuzzyweb.rules.matching import match_names
+from fuzzyweb.rules.schema import ColumnFormat
 from fuzzyweb.rules.spelling import name_text
 from fuzzyweb.rules.system import FuzzySystem
-from fuzzyweb.rules.variables import CategoryInput
 
-Source: TypeAlias = str | PathLike[str] | bytes | BinaryIO
+_TOP_ROWS = 30
 
 
 def read_table(
@@ -30,178 +36,154 @@ def read_table(
     *,
     sheet: str | None = None,
     header: bool | None = None,
+    header_row: int | None = None,
     decimal: str | None = None,
     encoding: str | None = None,
 ) -> pd.DataFrame:
-    """A CSV, TSV, space-separated, xlsx or xls file, with each column as numbers or as text.
+    """A text, gzipped, Parquet, xlsx or xls file, with each column as numbers or as text.
 
     `source` is a path, bytes or a binary file. The options are found from the file unless given.
     `attrs["notes"]` lists what was skipped or assumed. A stray word among numbers is read as
     blank, with a warning that gives its place.
     """
-    table = load_table(source, sheet=sheet, header=header, decimal=decimal, encoding=encoding)
-    strays = [note for name in table.written if (note := stray_note(table, name))]
-    for note in strays:
+    table = load_table(source, ReadOptions(sheet, header, header_row, encoding, decimal))
+    losses = [strays_text(name, strays) for name, strays in table.strays.items()]
+    losses += [uncomputed_text(table.uncomputed)] if table.uncomputed else []
+    for note in losses:
         warnings.warn(note, stacklevel=2)
     frame = table.frame.reset_index(drop=True)
-    frame.attrs["notes"] = [*table.notes, *strays]
+    frame.attrs["notes"] = [*table.notes, *losses]
     return frame
 
 
 def load_table(
     source: Source,
+    options: ReadOptions | None = None,
     *,
     name: str | None = None,
-    sheet: str | None = None,
-    header: bool | None = None,
-    decimal: str | None = None,
-    encoding: str | None = None,
     limits: Limits = NO_LIMITS,
     book: FuzzySystem | None = None,
 ) -> Table:
-    """With `book`, the file is read as the one that the book was trained on."""
-    if decimal not in (None, ".", ","):
-        raise FuzzywebError(f"The decimal mark must be '.' or ',', not {quoted(decimal)}.")
+    """With `book`, the file is read for prediction, and as the book's training file was."""
+    options, data = options or ReadOptions(), bytes_of(source, limits)
     name = name or (Path(source).name if isinstance(source, str | PathLike) else "table")
-    cells = _cells_of(_bytes_of(source, limits), sheet, encoding, limits)
-    layout = find_layout(cells.sample, header, _known_names(book))
-    top = cells.sample[layout.start :]
-    used = {place for row in top for place, cell in enumerate(row) if not is_empty(cell)}
-    limits.check(columns=len(used))
-    names = _header_of(layout, top, book)
-    body = cells.body(layout, decimal, _text_places(names, book))
-
-    frame = _without_rows_of_spaces(body.frame)
-    if not len(frame):
+    known = [*book.schema.columns, *book.columns, *(t.name for t in book.targets)] if book else []
+    if is_parquet(data):
+        frame = parquet_frame(data, limits)
+        frame = frame.set_axis(distinct_names([*map(str, frame.columns)]), axis="columns")
+        table, separator, native = Table(frame, options=ReadOptions(header=True)), None, set()
+    else:
+        grid = grid_from(data, options, limits, [*set(known)])
+        table, native = _table_in(grid, options, book, [*set(known)])
+        separator = grid.separator
+        del grid
+    if not len(table.frame):
         raise FuzzywebError("The table has no rows of data.")
-    frame, footer_notes = without_footer(frame, layout, body.decimal or ".")
-    slipped, length_notes = frame.index[:0], list[str]()
-    if body.lengths is not None:
-        slipped, length_notes = check_lengths(frame, body.lengths, len(names), cells.separator)
-    named = {place for place, name in enumerate(names) if name}
-    places = [p for p in range(frame.shape[1]) if p in named or frame[p].notna().any()]
-    limits.check(columns=len(places))
-    frame = frame[places].set_axis(column_names(names, places), axis="columns")
+    limits.check(rows=len(table.frame), columns=table.frame.shape[1], cells=table.frame.size)
+    return _typed(replace(table, name=name), options.decimal, separator, native, book)
 
-    texts = [name for name, dtype in frame.dtypes.items() if dtype.kind not in "if"]
-    samples = {str(name): sample_of(frame[name]) for name in texts}
-    decimal = body.decimal or settle_decimal(samples, cells.separator)
-    frame, written, tidying_notes = _tidied(frame, decimal)
-    layout_notes = layout.notes if layout.header or not names else ()
-    return Table(
-        frame,
-        name,
-        (*cells.notes, *layout_notes, *footer_notes, *length_notes, *tidying_notes),
-        written,
-        has_header=bool(layout.header),
-        decimal=decimal,
-        sheet=cells.sheet,
-        sheets=cells.sheets,
-        slipped_rows=tuple(slipped),
+
+def _table_in(
+    grid: Grid, options: ReadOptions, book: FuzzySystem | None, known: list[str]
+) -> tuple[Table, set[str]]:
+    """The table with its cells still as text, and the names of its columns of native numbers."""
+    cells, notes = grid.cells, []
+    if grid.encoding and not options.encoding and not grid.encoding.lower().startswith("utf"):
+        notes.append(f"The text was read as {grid.encoding}. If letters look wrong, choose another.")
+    if options.sheet is None and (others := [name for name in grid.sheets if name != grid.sheet]):
+        notes.append(f"Read the sheet {name_text(str(grid.sheet))}. The others: {listed(others)}.")
+    if options.header_row is not None and options.header_row not in cells.index:
+        raise FuzzywebError(f"Row {options.header_row} cannot be the header: it has no cells.")
+    shape = Shape(cells.loc[options.header_row :])
+    header, start = find_top(shape, options, known)
+    if n_above := len(cells.loc[: (header or start) - 1]):
+        notes.append(f"Skipped {counted(n_above, 'row')} above the table.")
+    body, names = cells.loc[start:], []
+    if header:
+        names = header_names(cells, header)[: grid.lengths[header]]
+        for row in cells.loc[header + 1 : start - 1].index:
+            notes.append(f"Row {row}, under the header, has no numbers and was skipped.")
+        body = footer.without_repeats(body, cells.loc[header], notes)
+    elif not book:
+        notes.append("No header was found, so the columns are numbered.")
+    if not len(body):
+        return Table(body), set()
+
+    rows = body.index
+    body = footer.without_footer(body, shape.numeric_places, bool(book), notes)
+    widths = grid.lengths[body.index[:200]]
+    if book and not header:
+        names = _training_names(book, widths.max(), body.dropna(axis="columns", how="all"))
+    elif names and (widths == len(names) + 1).all() and body[len(names)].count():
+        names = ["", *names] if body[0].head(200).is_unique else names  # R names no row names
+    slipped = footer.slipped_rows(body, grid, len(names), notes)
+    named = dict(enumerate(names))
+    places = [p for p, column in body.items() if named.get(p) or column.count()]
+    if book:
+        # A row of bare separators is a row to predict, unless it pads the file or precedes a footer.
+        lengths = grid.lengths.loc[start : body.index[-1] if len(body) < len(rows) else None]
+        is_row = (lengths > 1) | ((len(places) == 1) & (lengths.index < body.index[-1]))
+        blank = lengths.index[is_row].difference(cells.index)
+        is_padded = (blank > body.index[-1]).sum() > len(body)
+        body = body.reindex(body.index.union(blank[blank < body.index[-1]] if is_padded else blank))
+    columns = dict(zip(places, distinct_names([named.get(p, "") for p in places]), strict=True))
+    top = cells.head(_TOP_ROWS)
+    table = Table(
+        body[places].rename(columns=columns),
+        notes=tuple(notes),
+        options=ReadOptions(grid.sheet, bool(header), header and int(header), grid.encoding),
+        sheets=grid.sheets,
+        top_rows=tuple(zip(top.index, top.to_numpy(object, na_value="").tolist(), strict=True)),
+        slipped_rows=slipped,
+        uncomputed=tuple(columns[p] for p in places if p in grid.uncomputed),
     )
+    return table, {columns[place] for place in places if place in grid.native}
 
 
-def _bytes_of(source: Source, limits: Limits) -> bytes:
-    try:
-        if isinstance(source, str | PathLike):
-            limits.check(file_bytes=Path(source).stat().st_size)
-            source = Path(source).read_bytes()
-        data = source if isinstance(source, bytes) else source.read()
-    except OSError as error:
-        raise FuzzywebError(f"Cannot read {source!s}: {error.strerror}.") from error
-    limits.check(file_bytes=len(data))
-    return data.encode() if isinstance(data, str) else data
-
-
-def _cells_of(
-    data: bytes, sheet: str | None, encoding: str | None, limits: Limits
-) -> TextSource | WorkbookSource:
-    if sheet is not None and not is_workbook(data):
-        raise FuzzywebError("The file is not a workbook, so it has no sheets.")
-    cells = (
-        WorkbookSource(data, sheet, limits)
-        if is_workbook(data)
-        else TextSource(data, encoding, limits)
-    )
-    # A spreadsheet that expects another separator puts each whole line of a CSV in one cell.
-    lines = [str(row[0]) if len(row) == 1 else "" for row in cells.sample if row]
-    if len(lines) > 1 and is_word(lines[0]) and all(re.search("[,;\t]", line) for line in lines):
-        text = "".join(f"{row[0] or ''}\n" if row else "\n" for row in cells.rows())
-        return TextSource(text.encode(), "utf-8", limits)
-    return cells
-
-
-def _known_names(book: FuzzySystem | None) -> list[str]:
-    if not book:
-        return []
-    return [
-        *{*training_file(book).columns, *book.columns, *(target.name for target in book.targets)}
-    ]
-
-
-def _header_of(layout: Layout, top: list, book: FuzzySystem | None) -> tuple[str, ...]:
-    """The name at each place. Without a header, a book gives the order of its training file."""
-    widths = [len(row) for row in top if row]
-    if layout.header or not book or not widths:
-        # R leaves the column of row names out of the header.
-        one_short = layout.header and set(widths) == {len(layout.header) + 1}
-        row_names = [row[0] for row in top if row and not is_empty(row[-1])]
-        if one_short and len(set(row_names)) == len(widths):
-            return ("", *layout.header)
-        return layout.header
+def _training_names(book: FuzzySystem, width: int, filled: pd.DataFrame) -> list[str]:
+    """A file without a header has the training file's columns, with or without the targets."""
     targets = [target.name for target in book.targets]
-    whole = training_file(book).columns or [*book.columns, *targets]
-    orders = (whole, [name for name in whole if name not in targets], book.columns)
-    filled = max(p + 1 for row in top for p, cell in enumerate(row) if not is_empty(cell))
-    for width in (max(widths), filled):
-        for order in orders:
-            if len(order) == width:
-                return tuple(order)
+    whole = book.schema.columns or [*book.columns, *targets]
+    orders = (book.columns, [name for name in whole if name not in targets], whole)
+    by_width = {len(order): list(order) for order in orders}
+    if names := by_width.get(width) or by_width.get(int(filled.columns[-1]) + 1):
+        return names
     raise FuzzywebError(
-        f"The file has no header, and its {max(widths)} columns are not the {len(whole)} of the "
+        f"The file has no header, and its {width} columns are not the {len(whole)} of the "
         "training table, with or without the target. Add a row of column names."
     )
 
 
-def _text_places(names: tuple[str, ...], book: FuzzySystem | None) -> set[int]:
-    """A book's text inputs stay text, even where this file has only the likes of 1.10 in them."""
-    texts = {folded(v.name) for v in (book.inputs if book else ()) if isinstance(v, CategoryInput)}
-    return {place for place, name in enumerate(names) if folded(name) in texts}
-
-
-def _without_rows_of_spaces(frame: pd.DataFrame) -> pd.DataFrame:
-    spaces = frame.select_dtypes(exclude="number")
-    spaces = spaces[frame.select_dtypes("number").isna().all(axis=1)]
-    for place in spaces.columns:
-        spaces = spaces.loc[[is_empty(cell) for cell in spaces[place]]]
-    return frame.drop(spaces.index) if len(spaces) else frame
-
-
-def _tidied(frame: pd.DataFrame, decimal: str) -> tuple[pd.DataFrame, dict, list[str]]:
-    columns, written, notes = {}, {}, []
-    for name, column in frame.items():
-        label = name_text(str(name))
-        if column.dtype.kind in "if":
-            columns[name] = _whole_if_possible(column)
+def _typed(
+    table: Table, given: str | None, separator: str | None, native: set, book: FuzzySystem | None
+) -> Table:
+    """A column's decimal mark is the one given, or its own, or the file's, or the book's."""
+    frame, notes = table.frame, [*table.notes]
+    samples = {str(n): sample_of(c) for n, c in frame.items() if c.dtype == "str" and n not in native}
+    shown = {name: given or decimal_shown(sample) for name, sample in samples.items()}
+    in_file = max((".", ","), key=[*shown.values()].count) if any(shown.values()) else None
+    formats = book.schema.formats if book else {}
+    trained = {own: formats[n].decimal for n, own in match_names(formats, frame.columns).items()}
+    columns, read, written, strays = {}, {}, {}, {}
+    for name in frame.columns.tolist():
+        column, decimal = frame.pop(name), shown.get(name)
+        if name in samples and not (decimal := decimal or in_file):
+            decimal = tidying.assumed_decimal(name, samples[name], separator, trained.get(name))
+        if column.dtype != "str":
+            columns[name] = tidying.whole_if_possible(column.astype(float))
             continue
-        written[name] = column
-        if numbers := numbers_if_meant(column, decimal):
-            columns[name] = _whole_if_possible(numbers.values)
-            if numbers.unit:
-                notes.append(f"{label} was read as numbers, without the {quoted(numbers.unit)}.")
+        numbers = tidying.numbers_if_meant(column, decimal, notes)
+        if book or not numbers or numbers.units or len(numbers.strays):
+            written[name] = column
+        if not numbers:
+            columns[name] = tidying.to_words(column, notes)
+            read[name] = ColumnFormat("category", decimal=decimal)
             continue
-        columns[name], merged = to_words(column)
-        if merged:
-            pairs = ", ".join(f"{quoted(rare)} as {quoted(usual)}" for rare, usual in merged[:3])
-            notes.append(f"In {label}, read {pairs}{', and more' * (len(merged) > 3)}.")
-    return pd.DataFrame(columns, copy=False), written, notes
-
-
-def _whole_if_possible(column: pd.Series) -> pd.Series:
-    """So that a column's type does not depend on the format, or on an empty row."""
-    values = column.to_numpy()
-    if values.dtype.kind == "f" and all(
-        (abs(part) < 2**53).all() and (part == part.round()).all() for part in (values[:50], values)
-    ):
-        return column.astype("int64")
-    return column
+        columns[name] = tidying.whole_if_possible(numbers.values)
+        read[name] = ColumnFormat("number", next(iter(numbers.units), ""), decimal)
+        strays |= {name: numbers.strays} if len(numbers.strays) else {}
+    marks = [format.decimal for format in read.values()]
+    options = replace(table.options, decimal=given or max(".,", key=marks.count))
+    frame = pd.DataFrame(columns, copy=False)
+    changes = {"formats": read, "written": written, "strays": strays}
+    return replace(table, frame=frame, notes=tuple(notes), options=options, **changes)  # type: ignore[arg-type]

@@ -1,4 +1,4 @@
-"""A table as it was read, and the limits on its size."""
+"""A table as it was read, the options for reading it, and the limits on its size."""
 
 import sys
 from collections.abc import Iterable, Mapping
@@ -7,6 +7,8 @@ from dataclasses import dataclass, field
 import pandas as pd
 
 from fuzzyweb.errors import FuzzywebError
+from fuzzyweb.rules.cells import quoted
+from fuzzyweb.rules.schema import ColumnFormat, format_of
 from fuzzyweb.rules.spelling import name_text
 
 _UNLIMITED = sys.maxsize
@@ -14,7 +16,7 @@ _UNLIMITED = sys.maxsize
 
 @dataclass(frozen=True)
 class Limits:
-    """`cells` counts empty ones too. `unpacked_bytes` is a workbook's size once unzipped."""
+    """`cells` counts empty ones too. `unpacked_bytes` is for workbooks and Parquet files."""
 
     file_bytes: int = _UNLIMITED
     rows: int = _UNLIMITED
@@ -23,8 +25,17 @@ class Limits:
     unpacked_bytes: int = _UNLIMITED
 
     def check(
-        self, *, file_bytes: int = 0, rows: int = 0, columns: int = 0, cells: int = 0
+        self,
+        *,
+        file_bytes: int = 0,
+        rows: int = 0,
+        columns: int = 0,
+        cells: int = 0,
+        unpacked_bytes: int = 0,
     ) -> None:
+        if unpacked_bytes > self.unpacked_bytes:
+            most = self.unpacked_bytes // 2**20
+            raise FuzzywebError(f"The file unpacks to more than the limit of {most:,} MB.")
         if file_bytes > self.file_bytes:
             raise FuzzywebError(f"The file is past the limit of {self.file_bytes // 2**20:,} MB.")
         for size, limit, unit in (
@@ -47,23 +58,52 @@ PAGE_LIMITS = Limits(
 
 
 @dataclass(frozen=True)
+class ReadOptions:
+    """How to read a file. What is None is found from the file. `header_row` counts from 1."""
+
+    sheet: str | None = None
+    header: bool | None = None
+    header_row: int | None = None
+    encoding: str | None = None
+    decimal: str | None = None
+
+    def __post_init__(self) -> None:
+        if self.decimal not in (None, ".", ","):
+            raise FuzzywebError(f"The decimal mark must be '.' or ',', not {quoted(self.decimal)}.")
+        if self.header_row is not None and self.header is False:
+            raise FuzzywebError("A table without a header cannot have a header row.")
+
+
+class AmbiguousDecimalError(FuzzywebError):
+    """Nothing in a file shows whether 1,234 is about one or about a thousand."""
+
+
+@dataclass(frozen=True)
 class Table:
     """Each column of `frame` holds numbers or text. Its index is the row's number in the file.
 
-    `written` has the cells of each column that tidying changed, as they stood in the file.
-    `notes` say what was skipped or assumed. `sheets` is empty unless the file is a workbook.
+    `notes` say what was skipped or assumed, and `options` are those in force, guessed or given.
+    `written` has the cells, as they stood in the file, of each column that is not plain numbers.
+    `strays` has the words that were read as blank in each column of numbers.
+    `top_rows` are the first rows with their numbers, those above the table among them.
     `slipped_rows` have lost a cell, so their values may stand in the wrong columns.
+    `uncomputed` names the columns of formulas that have no values.
     """
 
     frame: pd.DataFrame
     name: str = "table"
     notes: tuple[str, ...] = ()
+    options: ReadOptions = ReadOptions()
+    formats: Mapping[str, ColumnFormat] = field(default_factory=dict)
     written: Mapping[str, pd.Series] = field(default_factory=dict)
-    has_header: bool = True
-    decimal: str = "."
-    sheet: str | None = None
+    strays: Mapping[str, pd.Series] = field(default_factory=dict)
     sheets: tuple[str, ...] = ()
+    top_rows: tuple[tuple[int, list[str]], ...] = ()
     slipped_rows: tuple[int, ...] = ()
+    uncomputed: tuple[str, ...] = ()
+
+    def format(self, name: str) -> ColumnFormat:
+        return self.formats.get(name) or format_of(self.frame[name])
 
     def as_written(self, name: str) -> pd.Series:
         return self.written.get(name, self.frame[name])
@@ -86,7 +126,15 @@ def listed(names: Iterable[str], most: int = 12) -> str:
     return ", ".join(spelled[:most]) + more
 
 
-def quoted(cell: object) -> str:
-    """A cell for a message: short, on one line and free of control characters."""
-    text = str(cell).strip()
-    return repr(text if len(text) <= 40 else f"{text[:39]}…")
+def strays_text(name: str, strays: pd.Series) -> str:
+    places = ", ".join(f"{quoted(cell)} in row {row}" for row, cell in strays.head(3).items())
+    more = f" and {len(strays) - 3:,} more" if len(strays) > 3 else ""
+    count = counted(len(strays), "other value")
+    return f"{name_text(name)} holds numbers, and {count} read as blank: {places}{more}."
+
+
+def uncomputed_text(names: Iterable[str]) -> str:
+    return (
+        f"{listed(names)} holds formulas without values. Open the workbook in a spreadsheet "
+        "program and save it again, so that they are calculated."
+    )

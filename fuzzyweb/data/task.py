@@ -1,41 +1,37 @@
-"""What to learn from a table: the user's choices, and the columns that follow from them."""
+"""What to learn from a table: the columns that follow from a person's choices."""
 
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
+from typing import Literal
 
+import numpy as np
 import pandas as pd
 
-from fuzzyweb.data.columns import KINDS, Column, Kind, default_target, describe, strays_text
-from fuzzyweb.data.matching import TrainingFile, inputs_for, targets_for, training_file
-from fuzzyweb.data.table import Table, counted, listed
-from fuzzyweb.data.tidying import to_numbers, to_words
+from fuzzyweb.data.choices import Choices, SplitMethod, left_out_notes, respelled, roles
+from fuzzyweb.data.columns import Column, describe, describe_column
+from fuzzyweb.data.dates import moments
+from fuzzyweb.data.matching import columns_for, inputs_for, targets_for
+from fuzzyweb.data.table import Table, counted, listed, strays_text, uncomputed_text
+from fuzzyweb.data.tidying import to_words
 from fuzzyweb.errors import FuzzywebError
-from fuzzyweb.learning.examples import MOST_CATEGORIES
-from fuzzyweb.rules.checks import require_distinct, require_finite
-from fuzzyweb.rules.spelling import find_name, name_text, nearest_name, number_text
+from fuzzyweb.rules.cells import quoted, read_numbers
+from fuzzyweb.rules.checks import require_distinct
+from fuzzyweb.rules.matching import distinct_texts, match_values
+from fuzzyweb.rules.schema import ColumnFormat, Kind, Schema, not_numbers, unseen_cells
+from fuzzyweb.rules.spelling import name_text, number_text
 from fuzzyweb.rules.system import FuzzySystem
-from fuzzyweb.rules.variables import NumberInput
+from fuzzyweb.rules.variables import CategoryInput, NumberInput
 
-_LEFT_OUT_AS = {"id": "ids", "date": "dates or times"}
-
-
-@dataclass(frozen=True)
-class Choices:
-    """By default the last column is the target, and every other that is fit to be one an input."""
-
-    targets: Sequence[str] = ()
-    inputs: Sequence[str] | None = None
-    kinds: Mapping[str, Kind] = field(default_factory=dict)
-    missing_codes: Mapping[str, Sequence[float]] = field(default_factory=dict)
-    excluded: Sequence[str] = ()
+__all__ = ["Choices", "Task", "prepare", "task_for_book"]
 
 
 @dataclass(frozen=True)
 class Task:
     """The rows that have a target, indexed by their numbers in the file.
 
-    `notes` tell all that was done to the table.
+    `notes` tell all that was done to the table. `weights`, `dates` and `groups` are named for
+    their columns. Dates can be sorted, and may be blank.
     """
 
     inputs: pd.DataFrame
@@ -44,138 +40,205 @@ class Task:
     missing_codes: Mapping[str, Sequence[float]]
     notes: tuple[str, ...]
     source: str
-    file: TrainingFile
+    schema: Schema = field(default_factory=Schema)
+    weights: pd.Series | None = None
+    class_weight: Literal["balanced"] | None = None
+    split: SplitMethod = "auto"
+    dates: pd.Series | None = None
+    groups: pd.Series | None = None
 
 
 def prepare(
     table: Table, choices: Choices | None = None, columns: Sequence[Column] | None = None
 ) -> Task:
     """`columns` is `describe(table)`, for a caller that already has it."""
-    described = {column.name: column for column in columns or describe(table)}
-    choices = _resolved(choices or Choices(), described)
-    assert choices.inputs is not None
-    notes = [*table.notes]
-
-    kinds = {name: described[name].kind for name in choices.inputs}
-    for name in choices.targets:
-        alone = len(choices.targets) == 1
-        kinds[name] = described[name].target_kind if alone else described[name].kind
-    guessed = {name for name in choices.targets if name not in choices.kinds}
+    columns, choices = columns or describe(table), respelled(choices or Choices(), table)
+    described, notes = {column.name: column for column in columns}, [*table.notes]
+    targets, inputs = roles(choices, table, columns)
+    kinds = {name: described[name].kind for name in (*inputs, *targets)}
+    kinds |= {targets[0]: described[targets[0]].target_kind} if len(targets) == 1 else {}
     kinds |= {name: kind for name, kind in choices.kinds.items() if name in kinds}
-    classes = [name for name in choices.targets if kinds[name] == "category"]
-    if classes and len(choices.targets) > 1:
+    classes = [name for name in targets if kinds[name] == "category"]
+    if classes and len(targets) > 1:
         raise FuzzywebError(
             f"Several targets must all be numbers, but {listed(classes)} holds classes."
         )
 
-    values, codes = {}, {}
+    values, codes, formats = {}, {}, {}
     for name, kind in kinds.items():
-        is_target = name in choices.targets
-        values[name] = _as_kind(table, described[name], kind, is_target, notes)
+        named = tuple(map(float, choices.missing_codes.get(name, ())))
+        values[name] = _as_kind(table, described[name], kind, name in targets, named, notes)
+        if name in choices.orders and name in inputs and kind == "category":
+            values[name] = _in_order(values[name], choices.orders[name])
         if values[name].dtype.kind in "if":
-            codes[name] = tuple(choices.missing_codes.get(name, ()))
-            if is_target and name in guessed and kind == "category":
+            codes[name] = named
+            if name in classes and name not in choices.kinds:
                 notes.append(f"The numbers in {name_text(name)} are taken as classes.")
-        elif not is_target and described[name].distinct > MOST_CATEGORIES:
-            most = MOST_CATEGORIES
-            notes.append(f"Rules can name only the {most} commonest values of {name_text(name)}.")
+        formats[name] = _format(table, described[name], kind, named)
     notes += _code_notes(values, codes, described)
-    notes += _left_out_notes([c for c in described.values() if c.name not in kinds])
+    accounted = {*kinds, choices.weight, choices.group}
+    notes += left_out_notes([column for column in columns if column.name not in accounted])
+    notes += [uncomputed_text(table.uncomputed)] if table.uncomputed else []
+    task = Task(
+        pd.DataFrame({name: values[name] for name in inputs}, copy=False),
+        pd.DataFrame({name: values[name] for name in targets}),
+        bool(classes),
+        {name: named for name, named in codes.items() if named},
+        tuple(notes),
+        table.name,
+        Schema(tuple(table.frame.columns), formats),
+    )
+    return _with_rows_chosen(task, table, choices, columns)
 
-    inputs = pd.DataFrame({name: values[name] for name in choices.inputs}, copy=False)
-    targets = pd.DataFrame({name: values[name] for name in choices.targets})
-    named_codes = {name: named for name, named in codes.items() if named}
-    return _task(table, inputs, targets, bool(classes), named_codes, notes)
 
-
-def task_for_book(table: Table, book: FuzzySystem) -> Task:
-    """The task that `book` was made for, on this table."""
-    inputs, notes = inputs_for(book, table)
+def task_for_book(table: Table, book: FuzzySystem, choices: Choices | None = None) -> Task:
+    """The task that `book` was made for, on this table. Choices that contradict it are refused."""
+    choices, notes = respelled(choices or Choices(), table), [*table.notes]
+    inputs, targets = inputs_for(book, table, notes), targets_for(book, table, notes)
+    found = columns_for(book, table)
+    _require_agreement(book, choices, found)
     codes = {v.name: v.missing_codes for v in book.inputs if isinstance(v, NumberInput)}
-    codes |= training_file(book).target_codes
-    targets = targets_for(book, table)
-    return _task(table, inputs, targets, bool(book.class_target), codes, [*table.notes, *notes])
+    codes |= {name: book.schema.format(name).missing_codes for name in targets.columns}
+    for frame in (inputs, targets):
+        for name in frame.columns:
+            if named := choices.missing_codes.get(found[name]):
+                frame[name] = _without_codes(frame[name], tuple(map(float, named)))
+    classify = bool(book.class_target)
+    task = Task(inputs, targets, classify, codes, tuple(notes), table.name, book.schema)
+    others = table.frame.columns.difference(list(found.values()), sort=False)
+    return _with_rows_chosen(task, table, choices, [describe_column(table, n) for n in others])
 
 
-def _task(
-    table: Table,
-    inputs: pd.DataFrame,
-    targets: pd.DataFrame,
-    classify: bool,
-    codes: Mapping[str, Sequence[float]],
-    notes: list[str],
+def _require_agreement(book: FuzzySystem, choices: Choices, found: Mapping[str, str]) -> None:
+    targets = [found[target.name] for target in book.targets]
+    used = [found[variable.name] for variable in book.used_inputs]
+    dropped = {*choices.excluded, choices.weight, choices.group}
+    if choices.inputs is not None:
+        dropped |= set(used) - set(choices.inputs)
+    kinds = dict.fromkeys(targets, "category" if book.class_target else "number")
+    orders = {}
+    for variable in (variable for variable in book.inputs if variable.name in found):
+        is_category = isinstance(variable, CategoryInput)
+        kinds[found[variable.name]] = "category" if is_category else "number"
+        orders[found[variable.name]] = list(variable.order)
+    other_targets = set(choices.targets) - set(targets)
+    conflicts = {
+        f"predict {listed(targets)}, not": sorted(other_targets),
+        "need the column": [name for name in used if name in dropped],
+        "have no input": [name for name in choices.inputs or () if name not in found.values()],
+        "have another kind for": [n for n, k in choices.kinds.items() if kinds.get(n, k) != k],
+        "have another order for": [n for n, o in choices.orders.items() if orders.get(n) != [*o]],
+    }
+    for conflict, names in conflicts.items():
+        if names:
+            raise FuzzywebError(
+                f"These rules {conflict} {listed(names)}. Undo that choice, or learn new rules."
+            )
+
+
+def _with_rows_chosen(
+    task: Task, table: Table, choices: Choices, columns: Sequence[Column]
 ) -> Task:
-    targets = targets.mask(targets.isin({name: codes.get(name, ()) for name in targets.columns}))
-    if slipped := list(table.slipped_rows):
-        inputs, targets = inputs.drop(slipped), targets.drop(slipped)
-    complete = targets.notna().all(axis=1)
-    if not complete.any():
+    """Only the rows that are whole and have a target, each with its weight, date and group."""
+    if choices.class_weight and not task.classify:
+        raise FuzzywebError("Class weights need a target of classes, but this one holds numbers.")
+    codes = {name: task.missing_codes.get(name, ()) for name in task.targets.columns}
+    targets, notes = task.targets.mask(task.targets.isin(codes)), [*task.notes]
+    blank = targets.isna().any(axis=1)
+    if blank.all():
         raise FuzzywebError(f"No row has a value for the target {listed(targets.columns)}.")
-    if not complete.all():
-        blanks = counted(int((~complete).sum()), "row")
-        notes.append(f"Left out {blanks} without a target, the first at row {complete.idxmin()}.")
-        inputs, targets = inputs[complete], targets[complete]
+    if blank.any():
+        count = counted(int(blank.sum()), "row")
+        notes.append(f"Left out {count} without a target, the first at row {blank.idxmax()}.")
+    kept = ~blank & ~blank.index.isin(table.slipped_rows)
+    targets = targets[kept]
     first = targets.iloc[:, 0]
-    if classify and first.dtype.kind == "f" and (first.abs() < 2**53).all():
+    if task.classify and first.dtype.kind == "f" and (first.abs() < 2**53).all():
         targets = targets.astype("int64") if (first == first.round()).all() else targets
-    target_codes = {name: tuple(codes[name]) for name in targets.columns if name in codes}
-    file = TrainingFile(tuple(table.frame.columns), target_codes)
-    return Task(inputs, targets, classify, codes, tuple(notes), table.name, file)
+    dated = [choices.date] if choices.date else [c.name for c in columns if c.left_out == "date"]
+    dates = moments([table.frame[name][kept] for name in dated])
+    if choices.date and dates is None:
+        raise FuzzywebError(f"{name_text(choices.date)} holds neither dates nor numbers.")
+    return replace(
+        task,
+        inputs=task.inputs if kept.all() else task.inputs[kept],
+        targets=targets,
+        notes=tuple(notes),
+        weights=_weights(table, choices.weight, kept) if choices.weight else None,
+        class_weight=choices.class_weight,
+        split=choices.split,
+        dates=dates,
+        groups=table.frame[choices.group][kept] if choices.group else None,
+    )
 
 
-def _resolved(choices: Choices, described: Mapping[str, Column]) -> Choices:
-    """The choices in the table's own spelling, with the defaults filled in."""
-    names = list(described)
-
-    def column(wanted: str) -> str:
-        place = find_name(wanted, names)
-        if place is None:
-            nearest = name_text(nearest_name(wanted, names))
-            raise FuzzywebError(f"There is no column {name_text(wanted)}. Did you mean {nearest}?")
-        return names[place]
-
-    kinds = {column(name): kind for name, kind in choices.kinds.items()}
-    if not all(kind in KINDS for kind in kinds.values()):
-        raise FuzzywebError(f"A column's kind must be {' or '.join(KINDS)}.")
-    codes: dict[str, list[float]] = {}
-    for name, given in choices.missing_codes.items():
-        codes[column(name)] = sorted({*codes.get(column(name), ()), *map(float, given)})
-    require_finite("A missing-value code", *(code for each in codes.values() for code in each))
-    chosen = None if choices.inputs is None else {column(name) for name in choices.inputs}
-    excluded = {column(name) for name in choices.excluded}
-    free = [c for c in described.values() if c.name not in excluded.union(chosen or ())]
-    targets = [*map(column, choices.targets)] or [default_target(free)]
-    require_distinct("The target", targets)
-    if chosen is None:
-        chosen = {c.name for c in free if not c.left_out or c.name in kinds} - set(targets)
-    chosen -= excluded
-    if both := chosen & set(targets):
-        raise FuzzywebError(f"{listed(sorted(both))} cannot be both a target and an input.")
-    if not chosen:
-        unfit = _left_out_notes([c for c in free if c.name not in targets and c.left_out])
-        only = f"There is no input to predict {listed(targets)} from."
-        raise FuzzywebError(" ".join([only, *unfit]))
-    return Choices(targets, [name for name in names if name in chosen], kinds, codes)
+def _weights(table: Table, name: str, kept: pd.Series) -> pd.Series:
+    weights = table.frame[name][kept]
+    if weights.dtype.kind not in "if":
+        raise not_numbers(weights.dropna())
+    if len(unfit := weights[~(weights >= 0)]):
+        held = "is blank" if pd.isna(unfit.iloc[0]) else f"has {number_text(unfit.iloc[0])}"
+        raise FuzzywebError(
+            f"A weight must be zero or more, but row {unfit.index[0]} of {name_text(name)} {held}."
+        )
+    if not weights.any():
+        raise FuzzywebError(f"Every weight in {name_text(name)} is zero.")
+    return weights.astype(float)
 
 
 def _as_kind(
-    table: Table, column: Column, kind: Kind, is_target: bool, notes: list[str]
+    table: Table,
+    column: Column,
+    kind: Kind,
+    is_target: bool,
+    codes: Sequence[float],
+    notes: list[str],
 ) -> pd.Series:
-    values = table.frame[column.name]
+    name, values = column.name, table.frame[column.name]
     if values.dtype.kind in "if":
         # Classes that are numbers stay numbers, so that predictions are numbers too.
-        if kind == "number" or (is_target and not (column.n_strays and column.kind == "number")):
+        has_words = name in table.strays and column.kind == "number"
+        if kind == "number" or (is_target and not has_words):
             notes += column.notes
             return values
-        return to_words(table.as_written(column.name) if column.n_strays else values)[0]
+        places, texts = distinct_texts(table.as_written(name))
+        words = pd.Series(pd.array(texts, dtype="str").take(places), values.index, name=name)
+        return _without_codes(to_words(words, notes), codes)
     if kind == "category":
-        return values
-    numbers = to_numbers(values, table.decimal)
-    if not numbers.values.count():
-        raise FuzzywebError(f"{name_text(column.name)} holds no numbers.")
-    if numbers.stray.any():
-        notes.append(strays_text(column.name, values[numbers.stray]))
-    return numbers.values
+        return _without_codes(values, codes)
+    numbers, units, strays = read_numbers(values, table.format(name).decimal)
+    if not numbers.count():
+        raise FuzzywebError(f"{name_text(name)} holds no numbers.")
+    if len(units) > 1:
+        mixed = " and ".join(map(quoted, [*units][:2]))
+        raise FuzzywebError(f"{name_text(name)} mixes {mixed}. Convert it to one unit first.")
+    notes += [strays_text(name, strays)] if len(strays) else []
+    return numbers
+
+
+def _without_codes(column: pd.Series, codes: Sequence[float]) -> pd.Series:
+    return column.mask(match_values(column, [*map(number_text, codes)]) >= 0) if codes else column
+
+
+def _in_order(words: pd.Series, order: Sequence[str]) -> pd.Series:
+    """The order may have values that the table lacks, but must have all that it holds."""
+    name, order = name_text(str(words.name)), [value.strip() for value in order if value.strip()]
+    require_distinct(f"In the order of {name}, the value", order)
+    places = match_values(words, order)
+    if len(unplaced := unseen_cells(words, places)):
+        raise FuzzywebError(f"The order of {name} leaves out {listed(unplaced.unique())}.")
+    own = dict(zip(*np.unique(places, return_index=True), strict=True))
+    spelled = [words.iloc[own[p]] if p in own else value for p, value in enumerate(order)]
+    ordered = pd.Categorical.from_codes(places, pd.Index(spelled), ordered=True)
+    return pd.Series(ordered, words.index, name=words.name)
+
+
+def _format(table: Table, column: Column, kind: Kind, codes: tuple[float, ...]) -> ColumnFormat:
+    format = replace(table.format(column.name), kind=kind, missing_codes=codes)
+    if kind == "category" and table.frame[column.name].dtype.kind in "if":
+        return replace(format, labels="number", unit="")
+    is_boolean = {value.casefold() for value in column.values} == {"true", "false"}
+    return replace(format, labels="boolean") if is_boolean else format
 
 
 def _code_notes(
@@ -199,13 +262,3 @@ def _code_notes(
             "It is used as a real value unless you name it as a missing-value code."
         )
     return notes
-
-
-def _left_out_notes(columns: Sequence[Column]) -> list[str]:
-    groups = defaultdict(list)
-    for column in columns:
-        reason = column.left_out
-        groups[f"as {_LEFT_OUT_AS.get(reason, reason)}" if reason else "by choice"].append(
-            column.name
-        )
-    return [f"Left out {why}: {listed(names, most=50)}." for why, names in groups.items()]

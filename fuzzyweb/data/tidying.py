@@ -1,177 +1,108 @@
-"""From a column as written to a column of numbers, or of words spelled one way."""
+"""Each column of text, typed as a whole: as numbers, or as words spelled one way."""
 
-from collections import Counter, defaultdict
-from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
+import re
+from collections import Counter
+from os.path import commonprefix
 
 import numpy as np
 import pandas as pd
 
-from fuzzyweb.data.cells import (
-    BLANKS,
-    NUMBER_BLANKS,
-    Number,
-    folded,
-    is_code,
-    is_word,
-    read_number,
-    tidy,
-)
-from fuzzyweb.data.table import quoted
-from fuzzyweb.errors import FuzzywebError
-from fuzzyweb.rules.checks import LARGEST
+from fuzzyweb.data.table import AmbiguousDecimalError
+from fuzzyweb.rules import cells
+from fuzzyweb.rules.cells import BLANKS, Numbers, is_word, quoted, read_number
+from fuzzyweb.rules.schema import ambiguity_text
 from fuzzyweb.rules.spelling import name_text
-from fuzzyweb.rules.variables import label_text
 
-_SAMPLE_CELLS = 1000
-_BLOCK_CELLS = 50_000  # other threads get a turn between blocks
 _MOST_TIDIED_WORDS = 20_000  # past this a column is ids or free text, and not worth the time
-_SWAP_MARKS = str.maketrans(",.", ".,")
+_FEW_NUMBERS = 10
 _MULTIPLIERS = frozenset({"k", "K", "M", "B", "bn", "mn", "%", "‰"})
+_PADDED = re.compile(r"0[0-9]+|[0-9]{16,}")  # digits that a number would not keep
+_REGION = re.compile(r"(?!NO)[A-Z]{2}|EMEA|APAC|LATAM")
 
 
-class AmbiguousDecimalError(FuzzywebError):
-    """Nothing in a file shows whether 1,234 is about one or about a thousand."""
-
-
-@dataclass(frozen=True)
-class Numbers:
-    """`values` is NaN where a cell is blank or `stray`. `unit` stood beside the numbers."""
-
-    values: pd.Series
-    stray: pd.Series
-    unit: str
-
-
-def sample_of(column: pd.Series) -> list:
-    """Filled cells from all down the column."""
-    filled = column.dropna()
-    return filled.iloc[:: len(filled) // _SAMPLE_CELLS + 1].tolist()
-
-
-def decimal_shown(cells: Iterable[object]) -> str | None:
-    """The decimal mark that most cells prove, as 0.5 and 1.234,5 do and 1.234 does not."""
-    votes = Counter(number.decimal for number in map(read_number, cells) if number)
-    if votes["."] == votes[","] == 0:
-        return None
-    return "," if votes[","] > votes["."] else "."
-
-
-def settle_decimal(samples: dict[str, list], separator: str | None) -> str:
-    """The decimal mark of a table whose columns have these cells."""
-    if shown := decimal_shown(cell for cells in samples.values() for cell in cells):
-        return shown
-    for name, cells in samples.items():
-        numbers = [(cell, number) for cell in cells if (number := read_number(cell))]
-        unclear = next((cell for cell, number in numbers if number.ambiguous), None)
-        if unclear is None or separator == "," or 2 * len(numbers) < len(cells):
-            continue
-        if "," in unclear and separator == ";":
-            return ","
-        beside_whole = any(isinstance(c, str) and len(c) == 3 and c.isdigit() for c, _ in numbers)
-        if "," in unclear or separator == ";" or beside_whole:
-            mark = "," if "," in unclear else "."
-            raise AmbiguousDecimalError(
-                f"In {name_text(name)}, {quoted(unclear)} is ambiguous: nothing in the file shows "
-                f"whether {mark!r} marks decimals or thousands. Choose the decimal mark."
-            )
+def assumed_decimal(name: str, sample: list, separator: str | None, trained: str | None) -> str | None:
+    """The mark of a column in a file that shows none, if it needs one. `trained` is the book's."""
+    numbers = [cell for cell in sample if "." in cell or "," in cell]
+    unclear = next(filter(cells.is_ambiguous, numbers), None)
+    if not unclear or 2 * sum(map(is_word, sample[:50])) > len(sample[:50]):
+        return trained
+    customary = "." if separator == "," else "," if separator == ";" and "," in unclear else None
+    if len(marks := {mark for mark in (customary, trained) if mark}) == 1:
+        return marks.pop()
+    beside_hundreds = any(len(cell) == 3 and cell.isdigit() for cell in sample)
+    if marks or "," in unclear or separator == ";" or beside_hundreds:
+        raise AmbiguousDecimalError(f"{ambiguity_text(name, unclear)} Choose the decimal mark.")
     return "."
 
 
-def to_numbers(column: pd.Series, decimal: str) -> Numbers:
-    """The column's own cells decide its decimal mark where they can, and else `decimal` does."""
-    if pd.api.types.is_numeric_dtype(column):
-        stray = column.abs() > LARGEST
-        return Numbers(column.mask(stray), stray, "")
-    sample = sample_of(column)
-    decimal = decimal_shown(sample) or decimal
-    units = Counter(number.unit for number in map(read_number, sample) if number)
-    unit = units.most_common(1)[0][0] if units else ""
-    starts = range(0, max(len(column), 1), _BLOCK_CELLS)
-    blocks = [_read_block(column.iloc[s : s + _BLOCK_CELLS], decimal, unit) for s in starts]
-    values, stray = (
-        pd.Series(np.concatenate(part), column.index, name=column.name)
-        for part in zip(*blocks, strict=True)
+def numbers_if_meant(column: pd.Series, decimal: str | None, notes: list[str]) -> Numbers | None:
+    """The column as numbers, if they agree in their unit and any words among them are slips."""
+    sample, name = cells.sample_of(column), name_text(str(column.name))
+    is_codes = any(map(_PADDED.fullmatch, sample)) and all(
+        cell.isdigit() or not read_number(cell) for cell in sample
     )
-    return Numbers(values, stray, unit)
-
-
-def _read_block(block: pd.Series, decimal: str, unit: str) -> tuple[np.ndarray, np.ndarray]:
-    places, distinct = pd.factorize(block.to_numpy(dtype=object))
-    cells = np.append(distinct, "")
-    values, stray = np.full(len(cells), np.nan), np.zeros(len(cells), dtype=bool)
-    if unit not in _MULTIPLIERS and pd.api.types.infer_dtype(cells) == "string":
-        # pandas reads plain numbers at once. Only the rest are read one by one.
-        plain = cells if decimal == "." else [cell.translate(_SWAP_MARKS) for cell in cells]
-        values = np.array(pd.to_numeric(plain, errors="coerce"), dtype=float)
-    for place in np.flatnonzero(~(np.abs(values) <= LARGEST)):
-        value = _value(read_number(cells[place]), decimal, unit)
-        values[place] = np.nan if value is None else value
-        stray[place] = value is None and str(cells[place]).strip() not in NUMBER_BLANKS
-    return values[places], stray[places]
-
-
-def _value(number: Number | None, decimal: str, unit: str) -> float | None:
-    if not number or (value := number.value(number.decimal or decimal)) is None:
+    if is_codes or len({*filter(is_word, sample[:100])}) > max(3, len(sample[:100]) // 2):
         return None
-    # Beside 12 kg, 13 is 13 kg. Beside 12k or 12%, nothing shows what 13 is.
-    agrees = number.unit == unit or not (number.unit or (value and unit in _MULTIPLIERS))
-    return value if agrees and abs(value) <= LARGEST else None
-
-
-def numbers_if_meant(column: pd.Series, decimal: str) -> Numbers | None:
-    """The column as numbers, if what is not a number in it is a slip or a word for "missing"."""
-    sample = sample_of(column)
-    words = {cell for cell in sample if is_word(cell)}
-    if len(words) > max(3, len(sample) // 5) or _is_codes(sample):
+    numbers = values, units, strays = cells.read_numbers(column, decimal)
+    n_numbers, n_strays, variety = values.count(), len(strays), values.head(2000).nunique()
+    # Words are slips if they are rare, or if the numbers are too varied to be categories.
+    is_rare = n_strays <= max(1, n_numbers // 20) and n_strays < n_numbers
+    if variety > _FEW_NUMBERS:
+        are_slips = is_rare or values.head(50_000).nunique() > 5 * strays.nunique()
+    else:
+        are_slips = is_rare and not units and strays[~strays.str.startswith("#")].is_unique
+    if (n_strays and not are_slips) or (len(column.dropna()) and not n_numbers and not strays.empty):
         return None
-    numbers = to_numbers(column, decimal)
-    n_numbers, n_strays = int(numbers.values.count()), int(numbers.stray.sum())
-    slips = n_strays <= max(1, n_numbers // 20) and n_numbers > n_strays
-    if slips or (n_strays == 0 and n_numbers > 0):
-        return numbers
-    # Many of one word, such as "unknown" or "<0.1", among numbers too varied to be categories.
-    variety = numbers.values.iloc[:_BLOCK_CELLS].nunique()
-    n_words = column[numbers.stray].iloc[:_BLOCK_CELLS].nunique()
-    return numbers if variety > 10 and variety > 5 * n_words else None
+    if len(units) > 1:
+        notes.append(f"{name} is read as text: it mixes {' and '.join(map(quoted, [*units][:2]))}.")
+        return None
+    for unit, count in units.items():
+        # Beside 12 kg, 13 is 13 kg. Beside 12k or 12%, nothing shows what 13 is.
+        is_mixed = count < np.count_nonzero(values.dropna())
+        if (is_mixed and (unit in _MULTIPLIERS or 2 * count < n_numbers)) or (
+            unit.isalpha() and variety <= _FEW_NUMBERS and re.fullmatch(r"\d+[A-Z]", sample[0])
+        ):
+            return None
+        notes.append(f"{name} was read as numbers, without the {quoted(unit)}.")
+    return numbers
 
 
-def _is_codes(sample: Sequence[object]) -> bool:
-    """Whole numbers with padding zeros, or too long to be measurements."""
-    digits_only = all(str(cell).strip().isdigit() for cell in sample if read_number(cell))
-    return digits_only and any(map(is_code, sample))
+def whole_if_possible(column: pd.Series) -> pd.Series:
+    """So that a column's type does not depend on the file's format."""
+    parts = (column.to_numpy()[:50], column.to_numpy())
+    is_whole = all((abs(part) < 2**53).all() and (part == part.round()).all() for part in parts)
+    return column.astype("int64") if is_whole else column
 
 
-def to_words(column: pd.Series) -> tuple[pd.Series, list[tuple[str, str]]]:
-    """Text with blanks as NaN, and the pairs of spellings that were taken as one."""
-    blocks = range(0, len(column), _BLOCK_CELLS)
-    if pd.api.types.infer_dtype(column.iloc[:_BLOCK_CELLS]) == "string" and (
-        column.iloc[:_BLOCK_CELLS].nunique() > _MOST_TIDIED_WORDS
-    ):
-        parts = [column.iloc[start : start + _BLOCK_CELLS] for start in blocks]
-        return pd.concat(part.mask(part.isin(BLANKS)).astype("str") for part in parts), []
+def to_words(column: pd.Series, notes: list[str]) -> pd.Series:
+    """Text with blanks as NaN, in which each rarer spelling of a word gives way to the commonest."""
+    if column.head(50_000).nunique() > _MOST_TIDIED_WORDS:
+        return column.mask(column.isin(BLANKS))
     places, distinct = pd.factorize(column)
-    texts = [tidy(label_text(value)) for value in distinct]
+    texts = [cells.tidy(text) for text in distinct.tolist()]
     counts: Counter[str] = Counter()
-    for text, count in zip(
-        texts, np.bincount(places + 1, minlength=len(texts) + 1)[1:], strict=True
-    ):
-        counts[text] += 0 if text in BLANKS else int(count)
-    merged = _same_words(+counts)
-    spelled = [None if text in BLANKS else merged.get(text, text) for text in texts]
-    words = pd.array([*spelled, None], dtype="str").take(places)
-    return pd.Series(words, column.index, name=column.name), list(merged.items())
+    for text, count in zip(texts, np.bincount(places + 1)[1:].tolist(), strict=True):
+        counts[text] += count
+    # Beside EU and AS, NA is North America.
+    words = [text for text in counts if text not in BLANKS]
+    are_regions = 2 * len([*filter(_REGION.fullmatch, words)]) >= max(len(words), 1)
+    blanks = BLANKS - {"NA"} if are_regions else BLANKS
+    spelling: dict[str, str] = {}
+    commonest: dict[str, str] = {}
+    for text, count in counts.most_common():
+        if text not in blanks:
+            usual = commonest.setdefault(cells.folded(text), text)
+            # In short codes, such as the genotypes AA and Aa, case that is used often is meant.
+            is_slip = len(text) > 2 or count == 1 or 10 * count < counts[usual]
+            spelling[text] = usual if is_slip else text
+    if merged := [_difference(rare, usual) for rare, usual in spelling.items() if rare != usual]:
+        more = ", and more" * (len(merged) > 3)
+        notes.append(f"In {name_text(str(column.name))}, read {', '.join(merged[:3])}{more}.")
+    spelled = pd.array([*map(spelling.get, texts), None], dtype="str").take(places)
+    return pd.Series(spelled, column.index, name=column.name)
 
 
-def _same_words(counts: Counter[str]) -> dict[str, str]:
-    """Each rarer spelling of a word, with the commonest."""
-    groups = defaultdict(list)
-    for text, _ in counts.most_common():
-        groups[folded(text)].append(text)
-    return {
-        text: usual
-        for usual, *others in groups.values()
-        for text in others
-        # In short codes, such as the genotypes AA and Aa, case that is used often is meant.
-        if len(text) > 2 or counts[text] == 1 or 10 * counts[text] < counts[usual]
-    }
+def _difference(rare: str, usual: str) -> str:
+    """Two spellings, from shortly before where they part."""
+    cut = max(0, len(commonprefix([rare, usual])) - 20) if len(rare) > 39 else 0
+    return " as ".join(quoted("…" * bool(cut) + text[cut:]) for text in (rare, usual))

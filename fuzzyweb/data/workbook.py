@@ -2,93 +2,50 @@
 
 import io
 import re
+import warnings
 import zipfile
+from collections import Counter, defaultdict
 from collections.abc import Collection, Iterator
-from contextlib import contextmanager
+from dataclasses import replace
 from itertools import islice
+from typing import Any
 
-import pandas as pd
-from python_calamine import (
-    CalamineSheet,
-    CalamineWorkbook,
-    CellError,
-    PasswordError,
-    SheetTypeEnum,
-    SheetVisibleEnum,
-)
+import pyarrow as pa
+from openpyxl.reader.excel import ExcelReader
+from openpyxl.utils import column_index_from_string
+from python_calamine import CalamineSheet, CalamineWorkbook, CellError, PasswordError
+from python_calamine import SheetTypeEnum as SheetType
+from python_calamine import SheetVisibleEnum as Visibility
 
-from fuzzyweb.data.cells import is_empty
-from fuzzyweb.data.delimited import Body
-from fuzzyweb.data.layout import Layout, top_rows
+from fuzzyweb.data.grid import ROWS, Grid, grid_of
 from fuzzyweb.data.table import NO_LIMITS, Limits, listed
 from fuzzyweb.errors import FuzzywebError
-from fuzzyweb.rules.spelling import find_name, name_text
+from fuzzyweb.rules.matching import match_names
+from fuzzyweb.rules.spelling import name_text, number_text, percent_text
 
-_ZIP, _OLD_EXCEL = b"PK\x03\x04", b"\xd0\xcf\x11\xe0"
-_CHUNK_CELLS = 100_000  # other threads get a turn between chunks
-_CHUNK_BYTES = 2**20
+ZIP, OLD_EXCEL = b"PK\x03\x04", b"\xd0\xcf\x11\xe0"
+
+_BLOCK_CELLS, _BLOCK_BYTES, _TOP_ROWS = 100_000, 2**20, 200
 _FILLED_CELL = re.compile(rb"""\sr=["']([A-Z]{1,3})([0-9]{1,8})["'][^<>/]*>""")
 
 
-def is_workbook(data: bytes) -> bool:
-    return data.startswith((_ZIP, _OLD_EXCEL))
-
-
-class WorkbookSource:
-    """`sample` is the top rows of the sheet. `body` then reads all the data rows."""
-
-    separator = None
-
-    def __init__(self, data: bytes, sheet: str | None, limits: Limits) -> None:
-        self._limits = limits
-        with _faults_named():
-            if data.startswith(_ZIP):
-                _check_unpacked(data, limits)
-            workbook = CalamineWorkbook.from_filelike(io.BytesIO(data))
-            listing = [s for s in workbook.sheets_metadata if s.typ == SheetTypeEnum.WorkSheet]
-            listing.sort(key=lambda entry: entry.visible != SheetVisibleEnum.Visible)
-            self.sheets = tuple(entry.name for entry in listing)
-            self._cells = _choose(workbook, self.sheets, sheet)
-            self.sheet = self._cells.name
-            limits.check(cells=self._cells.height * self._cells.width)
-            self.sample = top_rows(self.rows())
-        self.notes = []
-        if sheet is None and len(self.sheets) > 1:
-            others = listed(name for name in self.sheets if name != self.sheet)
-            self.notes.append(f"Read the sheet {name_text(self.sheet)}. The others: {others}.")
-
-    def rows(self) -> Iterator[list]:
-        """From the sheet's first row on, with an error such as #DIV/0! as its text."""
-        if self._cells.start:
-            for row in self._cells.iter_rows(preserve_errors=True, empty_as_none=True):
-                has_error = CellError in map(type, row)
-                yield (
-                    [c.value if isinstance(c, CellError) else c for c in row] if has_error else row
-                )
-
-    def body(self, layout: Layout, decimal: str | None, as_text: Collection[int]) -> Body:
-        """Cells keep the type that the workbook gives them, so `as_text` has nothing to do."""
-        rows = islice(self.rows(), layout.start, None)
-        chunks, first, n_rows = [], layout.start + 1, 0
-        with _faults_named():
-            while block := list(islice(rows, _CHUNK_CELLS // self._cells.width + 1)):
-                chunk = pd.DataFrame(block, range(first, first + len(block)), dtype=object)
-                chunks.append(chunk.dropna(how="all").apply(_typed))
-                first, n_rows = first + len(block), n_rows + len(chunks[-1])
-                self._limits.check(rows=n_rows)
-        return Body(pd.concat(chunks) if chunks else pd.DataFrame(), decimal)
-
-
-def _typed(column: pd.Series) -> pd.Series:
-    kind = pd.api.types.infer_dtype(column)
-    is_numbers = kind in ("floating", "integer", "mixed-integer-float", "empty")
-    return column.astype(float) if is_numbers else column
-
-
-@contextmanager
-def _faults_named() -> Iterator[None]:
+def workbook_grid(data: bytes, wanted: str | None, limits: Limits, known: Collection[str]) -> Grid:
+    """`known` are column names to look for, if no sheet is `wanted`."""
     try:
-        yield
+        if data.startswith(ZIP):
+            _check_unpacked(data, limits)
+        workbook = CalamineWorkbook.from_filelike(io.BytesIO(data))
+        listing = sorted(workbook.sheets_metadata, key=lambda s: s.visible != Visibility.Visible)
+        names = tuple(entry.name for entry in listing if entry.typ == SheetType.WorkSheet)
+        if wanted is not None and not match_names([wanted], names):
+            raise FuzzywebError(f"There is no sheet {name_text(wanted)}, only {listed(names)}.")
+        offered = names if wanted is None else match_names([wanted], names).values()
+        sheets = (workbook.get_sheet_by_name(name, load_merged_cells=False) for name in offered)
+        sheet = max(sheets, key=lambda sheet: _merit(sheet, known))
+        limits.check(cells=sheet.height * sheet.width)
+        top = list(islice(_rows(sheet), _TOP_ROWS))
+        per_cent, uncomputed = _styles(data, sheet, top) if data.startswith(ZIP) else (set(), set())
+        grid = grid_of(_blocks(sheet, per_cent), limits)
     except (FuzzywebError, KeyboardInterrupt, SystemExit):
         raise
     except PasswordError as error:
@@ -97,59 +54,76 @@ def _faults_named() -> Iterator[None]:
     except BaseException as error:
         cause = " ".join(str(error).split())[:100]
         raise FuzzywebError(f"The file is not a workbook that can be read: {cause}.") from error
+    native = {place for row in top for place, cell in enumerate(row) if isinstance(cell, float)}
+    return replace(grid, sheet=sheet.name, sheets=names, native=native, uncomputed=uncomputed)
+
+
+def _rows(sheet: CalamineSheet) -> Iterator[list[Any]]:
+    """From the sheet's first row, and from its first column that has a cell."""
+    return sheet.iter_rows(preserve_errors=True, empty_as_none=True) if sheet.start else iter(())
+
+
+def _merit(sheet: CalamineSheet, known: Collection[str]) -> tuple[int, int]:
+    """The known names that a sheet has in one row, and how far it holds a table and not notes."""
+    rows = sheet.to_python(nrows=20) if sheet.start else []
+    n_known = max((len(match_names(known, map(_text, row))) for row in rows), default=0)
+    full = [row for row in rows if len(row) - row.count("") > 1]
+    has_numbers = sum(isinstance(cell, float) for row in full for cell in row) > 2
+    return n_known, 100 if len(full) >= 15 else 20 * has_numbers + len(full) + bool(rows)
+
+
+def _blocks(sheet: CalamineSheet, per_cent: Collection[int]) -> Iterator[pa.ListArray]:
+    rows = _rows(sheet)
+    while block := list(islice(rows, _BLOCK_CELLS // (sheet.width + 1) + 1)):
+        texts = [[_text(cell, p in per_cent) for p, cell in enumerate(row)] for row in block]
+        yield pa.array(texts, ROWS)
+
+
+def _text(cell: object, per_cent: bool = False) -> str:
+    if isinstance(cell, float | int) and not isinstance(cell, bool):
+        return percent_text(cell) if per_cent else number_text(cell)
+    return cell.value if isinstance(cell, CellError) else "" if cell is None else str(cell)
+
+
+class _StyleReader(ExcelReader):
+    def read_strings(self) -> None:
+        self.shared_strings = defaultdict(str)  # the words are slow to read, and not needed
+
+
+def _styles(data: bytes, sheet: CalamineSheet, top: list[list]) -> tuple[set[int], set[int]]:
+    """The places of the columns shown in per cent, and of those with formulas but no values."""
+    with warnings.catch_warnings(action="ignore"):  # of features that openpyxl could not save
+        reader = _StyleReader(io.BytesIO(data), read_only=True, keep_links=False)
+        reader.read()
+    left = sheet.start[1] if sheet.start else 0
+    styled = reader.wb[sheet.name].iter_rows(1, len(top) or 1, left + 1, left + sheet.width)
+    lead: Counter[int] = Counter()
+    results = defaultdict(set)
+    for cells, values in zip(styled, top, strict=False):
+        for place, (cell, value) in enumerate(zip(cells, values, strict=False)):
+            if cell.data_type == "f":
+                results[place].add(value)
+            if isinstance(value, float):
+                lead[place] += 1 if "%" in re.sub(r'"[^"]*"|\\.', "", cell.number_format) else -1
+    return set(+lead), {place for place, values in results.items() if values <= {None, 0}}
 
 
 def _check_unpacked(data: bytes, limits: Limits) -> None:
     """A small zip can unpack to gigabytes, or name one far cell that makes its sheet huge."""
     with zipfile.ZipFile(io.BytesIO(data)) as archive:
-        members = archive.infolist()
-        if sum(member.file_size for member in members) > limits.unpacked_bytes:
-            raise FuzzywebError(
-                f"The workbook unpacks to more than the limit of "
-                f"{limits.unpacked_bytes // 2**20:,} MB. Save the sheet as CSV."
-            )
+        limits.check(unpacked_bytes=sum(member.file_size for member in archive.infolist()))
         # The sizes of other zipped workbooks, such as ods, cannot be checked before reading.
-        if not any(member.filename.lower().endswith("workbook.xml") for member in members):
+        if not any(name.lower().endswith("workbook.xml") for name in archive.namelist()):
             raise FuzzywebError(
                 "The file is a zip archive, but not an xlsx workbook. "
                 "Unpack it, or save the table as CSV or xlsx."
             )
-        for member in members:
+        for member in archive.infolist() if limits != NO_LIMITS else ():
             rows, columns, rest = 0, 0, b""
             with archive.open(member) as packed:
-                while limits != NO_LIMITS and (chunk := packed.read(_CHUNK_BYTES)):
-                    chunk, rest = rest + chunk, chunk[-40:]
-                    if cells := _FILLED_CELL.findall(chunk):
-                        letters, digits = map(set, zip(*cells, strict=True))
-                        rows = max(rows, *map(int, digits))
-                        columns = max(columns, *map(_column, letters))
-                        limits.check(cells=rows * columns)
-
-
-def _column(letters: bytes) -> int:
-    return sum((letter - 64) * 26**power for power, letter in enumerate(reversed(letters)))
-
-
-def _choose(
-    workbook: CalamineWorkbook, names: tuple[str, ...], wanted: str | None
-) -> CalamineSheet:
-    """The sheet asked for, or else the first that holds a table and not only notes."""
-    if not names:
-        raise FuzzywebError("The workbook has no sheet of cells.")
-    if wanted is not None:
-        place = find_name(wanted, names)
-        if place is None:
-            raise FuzzywebError(f"There is no sheet {name_text(wanted)}, only {listed(names)}.")
-        names = (names[place],)
-    best, best_merit = None, (False, -1)
-    for name in names:
-        sheet = workbook.get_sheet_by_name(name, load_merged_cells=False)
-        rows = sheet.to_python(nrows=20) if sheet.start else []
-        full = [row for row in rows if sum(not is_empty(cell) for cell in row) > 1]
-        if len(full) >= 15:
-            return sheet
-        numbers = sum(isinstance(cell, float) for row in full for cell in row)
-        if (merit := (numbers > 2, len(full) or len(rows) > 0)) > best_merit:
-            best, best_merit = sheet, merit
-    assert best
-    return best
+                while chunk := packed.read(_BLOCK_BYTES):
+                    cells, rest = _FILLED_CELL.findall(rest + chunk), chunk[-40:]
+                    rows = max([rows, *map(int, {digits for _, digits in cells})])
+                    letters = {letter.decode() for letter, _ in cells}
+                    columns = max([columns, *map(column_index_from_string, letters)])
+                    limits.check(cells=rows * columns)

@@ -23,7 +23,7 @@ def named_frame(rows: Any, columns: Sequence[str] | None = None) -> pd.DataFrame
     They are then called as in `columns`, or x0, x1 and so on.
     """
     frame = _pandas_frame(rows)
-    if not all(isinstance(label, Integral) for label in frame.columns):
+    if frame.columns.empty or not all(isinstance(label, Integral) for label in frame.columns):
         columns = [str(label) for label in frame.columns]
     elif columns is None:
         columns = [f"x{place}" for place in range(frame.shape[1])]

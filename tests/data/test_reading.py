@@ -12,12 +12,13 @@ from pandas.testing import assert_frame_equal
 
 from fuzzyweb import FuzzywebError, read_table
 from fuzzyweb.data.reading import load_table
+from fuzzyweb.data.table import ReadOptions
 from fuzzyweb.data.task import prepare
 from tests.data.shapes import SHAPES, as_bytes, homes, rows_of, saved, with_line, workbook
 
 
 def columns_of(content, **options):
-    frame = load_table(as_bytes(content), **options).frame
+    frame = load_table(as_bytes(content), ReadOptions(**options)).frame
     return frame.astype(object).where(frame.notna(), None).to_dict("list")
 
 
@@ -194,7 +195,7 @@ def test_a_sheet_is_chosen_by_name_and_the_others_are_listed():
     assert load_table(content).notes == ("Read the sheet first. The others: Second.",)
     assert columns_of(content, sheet="second") == {"a": [1], "b": [2]}
     with pytest.raises(FuzzywebError, match="no sheet third, only first, Second"):
-        load_table(content, sheet="third")
+        read_table(content, sheet="third")
 
 
 def test_a_workbook_s_dates_truths_and_errors_read_as_in_its_csv():

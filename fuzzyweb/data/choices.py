@@ -1,0 +1,134 @@
+"""What a person chooses to learn from a table, and the defaults for what they leave open."""
+
+import re
+from collections import defaultdict
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from typing import Literal, TypeAlias, get_args
+
+from fuzzyweb.data.columns import KINDS, Column, default_target
+from fuzzyweb.data.table import Table, listed, uncomputed_text
+from fuzzyweb.errors import FuzzywebError
+from fuzzyweb.rules.cells import quoted, read_number
+from fuzzyweb.rules.checks import require_distinct, require_finite
+from fuzzyweb.rules.matching import match_names
+from fuzzyweb.rules.schema import Kind
+from fuzzyweb.rules.spelling import name_text, nearest_name
+
+SplitMethod: TypeAlias = Literal["auto", "random", "latest", "group"]
+
+EVERY_COLUMN = ""
+"""As a key of `Choices.missing_codes`."""
+
+_LEFT_OUT_AS = {"id": "ids", "counter": "counters that follow row order", "date": "dates or times"}
+
+
+@dataclass(frozen=True)
+class Choices:
+    """By default the last column is the target, and every other that is fit to be one an input.
+
+    `missing_codes` are numbers, or text as it was typed. `orders` has a category's values from
+    least to most. `weight`, `group` and `date` name columns, which are then not inputs by default.
+    """
+
+    targets: Sequence[str] = ()
+    inputs: Sequence[str] | None = None
+    kinds: Mapping[str, Kind] = field(default_factory=dict)
+    missing_codes: Mapping[str, Sequence[float | str]] = field(default_factory=dict)
+    excluded: Sequence[str] = ()
+    weight: str | None = None
+    class_weight: Literal["balanced"] | None = None
+    orders: Mapping[str, Sequence[str]] = field(default_factory=dict)
+    split: SplitMethod = "auto"
+    group: str | None = None
+    date: str | None = None
+
+
+def respelled(choices: Choices, table: Table) -> Choices:
+    """The choices in the table's own spelling, with codes as numbers. Impossible ones are refused."""
+    names = list(table.frame.columns)
+    exact = set(names)
+
+    def column(wanted: str) -> str:
+        if name := wanted if wanted in exact else match_names([wanted], names).get(wanted):
+            return name
+        nearest = name_text(nearest_name(wanted, names))
+        raise FuzzywebError(f"There is no column {name_text(wanted)}. Did you mean {nearest}?")
+
+    if not all(kind in KINDS for kind in choices.kinds.values()):
+        raise FuzzywebError(f"A column's kind must be {' or '.join(KINDS)}.")
+    if choices.class_weight not in (None, "balanced"):
+        raise FuzzywebError(f"Class weights can only be balanced, not {choices.class_weight!r}.")
+    if choices.split not in get_args(SplitMethod):
+        raise FuzzywebError(f"The split must be one of {listed(get_args(SplitMethod))}.")
+    if choices.split == "group" and not choices.group:
+        raise FuzzywebError("Choose the column that holds the groups to split by.")
+    codes: dict[str, set[float]] = defaultdict(set)
+    for wanted, given in choices.missing_codes.items():
+        for name in names if wanted == EVERY_COLUMN else [column(wanted)]:
+            decimal = table.format(name).decimal or table.options.decimal
+            codes[name].update(number for code in given for number in _typed_codes(code, decimal))
+    require_finite("A missing-value code", *(code for each in codes.values() for code in each))
+    orders = {column(name): order for name, order in choices.orders.items() if order}
+    kinds = {column(name): kind for name, kind in choices.kinds.items()}
+    return replace(
+        choices,
+        targets=[*map(column, choices.targets)],
+        inputs=None if choices.inputs is None else [*map(column, choices.inputs)],
+        kinds=dict.fromkeys(orders, "category") | kinds,
+        missing_codes={name: sorted(each) for name, each in codes.items() if each},
+        excluded=[*map(column, choices.excluded)],
+        orders=orders,
+        weight=choices.weight and column(choices.weight),
+        group=choices.group and column(choices.group),
+        date=choices.date and column(choices.date),
+    )
+
+
+def _typed_codes(typed: float | str, decimal: str | None) -> list[float]:
+    """Semicolons and spaces part codes. So does a comma, unless it belongs to a number."""
+    if not isinstance(typed, str):
+        return [float(typed)]
+    codes = []
+    for word in filter(None, re.split(r",?[;\s]+", typed)):
+        is_whole = (number := read_number(word)) and (decimal or ".") in number.readings
+        for part in [word] if is_whole else filter(None, word.split(",")):
+            if not (number := read_number(part)):
+                raise FuzzywebError(f"A missing-value code must be a number, not {quoted(word)}.")
+            codes.append(number.value(decimal))
+    return codes
+
+
+def roles(choices: Choices, table: Table, columns: Sequence[Column]) -> tuple[list[str], list[str]]:
+    """The targets and the inputs, from choices that are `respelled`."""
+    set_aside = {*choices.excluded, choices.weight, choices.group, choices.date}
+    taken = set_aside.union(choices.inputs or ())
+    free = [column for column in columns if column.name not in taken]
+    # Without its values, a column of formulas would be passed over for another target.
+    asked = [*(choices.targets or [c.name for c in free[-1:]]), *(choices.inputs or ())]
+    if uncomputed := [name for name in asked if name in table.uncomputed]:
+        raise FuzzywebError(uncomputed_text(uncomputed))
+    targets = [*choices.targets] or [default_target(free)]
+    require_distinct("The target", targets)
+    if choices.inputs is None:
+        chosen = {c.name for c in free if not c.left_out or c.name in choices.kinds} - set(targets)
+    else:
+        chosen = set(choices.inputs) - {*choices.excluded, choices.weight, choices.group}
+    if both := chosen & set(targets):
+        raise FuzzywebError(f"{listed(sorted(both))} cannot be both a target and an input.")
+    if choices.weight in targets:
+        raise FuzzywebError(f"{listed([choices.weight])} cannot be both a target and the weight.")
+    if not chosen:
+        unfit = left_out_notes([c for c in free if c.name not in targets and c.left_out])
+        only = f"There is no input to predict {listed(targets)} from."
+        raise FuzzywebError(" ".join([only, *unfit]))
+    return targets, [column.name for column in columns if column.name in chosen]
+
+
+def left_out_notes(columns: Sequence[Column]) -> list[str]:
+    groups = defaultdict(list)
+    for column in columns:
+        reason = column.left_out
+        why = f"as {_LEFT_OUT_AS.get(reason, reason)}" if reason else "by choice"
+        groups[why].append(column.name)
+    return [f"Left out {why}: {listed(names, most=50)}." for why, names in groups.items()]
