@@ -14,8 +14,10 @@ from fuzzyweb.rules.checks import require_distinct, require_finite
 from fuzzyweb.rules.matching import match_names
 from fuzzyweb.rules.schema import Kind
 from fuzzyweb.rules.spelling import name_text, nearest_name
+from fuzzyweb.rules.variables import Label
 
 SplitMethod: TypeAlias = Literal["auto", "random", "latest", "group"]
+ClassWeight: TypeAlias = Literal["balanced"] | Mapping[Label, float] | None
 
 EVERY_COLUMN = ""
 """As a key of `Choices.missing_codes`."""
@@ -37,7 +39,7 @@ class Choices:
     missing_codes: Mapping[str, Sequence[float | str]] = field(default_factory=dict)
     excluded: Sequence[str] = ()
     weight: str | None = None
-    class_weight: Literal["balanced"] | None = None
+    class_weight: ClassWeight = None
     orders: Mapping[str, Sequence[str]] = field(default_factory=dict)
     split: SplitMethod = "auto"
     group: str | None = None
@@ -57,8 +59,6 @@ def respelled(choices: Choices, table: Table) -> Choices:
 
     if not all(kind in KINDS for kind in choices.kinds.values()):
         raise FuzzywebError(f"A column's kind must be {' or '.join(KINDS)}.")
-    if choices.class_weight not in (None, "balanced"):
-        raise FuzzywebError(f"Class weights can only be balanced, not {choices.class_weight!r}.")
     if choices.split not in get_args(SplitMethod):
         raise FuzzywebError(f"The split must be one of {listed(get_args(SplitMethod))}.")
     if choices.split == "group" and not choices.group:

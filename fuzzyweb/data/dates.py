@@ -39,7 +39,9 @@ def moments(columns: list[pd.Series]) -> pd.Series | None:
 
 def _is_clock(column: pd.Series) -> bool:
     sample = [label_text(cell) for cell in sample_of(column)[:50]]
-    return column.dtype == "str" and 2 * sum(bool(re.fullmatch(_CLOCK, c)) for c in sample) > len(sample)
+    return column.dtype == "str" and 2 * sum(bool(re.fullmatch(_CLOCK, c)) for c in sample) > len(
+        sample
+    )
 
 
 def _clock_times(column: pd.Series) -> pd.Series:

@@ -78,7 +78,9 @@ def _summarises(
 
     def agrees(place: int) -> bool:
         above, tolerance = numbers(place).iloc[:row], 0.01 if statistic else 1e-6
-        return bool(np.isclose(numbers(place).iloc[row], above.agg(statistic or "sum"), tolerance, 0))
+        return bool(
+            np.isclose(numbers(place).iloc[row], above.agg(statistic or "sum"), tolerance, 0)
+        )
 
     if statistic:
         return row > 1 and 2 * sum(map(agrees, places)) >= max(len(places), 1)
@@ -100,7 +102,9 @@ def slipped_rows(body: pd.DataFrame, grid: Grid, width: int, notes: list[str]) -
             else "A value that contains the separator needs double quotes around it."
         )
         row = misfits.idxmax()
-        raise FuzzywebError(f"Row {row} has {counted(lengths[row], 'cell')}, but {others}. {advice}")
+        raise FuzzywebError(
+            f"Row {row} has {counted(lengths[row], 'cell')}, but {others}. {advice}"
+        )
     # Many programs leave blanks off the end of a row. One that writes some has lost a cell.
     short = body[lengths < usual]
     if not 0 < len(short) <= len(body) // 100 + 1:

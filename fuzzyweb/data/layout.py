@@ -77,9 +77,13 @@ class Shape:
         counts_up = _counts_up(values) and not _counts_up(below[0])
         if self.filled[:row, np.flatnonzero(self.filled[row])[-1]].any():
             return counts_up and len(values) > 2 and 1900 <= values[0] <= 2100
+        if (self.wordy & (self.fills > 1))[:row].any():
+            return counts_up and values[0] >= 100
         units = {n.unit for n in read[0]} - {n.unit for numbers in read[1:] for n in numbers}
         largest = max((abs(value) for others in below for value in others), default=0)
-        stand_out = min(map(abs, values)) > largest or (len(values) > 3 and min(np.diff(values)) > 0)
+        stand_out = min(map(abs, values)) > largest or (
+            len(values) > 3 and min(np.diff(values)) > 0
+        )
         return bool(counts_up or any(units) or (self.n_words[row] and stand_out))
 
 
@@ -127,10 +131,10 @@ def _header(shape: Shape, first: int, known: Collection[str]) -> int | None:
         beyond = int((shape.filled[row] & ~shape.columns).sum())
         return len(shape.names(row)), -beyond, row if opens[row] or not shape.wordy[row] else -row
 
-    worded = [row for row in rows[first : start + 1] if shape.wordy[row]]
+    covers = 2 * shape.fills >= shape.columns.sum()
+    worded = np.flatnonzero(shape.wordy & covers & ((shape.fills > 1) | (np.array(rows) >= first)))
     numbered = [row for row in rows[start : start + 3] if shape.has_numbers_for_names(row)]
-    wide = [r for r in (*worded, *numbered) if 2 * shape.fills[r] >= shape.columns.sum() or r < start]
-    return max(wide, key=merit, default=None)
+    return max([*worded[worded <= start], *numbered], key=merit, default=None)
 
 
 def _counts_up(values: list[float]) -> bool:

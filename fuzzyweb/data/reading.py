@@ -89,7 +89,9 @@ def _table_in(
     """The table with its cells still as text, and the names of its columns of native numbers."""
     cells, notes = grid.cells, []
     if grid.encoding and not options.encoding and not grid.encoding.lower().startswith("utf"):
-        notes.append(f"The text was read as {grid.encoding}. If letters look wrong, choose another.")
+        notes.append(
+            f"The text was read as {grid.encoding}. If letters look wrong, choose another."
+        )
     if options.sheet is None and (others := [name for name in grid.sheets if name != grid.sheet]):
         notes.append(f"Read the sheet {name_text(str(grid.sheet))}. The others: {listed(others)}.")
     if options.header_row is not None and options.header_row not in cells.index:
@@ -159,7 +161,9 @@ def _typed(
 ) -> Table:
     """A column's decimal mark is the one given, or its own, or the file's, or the book's."""
     frame, notes = table.frame, [*table.notes]
-    samples = {str(n): sample_of(c) for n, c in frame.items() if c.dtype == "str" and n not in native}
+    samples = {
+        str(n): sample_of(c) for n, c in frame.items() if c.dtype == "str" and n not in native
+    }
     shown = {name: given or decimal_shown(sample) for name, sample in samples.items()}
     in_file = max((".", ","), key=[*shown.values()].count) if any(shown.values()) else None
     formats = book.schema.formats if book else {}

@@ -3,12 +3,12 @@
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
-from typing import Literal
+
 
 import numpy as np
 import pandas as pd
 
-from fuzzyweb.data.choices import Choices, SplitMethod, left_out_notes, respelled, roles
+from fuzzyweb.data.choices import Choices, ClassWeight, SplitMethod, left_out_notes, respelled, roles
 from fuzzyweb.data.columns import Column, describe, describe_column
 from fuzzyweb.data.dates import moments
 from fuzzyweb.data.matching import columns_for, inputs_for, targets_for
@@ -42,7 +42,7 @@ class Task:
     source: str
     schema: Schema = field(default_factory=Schema)
     weights: pd.Series | None = None
-    class_weight: Literal["balanced"] | None = None
+    class_weight: ClassWeight = None
     split: SplitMethod = "auto"
     dates: pd.Series | None = None
     groups: pd.Series | None = None

@@ -20,7 +20,9 @@ _PADDED = re.compile(r"0[0-9]+|[0-9]{16,}")  # digits that a number would not ke
 _REGION = re.compile(r"(?!NO)[A-Z]{2}|EMEA|APAC|LATAM")
 
 
-def assumed_decimal(name: str, sample: list, separator: str | None, trained: str | None) -> str | None:
+def assumed_decimal(
+    name: str, sample: list, separator: str | None, trained: str | None
+) -> str | None:
     """The mark of a column in a file that shows none, if it needs one. `trained` is the book's."""
     numbers = [cell for cell in sample if "." in cell or "," in cell]
     unclear = next(filter(cells.is_ambiguous, numbers), None)
@@ -51,7 +53,9 @@ def numbers_if_meant(column: pd.Series, decimal: str | None, notes: list[str]) -
         are_slips = is_rare or values.head(50_000).nunique() > 5 * strays.nunique()
     else:
         are_slips = is_rare and not units and strays[~strays.str.startswith("#")].is_unique
-    if (n_strays and not are_slips) or (len(column.dropna()) and not n_numbers and not strays.empty):
+    if (n_strays and not are_slips) or (
+        len(column.dropna()) and not n_numbers and not strays.empty
+    ):
         return None
     if len(units) > 1:
         notes.append(f"{name} is read as text: it mixes {' and '.join(map(quoted, [*units][:2]))}.")

@@ -6,6 +6,7 @@ import warnings
 import zipfile
 from collections import Counter, defaultdict
 from collections.abc import Collection, Iterator
+from contextlib import contextmanager, suppress
 from dataclasses import replace
 from itertools import islice
 from typing import Any
@@ -31,12 +32,7 @@ _FILLED_CELL = re.compile(rb"""\sr=["']([A-Z]{1,3})([0-9]{1,8})["'][^<>/]*>""")
 
 def workbook_grid(data: bytes, wanted: str | None, limits: Limits, known: Collection[str]) -> Grid:
     """`known` are column names to look for, if no sheet is `wanted`."""
-    try:
-        if data.startswith(ZIP):
-            _check_unpacked(data, limits)
-        workbook = CalamineWorkbook.from_filelike(io.BytesIO(data))
-        listing = sorted(workbook.sheets_metadata, key=lambda s: s.visible != Visibility.Visible)
-        names = tuple(entry.name for entry in listing if entry.typ == SheetType.WorkSheet)
+    with _opened(data, limits) as (workbook, names):
         if wanted is not None and not match_names([wanted], names):
             raise FuzzywebError(f"There is no sheet {name_text(wanted)}, only {listed(names)}.")
         offered = names if wanted is None else match_names([wanted], names).values()
@@ -46,6 +42,26 @@ def workbook_grid(data: bytes, wanted: str | None, limits: Limits, known: Collec
         top = list(islice(_rows(sheet), _TOP_ROWS))
         per_cent, uncomputed = _styles(data, sheet, top) if data.startswith(ZIP) else (set(), set())
         grid = grid_of(_blocks(sheet, per_cent), limits)
+    native = {place for row in top for place, cell in enumerate(row) if isinstance(cell, float)}
+    return replace(grid, sheet=sheet.name, sheets=names, native=native, uncomputed=uncomputed)
+
+
+def sheet_names(data: bytes, limits: Limits) -> tuple[str, ...]:
+    """For offering the others when one sheet cannot be read. A text file has none."""
+    with suppress(FuzzywebError), _opened(data, limits) as (_, names):
+        return names
+    return ()
+
+
+@contextmanager
+def _opened(data: bytes, limits: Limits) -> Iterator[tuple[CalamineWorkbook, tuple[str, ...]]]:
+    """The workbook and its sheets of cells, the visible ones first."""
+    try:
+        if data.startswith(ZIP):
+            _check_unpacked(data, limits)
+        workbook = CalamineWorkbook.from_filelike(io.BytesIO(data))
+        listing = sorted(workbook.sheets_metadata, key=lambda s: s.visible != Visibility.Visible)
+        yield workbook, tuple(entry.name for entry in listing if entry.typ == SheetType.WorkSheet)
     except (FuzzywebError, KeyboardInterrupt, SystemExit):
         raise
     except PasswordError as error:
@@ -54,8 +70,6 @@ def workbook_grid(data: bytes, wanted: str | None, limits: Limits, known: Collec
     except BaseException as error:
         cause = " ".join(str(error).split())[:100]
         raise FuzzywebError(f"The file is not a workbook that can be read: {cause}.") from error
-    native = {place for row in top for place, cell in enumerate(row) if isinstance(cell, float)}
-    return replace(grid, sheet=sheet.name, sheets=names, native=native, uncomputed=uncomputed)
 
 
 def _rows(sheet: CalamineSheet) -> Iterator[list[Any]]:

@@ -2,6 +2,7 @@
 
 import datetime
 import gzip
+import lzma
 import io
 import zipfile
 
@@ -133,7 +134,7 @@ REFUSALS = {
     "second table starts at row 6": "a,b\n1,2\n3,4\n5,7\n\nc,d\n1,2\n4,5\n",
     "JSON": '[\n {"a": 1},\n {"a": 2}\n]',
     "HTML": "<html><table><tr><td>1</td></tr></table></html>",
-    "compressed": gzip.compress(b"a,b\n1,2\n", mtime=0),
+    "compressed": lzma.compress(b"a,b\n1,2\n"),
     "zip archive": zipped("table.csv", "a,b\n1,2\n"),
     "binary": bytes(range(256)) * 8,
     "not a workbook that can be read": workbook(homes=[[1]])[:-90],
