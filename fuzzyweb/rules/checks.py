@@ -14,7 +14,7 @@ def require_finite(what: str, *numbers: float) -> None:
         raise FuzzywebError(f"{what} must be finite and at most {LARGEST:g} in size.")
 
 
-def require_distinct(what: str, names: Iterable[str]) -> None:
+def require_distinct(what: str, names: Iterable[str | int]) -> None:
     for name, count in Counter(names).items():
         if count > 1:
             raise FuzzywebError(f"{what} {name!r} appears {count} times.")

@@ -12,6 +12,7 @@ from typing import Literal, TypeAlias
 import numpy as np
 
 from fuzzyweb.rules.arrays import Array
+from fuzzyweb.rules.links import LinkName
 from fuzzyweb.rules.terms import Gaussian, Triangle
 
 FormName: TypeAlias = Literal["effects", "cases"]
@@ -24,6 +25,11 @@ class Effects:
     base_name = "START"
     base_weight = 1.0
     averages = False
+
+    @staticmethod
+    def links(for_classes: bool) -> tuple[LinkName, ...]:
+        """The links that it allows, the usual one first."""
+        return ("softmax",) if for_classes else ("identity", "log")
 
     @staticmethod
     def total(votes: Array) -> Array:
@@ -54,6 +60,10 @@ class Cases:
     base_name = "OTHERWISE"
     base_weight = 0.001
     averages = True
+
+    @staticmethod
+    def links(for_classes: bool) -> tuple[LinkName, ...]:
+        return ("identity",)
 
     @staticmethod
     def total(votes: Array) -> Array:

@@ -1,277 +1,232 @@
 """Read the printed syntax back: one rule, lines that add to a book, or a whole book."""
 
-from collections.abc import Iterator
-from contextlib import contextmanager
+from collections.abc import Iterable, Iterator
 from dataclasses import replace
-from decimal import Decimal
+from typing import NamedTuple, TypeVar
 
 from fuzzyweb.errors import FuzzywebError
-from fuzzyweb.rules.forms import Cases
-from fuzzyweb.rules.rule import Condition, Consequent, Rule
-from fuzzyweb.rules.spelling import name_text, number_text
-from fuzzyweb.rules.system import FuzzySystem
-from fuzzyweb.rules.terms import Gaussian, Sides
-from fuzzyweb.rules.tokens import Line, RuleSyntaxError
-from fuzzyweb.rules.variables import (
-    CategoryInput,
-    ClassTarget,
-    Input,
-    NumberInput,
-    NumberTarget,
-    Target,
-)
+from fuzzyweb.rules import consequents, declarations
+from fuzzyweb.rules.conditions import ConditionReader
+from fuzzyweb.rules.editing import with_rule
+from fuzzyweb.rules.forms import FORMS, FormName
+from fuzzyweb.rules.links import LinkName
+from fuzzyweb.rules.rule import Consequent, Rule
+from fuzzyweb.rules.spelling import name_text
+from fuzzyweb.rules.system import Book, FuzzySystem
+from fuzzyweb.rules.terms import Term
+from fuzzyweb.rules.tokens import Line
+from fuzzyweb.rules.variables import ClassTarget, Input, NumberInput, Target
 
-MAX_CHARACTERS = 2_000_000
-MAX_WRITTEN_RULES = 500
+MAX_CHARACTERS = 10_000_000
+MAX_WRITTEN_RULES = 2000
+
+_BASE_FORMS = {form.base_name: name for name, form in FORMS.items()}
+_RULE_OPENINGS = ("IF", *_BASE_FORMS)
+_PROMISES = {
+    "MONOTONE": declarations.with_monotone_line,
+    "THRESHOLD": declarations.with_threshold_line,
+}
+_OPENINGS = (*_RULE_OPENINGS, "INPUT", "TERM", "OUTPUT", *_PROMISES)
+
+
+class _Text:
+    """Lines by their opening words, which have been read. They may stand in any order."""
+
+    def __init__(self, text: str) -> None:
+        if len(text) > MAX_CHARACTERS:
+            raise FuzzywebError(f"Rule text is limited to {MAX_CHARACTERS:,} characters.")
+        self.lines: list[tuple[str, Line]] = []
+        n_rules = 0
+        for number, written in enumerate(text.splitlines(), 1):
+            if written and not (line := Line(written, number)).ended:
+                opening = next((word for word in _OPENINGS if line.accept(word)), None)
+                if opening is None:
+                    raise line.unexpected(f"{', '.join(_OPENINGS[:-1])} or {_OPENINGS[-1]}")
+                if (n_rules := n_rules + (opening == "IF")) > MAX_WRITTEN_RULES:
+                    raise FuzzywebError(f"Rule text is limited to {MAX_WRITTEN_RULES:,} rules.")
+                self.lines.append((opening, line))
+
+    def opening_with(self, *openings: str) -> Iterator[tuple[str, Line]]:
+        return ((opening, line) for opening, line in self.lines if opening in openings)
+
+    @property
+    def form(self) -> FormName | None:
+        """That of the first rule that shows one, or failing that, of the first term."""
+        forms = [
+            _BASE_FORMS.get(opening) or consequents.form_of(line)
+            for opening, line in self.opening_with(*_RULE_OPENINGS)
+        ]
+        forms += [declarations.form_of_term(line) for _, line in self.opening_with("TERM")]
+        return next(filter(None, forms), None)
+
+
+def written_form(text: str) -> FormName | None:
+    """The form in which the text is written, or None if it would do for both."""
+    return _Text(text).form
 
 
 def parse_rule(text: str, book: FuzzySystem) -> Rule:
     """One IF ... THEN line, in the book's names."""
-    lines = _lines(text)
-    if len(lines) != 1:
-        raise FuzzywebError(f"Write one rule on one line; this text has {len(lines)} lines.")
-    lines[0].expect("IF")
-    return replace(_rule(lines[0], book), pin="none")
+    opening, line = _only_line(text)
+    if opening != "IF":
+        raise line.error("a rule starts with IF.", column=1)
+    return replace(_rule(opening, line, book, ConditionReader(book)), pin="none")
 
 
-def with_written(book: FuzzySystem, text: str) -> FuzzySystem:
-    """The book with the text's rules, terms and OTHERWISE added, all pinned.
+def with_rewritten(book: Book, number: int, text: str) -> Book:
+    """The book with one line of text in place of the rule of that number, pinned as written."""
+    opening, line = _only_line(text)
+    wanted = "IF" if number else FORMS[book.form].base_name
+    if opening not in _RULE_OPENINGS or (opening == "IF") != bool(number):
+        raise line.error(f"this rule starts with {wanted}.", column=1)
+    reader = ConditionReader(book, adds_words=True)
+    rule = _rule(opening, line, book, reader)
+    return with_rule(replace(book, inputs=tuple(reader.inputs)), number, rule)
 
-    Terms written for an input replace its other terms, but for those that a rule names.
+
+def with_written(book: Book, text: str) -> Book:
+    """The book with the text's rules, terms and base rule added, all pinned.
+
+    A rule replaces one with the same conditions. Terms written for an input replace its others,
+    but for those on which a rule relies.
     """
-    declarations, statements = _sorted_lines(text)
-    inputs = list(book.inputs)
-    declared, _ = _declarations(declarations, book)
-    for variable in declared:
-        inputs[book.input_names.index(variable.name)] = variable
-    book = _with_statements(replace(book, inputs=tuple(inputs)), statements)
-    named = book.used_terms
-    for variable in declared:
-        if isinstance(variable, NumberInput) and any(term.pinned for term in variable.terms):
-            kept = [t for t in variable.terms if t.pinned or (variable.name, t.name) in named]
-            inputs[book.input_names.index(variable.name)] = replace(variable, terms=tuple(kept))
-    return replace(book, inputs=tuple(inputs))
+    lines = _Text(text)
+    declared = _inputs(lines, book.form, book)
+    book = _with_inputs(book, (_merged(*pair) for pair in declared))
+    for _, line in lines.opening_with("OUTPUT"):  # the book's own targets stay
+        with line.whole():
+            declarations.read_target(line)
+    reader = ConditionReader(book, adds_words=True)
+    written: dict[object, Rule] = {}
+    for opening, line in lines.opening_with(*_RULE_OPENINGS):
+        rule = _rule(opening, line, book, reader)
+        if written.setdefault(rule.key, rule) is not rule:
+            raise line.error("an earlier line has the same conditions.", column=1)
+    book = _with_rules(replace(book, inputs=tuple(reader.inputs)), written)
+    pruned = [_pruned(book, variable.name, terms) for variable, terms in declared if terms]
+    return _with_promises(_with_inputs(book, pruned), lines)
 
 
 def parse_book(text: str) -> FuzzySystem:
     """A book from text alone, which must declare each INPUT, TERM and OUTPUT."""
-    declarations, statements = _sorted_lines(text)
-    inputs, targets = _declarations(declarations, None)
-    if not targets:
-        raise FuzzywebError("A whole rule book needs a line such as: OUTPUT y: range 0 to 1")
-    middle: list[float] = []
-    for target in targets:
-        if isinstance(target, ClassTarget):
-            middle += [1 / len(target.classes)] * len(target.classes)
-        else:
-            middle.append((target.low + target.high) / 2)
-    otherwise = Rule((), Consequent(tuple(targets), tuple(middle), "cases"), Cases.base_weight)
-    book = FuzzySystem(tuple(inputs), tuple(targets), (), otherwise)
-    book = _with_statements(book, [item for item in statements if item[0] == "OTHERWISE"])
-    rules = tuple(_rule(line, book) for opening, line in statements if opening == "IF")
-    return replace(book, rules=rules)
+    lines = _Text(text)
+    form = lines.form or "cases"
+    inputs = tuple(_merged(*pair) for pair in _inputs(lines, form, None))
+    targets, link = _targets(lines, form)
+    book = FuzzySystem(inputs, targets, (), _even_rule(targets, form, link))
+    reader = ConditionReader(book)
+    bases = list(lines.opening_with(*_BASE_FORMS))
+    for opening, line in bases:
+        book = replace(book, otherwise=_rule(opening, line, book, reader))
+    if len(bases) > 1:
+        raise bases[1][1].error("an earlier line has the same conditions.", column=1)
+    rules = tuple(_rule(opening, line, book, reader) for opening, line in lines.opening_with("IF"))
+    if form == "effects" and not bases and not book.class_target:
+        raise FuzzywebError(f"Effects need a value to start from, such as: {book.otherwise}")
+    return _with_promises(replace(book, rules=rules), lines)
 
 
-def _lines(text: str) -> list[Line]:
-    if len(text) > MAX_CHARACTERS:
-        raise FuzzywebError(f"Rule text is limited to {MAX_CHARACTERS:,} characters.")
-    lines = (Line(line, number) for number, line in enumerate(text.splitlines(), 1) if line)
-    return [line for line in lines if not line.ended]
+def _only_line(text: str) -> tuple[str, Line]:
+    lines = _Text(text).lines
+    if len(lines) != 1:
+        raise FuzzywebError(f"Write one rule on one line; this text has {len(lines)} lines.")
+    return lines[0]
 
 
-_Opened = list[tuple[str, Line]]
-
-
-def _sorted_lines(text: str) -> tuple[_Opened, _Opened]:
-    """Declarations and rules apart, each with its opening word: rules may stand first."""
-    declarations: _Opened = []
-    statements: _Opened = []
-    for line in _lines(text):
-        openings = ("IF", "OTHERWISE", "INPUT", "TERM", "OUTPUT")
-        opening = next((word for word in openings if line.accept(word)), None)
-        if opening is None:
-            raise line.unexpected("IF, OTHERWISE, INPUT, TERM or OUTPUT")
-        (statements if opening in ("IF", "OTHERWISE") else declarations).append((opening, line))
-    if len(statements) > MAX_WRITTEN_RULES:
-        raise FuzzywebError(f"Rule text is limited to {MAX_WRITTEN_RULES} rules.")
-    return declarations, statements
-
-
-@contextmanager
-def _whole(line: Line) -> Iterator[None]:
-    """Read a line to its end, and give its place to any fault found in what it says."""
-    try:
-        yield
-    except RuleSyntaxError:
-        raise
-    except FuzzywebError as error:
-        raise line.error(str(error), column=1) from None
-    line.expect_end()
-
-
-def _with_statements(book: FuzzySystem, statements: _Opened) -> FuzzySystem:
-    written: dict[frozenset[Condition], Rule] = {}
-    for opening, line in statements:
-        rule = _rule(line, book) if opening == "IF" else _conclusion(line, book, ())
-        if rule.antecedent in written:
-            raise line.error("an earlier line has the same conditions.", column=1)
-        written[rule.antecedent] = rule
-    otherwise = written.pop(frozenset(), book.otherwise)
-    kept = [rule for rule in book.rules if rule.antecedent not in written]
-    return replace(book, rules=(*kept, *written.values()), otherwise=otherwise)
-
-
-def _rule(line: Line, book: FuzzySystem) -> Rule:
-    conditions = [_condition(line, book)]
-    while line.accept("AND"):
-        conditions.append(_condition(line, book))
-    if not line.accept("THEN"):
-        raise line.unexpected("AND or THEN")
-    return _conclusion(line, book, tuple(conditions))
-
-
-def _condition(line: Line, book: FuzzySystem) -> Condition:
-    variable = book.inputs[line.choice("input", book.input_names)]
-    line.expect("IS")
-    negated = line.accept("NOT")
-    term = line.choice(f"term of {name_text(variable.name)}", variable.term_names)
-    return Condition(variable.name, (variable.term_names[term],), "is", negated)
-
-
-def _conclusion(line: Line, book: FuzzySystem, conditions: tuple[Condition, ...]) -> Rule:
-    with _whole(line):
-        target = book.class_target
-        values = _probabilities(line, target) if target else _values(line, book)
-        weight = 1.0 if conditions else Cases.base_weight
-        if line.accept("("):
-            line.expect("weight")
-            weight = line.number()
-            line.expect(")")
-        consequent = Consequent(
-            tuple(book.targets), tuple(values or book.otherwise.values), "cases"
-        )
-        rule = Rule(conditions, consequent, weight, "whole" if values else "conditions")
+def _rule(opening: str, line: Line, book: FuzzySystem, reader: ConditionReader) -> Rule:
+    with line.whole():
+        conditions = reader.conditions(line) if opening == "IF" else ()
+        rule = consequents.read_rule(line, book, conditions, opening)
     return rule
 
 
-def _values(line: Line, book: FuzzySystem) -> list[float] | None:
-    """A number for each target, or None where `?` leaves them to training."""
-    names = book.output_names
-    given: dict[int, float | None] = {}
-    while not given or line.accept("AND"):
-        column, place = line.column, line.choice("target", names)
-        if place in given:
-            raise line.error(f"{name_text(names[place])} is given twice.", column)
-        line.expect("IS")
-        given[place] = None if line.accept("?") else line.number()
-    if all(value is None for value in given.values()):
-        return None
-    values = []
-    for place, name in enumerate(names):
-        if (value := given.get(place)) is None:
-            raise line.error(f"give a number for {name_text(name)} too, or ? for every target.")
-        values.append(value)
-    return values
-
-
-def _probabilities(line: Line, target: ClassTarget) -> list[float] | None:
-    line.choice("target", [target.name])
-    line.expect("IS")
-    if line.accept("?"):
-        return None
-    given: dict[int, float] = {}
-    while not given or line.accept("OR"):
-        column, place = line.column, line.choice("class", target.class_names)
-        if place in given:
-            raise line.error("this class is given twice.", column)
-        given[place] = 1.0
-        if not line.sees("(", "weight") and line.accept("("):
-            given[place] = float(Decimal(number_text(line.number())).scaleb(-2))
-            line.expect("%", ")")
-    return [given.get(place, 0.0) for place in range(len(target.classes))]
-
-
-def _declarations(lines: _Opened, book: FuzzySystem | None) -> tuple[list[Input], list[Target]]:
-    """With a book, names must be its own, and what a line leaves out is taken from it."""
-    inputs: list[Input] = []
-    targets: list[Target] = []
-    for opening, line in lines:
-        with _whole(line):
-            if opening == "INPUT":
-                inputs.append(_input(line, book))
-            elif opening == "OUTPUT":
-                targets.append(_target(line))
-            elif inputs and isinstance(inputs[-1], NumberInput):
-                inputs[-1] = _with_term(inputs[-1], _term(line))
-            else:
-                raise line.error("a TERM belongs under the INPUT line of a number.", column=1)
-    return inputs, targets
-
-
-def _input(line: Line, book: FuzzySystem | None) -> Input:
-    known = book.inputs[line.choice("input", book.input_names)] if book else None
-    name = known.name if known else line.name("the input's name")
-    line.accept(":")
-    if known and line.ended:
-        return known
-    if not isinstance(known, NumberInput) and line.accept("one", "of"):
-        listed = CategoryInput(name, _names(line))
-        return known or listed
-    if isinstance(known, CategoryInput):
-        raise line.unexpected("'one of', as this input holds text")
-    low, high = _range(line)
-    fill = line.number() if line.accept(",", "blank") else None
-    codes = []
-    while line.accept(",", "missing"):
-        codes.append(line.number())
-    variable = known or NumberInput(name, low, high, (low + high) / 2)
+def _with_rules(book: Book, written: dict[object, Rule]) -> Book:
+    """A rule that replaces another takes its number, and is switched on."""
+    numbers: dict[object, int] = {rule.key: rule.number for rule in (*book.off, *book.rules)}
+    added = [replace(r, number=numbers.get(key, 0)) for key, r in written.items() if r.conditions]
     return replace(
-        variable,
-        low=low,
-        high=high,
-        fill=variable.fill if fill is None else fill,
-        missing_codes=tuple(codes) or variable.missing_codes,
+        book,
+        rules=(*(rule for rule in book.rules if rule.key not in written), *added),
+        off=tuple(rule for rule in book.off if rule.key not in written),
+        otherwise=written.get(book.otherwise.key, book.otherwise),
     )
 
 
-def _target(line: Line) -> Target:
-    name = line.name("the target's name")
-    line.expect(":")
-    if line.accept("one", "of"):
-        return ClassTarget(name, _names(line))
-    return NumberTarget(name, *_range(line))
+def _with_promises(book: Book, lines: _Text) -> Book:
+    for opening, line in lines.opening_with(*_PROMISES):
+        with line.whole():
+            book = _PROMISES[opening](book, line)
+    return book
 
 
-def _term(line: Line) -> Gaussian:
-    name = line.name("the term's name")
-    line.expect(":")
-    if not line.accept("center"):
-        line.expect("centre")
-    centre = line.number()
-    line.expect(",", "width")
-    width = line.number()
-    shape: Sides = "bell"
-    if line.accept(",", "flat", "below"):
-        shape = "flat_below"
-    elif line.accept(",", "flat", "above"):
-        shape = "flat_above"
-    return Gaussian(name, centre, width, shape, pinned=True)
+def _inputs(
+    lines: _Text, form: FormName, book: FuzzySystem | None
+) -> list[tuple[Input, list[Term]]]:
+    """Each INPUT, with the terms written under it."""
+    declared: list[tuple[Input, list[Term]]] = []
+    for opening, line in lines.opening_with("INPUT", "TERM"):
+        with line.whole():
+            if opening == "INPUT":
+                declared.append((declarations.read_input(line, book), []))
+            elif declared and isinstance(declared[-1][0], NumberInput):
+                declared[-1][1].append(declarations.read_term(line, form))
+            else:
+                raise FuzzywebError("a TERM belongs under the INPUT line of a number.")
+    return declared
 
 
-def _with_term(variable: NumberInput, term: Gaussian) -> NumberInput:
-    others = [other for other in variable.terms if other.name != term.name]
-    return replace(variable, terms=tuple(sorted([*others, term], key=lambda t: t.centre)))
+def _merged(variable: Input, written: list[Term]) -> Input:
+    """A written term takes over one of its name. Two that add up cannot share a knot either."""
+    if not isinstance(variable, NumberInput):
+        return variable
+    terms = {term.name: term for term in written}
+    knots = {term.centre for term in written if term.adds_up}
+    kept = [t for t in variable.terms if t.name not in terms and t.centre not in knots]
+    return replace(variable, terms=(*kept, *terms.values()))
 
 
-def _range(line: Line) -> tuple[float, float]:
-    line.expect("range")
-    low = line.number()
-    line.expect("to")
-    return low, line.number()
+def _pruned(book: FuzzySystem, name: str, written: list[Term]) -> Input:
+    """The input without the terms that the written ones replace.
+
+    A term that adds up takes its meaning from its neighbours, so all of them stay or all go.
+    """
+    variable = book.input(name)
+    assert isinstance(variable, NumberInput)
+    conditions = (c for rule in (*book.rules, *book.off) for c in rule.conditions)
+    named = {c.term for c in conditions if c.input == name}
+    kept = tuple(term for term in variable.terms if term.pinned or term.name in named)
+    only_written = {term.name for term in kept} == {term.name for term in written}
+    if written[0].adds_up and not (only_written and len(kept) > 1):
+        return variable
+    return replace(variable, terms=kept)
 
 
-def _names(line: Line) -> tuple[str, ...]:
-    names = [line.name("a name")]
-    while line.accept(","):
-        names.append(line.name("a name"))
-    return tuple(names)
+def _with_inputs(book: Book, changed: Iterable[Input]) -> Book:
+    inputs = {variable.name: variable for variable in (*book.inputs, *changed)}
+    return replace(book, inputs=tuple(inputs.values()))
+
+
+def _targets(lines: _Text, form: FormName) -> tuple[tuple[Target, ...], LinkName]:
+    targets, logs = [], [consequents.multiplies(line) for _, line in lines.opening_with("IF")][:1]
+    for _, line in lines.opening_with("OUTPUT"):
+        with line.whole():
+            target, is_log = declarations.read_target(line)
+            if is_log and "log" not in FORMS[form].links(for_classes=False):
+                raise FuzzywebError("the log link is for effects, and these rules are cases.")
+        targets.append(target)
+        logs.append(is_log)
+    if not targets:
+        raise FuzzywebError("A whole rule book needs a line such as: OUTPUT y: range 0 to 1")
+    links = FORMS[form].links(isinstance(targets[0], ClassTarget))
+    return tuple(targets), "log" if any(logs) and "log" in links else links[0]
+
+
+def _even_rule(targets: tuple[Target, ...], form: FormName, link: LinkName) -> Rule:
+    """A base rule for a text that has none: the middle of the range, or even odds."""
+    numbers: list[float] = []
+    for target in targets:
+        if isinstance(target, ClassTarget):
+            numbers += [1 if link == "softmax" else 1 / len(target.classes)] * len(target.classes)
+        else:
+            numbers.append((target.low + target.high) / 2)
+    return Rule((), Consequent(targets, tuple(numbers), form, link), FORMS[form].base_weight)

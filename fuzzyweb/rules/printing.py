@@ -1,53 +1,89 @@
-"""A rule book as text: the rules, then the terms they use. `parsing` reads it back."""
+"""A rule book as text: the rules, then the words they use. `parsing` reads it back."""
 
-from fuzzyweb.rules.spelling import name_text, number_text, term_text
+import hashlib
+
+from fuzzyweb.rules import declarations
+from fuzzyweb.rules.forms import FORMS
+from fuzzyweb.rules.spelling import name_text, percent_text, term_text
 from fuzzyweb.rules.system import FuzzySystem
-from fuzzyweb.rules.terms import Gaussian
-from fuzzyweb.rules.variables import CategoryInput, ClassTarget, Input, Target
+from fuzzyweb.rules.variables import NumberInput
 
-NO_RULES = "No rules: OTHERWISE alone predicts, as no pattern stood out from noise."
+_TERM_LEGENDS = {
+    "cases": "A term is exp(-((x - centre) / width)^2), and 1 on a flat side. NOT is 1 minus that.",
+    "effects": "A term is 1 at its value and falls in a straight line to 0 at its neighbours'. The "
+    "outer terms stay at 1.\nAT LEAST and AT MOST add up the terms from there on. NOT is 1 minus "
+    "that.",
+}
+_STRENGTH_LEGEND = "x is clamped to its range. A rule's strength is the product of its conditions."
+_PREDICTION_LEGENDS = {
+    ("cases", "identity"): "The prediction is sum(weight * strength * value) / "
+    "sum(weight * strength).",
+    ("effects", "identity"): "The prediction is START + sum(strength * amount), held to the "
+    "OUTPUT range.",
+    ("effects", "log"): "The prediction is START * product(factor ^ strength), held to the "
+    "OUTPUT range.",
+    ("effects", "softmax"): "A class's odds are START * product(factor ^ strength). Its "
+    "probability is its share of all odds.",
+}
 
-_LEGEND = """\
-# A term is exp(-((x - centre) / width)^2), and 1 on a flat side. NOT is 1 minus that.
-# x is clamped to its range. A rule's strength is the product of its conditions.
-# The prediction is sum(weight * strength * value) / sum(weight * strength)."""
+_Lines = list[tuple[str, str]]  # each with a remark, which may be empty
 
 
 def book_text(book: FuzzySystem) -> str:
-    lines = [] if book.rules else [f"# {NO_RULES}"]
-    lines += [*map(str, book.all_rules), ""]
-    used = book.used_terms
-    for variable in book.used_inputs:
-        lines.append(_input_line(variable))
-        if not isinstance(variable, CategoryInput):
-            lines += [_term_line(t) for t in variable.terms if (variable.name, t.name) in used]
-    lines += [*map(_target_line, book.targets), "", _LEGEND]
+    lines = [] if book.rules else [f"# {no_rules_remark(book)}"]
+    lines += [*_rule_lines(book), ""]
+    lines += [f"{line}  # {remark}" if remark else line for line, remark in _vocabulary(book)]
+    lines += ["", *(f"# {line}" for line in legend(book).splitlines())]
     if book.left_out:
         lines.append(f"# Left out as constant: {', '.join(map(name_text, book.left_out))}")
     return "\n".join(lines)
 
 
-def _input_line(variable: Input) -> str:
-    opening = f"INPUT {name_text(variable.name)}:"
-    if isinstance(variable, CategoryInput):
-        return f"{opening} one of {', '.join(map(term_text, variable.categories))}"
-    codes = "".join(f", missing {number_text(code)}" for code in variable.missing_codes)
-    span = _range_text(variable.low, variable.high)
-    return f"{opening} {span}, blank {number_text(variable.fill)}{codes}"
+def legend(book: FuzzySystem) -> str:
+    """How to work out a prediction from the printed book, in a few lines."""
+    prediction = _PREDICTION_LEGENDS[book.form, book.link]
+    return "\n".join((_TERM_LEGENDS[book.form], _STRENGTH_LEGEND, prediction))
 
 
-def _term_line(term: Gaussian) -> str:
-    shape = "" if term.shape == "bell" else f", {term.shape.replace('_', ' ')}"
-    place = f"centre {number_text(term.centre)}, width {number_text(term.width)}"
-    return f"  TERM {name_text(term.name)}: {place}{shape}"
+def no_rules_remark(book: FuzzySystem) -> str:
+    base = FORMS[book.form].base_name
+    return f"No rules: {base} alone predicts, as no pattern stood out from noise."
 
 
-def _target_line(target: Target) -> str:
-    opening = f"OUTPUT {name_text(target.name)}:"
-    if isinstance(target, ClassTarget):
-        return f"{opening} one of {', '.join(map(term_text, target.class_names))}"
-    return f"{opening} {_range_text(target.low, target.high)}"
+def fingerprint(book: FuzzySystem) -> str:
+    """Changes whenever the printed model does, so it ties measured figures to their rules."""
+    lines = [*_rule_lines(book), *(line for line, _ in _vocabulary(book))]
+    return hashlib.sha256("\n".join(lines).encode()).hexdigest()[:16]
 
 
-def _range_text(low: float, high: float) -> str:
-    return f"range {number_text(low)} to {number_text(high)}"
+def _rule_lines(book: FuzzySystem) -> list[str]:
+    rules = book.all_rules if FORMS[book.form].averages else (book.otherwise, *book.rules)
+    return [str(rule) for rule in rules]
+
+
+def _vocabulary(book: FuzzySystem) -> _Lines:
+    lines: _Lines = []
+    named = {name for name, _ in book.used_terms} | set(book.monotone)
+    for variable in (variable for variable in book.inputs if variable.name in named):
+        lines.append((declarations.input_line(variable), ""))
+        lines += [
+            (declarations.term_line(term), book.term_meaning(variable.name, term.name))
+            for term in (variable.terms if isinstance(variable, NumberInput) else ())
+            if term.adds_up or (variable.name, term.name) in book.used_terms
+        ]
+    lines += [(declarations.target_line(target, book.link), "") for target in book.targets]
+    return lines + _promises(book)
+
+
+def _promises(book: FuzzySystem) -> _Lines:
+    lines: _Lines = []
+    for name, sign in book.monotone.items():
+        what = "the prediction"
+        if book.class_target:
+            what = f"the probability of {term_text(book.output_names[1])}"
+        remark = f"{what} never {'falls' if sign > 0 else 'rises'} as this input rises"
+        lines.append((declarations.monotone_line(name, sign), remark))
+    if book.threshold:
+        remark = f"predicted from a probability of {percent_text(book.threshold.probability)} up"
+        lines.append((declarations.threshold_line(book, book.threshold), remark))
+    return lines

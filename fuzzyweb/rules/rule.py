@@ -13,7 +13,7 @@ from fuzzyweb.rules.checks import require_distinct, require_finite
 from fuzzyweb.rules.forms import FormName
 from fuzzyweb.rules.links import LINKS, LinkName
 from fuzzyweb.rules.spelling import name_text, number_text, percent_text, term_text
-from fuzzyweb.rules.variables import BLANK, ClassTarget, Input, NumberInput, Target
+from fuzzyweb.rules.variables import ClassTarget, Input, NumberInput, Target
 
 Pin: TypeAlias = Literal["none", "conditions", "whole"]
 """What of a rule further training must leave alone."""
@@ -39,6 +39,11 @@ class Condition:
     def term(self) -> str:
         return ", ".join(self.terms)
 
+    @property
+    def key(self) -> "Condition":
+        """The same for the same set of terms in any order."""
+        return replace(self, terms=tuple(sorted(self.terms)))
+
     def covered(self, variable: Input) -> tuple[str, ...]:
         """The terms whose memberships are added, in order."""
         if self.relation in ("is", "one_of"):
@@ -52,18 +57,20 @@ class Condition:
         return 1 - membership if self.negated else membership
 
     def require_fits(self, variable: Input) -> None:
-        is_number, name = isinstance(variable, NumberInput), name_text(self.input)
-        known = {*variable.term_names, *[BLANK] * is_number}
+        name = name_text(self.input)
         for term in self.terms:
-            if term not in known:
+            if not variable.has_term(term):
                 raise FuzzywebError(f"{name} has no term {term_text(term)}.")
         require_distinct("In one condition, the term", self.terms)
         if not self.terms or (len(self.terms) > 1 and self.relation != "one_of"):
             raise FuzzywebError(f"A condition on {name} needs one term.")
-        if self.relation == "one_of" and is_number:
+        if self.relation == "one_of" and isinstance(variable, NumberInput):
             raise FuzzywebError(f"ONE OF is for categories, and {name} holds numbers.")
         if self.relation in ("at_least", "at_most") and self.term not in variable.order:
-            raise FuzzywebError(f"AT LEAST and AT MOST need terms in order, which {name} lacks.")
+            raise FuzzywebError(
+                f"AT LEAST and AT MOST need a number in a book of effects, or categories in "
+                f"order. Write {name} IS {term_text(self.term)}."
+            )
 
     def __str__(self) -> str:
         relation = "" if self.relation == "is" else self.relation.upper().replace("_", " ") + " "
@@ -96,6 +103,11 @@ class Consequent:
         is_distribution = self.classes and self.form == "cases"
         if is_distribution and (min(numbers) < 0 or abs(sum(numbers) - 1) > 1e-9):
             raise FuzzywebError("The probabilities in a rule must add up to 100%.")
+        if self.subject is not None:
+            if self.link != "softmax" or not 0 <= self.subject < count:
+                raise FuzzywebError("Only an effect on classes speaks for a class, one of its own.")
+            if any(n != 1 for place, n in enumerate(numbers) if place != self.subject):
+                raise FuzzywebError("An effect multiplies the odds of one class only.")
 
     @property
     def classes(self) -> ClassTarget | None:
@@ -111,14 +123,17 @@ class Consequent:
 
     def text(self, is_base: bool) -> str:
         if not self.classes:
-            pairs = zip(self.targets, self.numbers, strict=True)
+            pairs = list(zip(self.targets, self.numbers, strict=True))
+            if self.form == "effects" and not is_base:
+                pairs = [p for p, value in zip(pairs, self.values, strict=True) if value] or pairs
             return " AND ".join(f"{name_text(t.name)} {self._verb(n, is_base)}" for t, n in pairs)
-        named = list(zip(map(term_text, self.classes.class_names), self.numbers, strict=True))
+        named = list(zip(self.classes.class_names, self.numbers, strict=True))
         if self.form == "effects":
             named = named if self.subject is None else [named[self.subject]]
-            return " AND ".join(f"ODDS OF {name} {self._verb(n, is_base)}" for name, n in named)
+            odds = (f"ODDS OF {term_text(name)} {self._verb(n, is_base)}" for name, n in named)
+            return " AND ".join(odds)
         likely = sorted((pair for pair in named if pair[1]), key=lambda pair: -pair[1])
-        classes = (name + ("" if p == 1 else f" ({percent_text(p)})") for name, p in likely)
+        classes = (term_text(c) + ("" if p == 1 else f" ({percent_text(p)})") for c, p in likely)
         return f"{name_text(self.classes.name)} IS {' OR '.join(classes)}"
 
     def _verb(self, number: float, is_base: bool) -> str:
@@ -148,6 +163,9 @@ class Rule:
             raise FuzzywebError(f"A weight must be from {LIGHTEST_WEIGHT:f} to 1.")
         if self.consequent.form == "effects" and self.weight != 1:
             raise FuzzywebError("An effect has no weight. Change its amount instead.")
+        speaks_for_a_class = self.consequent.link == "softmax" and bool(self.conditions)
+        if speaks_for_a_class != (self.consequent.subject is not None):
+            raise FuzzywebError("An effect on classes names one class, and START names them all.")
 
     @property
     def values(self) -> tuple[float, ...]:
@@ -157,7 +175,12 @@ class Rule:
     @property
     def antecedent(self) -> frozenset[Condition]:
         """The conditions without their order."""
-        return frozenset(self.conditions)
+        return frozenset(condition.key for condition in self.conditions)
+
+    @property
+    def key(self) -> tuple[frozenset[Condition], int | None]:
+        """Two rules with one key speak of the same thing, so one replaces the other."""
+        return self.antecedent, self.consequent.subject
 
     @property
     def consequent_text(self) -> str:

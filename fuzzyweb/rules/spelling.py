@@ -35,6 +35,23 @@ def percent_text(probability: float) -> str:
     return f"{Decimal(number_text(probability)).scaleb(2):f}%"
 
 
+def grouped_text(value: float) -> str:
+    """A number for people to read, with its thousands marked: 1,850."""
+    text = number_text(value + 0.0)
+    return text if "e" in text else f"{Decimal(text):,f}"
+
+
+def brief_text(value: float, digits: int = 3) -> str:
+    """A measured number to a few figures, with all of its whole part."""
+    whole = 10 ** (digits - 1) <= abs(value) < 1e15
+    return grouped_text(round(value) if whole else float(f"{value:.{digits}g}"))
+
+
+def listed(names: Sequence[str], most: int = 8) -> str:
+    more = f" and {len(names) - most:,} more" if len(names) > most else ""
+    return ", ".join(names[:most]) + more
+
+
 def loose(name: str) -> str:
     return " ".join(name.split()).casefold()
 

@@ -4,7 +4,7 @@ from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from itertools import count
-from typing import Any
+from typing import Any, TypeVar
 
 import numpy as np
 import pandas as pd
@@ -14,8 +14,10 @@ from fuzzyweb.rules.arrays import Array, Indices, Mask
 from fuzzyweb.rules.checks import require_distinct
 from fuzzyweb.rules.forms import FORMS, FormName
 from fuzzyweb.rules.links import LINKS, LinkName
-from fuzzyweb.rules.rule import Rule
+from fuzzyweb.rules.meanings import condition_meaning
+from fuzzyweb.rules.rule import Condition, Rule
 from fuzzyweb.rules.schema import Schema, as_frame, encode
+from fuzzyweb.rules.spelling import name_text
 from fuzzyweb.rules.variables import ClassTarget, Input, NumberInput, NumberTarget, Target
 
 _BLOCK_ROWS = 8192  # small enough for a block's strengths to stay in the processor's cache
@@ -27,6 +29,12 @@ class Threshold:
 
     subject: int
     probability: float
+
+    def __post_init__(self) -> None:
+        if not 0 < self.probability < 1:
+            raise FuzzywebError("A threshold must be a probability above 0 and below 1.")
+        if self.subject not in (0, 1):
+            raise FuzzywebError("A threshold is for one of two classes.")
 
 
 @dataclass(frozen=True, repr=False)
@@ -53,6 +61,13 @@ class FuzzySystem:
 
     def __post_init__(self) -> None:
         object.__setattr__(self, "columns", self.columns or self.input_names)
+        self._check_variables()
+        self._check_link()
+        self._check_rules()
+        self._check_promises()
+        self._number_rules()
+
+    def _check_variables(self) -> None:
         require_distinct("The input", self.input_names)
         require_distinct("The column", self.columns)
         require_distinct("The target", (target.name for target in self.targets))
@@ -61,6 +76,32 @@ class FuzzySystem:
         has_classes = any(isinstance(target, ClassTarget) for target in self.targets)
         if not self.targets or (has_classes and len(self.targets) > 1):
             raise FuzzywebError("A rule book predicts number targets, or one class target.")
+        shape = FORMS[self.form].shape
+        for variable in self.inputs:
+            terms = variable.terms if isinstance(variable, NumberInput) else ()
+            if terms and not isinstance(terms[0], shape):
+                raise FuzzywebError(
+                    f"A book of {self.form} needs {shape.__name__} terms, which those of "
+                    f"{name_text(variable.name)} are not."
+                )
+            if len(terms) == 1 and shape.adds_up:
+                raise FuzzywebError(
+                    f"{name_text(variable.name)} needs a second term. Terms add up to 1, so one "
+                    "alone is true everywhere."
+                )
+
+    def _check_link(self) -> None:
+        links = FORMS[self.form].links(bool(self.class_target))
+        if self.link not in links:
+            kind = "classes" if self.class_target else "numbers"
+            raise FuzzywebError(f"The link of {self.form} on {kind} is {' or '.join(links)}.")
+        for target in self.targets:
+            if LINKS[self.link].multiplies and isinstance(target, NumberTarget) and target.low <= 0:
+                raise FuzzywebError(
+                    f"Rules that multiply need the range of {name_text(target.name)} above zero."
+                )
+
+    def _check_rules(self) -> None:
         if self.otherwise.conditions or not all(r.conditions for r in (*self.rules, *self.off)):
             raise FuzzywebError(f"Every rule but {FORMS[self.form].base_name} needs a condition.")
         for rule in (*self.all_rules, *self.off):
@@ -69,7 +110,25 @@ class FuzzySystem:
                 raise FuzzywebError(f"This rule does not give the book's targets: {rule}")
             for condition in rule.conditions:
                 condition.require_fits(self.input(condition.input))
-        self._number_rules()
+        numbers = [rule.number for rule in (*self.rules, *self.off) if rule.number]
+        require_distinct("The rule number", numbers)
+        if min(numbers, default=1) < 1:
+            raise FuzzywebError("Rules are numbered from 1.")
+
+    def _check_promises(self) -> None:
+        n_classes = len(self.class_target.classes) if self.class_target else 0
+        if self.threshold and n_classes != 2:
+            raise FuzzywebError("A threshold needs a target with two classes.")
+        if self.monotone and (FORMS[self.form].averages or n_classes > 2):
+            raise FuzzywebError("Only effects on numbers or on two classes can be monotone.")
+        for name, sign in self.monotone.items():
+            variable = self.input(name)
+            if sign not in (-1, 1):
+                raise FuzzywebError(f"monotone must be 1 or -1 for {name_text(name)}.")
+            if not (isinstance(variable, NumberInput) or variable.order):
+                raise FuzzywebError(
+                    f"{name_text(name)} cannot be monotone, as its categories have no order."
+                )
 
     def _number_rules(self) -> None:
         taken = {rule.number for rule in (*self.rules, *self.off)}
@@ -90,10 +149,37 @@ class FuzzySystem:
     def input_names(self) -> tuple[str, ...]:
         return tuple(variable.name for variable in self.inputs)
 
-    def input(self, name: str) -> Input:
-        if name not in self.input_names:
+    @cached_property
+    def _places(self) -> dict[str, int]:
+        return {name: place for place, name in enumerate(self.input_names)}
+
+    def place_of(self, name: str) -> int:
+        """The input's column among encoded rows."""
+        if name not in self._places:
             raise FuzzywebError(f"There is no input {name!r}.")
-        return self.inputs[self.input_names.index(name)]
+        return self._places[name]
+
+    def input(self, name: str) -> Input:
+        return self.inputs[self.place_of(name)]
+
+    def rule(self, number: int) -> Rule:
+        """The rule of this number, on or off. The base rule is 0."""
+        if number == 0:
+            return self.otherwise
+        for rule in (*self.rules, *self.off):
+            if rule.number == number:
+                return rule
+        raise FuzzywebError(f"There is no rule {number}.")
+
+    def meaning(self, condition: Condition) -> str:
+        """What a condition says in its column's units, or "" if its own words say it all."""
+        return condition_meaning(condition, self.input(condition.input), self.unit(condition.input))
+
+    def term_meaning(self, input: str, term: str) -> str:
+        return self.meaning(Condition(input, (term,)))
+
+    def unit(self, column: str) -> str:
+        return ""
 
     @cached_property
     def used_terms(self) -> frozenset[tuple[str, str]]:
@@ -125,6 +211,13 @@ class FuzzySystem:
             return self.class_target.class_names
         return tuple(target.name for target in self.targets)
 
+    @property
+    def focus(self) -> int:
+        """The output to show first. Of two classes, it is the threshold's, or else the second."""
+        if self.threshold:
+            return self.threshold.subject
+        return int(bool(self.class_target) and len(self.output_names) == 2)
+
     @cached_property
     def consequents(self) -> Array:
         """(rules + base rule, outputs), before the link."""
@@ -144,12 +237,21 @@ class FuzzySystem:
         needed = {variable.name for variable in self.used_inputs}
         return encode(as_frame(rows, self.columns), self.inputs, needed)
 
+    def truth(self, condition: Condition, encoded: Array) -> Array:
+        place = self.place_of(condition.input)
+        return condition.truth(self.inputs[place], encoded[:, place])
+
+    def strength(self, rule: Rule, encoded: Array) -> Array:
+        """(rows,) for one rule."""
+        strength = np.ones(len(encoded))
+        for condition in rule.conditions:
+            strength *= self.truth(condition, encoded)
+        return strength
+
     def strengths(self, encoded: Array) -> Array:
         """(rules + base rule, rows): the product of the truths of each rule's conditions."""
-        truths = {
-            c: c.truth(self.input(c.input), encoded[:, self.input_names.index(c.input)])
-            for c in {condition for rule in self.rules for condition in rule.conditions}
-        }
+        conditions = {condition for rule in self.rules for condition in rule.conditions}
+        truths = {condition: self.truth(condition, encoded) for condition in conditions}
         strengths = np.ones((len(self.all_rules), len(encoded)))
         for strength, rule in zip(strengths, self.rules, strict=False):
             for condition in rule.conditions:
@@ -159,8 +261,9 @@ class FuzzySystem:
     def shares(self, encoded: Array) -> Array:
         """(rules + base rule, rows): what each rule's values are multiplied by, then added."""
         votes = self.strengths(encoded)
-        votes *= np.array([[rule.weight] for rule in self.all_rules])
-        votes /= FORMS[self.form].total(votes)
+        if FORMS[self.form].averages:
+            votes *= np.array([[rule.weight] for rule in self.all_rules])
+            votes /= FORMS[self.form].total(votes)
         return votes
 
     def scores(self, encoded: Array) -> Array:
@@ -210,6 +313,10 @@ class FuzzySystem:
             if isinstance(variable, NumberInput):
                 flags |= variable.is_far_outside(values)
         return flags
+
+
+Book = TypeVar("Book", bound=FuzzySystem)
+"""For functions that give back a book of the class that they were given."""
 
 
 def blocks(n_rows: int) -> Iterator[slice]:

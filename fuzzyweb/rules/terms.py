@@ -4,10 +4,10 @@ A shape is built from a `profile`: a curve over the distance z = (x - position) 
 """
 
 import math
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, replace
 from itertools import pairwise
-from typing import Literal, Self, TypeAlias
+from typing import ClassVar, Literal, Self, TypeAlias
 
 import numpy as np
 
@@ -16,11 +16,29 @@ from fuzzyweb.rules.arrays import Array
 from fuzzyweb.rules.checks import LARGEST, require_finite
 
 Sides: TypeAlias = Literal["bell", "flat_below", "flat_above"]
+Spell: TypeAlias = Callable[[float], str]
+
+_WORDS = {
+    2: ("low", "high"),
+    3: ("low", "medium", "high"),
+    4: ("low", "medium_low", "medium_high", "high"),
+    5: ("very_low", "low", "medium", "high", "very_high"),
+    6: ("very_low", "low", "medium_low", "medium_high", "high", "very_high"),
+    7: ("very_low", "low", "medium_low", "medium", "medium_high", "high", "very_high"),
+}
+_HALF_HEIGHT = math.sqrt(math.log(2))  # where a Gaussian is 0.5, in widths from its centre
+
+
+def term_words(count: int) -> tuple[str, ...]:
+    """The standard names of so many terms, from least to most."""
+    return _WORDS.get(count) or tuple(f"level_{place + 1}" for place in range(count))
 
 
 @dataclass(frozen=True)
 class Gaussian:
     """exp(-((x - centre) / width)²). A flat side stays at 1 past the centre."""
+
+    adds_up: ClassVar[bool] = False
 
     name: str
     centre: float
@@ -51,6 +69,26 @@ class Gaussian:
     def arranged(cls, terms: Iterable[Self]) -> tuple[Self, ...]:
         return tuple(sorted(terms, key=lambda term: term.centre))
 
+    @classmethod
+    def spaced(cls, names: Sequence[str], centres: Sequence[float]) -> tuple[Self, ...]:
+        """Terms at ascending centres. Evenly spaced neighbours cross at about a half."""
+        widths = [float(f"{0.6 * gap:.3g}") for gap in np.gradient(centres)]
+        sides: list[Sides] = ["bell"] * len(names)
+        sides[0], sides[-1] = "flat_below", "flat_above"
+        return tuple(map(cls, names, centres, widths, sides))
+
+    def meaning(self, spell: Spell) -> str:
+        decimals = 2 - math.floor(math.log10(self.width))
+        below, above = (
+            spell(round(self.centre + side * _HALF_HEIGHT * self.width, decimals))
+            for side in (-1, 1)
+        )
+        return {
+            "bell": f"around {spell(self.centre)}, half at {below} and {above}",
+            "flat_below": f"up to {spell(self.centre)}, half at {above}",
+            "flat_above": f"from {spell(self.centre)}, half at {below}",
+        }[self.shape]
+
 
 @dataclass(frozen=True)
 class Triangle:
@@ -58,6 +96,8 @@ class Triangle:
 
     The outer two terms of an input stay at 1, so its terms add up to 1 everywhere.
     """
+
+    adds_up: ClassVar[bool] = True
 
     name: str
     centre: float
@@ -82,14 +122,33 @@ class Triangle:
 
     def through(self, last: "Triangle", values: Array) -> Array:
         """The sum of the terms from this one to `last`: a trapezoid."""
-        return self._edge(values, self.left, self.centre, 1) - self._edge(
-            values, last.centre, last.right, 0
-        )
+        if math.isinf(self.left):
+            membership = np.ones(np.shape(values))
+        else:
+            membership = self._edge(values, self.left, self.centre)
+        if not math.isinf(last.right):
+            membership -= self._edge(values, last.centre, last.right)
+        return membership
 
-    def _edge(self, values: Array, start: float, end: float, if_flat: float) -> Array:
-        if math.isinf(end - start):
-            return np.full(np.shape(values), float(if_flat))
-        return self.profile((np.clip(values, start, end) - start) / (end - start))
+    @staticmethod
+    def _edge(values: Array, start: float, end: float) -> Array:
+        return (np.clip(values, start, end) - start) / (end - start)
+
+    def meaning(self, spell: Spell) -> str:
+        return self.meaning_through(self, spell)
+
+    def meaning_through(self, last: "Triangle", spell: Spell) -> str:
+        if math.isinf(self.left) and math.isinf(last.right):
+            return "any value"
+        if math.isinf(self.left):
+            return f"up to {spell(last.centre)}, gone by {spell(last.right)}"
+        if math.isinf(last.right):
+            return f"from {spell(self.centre)}, gone below {spell(self.left)}"
+        return f"at {spell(self.centre)}, gone by {spell(self.left)} and {spell(last.right)}"
+
+    @classmethod
+    def spaced(cls, names: Sequence[str], centres: Sequence[float]) -> tuple[Self, ...]:
+        return cls.arranged(map(cls, names, centres))
 
     @classmethod
     def arranged(cls, terms: Iterable[Self]) -> tuple[Self, ...]:

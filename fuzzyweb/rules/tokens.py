@@ -3,11 +3,14 @@
 import json
 import math
 import re
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from decimal import Decimal
+from functools import cached_property
 from typing import NamedTuple
 
 from fuzzyweb.errors import FuzzywebError
-from fuzzyweb.rules.spelling import BARE_WORD, KEYWORDS, find_name, nearest_name, term_text
+from fuzzyweb.rules.spelling import BARE_WORD, KEYWORDS, loose, nearest_name, number_text, term_text
 from fuzzyweb.rules.variables import BLANK
 
 _TOKEN = re.compile(rf'(?P<quoted>"(?:[^"\\]|\\.)*+")|(?P<word>{BARE_WORD})|#.*|(?P<mark>\S)')
@@ -21,6 +24,27 @@ class _Token(NamedTuple):
     kind: str
     text: str
     column: int
+
+
+class Names:
+    """Names that a line may use. Each is found as spelled, or in another case if that is clear."""
+
+    def __init__(self, names: Sequence[str]) -> None:
+        self.all = names
+        self._exact = {name: place for place, name in enumerate(names)}
+
+    @cached_property
+    def _loose(self) -> dict[str, int | None]:
+        places: dict[str, int | None] = {}
+        for place, name in enumerate(map(loose, self.all)):
+            places[name] = None if name in places else place
+        return places
+
+    def find(self, name: str) -> int | None:
+        return self._exact[name] if name in self._exact else self._loose.get(loose(name))
+
+    def hint(self, name: str) -> str:
+        return f" Did you mean {term_text(nearest_name(name, self.all))}?" if self.all else ""
 
 
 class Line:
@@ -49,6 +73,36 @@ class Line:
     def unexpected(self, wanted: str) -> RuleSyntaxError:
         found = "the end of the line" if self.ended else repr(self._next.text[:40])
         return self.error(f"expected {wanted}, but found {found}.")
+
+    @contextmanager
+    def whole(self) -> Iterator[None]:
+        """Read the line to its end, and give its place to any fault found in what it says."""
+        try:
+            yield
+        except RuleSyntaxError:
+            raise
+        except FuzzywebError as error:
+            raise self.error(str(error), column=1) from None
+        self.expect_end()
+
+    @contextmanager
+    def looking_ahead(self) -> Iterator[None]:
+        """What is read within is read again afterwards."""
+        place = self._place
+        try:
+            yield
+        finally:
+            self._place = place
+
+    @property
+    def rest(self) -> list[str]:
+        """The words and marks still to be read, in capitals."""
+        return [token.text.upper() for token in self._tokens[self._place : -1]]
+
+    @property
+    def at_word(self) -> bool:
+        """Whether a bare word that is no keyword comes next."""
+        return self._next.kind == "word" and self._next.text.upper() not in KEYWORDS
 
     def sees(self, *texts: str) -> bool:
         """Whether these words or marks come next, in any letter case."""
@@ -79,8 +133,15 @@ class Line:
         self._place += 1
         return value
 
-    def name(self, what: str) -> str:
-        """A quoted name, BLANK, or the bare words up to the next keyword or mark."""
+    def hundredths(self) -> float:
+        """A percentage as a share. The decimal point is moved, since dividing would round."""
+        written, value = self._next.text, self.number()
+        share = Decimal(number_text(value) if "e" in written.lower() else written).scaleb(-2)
+        self.expect("%")
+        return float(share)
+
+    def name(self, what: str, until: Sequence[Sequence[str]] = ()) -> str:
+        """A quoted name, BLANK, or bare words up to a keyword, a mark or a phrase of `until`."""
         if self.accept("BLANK"):
             return BLANK
         if self._next.kind == "quoted":
@@ -90,20 +151,19 @@ class Line:
                 raise self.error(r"write a backslash inside quotes as \\.") from None
             self._place += 1
             return name
-        words = []
-        while self._next.kind == "word" and self._next.text.upper() not in KEYWORDS:
+        words: list[str] = []
+        while self.at_word and not (words and any(self.sees(*phrase) for phrase in until)):
             words.append(self._next.text)
             self._place += 1
         if not words:
             raise self.unexpected(what)
         return " ".join(words)
 
-    def choice(self, what: str, names: Sequence[str]) -> int:
+    def choice(self, what: str, names: Names, until: Sequence[Sequence[str]] = ()) -> int:
         """The place among `names` of the name that comes next."""
         column = self.column
-        name = self.name(f"the {what}")
-        place = find_name(name, names)
+        name = self.name(f"the {what}", until)
+        place = names.find(name)
         if place is None:
-            hint = f" Did you mean {term_text(nearest_name(name, names))}?" if names else ""
-            raise self.error(f"unknown {what}: {term_text(name[:80])}.{hint}", column)
+            raise self.error(f"unknown {what}: {term_text(name[:80])}.{names.hint(name)}", column)
         return place

@@ -54,7 +54,10 @@ class NumberInput:
     @property
     def order(self) -> tuple[str, ...]:
         """The terms that AT LEAST and AT MOST count along. They must add up to 1."""
-        return self.term_names if self.terms and hasattr(self.terms[0], "through") else ()
+        return self.term_names if self.terms and self.terms[0].adds_up else ()
+
+    def has_term(self, name: str) -> bool:
+        return name == BLANK or name in self.term_names
 
     def term(self, name: str) -> Term:
         return self.terms[self.term_names.index(name)]
@@ -66,7 +69,8 @@ class NumberInput:
         return blank
 
     def filled(self, values: Array) -> Array:
-        return np.where(self.is_blank(values), self.fill, values)
+        blank = self.is_blank(values)
+        return np.where(blank, self.fill, values) if blank.any() else values
 
     def cleaned(self, values: Array) -> Array:
         """The values as the terms see them."""
@@ -106,7 +110,7 @@ class CategoryInput:
     def term_names(self) -> tuple[str, ...]:
         return self.categories
 
-    @property
+    @cached_property
     def order(self) -> tuple[str, ...]:
         return tuple(name for name in self.categories if name != BLANK) if self.ordered else ()
 
@@ -114,11 +118,16 @@ class CategoryInput:
     def codes(self) -> dict[str, int]:
         return {name: code for code, name in enumerate(self.categories)}
 
+    def has_term(self, name: str) -> bool:
+        return name in self.codes
+
     def cleaned(self, codes: Array) -> Array:
         return codes
 
     def membership(self, terms: Sequence[str], codes: Array) -> Array:
-        return np.isin(codes, [self.codes[term] for term in terms]).astype(float)
+        truths = np.zeros(len(self.categories) + 1)  # the last is read by UNSEEN
+        truths[[self.codes[term] for term in terms]] = 1
+        return truths[np.fmax(codes, UNSEEN).astype(np.intp)]
 
 
 @dataclass(frozen=True)
@@ -143,7 +152,7 @@ class ClassTarget:
         if len(self.classes) < 2:
             raise FuzzywebError(f"{self.name!r} needs at least two classes.")
 
-    @property
+    @cached_property
     def class_names(self) -> tuple[str, ...]:
         return tuple(label_text(label) for label in self.classes)
 

@@ -1,0 +1,138 @@
+"""Read the IF part of a rule."""
+
+from dataclasses import replace
+
+import numpy as np
+
+from fuzzyweb.rules.forms import FORMS
+from fuzzyweb.rules.rounding import round_to_span
+from fuzzyweb.rules.rule import Condition, Relation
+from fuzzyweb.rules.spelling import listed, loose, name_text, term_text
+from fuzzyweb.rules.system import FuzzySystem
+from fuzzyweb.rules.terms import term_words
+from fuzzyweb.rules.tokens import Line, Names
+from fuzzyweb.rules.variables import BLANK, Input, NumberInput
+
+_RELATIONS: dict[Relation, tuple[str, str]] = {
+    "at_least": ("AT", "LEAST"),
+    "at_most": ("AT", "MOST"),
+    "one_of": ("ONE", "OF"),
+}
+_TERM_COUNTS = range(2, 8)
+
+
+class ConditionReader:
+    """Reads conditions in a book's names.
+
+    With `adds_words`, a standard word that an input lacks, such as `medium`, is made for it,
+    provided that no rule or person relies on its present terms. `inputs` holds the result.
+    """
+
+    def __init__(self, book: FuzzySystem, adds_words: bool = False) -> None:
+        self.inputs = list(book.inputs)
+        self._book = book
+        self._input_names = Names(book.input_names)
+        self._term_names: dict[int, Names] = {}
+        self._words_read: dict[int, set[str]] = {}
+        named = {c.input for rule in (*book.rules, *book.off) for c in rule.conditions}
+        self._open = {
+            place: variable
+            for place, variable in enumerate(book.inputs)
+            if adds_words
+            and isinstance(variable, NumberInput)
+            and variable.name not in named
+            and variable.term_names == term_words(len(variable.terms))
+            and not any(term.pinned for term in variable.terms)
+        }
+
+    def conditions(self, line: Line) -> tuple[Condition, ...]:
+        """From after IF to after THEN."""
+        conditions = [self._condition(line)]
+        while line.accept("AND"):
+            conditions.append(self._condition(line))
+        if not line.accept("THEN"):
+            raise line.unexpected("AND or THEN")
+        return tuple(conditions)
+
+    def _condition(self, line: Line) -> Condition:
+        place = line.choice("input", self._input_names)
+        line.expect("IS")
+        negated = line.accept("NOT")
+        relation = self._relation(line, place)
+        terms = [self._term(line, place)]
+        while relation == "one_of" and line.accept(","):
+            terms.append(self._term(line, place))
+        condition = Condition(self.inputs[place].name, tuple(terms), relation, negated)
+        condition.require_fits(self.inputs[place])
+        return condition
+
+    def _relation(self, line: Line, place: int) -> Relation:
+        for relation, words in _RELATIONS.items():
+            if line.sees(*words) and not self._is_a_category(line, place, words):
+                line.expect(*words)
+                return relation
+        return "is"
+
+    def _is_a_category(self, line: Line, place: int, words: tuple[str, str]) -> bool:
+        """Whether the words only open a name, as in the unquoted category `at least once`."""
+        names = self._names(place)
+        with line.looking_ahead():
+            line.expect(*words)
+            rest = line.name("a term") if line.at_word else ""
+        whole = " ".join((*words, rest))
+        return bool(rest) and names.find(rest) is None and names.find(whole) is not None
+
+    def _names(self, place: int) -> Names:
+        if place not in self._term_names:
+            self._term_names[place] = Names(self.inputs[place].term_names)
+        return self._term_names[place]
+
+    def _term(self, line: Line, place: int) -> str:
+        variable, column = self.inputs[place], line.column
+        word = line.name(f"the term of {name_text(variable.name)}")
+        term = self._known(word, place) or self._added(loose(word), place)
+        if term is None and word == BLANK and variable.has_term(BLANK):
+            return BLANK
+        if term is None:
+            cause = f"unknown term of {name_text(variable.name)}: {term_text(word[:80])}."
+            raise line.error(cause + self._advice(word, place), column)
+        self._words_read.setdefault(place, set()).add(term)
+        return term
+
+    def _known(self, word: str, place: int) -> str | None:
+        variable, names = self.inputs[place], self._names(place)
+        found = names.find(word)
+        if found is None and isinstance(variable, NumberInput) and len(names.all) == 2:
+            found = Names(term_words(2)).find(word)  # of two values, low can only be the lesser
+        return None if found is None else names.all[found]
+
+    def _added(self, word: str, place: int) -> str | None:
+        """Lay the input's terms out afresh, in the nearest number that has every word so far."""
+        wanted = {word, *self._words_read.get(place, ())}
+        counts = [count for count in _TERM_COUNTS if wanted <= set(term_words(count))]
+        if place not in self._open or not counts:
+            return None
+        variable = self._open[place]
+        count = min(counts, key=lambda count: abs(count - len(variable.terms)))
+        terms = FORMS[self._book.form].shape.spaced(term_words(count), _centres(variable, count))
+        self.inputs[place] = replace(variable, terms=terms)
+        del self._term_names[place]
+        return word
+
+    def _advice(self, word: str, place: int) -> str:
+        variable: Input = self.inputs[place]
+        if not isinstance(variable, NumberInput) or loose(word) not in term_words(7):
+            return self._names(place).hint(word)
+        terms = listed([name_text(name) for name in variable.term_names], 12) or "none yet"
+        return (
+            f" Its terms are {terms}. Use one of them, or give the word a meaning in a TERM "
+            f"line under INPUT {name_text(variable.name)}."
+        )
+
+
+def _centres(variable: NumberInput, count: int) -> list[float]:
+    """Spread as the present terms are, since those follow the rows."""
+    present = sorted({term.centre for term in variable.terms})
+    present = present if len(present) > 1 else [variable.low, variable.high]
+    centres = np.interp(np.linspace(0, len(present) - 1, count), range(len(present)), present)
+    return [round_to_span(centre, np.diff(centres).min()) for centre in centres]

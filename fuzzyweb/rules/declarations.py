@@ -1,0 +1,214 @@
+"""The lines that declare a book's vocabulary: INPUT, TERM, OUTPUT, MONOTONE and THRESHOLD.
+
+Each kind is written and read side by side here, so that the two cannot drift apart.
+"""
+
+import json
+from collections.abc import Callable
+from dataclasses import replace
+from typing import Any, NamedTuple
+
+from fuzzyweb.errors import FuzzywebError
+from fuzzyweb.rules.forms import FORMS, FormName
+from fuzzyweb.rules.links import LinkName
+from fuzzyweb.rules.spelling import name_text, number_text, percent_text, term_text
+from fuzzyweb.rules.system import Book, FuzzySystem, Threshold
+from fuzzyweb.rules.terms import Gaussian, Sides, Term, Triangle
+from fuzzyweb.rules.tokens import Line, Names
+from fuzzyweb.rules.variables import (
+    CategoryInput,
+    ClassTarget,
+    Input,
+    Label,
+    NumberInput,
+    NumberTarget,
+    Target,
+)
+
+_DIRECTIONS = {1: "rising", -1: "falling"}
+_CLASS_TYPES = ("numbers", "booleans", "mixed")
+
+
+def input_line(variable: Input) -> str:
+    opening = f"INPUT {name_text(variable.name)}:"
+    if isinstance(variable, CategoryInput):
+        categories = ", ".join(map(term_text, variable.categories))
+        return f"{opening} one of {categories}{' (in order)' * variable.ordered}"
+    codes = "".join(f", missing {number_text(code)}" for code in variable.missing_codes)
+    return f"{opening} {_range_text(variable)}, blank {number_text(variable.fill)}{codes}"
+
+
+def read_input(line: Line, book: FuzzySystem | None) -> Input:
+    """With a book, the name must be its own, and what the line leaves out is taken from it."""
+    known = book.inputs[line.choice("input", Names(book.input_names))] if book else None
+    name = known.name if known else line.name("the input's name")
+    line.accept(":")
+    if known and line.ended:
+        return known
+    if not isinstance(known, NumberInput) and line.accept("one", "of"):
+        categories = tuple(_listed(line, lambda: line.name("a name")))
+        written = CategoryInput(name, categories, line.accept("(", "in", "order", ")"))
+        return known or written
+    if isinstance(known, CategoryInput):
+        raise line.unexpected("'one of', as this input holds text")
+    low, high = _read_range(line)
+    variable = known or NumberInput(name, low, high, (low + high) / 2)
+    fill = line.number() if line.accept(",", "blank") else variable.fill
+    codes = []
+    while line.accept(",", "missing"):
+        codes.append(line.number())
+    missing_codes = tuple(codes) or variable.missing_codes
+    return replace(variable, low=low, high=high, fill=fill, missing_codes=missing_codes)
+
+
+def _gaussian_text(term: Gaussian) -> str:
+    sides = "" if term.shape == "bell" else f", {term.shape.replace('_', ' ')}"
+    return f"centre {number_text(term.centre)}, width {number_text(term.width)}{sides}"
+
+
+def _read_gaussian(line: Line, name: str) -> Gaussian:
+    centre = line.number()
+    line.expect(",", "width")
+    width = line.number()
+    sides: Sides = "bell"
+    if line.accept(",", "flat", "below"):
+        sides = "flat_below"
+    elif line.accept(",", "flat", "above"):
+        sides = "flat_above"
+    return Gaussian(name, centre, width, sides, pinned=True)
+
+
+class _TermSyntax(NamedTuple):
+    """`read` starts after one of the `openings`."""
+
+    openings: tuple[str, ...]
+    example: str
+    write: Callable[[Any], str]
+    read: Callable[[Line, str], Term]
+
+
+_TERM_SYNTAX: dict[type[Term], _TermSyntax] = {
+    Gaussian: _TermSyntax(
+        ("centre", "center"), "centre {}, width WIDTH", _gaussian_text, _read_gaussian
+    ),
+    Triangle: _TermSyntax(
+        ("at",),
+        "at {}",
+        lambda term: f"at {number_text(term.centre)}",
+        lambda line, name: Triangle(name, line.number(), pinned=True),
+    ),
+}
+
+
+def term_line(term: Term) -> str:
+    return f"  TERM {name_text(term.name)}: {_TERM_SYNTAX[type(term)].write(term)}"
+
+
+def form_of_term(line: Line) -> FormName | None:
+    """The form whose terms have the shape of this TERM line."""
+    words = line.rest
+    after = words[words.index(":") + 1 :] if ":" in words else []
+    for name, form in FORMS.items():
+        if after and after[0].lower() in _TERM_SYNTAX[form.shape].openings:
+            return name
+    return None
+
+
+def read_term(line: Line, form: FormName) -> Term:
+    name = line.name("the term's name")
+    line.expect(":")
+    own = _TERM_SYNTAX[FORMS[form].shape]
+    for syntax in _TERM_SYNTAX.values():
+        if any(line.accept(word) for word in syntax.openings):
+            term = syntax.read(line, name)
+            if syntax is not own:
+                example = f"TERM {name_text(name)}: {own.example.format(number_text(term.centre))}"
+                raise FuzzywebError(f"this book's rules are {form}. Write a term as: {example}")
+            return term
+    raise line.unexpected(own.openings[0])
+
+
+def target_line(target: Target, link: LinkName) -> str:
+    opening = f"OUTPUT {name_text(target.name)}:"
+    if isinstance(target, NumberTarget):
+        return f"{opening} {_range_text(target)}{', link log' * (link == 'log')}"
+    if all(isinstance(label, str) for label in target.classes):
+        return f"{opening} one of {', '.join(map(term_text, target.class_names))}"
+    types = {_class_type(label) for label in target.classes}
+    labels = ", ".join(map(_typed_text, target.classes))
+    return f"{opening} one of {labels} ({types.pop() if len(types) == 1 else 'mixed'})"
+
+
+def read_target(line: Line) -> tuple[Target, bool]:
+    """The target, and whether the line asks for the log link."""
+    name = line.name("the target's name")
+    line.expect(":")
+    if not line.accept("one", "of"):
+        return NumberTarget(name, *_read_range(line)), line.accept(",", "link", "log")
+    written = _listed(line, lambda: (line.at_word, line.name("a name")))
+    typed = any(line.accept("(", kind, ")") for kind in _CLASS_TYPES)
+    labels = (_typed_label(text) if typed and bare else text for bare, text in written)
+    return ClassTarget(name, tuple(labels)), False
+
+
+def _class_type(label: Label) -> str:
+    return "mixed" if isinstance(label, str) else _CLASS_TYPES[isinstance(label, bool)]
+
+
+def _typed_text(label: Label) -> str:
+    """Among classes that are not all text, text is always quoted."""
+    return json.dumps(label) if isinstance(label, str) else str(label)
+
+
+def _typed_label(text: str) -> Label:
+    if text.lower() in ("true", "false"):
+        return text.lower() == "true"
+    try:
+        return int(text) if text.lstrip("+-").isdecimal() else float(text)
+    except ValueError:
+        raise FuzzywebError(f"{text[:40]!r} is not a number. Put text in quotes.") from None
+
+
+def monotone_line(name: str, sign: int) -> str:
+    return f"MONOTONE {name_text(name)}: {_DIRECTIONS[sign]}"
+
+
+def with_monotone_line(book: Book, line: Line) -> Book:
+    name = book.input_names[line.choice("input", Names(book.input_names))]
+    line.expect(":")
+    for sign, word in _DIRECTIONS.items():
+        if line.accept(word):
+            return replace(book, monotone={**book.monotone, name: sign})
+    raise line.unexpected("rising or falling")
+
+
+def threshold_line(book: FuzzySystem, threshold: Threshold) -> str:
+    subject = term_text(book.output_names[threshold.subject])
+    return f"THRESHOLD {subject}: {percent_text(threshold.probability)}"
+
+
+def with_threshold_line(book: Book, line: Line) -> Book:
+    if not book.class_target:
+        raise FuzzywebError("A threshold needs a target with two classes.")
+    subject = line.choice("class", Names(book.output_names))
+    line.expect(":")
+    probability = line.hundredths() if "%" in line.rest else line.number()
+    return replace(book, threshold=Threshold(subject, probability))
+
+
+def _range_text(variable: NumberInput | NumberTarget) -> str:
+    return f"range {number_text(variable.low)} to {number_text(variable.high)}"
+
+
+def _read_range(line: Line) -> tuple[float, float]:
+    line.expect("range")
+    low = line.number()
+    line.expect("to")
+    return low, line.number()
+
+
+def _listed(line: Line, read: Callable[[], Any]) -> list[Any]:
+    items = [read()]
+    while line.accept(","):
+        items.append(read())
+    return items
