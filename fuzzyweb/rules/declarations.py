@@ -11,6 +11,7 @@ from typing import Any, NamedTuple
 from fuzzyweb.errors import FuzzywebError
 from fuzzyweb.rules.forms import FORMS, FormName
 from fuzzyweb.rules.links import LinkName
+from fuzzyweb.rules.schema import ColumnFormat
 from fuzzyweb.rules.spelling import name_text, number_text, percent_text, term_text
 from fuzzyweb.rules.system import Book, FuzzySystem, Threshold
 from fuzzyweb.rules.terms import Gaussian, Sides, Term, Triangle
@@ -167,6 +168,29 @@ def _typed_label(text: str) -> Label:
         return int(text) if text.lstrip("+-").isdecimal() else float(text)
     except ValueError:
         raise FuzzywebError(f"{text[:40]!r} is not a number. Put text in quotes.") from None
+
+
+def format_text(format: ColumnFormat) -> str:
+    """The end of an INPUT or OUTPUT line: what new rows' cells must be read by."""
+    parts = [f"unit {'%' if format.unit == '%' else name_text(format.unit)}"] * bool(format.unit)
+    holds_numbers = format.kind == "number" or format.labels == "number"
+    parts += ["decimal comma"] * (format.decimal == "," and holds_numbers)
+    return f" ({', '.join(parts)})" if parts else ""
+
+
+def read_format(line: Line, variable: Input | Target) -> ColumnFormat | None:
+    if not (line.sees("(", "unit") or line.sees("(", "decimal")):
+        return None
+    line.expect("(")
+    unit = ""
+    if line.accept("unit"):
+        unit = "%" if line.accept("%") else line.name("a unit")
+        line.accept(",")
+    decimal = "," if line.accept("decimal", "comma") else None
+    line.expect(")")
+    if isinstance(variable, NumberInput | NumberTarget):
+        return ColumnFormat("number", unit, decimal)
+    return ColumnFormat("category", unit, decimal, "number")
 
 
 def monotone_line(name: str, sign: int) -> str:

@@ -11,14 +11,15 @@ from fuzzyweb.rules.editing import with_rule
 from fuzzyweb.rules.forms import FORMS, FormName
 from fuzzyweb.rules.links import LinkName
 from fuzzyweb.rules.rule import Consequent, Rule
+from fuzzyweb.rules.schema import ColumnFormat, Schema
 from fuzzyweb.rules.spelling import name_text
 from fuzzyweb.rules.system import Book, FuzzySystem
 from fuzzyweb.rules.terms import Term
 from fuzzyweb.rules.tokens import Line
 from fuzzyweb.rules.variables import ClassTarget, Input, NumberInput, Target
 
-MAX_CHARACTERS = 10_000_000
-MAX_WRITTEN_RULES = 2000
+MAX_CHARACTERS = 5_000_000
+MAX_WRITTEN_RULES = 1000
 
 _BASE_FORMS = {form.base_name: name for name, form in FORMS.items()}
 _RULE_OPENINGS = ("IF", *_BASE_FORMS)
@@ -36,6 +37,7 @@ class _Text:
         if len(text) > MAX_CHARACTERS:
             raise FuzzywebError(f"Rule text is limited to {MAX_CHARACTERS:,} characters.")
         self.lines: list[tuple[str, Line]] = []
+        self.formats: dict[str, ColumnFormat] = {}
         n_rules = 0
         for number, written in enumerate(text.splitlines(), 1):
             if written and not (line := Line(written, number)).ended:
@@ -48,6 +50,10 @@ class _Text:
 
     def opening_with(self, *openings: str) -> Iterator[tuple[str, Line]]:
         return ((opening, line) for opening, line in self.lines if opening in openings)
+
+    def read_format(self, line: Line, variable: Input | Target) -> None:
+        if format := declarations.read_format(line, variable):
+            self.formats[variable.name] = format
 
     @property
     def form(self) -> FormName | None:
@@ -95,7 +101,13 @@ def with_written(book: Book, text: str) -> Book:
     book = _with_inputs(book, (_merged(*pair) for pair in declared))
     for _, line in lines.opening_with("OUTPUT"):  # the book's own targets stay
         with line.whole():
-            declarations.read_target(line)
+            lines.read_format(line, declarations.read_target(line)[0])
+    for name, format in lines.formats.items():
+        if format.unit and book.unit(name) and format.unit.casefold() != book.unit(name).casefold():
+            raise FuzzywebError(
+                f"The text has {name_text(name)} in {format.unit}, and the table has it in "
+                f"{book.unit(name)}."
+            )
     reader = ConditionReader(book, adds_words=True)
     written: dict[object, Rule] = {}
     for opening, line in lines.opening_with(*_RULE_OPENINGS):
@@ -113,7 +125,8 @@ def parse_book(text: str) -> FuzzySystem:
     form = lines.form or "cases"
     inputs = tuple(_merged(*pair) for pair in _inputs(lines, form, None))
     targets, link = _targets(lines, form)
-    book = FuzzySystem(inputs, targets, (), _even_rule(targets, form, link))
+    base = _even_rule(targets, form, link)
+    book = FuzzySystem(inputs, targets, (), base, schema=Schema(formats=lines.formats))
     reader = ConditionReader(book)
     bases = list(lines.opening_with(*_BASE_FORMS))
     for opening, line in bases:
@@ -168,6 +181,7 @@ def _inputs(
         with line.whole():
             if opening == "INPUT":
                 declared.append((declarations.read_input(line, book), []))
+                lines.read_format(line, declared[-1][0])
             elif declared and isinstance(declared[-1][0], NumberInput):
                 declared[-1][1].append(declarations.read_term(line, form))
             else:
@@ -211,6 +225,7 @@ def _targets(lines: _Text, form: FormName) -> tuple[tuple[Target, ...], LinkName
     for _, line in lines.opening_with("OUTPUT"):
         with line.whole():
             target, is_log = declarations.read_target(line)
+            lines.read_format(line, target)
             if is_log and "log" not in FORMS[form].links(for_classes=False):
                 raise FuzzywebError("the log link is for effects, and these rules are cases.")
         targets.append(target)

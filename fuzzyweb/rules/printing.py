@@ -65,14 +65,19 @@ def _vocabulary(book: FuzzySystem) -> _Lines:
     lines: _Lines = []
     named = {name for name, _ in book.used_terms} | set(book.monotone)
     for variable in (variable for variable in book.inputs if variable.name in named):
-        lines.append((declarations.input_line(variable), ""))
+        lines.append((declarations.input_line(variable) + _format(book, variable.name), ""))
         lines += [
             (declarations.term_line(term), book.term_meaning(variable.name, term.name))
             for term in (variable.terms if isinstance(variable, NumberInput) else ())
             if term.adds_up or (variable.name, term.name) in book.used_terms
         ]
-    lines += [(declarations.target_line(target, book.link), "") for target in book.targets]
+    for target in book.targets:
+        lines.append((declarations.target_line(target, book.link) + _format(book, target.name), ""))
     return lines + _promises(book)
+
+
+def _format(book: FuzzySystem, column: str) -> str:
+    return declarations.format_text(book.schema.format(column))
 
 
 def _promises(book: FuzzySystem) -> _Lines:

@@ -1,0 +1,208 @@
+"""The model file's records, described in docs/model-file.md, and their conversion to a book.
+
+They are declared apart from the classes that compute, so that those can change while users'
+files stay as they are.
+"""
+
+from typing import Annotated, Any, Literal
+
+import msgspec
+from msgspec import Meta
+
+from fuzzyweb.errors import FuzzywebError
+from fuzzyweb.rules.rule import Condition, Consequent, Rule
+from fuzzyweb.rules.schema import ColumnFormat, Schema
+from fuzzyweb.rules.system import FuzzySystem, Threshold
+from fuzzyweb.rules.terms import Gaussian, Triangle
+from fuzzyweb.rules.variables import CategoryInput, ClassTarget, Input, NumberInput, NumberTarget
+
+FORMAT = "fuzzyweb-rulebook"
+VERSION = 2
+
+
+class Record(msgspec.Struct, forbid_unknown_fields=True):
+    pass
+
+
+class GaussianRecord(Record, tag_field="kind", tag="gaussian"):
+    name: str
+    centre: float
+    width: float
+    shape: Literal["bell", "flat_below", "flat_above"]
+    pinned: bool
+
+
+class TriangleRecord(Record, tag_field="kind", tag="triangle"):
+    name: str
+    centre: float
+    pinned: bool
+
+
+class NumberInputRecord(Record, tag_field="kind", tag="number"):
+    name: str
+    low: float
+    high: float
+    fill: float
+    terms: tuple[GaussianRecord | TriangleRecord, ...]
+    missing_codes: tuple[float, ...]
+
+
+class CategoryInputRecord(Record, tag_field="kind", tag="category"):
+    name: str
+    categories: tuple[str, ...]
+    ordered: bool
+
+
+class NumberTargetRecord(Record, tag_field="kind", tag="number"):
+    name: str
+    low: float
+    high: float
+
+
+class ClassTargetRecord(Record, tag_field="kind", tag="class"):
+    name: str
+    classes: tuple[str | int | float | bool, ...]
+
+
+class ConditionRecord(Record):
+    input: str
+    terms: tuple[str, ...]
+    relation: Literal["is", "at_least", "at_most", "one_of"]
+    negated: bool
+
+
+class RuleRecord(Record):
+    """With a `subject`, the place of a class, `consequent` holds that class's factor alone."""
+
+    number: Annotated[int, Meta(ge=0, le=10**9)]
+    conditions: tuple[ConditionRecord, ...]
+    consequent: tuple[float, ...]
+    subject: int | None
+    weight: float
+    pin: Literal["none", "conditions", "whole"]
+
+
+class ThresholdRecord(Record):
+    subject: int
+    probability: float
+
+
+class ColumnFormatRecord(Record):
+    kind: Literal["number", "category"]
+    unit: str
+    decimal: Literal[".", ","] | None
+    labels: Literal["text", "number", "boolean"]
+    missing_codes: tuple[float, ...]
+
+
+class SchemaRecord(Record):
+    columns: tuple[str, ...]
+    formats: dict[str, ColumnFormatRecord]
+
+
+class FileRecord(Record):
+    format: str
+    version: int
+    form: Literal["effects", "cases"]
+    link: Literal["identity", "log", "softmax"]
+    columns: tuple[str, ...]
+    inputs: tuple[NumberInputRecord | CategoryInputRecord, ...]
+    targets: Annotated[tuple[NumberTargetRecord | ClassTargetRecord, ...], Meta(min_length=1)]
+    rules: tuple[RuleRecord, ...]
+    otherwise: RuleRecord
+    off: tuple[RuleRecord, ...]
+    monotone: dict[str, Literal[-1, 1]]
+    threshold: ThresholdRecord | None
+    schema: SchemaRecord
+    about: dict[str, Any] = {}
+
+
+_RECORDS: dict[type, type[Record]] = {
+    Gaussian: GaussianRecord,
+    Triangle: TriangleRecord,
+    NumberInput: NumberInputRecord,
+    CategoryInput: CategoryInputRecord,
+    NumberTarget: NumberTargetRecord,
+    ClassTarget: ClassTargetRecord,
+    Condition: ConditionRecord,
+    Threshold: ThresholdRecord,
+    ColumnFormat: ColumnFormatRecord,
+}
+_CLASSES = {record: domain for domain, record in _RECORDS.items()}
+
+
+def _packed(value: Any) -> Any:
+    """Only the fields that a record declares are saved, whatever its class has gained since."""
+    if isinstance(value, tuple):
+        return tuple(map(_packed, value))
+    if record := _RECORDS.get(type(value)):
+        return record(*(_packed(getattr(value, name)) for name in record.__struct_fields__))
+    return value
+
+
+def _unpacked(value: Any) -> Any:
+    if isinstance(value, tuple):
+        return tuple(map(_unpacked, value))
+    if domain := _CLASSES.get(type(value)):
+        return domain(**{name: _unpacked(getattr(value, name)) for name in value.__struct_fields__})
+    return value
+
+
+def record_of(book: FuzzySystem) -> FileRecord:
+    def rule_record(rule: Rule) -> RuleRecord:
+        numbers, subject = rule.consequent.numbers, rule.consequent.subject
+        stated = numbers if subject is None else (numbers[subject],)
+        number = rule.number if rule.conditions else 0
+        return RuleRecord(number, _packed(rule.conditions), stated, subject, rule.weight, rule.pin)
+
+    formats = {name: _packed(format) for name, format in book.schema.formats.items()}
+    return FileRecord(
+        format=FORMAT,
+        version=VERSION,
+        form=book.form,
+        link=book.link,
+        columns=book.columns,
+        inputs=_packed(book.inputs),
+        targets=_packed(book.targets),
+        rules=tuple(map(rule_record, book.rules)),
+        otherwise=rule_record(book.otherwise),
+        off=tuple(map(rule_record, book.off)),
+        monotone={name: 1 if sign > 0 else -1 for name, sign in book.monotone.items()},
+        threshold=_packed(book.threshold),
+        schema=SchemaRecord(book.schema.columns, formats),
+        about=dict(book.about),
+    )
+
+
+def book_of(file: FileRecord) -> FuzzySystem:
+    inputs: tuple[Input, ...] = _unpacked(file.inputs)
+    targets = _unpacked(file.targets)
+    n_classes = len(targets[0].classes) if isinstance(targets[0], ClassTarget) else 0
+
+    def rule(record: RuleRecord) -> Rule:
+        if bool(record.number) != bool(record.conditions):
+            raise FuzzywebError("The base rule, with no conditions, is the only one numbered 0.")
+        numbers, subject = record.consequent, record.subject
+        if subject is not None:
+            if len(numbers) != 1 or not n_classes:
+                raise FuzzywebError("A rule with a subject needs classes, and one factor.")
+            numbers = tuple(numbers[0] if place == subject else 1 for place in range(n_classes))
+        consequent = Consequent(targets, numbers, file.form, file.link, subject)
+        conditions = _unpacked(record.conditions)
+        return Rule(conditions, consequent, record.weight, record.pin, record.number)
+
+    if inputs and not file.columns:
+        raise FuzzywebError("Every input must be among the columns.")
+    formats = {name: _unpacked(format) for name, format in file.schema.formats.items()}
+    return FuzzySystem(
+        inputs=inputs,
+        targets=targets,
+        rules=tuple(map(rule, file.rules)),
+        otherwise=rule(file.otherwise),
+        columns=file.columns,
+        about=file.about,
+        off=tuple(map(rule, file.off)),
+        monotone=file.monotone,
+        threshold=_unpacked(file.threshold),
+        schema=Schema(file.schema.columns, formats),
+    )
