@@ -76,17 +76,23 @@ def with_consequent(
     return with_rule(book, number, replace(rule, consequent=consequent))
 
 
-def with_probability(book: Book, number: int, subject: int, probability: float) -> Book:
-    """Set one class's probability in a case. The others share the rest as they did before."""
-    others = list(book.rule(number).values)
-    if not (book.class_target and FORMS[book.form].averages and 0 <= subject < len(others)):
-        raise FuzzywebError("Only a case on classes gives probabilities, of its own classes.")
-    if not 0 <= probability <= 1:
-        raise FuzzywebError("A probability must be from 0% to 100%.")
-    del others[subject]
-    rest = 1 - Decimal(number_text(probability))
-    numbers = _shared_out(rest, others if any(others) else [1] * len(others))
-    numbers.insert(subject, probability)
+def with_output(book: Book, number: int, output: int, stated: float) -> Book:
+    """Set the one printed number for the target or class at `output`.
+
+    An effect on classes turns to that class. In a case, the other classes share what is left.
+    """
+    consequent = book.rule(number).consequent
+    if not 0 <= output < len(consequent.numbers):
+        raise FuzzywebError(f"This book has no {'class' if book.class_target else 'target'} there.")
+    if consequent.subject is not None:
+        return with_consequent(book, number, [stated], output)
+    numbers = [*consequent.numbers[:output], *consequent.numbers[output + 1 :]]
+    if book.class_target and FORMS[book.form].averages:
+        if not 0 <= stated <= 1:
+            raise FuzzywebError("A probability must be from 0% to 100%.")
+        rest = 1 - Decimal(number_text(stated))
+        numbers = _shared_out(rest, numbers if any(numbers) else [1] * len(numbers))
+    numbers.insert(output, stated)
     return with_consequent(book, number, numbers)
 
 
@@ -111,7 +117,10 @@ def with_switch(book: Book, number: int, on: bool) -> Book:
     if on == any(other is rule for other in book.rules) and number:
         return book
     rest = without_rule(book, number)
-    return replace(rest, rules=(*rest.rules, rule)) if on else replace(rest, off=(*rest.off, rule))
+    if not on:
+        return replace(rest, off=(*rest.off, rule))
+    place = sum(other.number < number for other in rest.rules)
+    return replace(rest, rules=(*rest.rules[:place], rule, *rest.rules[place:]))
 
 
 def without_rule(book: Book, number: int) -> Book:

@@ -26,6 +26,8 @@ _PREDICTION_LEGENDS = {
     "probability is its share of all odds.",
 }
 
+NO_RULES = "No rules: the base rule alone predicts, as no pattern stood out from noise."
+
 _Lines = list[tuple[str, str]]  # each with a remark, which may be empty
 
 

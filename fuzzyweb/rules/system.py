@@ -16,7 +16,7 @@ from fuzzyweb.rules.forms import FORMS, FormName
 from fuzzyweb.rules.links import LINKS, LinkName
 from fuzzyweb.rules.meanings import condition_meaning
 from fuzzyweb.rules.rule import Condition, Rule
-from fuzzyweb.rules.schema import Schema, as_frame, encode
+from fuzzyweb.rules.schema import Schema
 from fuzzyweb.rules.spelling import name_text
 from fuzzyweb.rules.variables import ClassTarget, Input, NumberInput, NumberTarget, Target
 
@@ -179,7 +179,7 @@ class FuzzySystem:
         return self.meaning(Condition(input, (term,)))
 
     def unit(self, column: str) -> str:
-        return ""
+        return self.schema.format(column).unit
 
     @cached_property
     def used_terms(self) -> frozenset[tuple[str, str]]:
@@ -232,10 +232,10 @@ class FuzzySystem:
             return 2 * n_terms + len(self.rules) * (1 + len(self.output_names))
         return sum(len(v.terms) for v in numbers) + int(np.count_nonzero(self.consequents))
 
-    def encode(self, rows: Any) -> Array:
+    def encode(self, rows: Any, warn: bool = True) -> Array:
         """A DataFrame, an array or one row, as the (rows, inputs) matrix of the next methods."""
         needed = {variable.name for variable in self.used_inputs}
-        return encode(as_frame(rows, self.columns), self.inputs, needed)
+        return self.schema.encode(rows, self.inputs, self.columns, needed, warn)
 
     def truth(self, condition: Condition, encoded: Array) -> Array:
         place = self.place_of(condition.input)

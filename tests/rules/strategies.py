@@ -1,59 +1,112 @@
-"""Rule books with any names and numbers."""
+"""Rule books of either form, with any names and numbers."""
+
+from itertools import pairwise
 
 from hypothesis import strategies as st
 
 from fuzzyweb import RuleBook
-from fuzzyweb.rules.rule import Condition, Rule, consequent_of
-from fuzzyweb.rules.terms import Gaussian
-from fuzzyweb.rules.variables import CategoryInput, ClassTarget, NumberInput, NumberTarget
+from fuzzyweb.rules.forms import FORMS
+from fuzzyweb.rules.rule import Condition, Consequent, Rule
+from fuzzyweb.rules.schema import ColumnFormat, Schema
+from fuzzyweb.rules.system import Threshold
+from fuzzyweb.rules.terms import Gaussian, Triangle
+from fuzzyweb.rules.variables import (
+    CategoryInput,
+    ClassTarget,
+    NumberInput,
+    NumberTarget,
+    label_text,
+)
 
 AWKWARD = ["IF", "is", "Not", "a AND b", "x", "X", "BLANK", "weight", "1e3", '"', "\\", "#", "?"]
 AWKWARD += ["a\nb", " a", "a  b", "(%)", "range", "one of", "INPUT", "ß", "a\u2028", "ıs"]
+AWKWARD += ["at", "least", "AT LEAST x", "one", "of", "odds", "times", "rises", "by", "start"]
+AWKWARD += ["7", "True", "low", "%", "decimal", "unit", "THEN"]
 names = (st.sampled_from(AWKWARD) | st.text(min_size=1, max_size=6)).filter(str.strip)
 numbers = st.floats(-1e30, 1e30)
+positive = st.floats(1e-30, 1e30)
+pins = st.sampled_from(["none", "conditions", "whole"])
 
 
-def distinct_names(least, most, of=names):
-    return st.lists(of, min_size=least, max_size=most, unique=True).map(tuple)
+def distinct(least, most, of=names, by=None):
+    return st.lists(of, min_size=least, max_size=most, unique_by=by or (lambda x: x)).map(tuple)
 
 
 @st.composite
-def inputs(draw, name):
+def inputs(draw, name, form):
     if draw(st.booleans()):
-        return CategoryInput(name, draw(distinct_names(1, 3, names | st.just(""))))
-    low, high = sorted(draw(st.lists(numbers, min_size=2, max_size=2, unique=True)))
-    shapes = st.sampled_from(["bell", "flat_below", "flat_above"])
-    terms = tuple(
-        Gaussian(
-            term, draw(numbers), draw(st.floats(1e-30, 1e30)), draw(shapes), draw(st.booleans())
-        )
-        for term in draw(distinct_names(1, 3))
-    )
+        return CategoryInput(name, draw(distinct(1, 3, names | st.just(""))), draw(st.booleans()))
+    low, high = sorted(draw(distinct(2, 2, numbers)))
+    words = draw(distinct(1 + (form == "effects"), 3))
+    if form == "effects":
+        knots = draw(distinct(3, 3, numbers, by=lambda knot: round(knot, 30)))
+        terms = [Triangle(*pair, draw(st.booleans())) for pair in zip(words, knots, strict=False)]
+    else:
+        sides = st.sampled_from(["bell", "flat_below", "flat_above"])
+        terms = [
+            Gaussian(word, draw(numbers), draw(positive), draw(sides), draw(st.booleans()))
+            for word in words
+        ]
     codes = tuple(draw(st.lists(numbers, max_size=2)))
-    return NumberInput(name, low, high, draw(numbers), terms, codes)
+    return NumberInput(name, low, high, draw(numbers), tuple(terms), codes)
+
+
+@st.composite
+def conditions(draw, variable):
+    is_number = isinstance(variable, NumberInput)
+    choices = [("is", (term,)) for term in (*variable.term_names, *[""] * is_number)]
+    choices += [(way, (term,)) for way in ("at_least", "at_most") for term in variable.order]
+    if not is_number:
+        choices.append(("one_of", tuple(draw(st.permutations(variable.categories)))[:2]))
+    relation, terms = draw(st.sampled_from(choices))
+    return Condition(variable.name, terms, relation, draw(st.booleans()))
+
+
+@st.composite
+def consequents(draw, targets, form, link, is_base):
+    if not isinstance(targets[0], ClassTarget):
+        stated = [draw(positive if link == "log" else numbers | st.just(0)) for _ in targets]
+        return Consequent(targets, stated, form, link)
+    count = len(targets[0].classes)
+    if form == "cases":
+        cuts = [0, *sorted(draw(st.floats(0, 1)) for _ in range(count - 1)), 1]
+        return Consequent(targets, [after - before for before, after in pairwise(cuts)], form)
+    subject = None if is_base else draw(st.integers(0, count - 1))
+    factors = [draw(positive) if subject in (None, place) else 1 for place in range(count)]
+    return Consequent(targets, factors, form, link, subject)
 
 
 @st.composite
 def books(draw):
-    variables = tuple(draw(inputs(name)) for name in draw(distinct_names(1, 3)))
-    classify = draw(st.booleans())
+    form, classify = draw(st.sampled_from(list(FORMS))), draw(st.booleans())
+    link = draw(st.sampled_from(FORMS[form].links(classify)))
+    variables = tuple(draw(inputs(name, form)) for name in draw(distinct(1, 3)))
     if classify:
-        targets = (ClassTarget(draw(names), draw(distinct_names(2, 3))),)
+        labels = draw(st.sampled_from([names, st.integers(), names | st.booleans() | numbers]))
+        targets = (ClassTarget(draw(names), draw(distinct(2, 3, labels, by=label_text))),)
     else:
-        targets = tuple(NumberTarget(name, 0.0, 1.0) for name in draw(distinct_names(1, 2)))
+        targets = tuple(NumberTarget(name, 0.5, 1.0) for name in draw(distinct(1, 2)))
 
-    def rule(named):
-        conditions = tuple(
-            Condition(v.name, draw(st.sampled_from(v.term_names)), draw(st.booleans()))
-            for v in named
-        )
-        if classify:
-            cuts = [0, *sorted(draw(st.integers(0, 1000)) for _ in targets[0].classes[1:]), 1000]
-            values = [(cuts[place + 1] - cut) / 1000 for place, cut in enumerate(cuts[:-1])]
-        else:
-            values = [draw(numbers) for _ in targets]
-        return Rule(conditions, consequent_of(targets, values), draw(st.floats(1e-6, 1)))
+    def rule(named, number=0):
+        weight = draw(st.floats(1e-6, 1)) if form == "cases" else 1.0
+        said = tuple(draw(conditions(variable)) for variable in named)
+        then = draw(consequents(targets, form, link, is_base=not named))
+        return Rule(said, then, weight, draw(pins), number)
 
     subsets = st.lists(st.sampled_from(variables), min_size=1, unique_by=lambda v: v.name)
-    rules = tuple(map(rule, draw(st.lists(subsets, min_size=1, max_size=3))))
-    return RuleBook(variables, targets, rules, rule([]))
+    rules = [rule(draw(subsets), n) for n in draw(distinct(1, 4, st.integers(1, 600)))]
+    n_classes = len(targets[0].classes) if classify else 0
+    threshold = st.builds(Threshold, st.integers(0, 1), st.floats(1e-9, 0.999999))
+    ordered = [v.name for v in variables if v.order and form == "effects" and n_classes < 3]
+    format = st.builds(ColumnFormat, unit=names | st.just(""), decimal=st.sampled_from([None, ","]))
+    measured = [v.name for v in variables if isinstance(v, NumberInput)]
+    return RuleBook(
+        variables,
+        targets,
+        tuple(rules[:3]),
+        rule([]),
+        off=tuple(rules[3:]),
+        monotone={name: draw(st.sampled_from([-1, 1])) for name in ordered[:1]},
+        threshold=draw(st.none() | threshold) if n_classes == 2 else None,
+        schema=Schema(formats={name: draw(format) for name in measured[:1]}),
+    )

@@ -1,35 +1,89 @@
 import json
 import os
-from contextlib import suppress
+from dataclasses import replace
 from pathlib import Path
 
+import numpy as np
+import pandas as pd
 import pytest
-from hypothesis import given, settings
-from hypothesis import strategies as st
+from hypothesis import given
 
 from fuzzyweb import FuzzywebError, RuleBook
 from fuzzyweb.rules.storage import MAX_BYTES, dumps, loads
+from tests.rules.samples import CARS
 from tests.rules.strategies import books
 
 # Never edit these files: they stand for what users have saved.
 SAVED = Path(__file__).parent / "saved"
 NUMBERS = (SAVED / "version-1-numbers.json").read_text(encoding="utf-8")
+BY_0_1_0 = json.loads((SAVED / "predicted-by-0.1.0.json").read_bytes())
 
 
 @given(books())
 def test_a_saved_book_opens_whole(book):
-    assert loads(dumps(book).encode()) == book
+    again = RuleBook.of(loads(dumps(book).encode()))
+    assert again == book
+    assert repr(again.targets) == repr(book.targets)
+    assert [r.number for r in (*again.rules, *again.off)] == [
+        r.number for r in (*book.rules, *book.off)
+    ]
+
+
+@pytest.mark.parametrize("path", sorted(SAVED.glob("version-2-*")), ids=lambda path: path.stem)
+def test_version_2_is_written_as_it_always_was(path):
+    assert dumps(RuleBook.load(path)) == path.read_text(encoding="utf-8")
+
+
+def as_version_1(document):
+    """A version 2 file of cases, less what version 1 did not have."""
+    for variable in document["inputs"]:
+        variable.pop("ordered", None)
+        for term in variable.get("terms", []):
+            del term["kind"]
+    for rule in (*document["rules"], document["otherwise"]):
+        del rule["number"], rule["subject"]
+        for condition in rule["conditions"]:
+            (condition["term"],) = condition.pop("terms")
+            del condition["relation"]
+    for field in ("form", "link", "off", "monotone", "threshold", "schema"):
+        del document[field]
+    return document | {"version": 1}
 
 
 @pytest.mark.parametrize("kind", ["numbers", "classes"])
 def test_version_1_opens_whole(kind):
     path = SAVED / f"version-1-{kind}.json"
     book = RuleBook.load(path)
-    assert json.loads(dumps(book)) == json.loads(path.read_bytes())
+    assert as_version_1(json.loads(dumps(book))) == json.loads(path.read_bytes())
     # At 25 degrees in the attic, both rules hold to e⁻¹, and the second has half the weight.
     expected = {"numbers": [69.891, 1.664], "classes": [0.333, 0.667]}[kind]
     outputs = book.evaluate(book.encode({"heat °C": 25, "room": "attic"}))
     assert outputs[0] == pytest.approx(expected, abs=1e-3)
+
+
+@pytest.mark.filterwarnings("ignore:.*training never met")
+@pytest.mark.parametrize("name", [name for name in BY_0_1_0 if name != "rows"])
+def test_files_and_text_of_0_1_0_predict_as_they_did(name):
+    path, rows = SAVED / name, pd.DataFrame(BY_0_1_0["rows"])
+    is_text = path.suffix == ".txt"
+    book = RuleBook.parse(path.read_text(encoding="utf-8")) if is_text else RuleBook.load(path)
+    # Another processor's exp may differ in the last bit.
+    np.testing.assert_allclose(book.evaluate(book.encode(rows)), BY_0_1_0[name]["outputs"], 1e-14)
+    if book.class_target:
+        assert book.predict(rows).tolist() == BY_0_1_0[name]["predictions"]
+
+
+def test_version_1_keeps_its_target_s_missing_value_codes():
+    document = json.loads(NUMBERS)
+    document["about"]["file"] = {"columns": ["id", "fan"], "target_codes": {"fan": [-99]}}
+    schema = loads(json.dumps(document)).schema
+    assert (schema.columns, schema.format("fan").missing_codes) == (("id", "fan"), (-99,))
+
+
+def test_a_book_too_large_to_open_again_is_not_saved(tmp_path):
+    with pytest.raises(FuzzywebError, match="limited to 10 MB"):
+        replace(CARS, about={"notes": "x" * MAX_BYTES}).save(tmp_path / "model.json")
+    assert not list(tmp_path.iterdir())
 
 
 def test_a_failed_save_leaves_the_old_file_and_nothing_else(tmp_path, monkeypatch):
@@ -40,15 +94,15 @@ def test_a_failed_save_leaves_the_old_file_and_nothing_else(tmp_path, monkeypatc
     path.write_text("the old model")
     monkeypatch.setattr(os, "fsync", disk_full)
     with pytest.raises(OSError, match=r"model\.json"):
-        loads(NUMBERS).save(path)
+        RuleBook.of(loads(NUMBERS)).save(path)
     assert [file.read_text() for file in tmp_path.iterdir()] == ["the old model"]
 
 
 def test_saving_over_a_private_file_keeps_it_private(tmp_path):
     path = tmp_path / "model.json"
     path.touch(0o600)
-    loads(NUMBERS).save(path)
-    assert RuleBook.load(path) == loads(NUMBERS)
+    RuleBook.of(loads(NUMBERS)).save(path)
+    assert RuleBook.load(path) == RuleBook.of(loads(NUMBERS))
     assert path.stat().st_mode & 0o777 == 0o600
 
 
@@ -57,14 +111,18 @@ def test_saving_over_a_private_file_keeps_it_private(tmp_path):
     [
         ("a,b\n1,2", "not a fuzzyweb model file"),
         ("{}", '"format" is not'),
-        (NUMBERS.replace('"version": 1', '"version": 2'), "Upgrade fuzzyweb"),
+        (NUMBERS.replace('"version": 1', '"version": 3'), "Upgrade fuzzyweb"),
         (NUMBERS.replace('"weight": 0.5', '"weight": NaN'), "NaN"),
-        (NUMBERS.replace('"term": "hot"', '"term": "icy"'), "no term 'icy'"),
+        (NUMBERS.replace('"term": "hot"', '"term": "icy"'), "no term icy"),
         (NUMBERS.replace('"width": 5.0', '"width": 0'), "above zero"),
+        (NUMBERS.replace('"weight": 0.5', '"weight": 0.5, "weight": 1'), "appears 2 times"),
+        (dumps(CARS).replace('"number": 2', '"number": 1'), "rule number 1 appears"),
+        (dumps(CARS).replace('"effects"', '"cases"'), "needs Gaussian terms"),
+        (dumps(CARS).replace('"identity"', '"softmax"'), "damaged"),
         ("[" * 100_000, "levels of nesting"),
         (" " * (MAX_BYTES + 1), "limited to 10 MB"),
     ],
-    ids=range(8),
+    ids=range(12),
 )
 def test_a_bad_file_is_refused_with_the_cause(content, message):
     with pytest.raises(FuzzywebError, match=message):
@@ -78,19 +136,47 @@ def places(value):
             yield from places(value[key])
 
 
-JUNK = st.sampled_from([None, True, -1, 0, 10**400, 1e308, "", "hot", "\ud800", [], {}, [[1]]])
+JUNK = [None, True, -1, 0, 2, 10**400, 1e308, "", "hot", "\ud800", [], {}, [[1]]]
+DELETED = object()
 
 
-@settings(max_examples=400)
-@given(st.sampled_from(sorted(SAVED.iterdir())), st.data())
-def test_a_damaged_file_is_a_working_book_or_our_own_error(path, data):
-    document = json.loads(path.read_bytes())
-    holder, key = data.draw(st.sampled_from(list(places(document))))
-    if data.draw(st.booleans()):
-        del holder[key]
-    else:
-        holder[key] = data.draw(JUNK)
-    with suppress(FuzzywebError):
-        book = loads(json.dumps(document))
-        assert book.explain(dict.fromkeys(book.input_names, 1)).share.sum() == pytest.approx(1)
-        assert loads(dumps(book)) == book
+def damaged_copies(document):
+    """Every way of deleting one value, or of putting junk in its place."""
+    for holder, key in list(places(document)):
+        original = holder.copy()
+        for junk in (DELETED, *JUNK):
+            if junk is DELETED:
+                del holder[key]
+            else:
+                holder[key] = junk
+            yield json.dumps(document)
+            holder.clear()
+            (holder.update if isinstance(holder, dict) else holder.extend)(original)
+
+
+def comparable(value):
+    """True must not pass for 1. The order of terms says nothing, as their centres give it."""
+    if isinstance(value, list):
+        items = [comparable(item) for item in value]
+        are_terms = all(isinstance(item, dict) and "centre" in item for item in items)
+        return sorted(items, key=lambda term: term["name"]) if are_terms else items
+    if isinstance(value, dict):
+        return {key: comparable(item) for key, item in value.items() if key != "about"}
+    return ("boolean", value) if isinstance(value, bool) else value
+
+
+@pytest.mark.parametrize("name", ["1-numbers", "1-classes", "2-numbers", "2-classes"])
+def test_a_damaged_file_is_refused_or_opens_as_exactly_what_it_says(name):
+    refused = opened = 0
+    for text in damaged_copies(json.loads((SAVED / f"version-{name}.json").read_bytes())):
+        try:
+            book = loads(text)
+        except FuzzywebError:
+            refused += 1
+            continue
+        opened += 1
+        written, held = json.loads(text), json.loads(dumps(book))
+        held = as_version_1(held) if written["version"] == 1 else held
+        assert comparable(held) == comparable(written)
+        assert np.isfinite(book.evaluate(np.zeros((1, len(book.inputs))))).all()
+    assert refused > opened > 0

@@ -1,12 +1,18 @@
 import re
-from contextlib import suppress
+from dataclasses import replace
 
+import numpy as np
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from fuzzyweb import FuzzywebError, RuleBook
-from fuzzyweb.rules.parsing import MAX_CHARACTERS, parse_rule, with_written
+from fuzzyweb.rules.editing import with_switch, with_term_renamed
+from fuzzyweb.rules.parsing import MAX_CHARACTERS, parse_rule, with_written, written_form
+from fuzzyweb.rules.rule import Condition, Consequent, Rule
+from fuzzyweb.rules.storage import dumps, loads
+from fuzzyweb.rules.variables import CategoryInput, ClassTarget
+from tests.rules.samples import BOOKS, CARS, CARS_TEXT, FAN, LOANS, PRICES, WEATHER
 from tests.rules.strategies import books
 
 TEXT = """\
@@ -15,9 +21,9 @@ IF origin IS usa THEN strength IS 35.5
 OTHERWISE strength IS 30 (weight 0.001)
 
 INPUT water: range 100 to 250, blank 180, missing -200
-  TERM high: centre 220, width 30, flat above
+  TERM high: centre 220, width 30, flat above  # from 220, half at 195
 INPUT "age (days)": range 1 to 365, blank 28
-  TERM low: centre 3, width 20, flat below
+  TERM low: centre 3, width 20, flat below  # up to 3, half at 19.7
 INPUT origin: one of BLANK, usa
 OUTPUT strength: range 2 to 80
 """
@@ -28,17 +34,197 @@ def test_the_printed_form():
     assert str(BOOK).startswith(TEXT)
 
 
-@settings(max_examples=150)
+def test_the_printed_form_of_effects():
+    assert str(CARS).startswith(CARS_TEXT)
+    assert "START + sum(strength * amount)" in str(CARS)
+
+
+@settings(max_examples=200)
 @given(books())
-def test_printing_then_parsing_gives_any_rule_back(book):
-    assert [parse_rule(str(rule), book) for rule in book.rules] == list(book.rules)
+def test_printing_then_parsing_gives_any_book_back(book):
+    assert [parse_rule(str(rule), book) for rule in book.rules] == [
+        replace(rule, pin="none") for rule in book.rules
+    ]
     again = RuleBook.parse(str(book))
-    assert list(map(str, again.all_rules)) == list(map(str, book.all_rules))
+    assert str(again) == str(book)
+    assert [rule.consequent for rule in again.all_rules] == [r.consequent for r in book.all_rules]
+    assert (again.threshold, again.monotone) == (book.threshold, book.monotone)
+    assert repr(again.targets) == repr(book.targets)  # 1, 1.0 and True are equal, but print apart
     for name, term in book.used_terms:
         read, printed = again.input(name), book.input(name)
-        if hasattr(read, "terms"):
-            assert vars(read.term(term)) == vars(printed.term(term)) | {"pinned": True}
-        assert vars(read) | {"terms": ()} == vars(printed) | {"terms": ()}
+        if hasattr(read, "terms") and term:
+            assert read.term(term) == replace(printed.term(term), pinned=True)
+        assert replace(read, **_no_terms(read)) == replace(printed, **_no_terms(printed))
+        assert again.schema.format(name) == book.schema.format(name)
+
+
+def _no_terms(variable):
+    return {"terms": ()} if hasattr(variable, "terms") else {}
+
+
+@pytest.mark.parametrize("classes", [(7, 8), ("7", "8"), (False, True), (0.5, 4.0), (7, "x")])
+def test_classes_keep_their_type(classes):
+    targets = (ClassTarget("y", classes),)
+    start = Rule((), Consequent(targets, (2, 1), "effects", "softmax"))
+    again = RuleBook.parse(str(RuleBook(CARS.inputs, targets, (), start)))
+    assert repr(again.class_target.classes) == repr(classes)
+
+
+def test_names_that_hold_the_syntax_s_own_words_need_no_quotes():
+    book = RuleBook.parse("""
+        START time of day AT 1
+        IF visits IS at least once AND at home IS one THEN time of day RISES BY 2
+        INPUT visits: one of never, at least once
+        INPUT at home: one of one, two
+        OUTPUT time of day: range 0 to 24
+    """)
+    assert book.predict({"visits": "at least once", "at home": "one"}) == [3]
+
+
+@pytest.mark.parametrize(
+    ("book", "condition", "meaning"),
+    [
+        (CARS, Condition("weight", ("low",)), "up to 1,850, gone by 3,220"),
+        (CARS, Condition("weight", ("medium",), "at_least"), "from 3,220, gone below 1,850"),
+        (CARS, Condition("weight", ("medium",), "at_most"), "up to 3,220, gone by 5,140"),
+        (CARS, Condition("year", ("high",), negated=True), "not: from 1980, gone below 1972"),
+        (CARS, Condition("weight", ("",)), ""),
+        (CARS, Condition("origin", ("usa",)), ""),
+        (LOANS, Condition("savings", ("some",), "at_least"), "some, plenty"),
+        (FAN, Condition("heat", ("mild",)), "around 20, half at 15.84 and 24.16"),
+    ],
+)
+def test_a_condition_says_what_it_means(book, condition, meaning):
+    assert book.meaning(condition) == meaning
+
+
+def test_a_unit_is_printed_and_read():
+    book = RuleBook.parse(CARS_TEXT.replace("blank 2800", "blank 2800 (unit lb, decimal comma)"))
+    assert book.term_meaning("weight", "low") == "up to 1,850 lb, gone by 3,220 lb"
+    row = {"year": 1980, "origin": "usa"}
+    assert book.predict(row | {"weight": "1.850 lb"}) == book.predict(row | {"weight": 1850})
+    with pytest.raises(FuzzywebError, match="kg"):
+        book.predict(row | {"weight": "900 kg"})
+
+
+@pytest.mark.parametrize(
+    ("text", "form"),
+    [
+        ("IF a IS low THEN y IS 3", "cases"),
+        ("IF a IS low THEN y IS ?", "cases"),
+        ("otherwise y is 3", "cases"),
+        ("INPUT a\nTERM low: centre 1, width 2", "cases"),
+        ("IF a IS low THEN y FALLS BY 3", "effects"),
+        ('IF a IS low THEN ODDS OF "is" TIMES ?', "effects"),
+        ("START y AT 3", "effects"),
+        ("INPUT a\nTERM low: at 1", "effects"),
+        ("IF a IS low THEN ?", None),
+        ("# nothing", None),
+    ],
+)
+def test_the_form_of_a_text(text, form):
+    assert written_form(text) == form
+
+
+@pytest.mark.parametrize(
+    ("book", "text", "advice"),
+    [
+        (CARS, "IF year IS high THEN mpg IS 31.5", "IF year IS high THEN mpg RISES BY 11.5"),
+        (CARS, "IF year IS high THEN mpg TIMES 0.5", "IF year IS high THEN mpg FALLS BY 10"),
+        (CARS, "OTHERWISE mpg IS 25", "START mpg AT 25"),
+        (CARS, "INPUT year\nTERM mid: centre 1975, width 3", "TERM mid: at 1975"),
+        (PRICES, "IF year IS low THEN price RISES BY 500", "IF year IS low THEN price TIMES 1.1"),
+        (LOANS, "IF months IS low THEN risk IS good", "IF months IS low THEN ODDS OF good TIMES 2"),
+        (FAN, "IF heat IS hot THEN fan RISES BY 5", "IF heat IS hot THEN fan IS 15"),
+        (FAN, "START fan AT 5", "OTHERWISE fan IS 5 (weight 0.001)"),
+        (WEATHER, "IF heat IS hot THEN ODDS OF sun TIMES 3", "IF heat IS hot THEN sky IS sun"),
+    ],
+)
+def test_the_other_form_is_answered_with_how_to_say_it(book, text, advice):
+    with pytest.raises(FuzzywebError, match=f"{re.escape(advice)}$"):
+        with_written(book, text)
+
+
+@pytest.mark.parametrize(
+    ("book", "text", "message"),
+    [
+        (CARS, "IF year IS low THEN mpg RISES BY 1 (weight 0.5)", "An effect has no weight"),
+        (CARS, "IF origin IS AT LEAST usa THEN ?", "column 1: AT LEAST and AT MOST need"),
+        (CARS, "IF year IS ONE OF low, high THEN ?", "ONE OF is for categories"),
+        (CARS, "IF year IS medium THEN ?", "Its terms are low, high. Use one of them"),
+        (CARS, "THRESHOLD mpg: 20%", "needs a target with two classes"),
+        (CARS, "MONOTONE origin: rising", "categories have no order"),
+        (FAN, "MONOTONE heat: rising", "Only effects"),
+        (FAN, "IF heat IS AT LEAST hot THEN ?", "Write heat IS hot"),
+        (LOANS, "THRESHOLD bad: 20", "above 0 and below 1"),
+        (LOANS, "IF months IS low THEN ODDS OF bad TIMES 0", "above zero"),
+        (LOANS, "IF months IS low THEN bad TIMES 2", "such as ODDS OF bad TIMES 2"),
+    ],
+)
+def test_what_a_form_cannot_say_is_refused(book, text, message):
+    with pytest.raises(FuzzywebError, match=re.escape(message)):
+        with_written(book, text)
+
+
+def test_a_question_mark_leaves_the_number_to_training():
+    for then in ("?", "mpg RISES BY ?"):
+        rule = with_written(CARS, f"IF origin IS usa THEN {then}").rules[-1]
+        assert (rule.values, rule.pin) == ((0,), "conditions")
+
+
+def test_a_written_rule_takes_the_number_of_the_one_that_it_replaces():
+    text = "IF origin IS ONE OF japan, europe AND weight IS AT MOST medium THEN mpg RISES BY 1"
+    for book in (CARS, with_switch(CARS, 3, on=False)):
+        book = with_written(book, text)
+        assert (len(book.rules), book.off, book.rule(3).values) == (3, (), (1,))
+
+
+def unpinned(book):
+    inputs = [
+        replace(v, terms=tuple(replace(t, pinned=False) for t in v.terms)) for v in book.inputs[:2]
+    ]
+    return replace(book, inputs=(*inputs, *book.inputs[2:]))
+
+
+def test_a_standard_word_is_made_for_an_input_that_no_rule_uses():
+    blank = replace(unpinned(CARS), rules=())
+    book = with_written(blank, "IF year IS medium THEN ?\nIF year IS very_high THEN ?")
+    assert [(t.name, t.centre) for t in book.input("year").terms[::2]] == [
+        ("very_low", 1972),
+        ("medium", 1976),
+        ("very_high", 1980),
+    ]
+    with pytest.raises(FuzzywebError, match="Its terms are low, high"):
+        with_written(unpinned(CARS), "IF year IS medium THEN ?")
+
+
+def test_low_and_high_find_the_two_values_of_an_input():
+    book = with_term_renamed(CARS, "year", "high", "1980")
+    assert with_written(book, "IF year IS high THEN ?").rules[-1].conditions[0].term == "1980"
+
+
+def test_written_terms_replace_the_others_unless_a_rule_relies_on_those():
+    text = "INPUT weight\nTERM light: at 1850\nTERM heavy: at 4000"
+    blank = replace(unpinned(CARS), rules=())
+    assert with_written(blank, text).input("weight").term_names == ("light", "heavy")
+    book = with_written(unpinned(CARS), text.replace("1850", "1700"))
+    assert book.input("weight").term_names == ("light", "low", "medium", "heavy", "high")
+
+
+@pytest.mark.parametrize("form", ["effects", "cases"])
+def test_the_largest_books_print_parse_save_and_load(form):
+    zones = CategoryInput("zone", tuple(f"zone {n}" for n in range(5000)))
+    targets = (ClassTarget("y", tuple(range(200))),)
+    link = "softmax" if form == "effects" else "identity"
+    base = Consequent(targets, [0.005] * 200, form, link)
+
+    def rule(n):
+        factors = [2 if place == n % 200 else 1 for place in range(200)]
+        then = base.stating(factors, n % 200) if form == "effects" else base
+        return Rule((Condition("zone", zones.categories[n::100], "one_of"),), then, pin="whole")
+
+    book = RuleBook((zones,), targets, tuple(map(rule, range(500))), Rule((), base, pin="whole"))
+    assert RuleBook.parse(str(book)) == RuleBook.of(loads(dumps(book))) == book
 
 
 def test_any_letter_case_and_spacing_is_read():
@@ -61,7 +247,7 @@ def test_any_letter_case_and_spacing_is_read():
         ("IF water IS high THEN strength IS 1 (weight 2)", "A weight must be from"),
         ("IF water IS high AND water IS high THEN strength IS 1", "'water' appears 2 times"),
         ("IF origin IS usa THEN strength IS 1\n" * 2, "Line 2, column 1: an earlier line"),
-        pytest.param("#" * (MAX_CHARACTERS + 1), "limited to 2,000,000", id="too long"),
+        pytest.param("#" * (MAX_CHARACTERS + 1), "limited to 5,000,000", id="too long"),
     ],
 )
 def test_a_mistake_is_reported_with_its_place(text, message):
@@ -69,21 +255,17 @@ def test_a_mistake_is_reported_with_its_place(text, message):
         with_written(BOOK, text)
 
 
-WORDS = re.findall(r"\S+|\n", TEXT)
-
-
 @settings(max_examples=400)
-@given(
-    st.dictionaries(
-        st.integers(0, len(WORDS) - 1),
-        st.sampled_from([*WORDS, "", "?", "1e999", "-0", "0", "OR", "%", '"\\x"']) | st.text(),
-        max_size=3,
-    )
-)
-def test_damaged_text_is_a_working_book_or_our_own_error(changes):
-    text = " ".join(changes.get(place, word) for place, word in enumerate(WORDS))
-    for read in (RuleBook.parse, lambda text: with_written(BOOK, text)):
-        with suppress(FuzzywebError):
+@given(st.sampled_from(list(BOOKS.values())), st.data())
+def test_damaged_text_is_refused_or_is_a_book_that_prints_and_predicts(whole, data):
+    words = re.findall(r"\S+|\n", re.sub("#.*", "", str(whole)))
+    junk = st.sampled_from([*words, "", "?", "1e999", "-0", "0", "OR", "%", '"\\x"']) | st.text()
+    changes = data.draw(st.dictionaries(st.integers(0, len(words) - 1), junk, max_size=2))
+    text = " ".join(changes.get(place, word) for place, word in enumerate(words))
+    for read in (RuleBook.parse, lambda text: with_written(whole, text)):
+        try:
             book = read(text)
-            row = dict.fromkeys(book.input_names, 1)
-            assert book.explain(row).share.sum() == pytest.approx(1)
+        except FuzzywebError:
+            continue
+        assert np.isfinite(book.evaluate(np.zeros((1, len(book.inputs))))).all()
+        assert str(RuleBook.parse(str(book))) == str(book)

@@ -1,0 +1,89 @@
+"""Books written by hand, and rows for them."""
+
+import numpy as np
+import pandas as pd
+
+from fuzzyweb import RuleBook
+
+CAR_INPUTS = """\
+INPUT weight: range 1600 to 5200, blank 2800
+  TERM low: at 1850  # up to 1,850, gone by 3,220
+  TERM medium: at 3220  # at 3,220, gone by 1,850 and 5,140
+  TERM high: at 5140  # from 5,140, gone below 3,220
+INPUT year: range 1970 to 1982, blank 1976
+  TERM low: at 1972  # up to 1972, gone by 1980
+  TERM high: at 1980  # from 1980, gone below 1972
+INPUT origin: one of europe, japan, usa
+"""
+CARS_TEXT = f"""\
+START mpg AT 20
+IF weight IS low THEN mpg RISES BY 12
+IF year IS low THEN mpg FALLS BY 8
+IF weight IS AT MOST medium AND origin IS ONE OF europe, japan THEN mpg RISES BY 6
+
+{CAR_INPUTS}OUTPUT mpg: range 10 to 36
+"""
+CARS = RuleBook.parse(CARS_TEXT)
+
+PRICES = RuleBook.parse(f"""
+START price AT 5000
+IF weight IS AT LEAST medium THEN price TIMES 1.5
+IF year IS high AND origin IS usa THEN price TIMES 0.8
+{CAR_INPUTS}OUTPUT price: range 100 to 7000, link log
+""")
+
+LOANS = RuleBook.parse("""
+START ODDS OF good AT 1 AND ODDS OF bad AT 0.25
+IF months IS high THEN ODDS OF bad TIMES 6
+IF savings IS AT LEAST some THEN ODDS OF good TIMES 3
+INPUT months: range 4 to 72, blank 18
+  TERM low: at 6
+  TERM high: at 48
+INPUT savings: one of BLANK, none, some, plenty (in order)
+OUTPUT risk: one of good, bad
+""")
+
+FAN = RuleBook.parse("""
+IF heat IS hot AND room IS NOT cellar THEN fan IS 90
+IF heat IS mild THEN fan IS 30 (weight 0.5)
+IF room IS attic THEN fan IS 90 (weight 0.2)
+OTHERWISE fan IS 10 (weight 0.001)
+INPUT heat: range -40 to 40, blank 20, missing -200
+  TERM mild: centre 20, width 5
+  TERM hot: centre 30, width 8, flat above
+INPUT room: one of attic, cellar, BLANK
+OUTPUT fan: range 0 to 100
+""")
+
+WEATHER = RuleBook.parse("""
+IF heat IS cold THEN sky IS snow (70%) OR rain (20%) OR sun (10%)
+IF heat IS hot THEN sky IS sun (90%) OR rain (10%)
+INPUT heat: range -10 to 30
+  TERM cold: centre 0, width 8, flat below
+  TERM hot: centre 20, width 8, flat above
+OUTPUT sky: one of rain, snow, sun
+""")
+
+BOOKS = {"effects": CARS, "log": PRICES, "odds": LOANS, "cases": FAN, "class cases": WEATHER}
+
+
+def rows_for(book, n_rows=2000, seed=0):
+    """Rows spread evenly over each input's range or categories."""
+    random = np.random.default_rng(seed)
+    return pd.DataFrame(
+        {
+            v.name: random.choice(v.categories, n_rows)
+            if hasattr(v, "categories")
+            else random.uniform(v.low, v.high, n_rows)
+            for v in book.inputs
+        }
+    )
+
+
+def outcomes_for(book, rows, seed=1):
+    """What the book predicts, or classes drawn with its probabilities."""
+    if not book.class_target:
+        return book.predict(rows)
+    draws = np.random.default_rng(seed).random((len(rows), 1))
+    codes = (draws > book.predict_proba(rows).cumsum(axis=1)).sum(axis=1)
+    return np.array(book.class_target.classes)[codes]
