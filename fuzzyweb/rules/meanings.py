@@ -3,7 +3,7 @@
 from typing import Any
 
 from fuzzyweb.rules.rule import Condition
-from fuzzyweb.rules.spelling import grouped_text, listed, number_text
+from fuzzyweb.rules.spelling import grouped_text, listed, name_text, number_text
 from fuzzyweb.rules.terms import Spell
 from fuzzyweb.rules.variables import BLANK, Input, NumberInput
 
@@ -35,5 +35,5 @@ def _is_named_by_values(variable: NumberInput) -> bool:
 def _spelling(variable: NumberInput, unit: str) -> Spell:
     like_years = _YEARS[0] <= variable.low and variable.high <= _YEARS[1]
     text = number_text if like_years else grouped_text
-    suffix = unit if unit in ("", "%") else f" {unit}"
+    suffix = unit if unit in ("", "%") else f" {name_text(unit)}"
     return lambda value: text(value) + suffix

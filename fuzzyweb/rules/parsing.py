@@ -53,7 +53,7 @@ class _Text:
 
     def read_format(self, line: Line, variable: Input | Target) -> None:
         if format := declarations.read_format(line, variable):
-            self.formats[variable.name] = format
+            self.formats.setdefault(variable.name, format)
 
     @property
     def form(self) -> FormName | None:

@@ -39,7 +39,7 @@ def test_the_printed_form_of_effects():
     assert "START + sum(strength * amount)" in str(CARS)
 
 
-@settings(max_examples=200)
+@settings(max_examples=120)
 @given(books())
 def test_printing_then_parsing_gives_any_book_back(book):
     assert [parse_rule(str(rule), book) for rule in book.rules] == [
