@@ -53,7 +53,9 @@ def multiplies(line: Line) -> bool:
     return line.rest[-2:-1] == ["TIMES"]
 
 
-def read_rule(line: Line, book: FuzzySystem, conditions: tuple[Condition, ...], opening: str) -> Rule:
+def read_rule(
+    line: Line, book: FuzzySystem, conditions: tuple[Condition, ...], opening: str
+) -> Rule:
     """The rest of a line that opened with IF, START or OTHERWISE. What it states is pinned."""
     form = FORMS[book.form]
     claims = {} if line.accept("?") else _claims(line, book)

@@ -2,7 +2,6 @@
 
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
-from typing import NamedTuple, TypeVar
 
 from fuzzyweb.errors import FuzzywebError
 from fuzzyweb.rules import consequents, declarations

@@ -61,7 +61,7 @@ class _TrainingFile(msgspec.Struct):
     """What version 1 kept in `about` of how its table was read."""
 
     columns: tuple[str, ...] = ()
-    target_codes: dict[str, tuple[float, ...]] = {}
+    target_codes: dict[str, tuple[float, ...]] = msgspec.field(default_factory=dict)
 
 
 def upgraded(document: object) -> records.FileRecord:
