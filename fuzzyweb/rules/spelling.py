@@ -1,6 +1,7 @@
 """How names and numbers are spelled in printed rules, and matched when people type them."""
 
 import json
+import math
 import re
 from collections.abc import Sequence
 from decimal import Decimal
@@ -41,10 +42,26 @@ def grouped_text(value: float) -> str:
     return text if "e" in text else f"{Decimal(text):,f}"
 
 
-def brief_text(value: float, digits: int = 3) -> str:
-    """A measured number to a few figures, with all of its whole part."""
+def brief_text(value: float, span: float = 0) -> str:
+    """A measured number to three figures, or more if they would hide a change of `span`."""
+    digits = 3 + (math.ceil(math.log10(abs(value) / span)) if 0 < span < abs(value) else 0)
     whole = 10 ** (digits - 1) <= abs(value) < 1e15
     return grouped_text(round(value) if whole else float(f"{value:.{digits}g}"))
+
+
+def change_text(change: float, is_factor: bool) -> str:
+    """+3.2 or −3.2 for an amount, and ×1.4 for a factor."""
+    if is_factor:
+        return f"×{brief_text(change)}"
+    return f"{'−' if change < 0 else '+'}{brief_text(abs(change))}"
+
+
+def share_text(share: float) -> str:
+    """A measured share, which reads 0% or 100% only if it is."""
+    for decimals in range(4):
+        if 0 < round(100 * share, decimals) < 100 or share in (0, 1):
+            return f"{share:.{decimals}%}"
+    return "under 0.001%" if share < 0.5 else "over 99.999%"
 
 
 def listed(names: Sequence[str], most: int = 8) -> str:

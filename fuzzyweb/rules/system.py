@@ -219,6 +219,17 @@ class FuzzySystem:
         return int(bool(self.class_target) and len(self.output_names) == 2)
 
     @cached_property
+    def spans(self) -> Array:
+        """Each output's range, which makes outputs in different units comparable."""
+        spans = [t.high - t.low or 1 for t in self.targets if isinstance(t, NumberTarget)]
+        return np.array(spans or [1] * len(self.output_names), dtype=float)
+
+    @property
+    def is_held_to_range(self) -> bool:
+        """A sum of effects can leave the target's range. A mean of cases is left as it is."""
+        return not (FORMS[self.form].averages or self.class_target)
+
+    @cached_property
     def consequents(self) -> Array:
         """(rules + base rule, outputs), before the link."""
         return np.array([rule.values for rule in self.all_rules])
@@ -273,9 +284,9 @@ class FuzzySystem:
     def outputs_of(self, scores: Array) -> Array:
         """(rows, outputs): scores through the link. A sum is held to its target's range."""
         outputs = LINKS[self.link].predict(scores).T
-        ranges = [(t.low, t.high) for t in self.targets if isinstance(t, NumberTarget)]
-        if FORMS[self.form].averages or not ranges:
+        if not self.is_held_to_range:
             return outputs
+        ranges = [(t.low, t.high) for t in self.targets if isinstance(t, NumberTarget)]
         return np.clip(outputs, *np.transpose(ranges))
 
     def evaluate(self, encoded: Array) -> Array:

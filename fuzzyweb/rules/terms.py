@@ -123,7 +123,7 @@ class Triangle:
     def through(self, last: "Triangle", values: Array) -> Array:
         """The sum of the terms from this one to `last`: a trapezoid."""
         if math.isinf(self.left):
-            membership = np.ones(np.shape(values))
+            membership: Array = np.ones(np.shape(values))
         else:
             membership = self._edge(values, self.left, self.centre)
         if not math.isinf(last.right):

@@ -54,7 +54,7 @@ class _File(Record):
     ]
     rules: tuple[_Rule, ...]
     otherwise: _Rule
-    about: dict[str, Any] = {}
+    about: dict[str, Any] = msgspec.field(default_factory=dict)
 
 
 class _TrainingFile(msgspec.Struct):
