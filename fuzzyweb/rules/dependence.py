@@ -1,0 +1,200 @@
+"""Each input's effect, as partial dependence: the mean prediction with the input set to a value."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from fuzzyweb.rules.arrays import Array
+from fuzzyweb.rules.importance import input_importance, rule_importance
+from fuzzyweb.rules.rule import Condition
+from fuzzyweb.rules.sampling import sampled
+from fuzzyweb.rules.spelling import brief_text, listed, name_text
+from fuzzyweb.rules.system import FuzzySystem
+from fuzzyweb.rules.variables import BLANK, CategoryInput, NumberInput
+
+_BACKGROUND_ROWS = 96
+_CURVE_POINTS = 25
+_BINS = 24
+_MOST_BARS = 12
+_MOST_CLASSES = 6
+
+
+@dataclass(frozen=True)
+class Curve:
+    """The mean prediction of one target, or probability of one class, at each point or bar.
+
+    `given` is empty for the mean over all rows, or says where the partner input is held.
+    `blank` is the mean for a blank number, if a rule speaks of that.
+    """
+
+    output: str
+    given: str
+    values: list[float]
+    blank: float | None = None
+
+
+@dataclass(frozen=True)
+class InputEffect:
+    """Curves over `x`, or else bars with `labels`.
+
+    `distribution` is the share of the rows in each bar, or in equal bins from x[0] to x[-1].
+    `partner` is the input with which this one shares its most important rules, if any.
+    """
+
+    input: str
+    importance: float
+    x: list[float]
+    labels: list[str]
+    distribution: list[float]
+    partner: str | None
+    curves: list[Curve]
+    probabilities: bool = False
+
+
+def input_effects(
+    book: FuzzySystem, rows: Array, weights: Array | None = None
+) -> list[InputEffect]:
+    """One for each input that the rules use, the most important first."""
+    if not book.rules:
+        return []
+    book, sample = sampled(book, rows, weights)
+    study = _Study(book, sample)
+    ranked = zip(book.input_names, input_importance(book, sample).tolist(), strict=True)
+    return [study.effect(*pair) for pair in sorted(ranked, key=lambda pair: -pair[1])]
+
+
+class _Study:
+    def __init__(self, book: FuzzySystem, sample: Array) -> None:
+        self.book, self.sample = book, sample
+        self.rule_importance = rule_importance(book, sample)
+        # Rows spread evenly by their prediction give a steady mean from few of them.
+        order = np.argsort(book.evaluate(sample)[:, book.focus], kind="stable")
+        places = (np.arange(_BACKGROUND_ROWS) + 0.5) * len(order) / _BACKGROUND_ROWS
+        self.background = sample[order[places.astype(int)]]
+
+    def effect(self, name: str, importance: float) -> InputEffect:
+        points, labels, distribution = self._axis(name)
+        has_blank = not labels and (name, BLANK) in self.book.used_terms
+        tried = np.append(points, [np.nan] * has_blank)
+        means = {"": self._means(name, tried, {})}
+        outputs = self._outputs(means[""])
+        partner = self._partner(name)
+        if partner:
+            for given, value in self._settings(partner, name).items():
+                means[given] = self._means(name, tried, {partner: value})
+        curves = [
+            Curve(
+                self.book.output_names[output],
+                given,
+                mean[: len(points), output].tolist(),
+                float(mean[-1, output]) if has_blank else None,
+            )
+            for given, mean in means.items()
+            for output in (outputs[:1] if given and self.book.class_target else outputs)
+        ]
+        x = [] if labels else points.tolist()
+        is_classes = bool(self.book.class_target)
+        return InputEffect(
+            name, importance, x, labels, distribution.tolist(), partner, curves, is_classes
+        )
+
+    def _means(self, name: str, points: Array, held: dict[str, float]) -> Array:
+        """(points, outputs)"""
+        rows = np.asfortranarray(np.tile(self.background, (len(points), 1)))
+        rows[:, self.book.place_of(name)] = np.repeat(points, len(self.background))
+        for other, value in held.items():
+            rows[:, self.book.place_of(other)] = value
+        return self.book.evaluate(rows).reshape(len(points), len(self.background), -1).mean(axis=1)
+
+    def _outputs(self, means: Array) -> list[int]:
+        """Every target, one of two classes, or the classes that the input moves most."""
+        if not self.book.class_target:
+            return list(range(means.shape[1]))
+        if means.shape[1] == 2:
+            return [self.book.focus]
+        return np.argsort(-np.ptp(means, axis=0), kind="stable")[:_MOST_CLASSES].tolist()
+
+    def _partner(self, name: str) -> str | None:
+        shared: dict[str, float] = {}
+        for rule, importance in zip(self.book.rules, self.rule_importance, strict=True):
+            named = [condition.input for condition in rule.conditions]
+            for other in named * (name in named):
+                shared[other] = shared.get(other, 0) + importance
+        shared.pop(name)
+        return max(shared, key=shared.__getitem__, default=None)
+
+    def _settings(self, partner: str, name: str) -> dict[str, float]:
+        """Up to three values of the partner that the rules which name both inputs tell apart."""
+        variable = self.book.input(partner)
+        rules = (r for r in self.book.rules if any(c.input == name for c in r.conditions))
+        conditions = [c for rule in rules for c in rule.conditions if c.input == partner]
+        if isinstance(variable, CategoryInput):
+            groups = self._groups(variable, conditions)[:3]
+            return {
+                f"{name_text(partner)} IS {_label(variable, group)}": group[0] for group in groups
+            }
+        values = {term.name: term.centre for term in variable.terms}
+        if any(condition.term == BLANK for condition in conditions):
+            values[BLANK] = np.nan
+        truths = np.array([c.truth(variable, np.array([*values.values()])) for c in conditions])
+        told_apart = np.sort(np.unique(truths.T, axis=0, return_index=True)[1])
+        chosen = [[*values][told_apart[place]] for place in (0, len(told_apart) // 2, -1)]
+        settings = {str(Condition(partner, (term,))): values[term] for term in chosen}
+        if len(settings) > 1:
+            return settings
+        ends = {variable.low, variable.high, *settings.values()}
+        return {f"{name_text(partner)} = {brief_text(value)}": value for value in sorted(ends)}
+
+    def _axis(self, name: str) -> tuple[Array, list[str], Array]:
+        """The values to try, their labels if they are bars, and the rows' distribution."""
+        variable, column = self.book.input(name), self.sample[:, self.book.place_of(name)]
+        if isinstance(variable, NumberInput):
+            return _number_axis(variable, column, (name, BLANK) in self.book.used_terms)
+        shares = self._category_shares(variable)
+        groups = [[code] for code in range(len(shares))]
+        if len(groups) > _MOST_BARS:
+            conditions = [c for r in self.book.rules for c in r.conditions if c.input == name]
+            groups = self._groups(variable, conditions)[:_MOST_BARS]
+            if variable.ordered:
+                groups = sorted(map(sorted, groups))
+        points = np.array([group[0] for group in groups], dtype=float)
+        labels = [_label(variable, group) for group in groups]
+        return points, labels, np.array([shares[group].sum() for group in groups])
+
+    def _category_shares(self, variable: CategoryInput) -> Array:
+        codes = self.sample[:, self.book.place_of(variable.name)]
+        counts = np.bincount(codes[codes >= 0].astype(int), minlength=len(variable.categories))
+        return counts / len(codes)
+
+    def _groups(self, variable: CategoryInput, conditions: list[Condition]) -> list[list[int]]:
+        """The codes of categories that these conditions treat alike, the commonest first."""
+        shares = self._category_shares(variable)
+        codes = np.argsort(-shares, kind="stable")
+        truths = np.array([c.truth(variable, codes.astype(float)) for c in conditions]).T
+        groups: dict[bytes, list[int]] = {}
+        for code, truth in zip(codes.tolist(), truths, strict=True):
+            groups.setdefault(truth.tobytes(), []).append(code)
+        return sorted(groups.values(), key=lambda group: -shares[group].sum())
+
+
+def _label(variable: CategoryInput, codes: list[int]) -> str:
+    return listed([variable.categories[code] or "blank" for code in codes], most=2)
+
+
+def _number_axis(
+    variable: NumberInput, column: Array, speaks_of_blank: bool
+) -> tuple[Array, list[str], Array]:
+    blank = variable.is_blank(column)
+    values = variable.cleaned(column[~blank])
+    centres = np.clip([term.centre for term in variable.terms], variable.low, variable.high)
+    if len(centres) == 2 and len(values) and np.isin(values, centres).all():
+        points, labels = [*centres], [*variable.term_names]
+        counts = [np.count_nonzero(values == centre) for centre in centres]
+        if speaks_of_blank:
+            points, labels, counts = [*points, np.nan], [*labels, "blank"], [*counts, blank.sum()]
+        return np.array(points), labels, np.array(counts) / len(column)
+    # The far tails are left out, or one wild value would squeeze the rest into a corner.
+    ends = [*centres, *(np.quantile(values, [0.002, 0.998]) if len(values) else ())]
+    low, high = (min(ends), max(ends)) if len(set(ends)) > 1 else (variable.low, variable.high)
+    histogram = np.histogram(np.clip((values - low) / (high - low), 0, 1), _BINS, (0, 1))[0]
+    return np.union1d(np.linspace(low, high, _CURVE_POINTS), centres), [], histogram / len(column)

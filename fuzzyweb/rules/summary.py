@@ -1,0 +1,64 @@
+"""What a book's training rows showed, kept in its `about` so that it can be seen without them."""
+
+from dataclasses import dataclass, replace
+
+import msgspec
+
+from fuzzyweb.rules.arrays import Array
+from fuzzyweb.rules.dependence import InputEffect, input_effects
+from fuzzyweb.rules.evidence import Evidence, rule_evidence
+from fuzzyweb.rules.importance import rule_importance
+from fuzzyweb.rules.printing import fingerprint
+from fuzzyweb.rules.system import Book, FuzzySystem
+
+
+@dataclass(frozen=True)
+class Summary:
+    """`evidence` and `rule_importance` follow `book.rules`. No single row can be read from it."""
+
+    rows: int
+    evidence: list[Evidence]
+    rule_importance: list[float]
+    effects: list[InputEffect]
+    fingerprint: str
+
+
+def summarise(
+    book: FuzzySystem, rows: Array, values: Array, weights: Array | None = None
+) -> Summary:
+    return Summary(
+        rows=len(rows),
+        evidence=rule_evidence(book, rows, values, weights),
+        rule_importance=rule_importance(book, rows, weights).tolist(),
+        effects=input_effects(book, rows, weights),
+        fingerprint=fingerprint(book),
+    )
+
+
+def with_summary(book: Book, rows: Array, values: Array, weights: Array | None = None) -> Book:
+    summary = msgspec.to_builtins(summarise(book, rows, values, weights))
+    return replace(book, about={**book.about, "summary": summary})
+
+
+def read_summary(book: FuzzySystem) -> Summary | None:
+    """None if the book has none, or if its rules have changed since they were measured."""
+    try:
+        summary = msgspec.convert(book.about.get("summary"), Summary)
+    except msgspec.ValidationError:
+        return None
+    numbers = [evidence.number for evidence in summary.evidence]
+    is_current = summary.fingerprint == fingerprint(book) and numbers == [
+        rule.number for rule in book.rules
+    ]
+    return summary if is_current and _is_whole(summary) else None
+
+
+def _is_whole(summary: Summary) -> bool:
+    """A model file may hold anything under `about`, and pictures need lists that match."""
+    return len(summary.rule_importance) == len(summary.evidence) and all(
+        effect.curves
+        and effect.distribution
+        and len(effect.labels) in (0, len(effect.distribution))
+        and all(0 < len(curve.values) == len(effect.x or effect.labels) for curve in effect.curves)
+        for effect in summary.effects
+    )
