@@ -77,7 +77,9 @@ def fitted_rows(book: FuzzySystem, number: int, rows: Array) -> Mask:
 
 
 class _Trial:
-    def __init__(self, book: FuzzySystem, rows: Array, values: Array, weights: Array | None):
+    def __init__(
+        self, book: FuzzySystem, rows: Array, values: Array, weights: Array | None
+    ) -> None:
         self.book, self.rows, self.values = book, rows, values
         self.is_case = FORMS[book.form].averages
         weights = np.ones(len(rows)) if weights is None else np.asarray(weights, dtype=float)
