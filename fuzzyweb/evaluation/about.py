@@ -18,6 +18,7 @@ from fuzzyweb.evaluation.records import (
 )
 from fuzzyweb.evaluation.scores import Baseline, interval, score, scores_lost
 from fuzzyweb.evaluation.split import Part, Split
+from fuzzyweb.rules.schema import Schema
 from fuzzyweb.rules.system import FuzzySystem
 from fuzzyweb.settings import Settings
 
@@ -63,7 +64,10 @@ def with_training(
     start: FuzzySystem | None = None,
     restarts: int = 1,
 ) -> Book:
-    """Record that `book` has just been learned from this split, going on from `start`."""
+    """Record that `book` has just been learned from this split, going on from `start`.
+
+    The book takes the split's schema, so that it reads new rows as these were read.
+    """
     given = len(start.rules) if start else 0
     earlier = read_about(start).trainings if start else []
     if len(earlier) >= _MOST_TRAININGS:
@@ -80,6 +84,8 @@ def with_training(
         given,
         split.digests,
     )
+    if split.schema != Schema():
+        book = replace(book, schema=split.schema)
     return _with_about(book, About([*earlier, training]))
 
 

@@ -32,7 +32,7 @@ class Assignment:
 def assign_parts(task: Task, all_rows: bool) -> Assignment:
     """By default, a dated table is tested on its latest rows, and any other at random."""
     method = getattr(task, "split", "auto")
-    groups, dates = getattr(task, "groups", None), getattr(task, "times", None)
+    groups, dates = getattr(task, "groups", None), getattr(task, "dates", None)
     if method == "group" and groups is None:
         raise FuzzywebError("A split by group needs a group column.")
     records = record_numbers(task.inputs, task.targets, task.classify)

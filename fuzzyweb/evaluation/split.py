@@ -1,7 +1,7 @@
 """A task's rows in three parts: to train on, held out to guide choices, and for the final test."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, fields, replace
+from dataclasses import dataclass, field, fields, replace
 from functools import cached_property
 from typing import Any
 
@@ -17,7 +17,7 @@ from fuzzyweb.evaluation.weights import task_weights
 from fuzzyweb.learning import examples as _examples
 from fuzzyweb.learning.examples import Examples, target_values
 from fuzzyweb.rules.arrays import Array, Indices
-from fuzzyweb.rules.schema import encode
+from fuzzyweb.rules.schema import Schema
 from fuzzyweb.rules.spelling import name_text, number_text
 from fuzzyweb.rules.system import FuzzySystem
 from fuzzyweb.rules.variables import UNSEEN
@@ -65,7 +65,7 @@ class Part:
 
     @property
     def _arrays(self) -> list[Any]:
-        return [getattr(self, field.name) for field in fields(self)]
+        return [getattr(self, each.name) for each in fields(self)]
 
 
 @dataclass(frozen=True)
@@ -88,6 +88,7 @@ class Split:
     training_clusters: Indices | None = None
     discounted_test: Part | None = None
     split_notes: tuple[str, ...] = ()
+    schema: Schema = field(default_factory=Schema)
 
     @classmethod
     def training_only(cls, examples: Examples, source: str = "") -> "Split":
@@ -173,12 +174,13 @@ def split_task(task: Task, book: FuzzySystem | None = None, *, all_rows: bool = 
         name=assigned.name,
         training_clusters=of(assigned.clusters, TRAINING),
         split_notes=assigned.notes,
+        schema=getattr(task, "schema", Schema()),
     )
     return _noting_unseen_classes(split) if task.classify else _without_typos(split)
 
 
 def encode_part(examples: Examples, inputs: pd.DataFrame, targets: pd.DataFrame) -> Part:
-    rows = encode(inputs, examples.inputs, needed=())
+    rows = Schema().encode(inputs, examples.inputs, warn=False)
     return Part(rows, target_values(examples.targets, targets), inputs.index.to_numpy())
 
 
