@@ -5,6 +5,7 @@
 Times are also given as a ratio to pandas.read_csv on the plain file, measured in the same run.
 """
 
+import gzip
 import io
 import resource
 import subprocess

@@ -26,17 +26,18 @@ ENCODINGS = {
 """For a menu. Any other codec of Python's can be named too."""
 
 # Not cp1250: a few bytes cannot tell it from the far commoner cp1252, and m³ would read as mł.
-_GUESSED = sorted({*ENCODINGS, "utf-8-sig", "utf-16-le", "utf-16-be", "utf-32"} - {"cp1250"})
+_GUESSED = {*ENCODINGS, "ascii", "utf-8-sig", "utf-16-le", "utf-16-be", "utf-32"} - {"cp1250"}
 _ASCII_LINES = re.compile(rb"\n[\t-\r -~]*\n")
 _BLOCK_CHARACTERS = 1_000_000  # other threads get a turn between blocks
 
 
 def encoding_of(data: bytes) -> str:
     # Lines of plain numbers would drown the few letters that tell one encoding from another.
-    found = chardet.detect(_ASCII_LINES.sub(b"\n", data, 5000), include_encodings=_GUESSED)
+    letters = _ASCII_LINES.sub(b"\n", data, 5000)
+    found = chardet.detect(letters, include_encodings=_GUESSED, compat_names=False)
     if not found["encoding"]:
         raise FuzzywebError("The file is not plain text: it is compressed, or holds binary data.")
-    return found["encoding"]
+    return found["encoding"].replace("ascii", "utf-8")
 
 
 def blocks_of(data: bytes, encoding: str) -> Iterator[str]:

@@ -8,6 +8,7 @@ from pathlib import Path
 import pandas as pd
 
 from fuzzyweb.data import footer, tidying
+from fuzzyweb.data.decoding import ENCODINGS
 from fuzzyweb.data.formats import Source, bytes_of, grid_from, is_parquet, parquet_frame
 from fuzzyweb.data.grid import Grid
 from fuzzyweb.data.layout import Shape, distinct_names, find_top, header_names
@@ -88,10 +89,9 @@ def _table_in(
 ) -> tuple[Table, set[str]]:
     """The table with its cells still as text, and the names of its columns of native numbers."""
     cells, notes = grid.cells, []
-    if grid.encoding and not options.encoding and not grid.encoding.lower().startswith("utf"):
-        notes.append(
-            f"The text was read as {grid.encoding}. If letters look wrong, choose another."
-        )
+    if grid.encoding and not options.encoding and not grid.encoding.startswith("utf"):
+        guess = ENCODINGS.get(grid.encoding, grid.encoding)
+        notes.append(f"The text was read as {guess}. If letters look wrong, choose the encoding.")
     if options.sheet is None and (others := [name for name in grid.sheets if name != grid.sheet]):
         notes.append(f"Read the sheet {name_text(str(grid.sheet))}. The others: {listed(others)}.")
     if options.header_row is not None and options.header_row not in cells.index:

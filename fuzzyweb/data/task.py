@@ -8,7 +8,14 @@ from dataclasses import dataclass, field, replace
 import numpy as np
 import pandas as pd
 
-from fuzzyweb.data.choices import Choices, ClassWeight, SplitMethod, left_out_notes, respelled, roles
+from fuzzyweb.data.choices import (
+    Choices,
+    ClassWeight,
+    SplitMethod,
+    left_out_notes,
+    respelled,
+    roles,
+)
 from fuzzyweb.data.columns import Column, describe, describe_column
 from fuzzyweb.data.dates import moments
 from fuzzyweb.data.matching import columns_for, inputs_for, targets_for

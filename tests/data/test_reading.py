@@ -109,7 +109,7 @@ def test_a_few_letters_above_many_numbers_show_the_encoding(header, encoding):
 
 def test_a_central_european_file_is_read_once_its_code_page_is_named():
     data = "Długość,Wysokość\n1,2\n3,4\n".encode("cp1250")
-    assert any("Windows-1252" in note for note in read_table(data).attrs["notes"])
+    assert "If letters look wrong, choose the encoding" in read_table(data).attrs["notes"][0]
     assert list(read_table(data, encoding="cp1250")) == ["Długość", "Wysokość"]
 
 
