@@ -7,7 +7,7 @@ from flask import Flask, Response, render_template, request
 from werkzeug.exceptions import HTTPException
 
 from fuzzyweb.book import RuleBook
-from fuzzyweb.data.tidying import AmbiguousDecimalError
+from fuzzyweb.data.table import AmbiguousDecimalError
 from fuzzyweb.errors import FuzzywebError
 from fuzzyweb.rules import storage
 from fuzzyweb.settings import Settings

@@ -59,7 +59,9 @@ export function mountRecentMenu({ recent, server, notices }) {
   }
 
   menu.tabIndex = -1;
-  menu.addEventListener("beforetoggle", (event) => event.newState === "open" && refresh());
+  menu.addEventListener("beforetoggle", (event) =>
+    event.newState === "open" ? refresh() : render(nothing, menu),
+  );
   effect(() => {
     if (recent.trouble.value) notices.warn(recent.trouble.value);
   });

@@ -107,6 +107,19 @@ class Tab:
         expect(self.status).to_have_text("Finished")
         return self
 
+    def pause_after(self, step):
+        self.type("Steps per frame", 2)
+        self.press("Train")
+        self.until(lambda: self.number("#step") >= step)
+        self.press("Pause")
+        expect(self.status).to_have_text("Paused")
+        return self
+
+    def replay(self, across):
+        self.page.mouse.click(*self.place("#loss", across, 0.5))
+        expect(self("#end-replay")).to_be_visible()
+        return self
+
     def write(self, *lines):
         self.press("Write a rule")
         self("#written").fill("\n".join(lines))

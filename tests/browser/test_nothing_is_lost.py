@@ -1,7 +1,9 @@
 """Reloads, dropped connections, a restarted server, and the way back to edits."""
 
+import pytest
 from playwright.sync_api import expect
 
+from tests.browser.driver import LAPTOP, Tab
 from tests.browser.samples import FAN_RULES, TRUTH_TABLE, csv, fans
 from tests.web.client import Server
 
@@ -15,6 +17,27 @@ window.WebSocket = class extends WebSocket {
   }
 };
 """
+
+EVERYTHING_STORED = """async () => {
+  const done = (request) => new Promise((resolve) => (request.onsuccess = resolve));
+  const database = (await done(indexedDB.open("fuzzyweb"))).target.result;
+  const all = (await done(database.transaction("recent").objectStore("recent").getAll())).target;
+  return JSON.stringify([all.result, { ...localStorage }, { ...sessionStorage }]);
+}"""
+
+
+def recent(tab):
+    tab.press("Recent")
+    expect(tab("#recent-menu")).to_contain_text("kept in this browser")
+    entries = tab(".recent-work").all_inner_texts()
+    tab.page.keyboard.press("Escape")
+    return entries
+
+
+def reopen(tab, title):
+    tab.press("Recent")
+    tab(".recent-work").filter(has_text=title).click()
+    expect(tab.notice).to_contain_text(f"Reopened {title}")
 
 
 def test_a_reload_comes_back_to_the_table_the_edits_and_their_undo(fan):
@@ -79,16 +102,119 @@ def test_a_reset_or_another_data_set_leaves_a_way_back(fan):
         expect(fan("#watch")).to_contain_text("fans.csv")
 
 
-def test_a_duplicated_tab_gets_a_run_of_its_own(xor):
-    with xor.page.expect_popup() as opened:
-        xor.page.evaluate("window.open(location.href)")  # copies sessionStorage, as Duplicate does
+def test_a_duplicated_tab_gets_its_own_copy_of_the_table_and_the_undo(fan):
+    with fan.page.expect_popup() as opened:
+        fan.page.evaluate("window.open(location.href)")  # copies sessionStorage, as Duplicate does
     twin = opened.value
-    expect(xor.notice).to_contain_text("restored")
+    expect(twin.locator("#watch")).to_contain_text("fans.csv")
     twin.get_by_label("Use rule 1").click()
     expect(twin.locator("#rules > li")).to_have_count(3)
-    xor.page.reload()
-    expect(xor("#rules .printed")).to_have_text(TRUTH_TABLE)
+
+    fan.page.reload()
+    expect(fan("#rules .printed")).to_have_text(FAN_RULES)
+    expect(fan("#watch")).to_contain_text("fans.csv")
+    fan.online().press("Undo")
+    expect(fan.rules).to_have_count(0)
     expect(twin.locator("#rules > li")).to_have_count(3)
+    for count in (4, 0):
+        twin.get_by_role("button", name="Undo", exact=True).click()
+        expect(twin.locator("#rules > li")).to_have_count(count)
+
+
+@pytest.mark.parametrize("way", ["an anchor before", "a link before", "a link after"])
+def test_back_and_then_reload_keeps_the_table(tab, way):
+    if way == "an anchor before":
+        tab.page.evaluate("location.hash = 'book'")
+    if way == "a link before":
+        tab.visit(dataset="peaks")
+    tab.open_table(csv(fans()), "fans.csv").write(*FAN_RULES)
+    if way == "a link after":
+        expect(tab.visit(dataset="peaks")("#watch")).to_contain_text("Peaks")
+    tab.page.go_back()
+    tab.page.reload()
+    expect(tab.online()("#watch")).to_contain_text("fans.csv")
+    expect(tab("#rules .printed")).to_have_text(FAN_RULES)
+
+
+def test_recent_books_outlast_the_tab_and_the_server_and_can_be_forgotten(browser):
+    window, table = browser.new_context(viewport=LAPTOP), fans()
+    with Server() as server:
+        first = Tab(window, server.address).visit()
+        first.open_table(csv(table.assign(owner="Quennell")), "fans.csv").write(*FAN_RULES)
+        first.field("Use rule 2").click()
+        expect(first.rules).to_have_count(3)
+        book, off = first.book, first("#rules-off .printed").all_text_contents()
+        first.field("Dataset").select_option("draw")
+        expect(first("#brush")).to_be_visible()
+        first.drag(first.place("#target", 0.3, 0.3), first.place("#target", 0.7, 0.4))
+        first.until(lambda: "points" in "".join(recent(first)))
+        first.page.wait_for_timeout(300)
+        painting = recent(first)[0].splitlines()[:2]
+        stored = first.page.evaluate(EVERYTHING_STORED)
+        first.page.close()
+    assert "temperature" in stored
+    assert "Quennell" not in stored
+
+    with Server(port=int(server.address.split(":")[1])):
+        later = Tab(window, server.address).visit()
+        assert [entry.splitlines()[0] for entry in recent(later)] == ["Draw your own", "fans.csv"]
+        reopen(later, "fans.csv")
+        later.until(lambda: later.book == book)
+        expect(later("#rules-off .printed")).to_have_text(off)
+        reopen(later, "Draw your own")
+        expect(later("#brush")).to_be_visible()
+        assert [entry.splitlines()[:2] for entry in recent(later)][::2] == [painting]
+
+        later.press("Recent")
+        for title in ("fans.csv", "Draw your own"):
+            later.press(f"Forget {title}")
+            expect(later("#recent-menu")).not_to_contain_text(title)
+        later.page.reload()
+        assert recent(later.online()) == []
+    window.close()
+    assert first.faults + later.faults == []
+
+
+def test_train_keeps_switched_off_rules_an_edited_base_rule_and_every_number(xor):
+    xor.field("Use rule 2").click()
+    expect(xor("#rules-off .printed")).to_have_text([TRUTH_TABLE[1]])
+    xor.write("OTHERWISE y IS 0.321 (weight 0.01)").train()
+    expect(xor("#rules-off .printed")).to_have_text([TRUTH_TABLE[1]])
+    expect(xor("#otherwise")).to_contain_text("0.321")
+    assert not any(line.startswith(TRUTH_TABLE[1].split("THEN")[0] + "THEN") for line in xor.lines)
+
+    saved = xor.download("Rule book (JSON)")[1]
+    xor.press("Reset")
+    expect(xor.rules).to_have_count(0)
+    xor.press("Save")
+    xor.pick_file("Load a saved rule book…", "rules.json", saved)
+    for number, line in enumerate(TRUTH_TABLE, 1):
+        listed = xor("#book li").filter(has=xor.field(f"Use rule {number}"))
+        expect(listed.locator(".printed")).to_have_text(line)
+
+
+def test_undo_reaches_the_learned_book_after_many_trainings(tab):
+    learned = tab.train().book
+    for _ in range(6):
+        tab.train()
+    for _ in range(6):
+        step = tab("#step").inner_text()
+        tab.press("Undo")
+        expect(tab("#step")).not_to_have_text(step)
+    assert tab.book == learned
+
+
+def test_a_notice_about_the_connection_goes_when_it_returns(new_tab):
+    tab = new_tab()
+    tab.page.add_init_script(CUTTABLE_LINE)
+    tab.visit().write(*TRUTH_TABLE)
+    tab.page.evaluate("window.isCut = true; window.line.close()")
+    expect(tab("#connection")).to_be_visible()
+    tab.field("Use rule 1").click()
+    expect(tab.notice).to_contain_text("cannot be reached")
+    tab.page.evaluate("window.isCut = false")
+    expect(tab("#connection")).to_be_hidden()
+    expect(tab.notice).to_be_empty()
 
 
 def test_a_newcomer_to_a_full_server_is_told_and_gets_in_when_there_is_room(new_tab):

@@ -79,7 +79,7 @@ class Client:
 
     def __init__(self, server, **socket_options):
         self.server, self.token = server, None
-        self.state, self.losses, self.frame_times, self.events = {}, np.empty((0, 3)), [], []
+        self.state, self.losses, self.frame_times = {}, np.empty((0, 3)), []
         self.acknowledges, self._unacknowledged = True, []
         self._ids, self._replies = count(1), {}
         self.socket = websocket.create_connection(
@@ -93,8 +93,8 @@ class Client:
         self.socket.send("40")
         self.socket.recv()
 
-    def open(self, dataset=None, token=None, **settings):
-        reply = self.do("open", dataset=dataset, token=token, settings=settings)
+    def open(self, dataset=None, token=None, page=None, **settings):
+        reply = self.do("open", dataset=dataset, token=token, page=page, settings=settings)
         self.token, self.resumed = reply["token"], reply["resumed"]
         self.until(lambda: self.state)
         return self
@@ -116,18 +116,15 @@ class Client:
     def act(self, event, **fields):
         """Make a request, and wait until `state` shows what it did."""
         self.do(event, **fields)
-        self.until(lambda: fields.get("settings", {}).items() <= self.state["settings"].items())
         return self.caught_up()
 
     def edit(self, op, **fields):
         return self.act("edit", op=op, **fields)
 
     def caught_up(self):
-        """Nudge the speed. The frame that shows the new one also shows all that came before."""
-        speed = self.state["settings"]["steps_per_frame"]
-        speed += 1 if speed % 2 else -1
-        self.do("configure", settings={"steps_per_frame": speed})
-        self.until(lambda: self.state["settings"]["steps_per_frame"] == speed)
+        """The frame that answers this empty request also shows all that came before."""
+        revision = self.do("configure")["revision"]
+        self.until(lambda: self.state["revision"] >= revision)
         return self
 
     def finish(self):
@@ -135,6 +132,12 @@ class Client:
         self.do("train")
         self.until(lambda: self.status["state"] == "Finished" and self.status["step"] > start)
         return self
+
+    def advance_to(self, step):
+        """Leave the run paused at exactly this step."""
+        for _ in range(step - self.status["step"]):
+            self.do("step")
+        return self.caught_up()
 
     def awaited(self, section):
         self.until(lambda: self.state[section])
@@ -148,6 +151,10 @@ class Client:
     def rules(self):
         return [rule["text"] for rule in self.state["book"]["rules"]]
 
+    @property
+    def numbered(self):
+        return {rule["number"]: rule["text"] for rule in self.state["book"]["rules"]}
+
     def http(self, path, body=None):
         body = json.dumps(body).encode() if isinstance(body, dict) else body
         return self.server.http(path, body, {"Authorization": f"Bearer {self.token}"})
@@ -160,7 +167,7 @@ class Client:
     def download(self, key):
         status, _, content = self.http(f"/download/{key}")
         assert status == 200, content
-        return content.decode()
+        return content if key == "xlsx" else content.decode()
 
     def use_table(self, data, **choices):
         self.post("/table?name=table.csv", data)
@@ -183,13 +190,11 @@ class Client:
             received.add_attachment(self.socket.recv())
         if received.packet_type == packet.ACK:
             self._replies[received.id] = received.data[0]
-        elif received.data[0] == "frame":
+        else:
             self._merge(received.data[1])
             self._unacknowledged.append(received.id)
             if self.acknowledges:
                 self.acknowledge()
-        else:
-            self.events.append(received.data[0])
 
     def acknowledge(self):
         while self._unacknowledged:

@@ -20,16 +20,26 @@ def plausible_request(random, state):
     name, terms = variable["name"], state["book"]["terms"].get(variable["name"], [])
     term = pick(variable.get("categories") or [term["name"] for term in terms] or ["low"])
     value = term if "categories" in variable else random.uniform(variable["low"], variable["high"])
-    rule = pick([rule["id"] for rule in state["book"]["rules"] + state["book"]["off"]] or [0])
+    rule = pick([rule["number"] for rule in state["book"]["rules"] + state["book"]["off"]] or [0])
     text = (
         f'IF {name} IS "{term}" THEN {data["targets"][0]} IS {pick(data["classes"] or [0.5, "?"])}'
     )
-    setting = pick([("seed", 2), ("max_rules", 1), ("n_terms", 7), ("learning_rate", 1)])
+    setting = pick(
+        [("seed", 2), ("max_rules", 1), ("n_terms", 7), ("learning_rate", 1)]
+        + [
+            ("form", "effects"),
+            ("form", "cases"),
+            ("link", "log"),
+            ("max_rules", None),
+            ("monotone", {name: 1}),
+        ]
+    )
     edits = [
         {"op": "switch", "rule": rule, "on": pick([True, False])},
-        {"op": "condition", "rule": rule, "input": name, "term": pick([term, None])},
-        {"op": "consequent", "rule": rule, "values": [random.random() for _ in data["outputs"]]},
-        {"op": "weight", "rule": pick([rule, "otherwise"]), "weight": pick([1e-6, 0.5, 1])},
+        {"op": "condition", "rule": rule, "input": name, "terms": [term]},
+        {"op": "remove_condition", "rule": rule, "input": name},
+        {"op": "consequent", "rule": rule, "output": 0, "number": random.random()},
+        {"op": "weight", "rule": pick([rule, 0]), "weight": pick([1e-6, 0.5, 1])},
         {"op": "rewrite", "rule": rule, "text": text},
         {"op": "pin_rule", "rule": rule, "pin": pick(["none", "conditions", "whole"])},
         {"op": "write", "text": text},
@@ -39,7 +49,19 @@ def plausible_request(random, state):
         {"op": "rename_term", "input": name, "term": term, "name": pick(["hot", "is not", "<é>"])},
         {"op": "pin_term", "input": name, "term": term, "pinned": True},
     ]
-    bare = ["train", "train", "pause", "step", "step", "reset", "undo", "undo", "redo", "sizes"]
+    bare = [
+        "train",
+        "train",
+        "pause",
+        "step",
+        "step",
+        "reset",
+        "undo",
+        "undo",
+        "redo",
+        "sizes",
+        "keep_replayed",
+    ]
     return pick(
         [
             *(("edit", edit) for edit in edits),
@@ -54,6 +76,7 @@ def plausible_request(random, state):
             ("adopt", {"size": random.randrange(3)}),
             ("paint", {"points": [[random.random() for _ in range(3)] for _ in range(12)]}),
             ("paint", pick([{"erase": [0.5, 0.5, 0.6]}, {"clear": True}])),
+            ("return", {"dataset": pick(["table", "draw"])}),
             ("open", {}),
         ]
     )
@@ -111,6 +134,10 @@ def test_random_sequences_of_events(open_tab, seed):
         f'["replay", {{"step": {"9" * 5000}}}]',
         '["view", {"x": "x1", "at": {"x0": "high"}}]',
         '["paint", {"points": [[0, 0, 0]]}]',
+        '["configure", {"settings": {"monotone": {"nothing": 1}}}]',
+        '["configure", {"settings": {"monotone": {"x0": [1]}}}]',
+        '["configure", {"settings": {"monotone": {"x0": 1}}}]',
+        '["keep_replayed"]',
         '["adopt", {"size": 1}]',
         '["view", ' + "[" * 100_000,
         '["view", ' + "[" * 900 + "]" * 901,
@@ -122,10 +149,10 @@ def test_random_sequences_of_events(open_tab, seed):
     ids=lambda text: text[:50],
 )
 def test_a_bad_request_gets_an_error_and_changes_nothing(xor, text):
-    before, settings = steady_state(xor), {**xor.state["settings"], "steps_per_frame": None}
+    before, settings = steady_state(xor), xor.state["settings"]
     assert xor.ask_in_text(text)["error"] != UNEXPECTED
     assert steady_state(xor.caught_up()) == before
-    assert {**xor.state["settings"], "steps_per_frame": None} == settings
+    assert xor.state["settings"] == settings
 
 
 def test_a_bad_opening_can_be_tried_again(connect):

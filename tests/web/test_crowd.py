@@ -1,12 +1,12 @@
 from fuzzyweb.settings import Settings
 from fuzzyweb.web.frames.plan import CROWD, Planner
 from fuzzyweb.web.sources.catalogue import Catalogue
-from fuzzyweb.web.state.desk import Desk
 from fuzzyweb.web.state.tab import Tab
+from fuzzyweb.web.state.workspace import Workspace
 
 
 def test_in_a_crowd_only_a_moving_draft_lags_behind_its_surface():
-    tab = Tab(Desk.fresh(Catalogue().find("xor"), Settings()), speed=1)
+    tab = Tab(Workspace.fresh(Catalogue().find("xor"), Settings()), speed=1)
     planner = Planner(tab, lambda: None)
 
     def shown(section, n_training, mode="training"):

@@ -9,7 +9,7 @@ import pytest
 
 from fuzzyweb.rules.storage import loads
 from fuzzyweb.web.failures import UNEXPECTED
-from fuzzyweb.web.state.undo import MOST_RUNS
+from fuzzyweb.web.state.undo import MOST_REPLAYS
 from tests.web.client import ROOT, Client, Server
 from tests.web.samples import assert_surface_is_the_printed_book, cars, csv
 
@@ -33,6 +33,10 @@ def faulty(self):
     step(self)
 Learner.__init__, Learner.step = remember, faulty
 """
+
+
+def first_rule(tab):
+    return min(tab.numbered)
 
 
 def test_a_reload_comes_back_to_the_same_table_edits_and_undo(tab, connect):
@@ -60,9 +64,48 @@ def test_a_run_whose_line_drops_goes_on_to_the_same_rules(open_tab, connect):
 def test_a_woken_laptop_takes_its_run_from_the_line_that_still_looks_alive(xor, connect):
     back = connect().open(token=xor.token)
     assert "no run" in xor.ask("reset")["error"]
-    assert xor.events == ["replaced"]
     xor.close()
     assert back.caught_up().rules == xor.rules
+
+
+@pytest.mark.parametrize("step", [12, None])
+def test_a_duplicated_tab_has_the_table_the_run_and_the_undo_and_takes_nothing(tab, connect, step):
+    tab.use_table(csv(cars())).edit("write", text=RULE)
+    if step:
+        tab.advance_to(5).act("configure", settings={"learning_rate": 0.3}).advance_to(step)
+    else:
+        tab.finish()
+    twin = connect().open(token=tab.token, page="another")
+    assert twin.token != tab.token
+    assert twin.state["work"]["id"] != tab.state["work"]["id"]
+    for section in ("data", "book", "surface", "edits", "settings"):
+        assert twin.state[section] == tab.state[section]
+    before = dict(tab.state)
+    twin.finish()
+    assert (tab.caught_up().state["book"], tab.status) == (before["book"], before["status"])
+    assert tab.finish().rules == twin.rules
+    for each in (twin, tab):
+        while each.state["edits"]["undo"] == "Training on":
+            each.act("undo")
+        assert each.rules == [RULE]
+
+
+def test_undo_reaches_every_book_however_many_trainings_follow(tab):
+    books = [tab.finish().state["book"] for _ in range(MOST_REPLAYS + 3)]
+    for book in reversed(books[:-1]):
+        assert tab.act("undo").state["book"] == book
+    assert tab.status["unrepeatable"] is None
+
+
+def test_undo_reaches_a_paused_run_that_has_lost_its_learner(open_tab):
+    plain, tab = open_tab().finish(), open_tab().advance_to(9)
+    paused = tab.state["surface"]
+    for _ in range(MOST_REPLAYS + 1):
+        tab.act("reset").act("step")
+    while tab.state["edits"]["undo"]:
+        tab.act("undo")
+    assert (tab.status["step"], tab.state["surface"]) == (9, paused)
+    assert tab.finish().rules == plain.rules
 
 
 @pytest.mark.parametrize(
@@ -83,21 +126,22 @@ def test_whatever_puts_edits_aside_leaves_a_way_back(tab, xor_model, discard):
 
 
 def test_edits_and_paintings_outlast_the_runs_that_follow_them(xor):
-    edited = xor.edit("weight", rule=0, weight=0.123).rules
+    edited = xor.edit("weight", rule=first_rule(xor), weight=0.123).rules
     dabs = np.random.default_rng(0).random((30, 3)).round(2).tolist()
     assert xor.act("configure", dataset="draw").state["edits"]["undo_restores_edits"]
     xor.act("paint", points=dabs).act("configure", dataset="step")
-    for _ in range(MOST_RUNS + 2):
+    for _ in range(MOST_REPLAYS + 2):
         xor.do("step")
         xor.do("reset")
     while xor.state["data"]["key"] == "step":
         xor.act("undo")
     assert xor.state["painted"] == dabs
+    assert xor.act("undo").state["painted"] == []
     assert xor.act("undo").rules == edited
 
 
 def test_settings_leave_an_edited_book_in_place(xor):
-    edited = xor.edit("weight", rule=0, weight=0.123).rules
+    edited = xor.edit("weight", rule=first_rule(xor), weight=0.123).rules
     assert xor.act("configure", settings={"max_rules": 9, "seed": 4}).rules == edited
 
 
@@ -121,7 +165,8 @@ def test_an_error_ends_one_run_and_its_saved_book_outlives_the_server(open_tab):
         neighbour.edit("rename_term", input="x0", term="high", name="hot")
     restarted = open_tab(token=neighbour.token)
     assert not restarted.resumed
-    assert restarted.post("/model", neighbour.state["saved"]["text"].encode())["matched"]
+    kept = {"dataset": "xor", "text": neighbour.state["saved"]["text"]}
+    assert restarted.post("/restore", kept)["matched"]
     assert restarted.caught_up().state["book"]["text"] == neighbour.state["book"]["text"]
 
 

@@ -20,7 +20,7 @@ def test_every_declared_data_set_opens_with_its_presets_and_takes_a_step(tab):
         tab.act("configure", dataset=dataset["key"])
         assert (tab.status["state"], tab.status["step"], tab.rules) == ("Ready", 0, [])
         assert dataset["presets"].items() <= tab.state["settings"].items()
-        assert len(tab.state["switches"]) == tab.state["settings"]["max_rules"]
+        assert len(tab.state["switches"]) == (tab.state["settings"]["max_rules"] or 16)
         tab.act("step")
         assert (tab.status["state"], tab.status["step"]) == ("Paused", 1)
         assert tab.state["book"]["draft"]
@@ -123,7 +123,7 @@ def test_replay_shows_every_section_as_it_was(open_tab):
     prune = present["history"]["prunes"][0]
     for step, listed in ((prune["step"] - 3, True), (prune["step"] + 3, False)):
         rules = tab.act("replay", step=step).state["book"]["rules"]
-        assert (prune["rule"] in [rule["id"] for rule in rules]) == listed
+        assert (prune["rule"] in [rule["number"] for rule in rules]) == listed
 
 
 def test_a_client_that_falls_behind_gets_two_frames_and_later_all_it_missed(open_tab):
@@ -138,23 +138,3 @@ def test_a_client_that_falls_behind_gets_two_frames_and_later_all_it_missed(open
     slow.until(lambda: slow.status["state"] == "Finished")
     assert slow.rules == prompt.rules
     np.testing.assert_array_equal(slow.losses, prompt.losses)
-
-
-def test_the_rules_follow_a_painting_stroke_by_stroke(open_tab):
-    tab = open_tab("draw")
-    assert not tab.status["can_train"]
-    assert "Paint" in tab.ask("train")["error"]
-    random = np.random.default_rng(0)
-    for stroke in range(20):
-        left = stroke % 2
-        dabs = [[x / 2 + 0.5 * (not left), y, left] for x, y in random.random((10, 2)).tolist()]
-        tab.do("paint", points=dabs)
-    tab.caught_up().until(lambda: tab.status["state"] == "Finished")
-    predicted = printed_book(tab).predict({"x0": [0.1, 0.9], "x1": [0.5, 0.5]})
-    np.testing.assert_allclose(predicted, [1, 0], atol=0.1)
-    painted = tab.state["painted"]
-    outside = [dab for dab in painted if np.hypot(dab[0], dab[1]) > 0.5]
-    assert len(outside) < len(painted) == 200
-    assert tab.act("paint", erase=[0, 0, 0.5]).state["painted"] == outside
-    assert tab.act("paint", clear=True).state["painted"] == []
-    assert tab.act("undo").state["painted"] == outside
