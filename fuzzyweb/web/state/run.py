@@ -38,9 +38,8 @@ class Provenance:
         notes += ("The learning rate was changed during the run.",) * self.rate_changed
         if notes:
             split = replace(split, notes=(*split.notes, *notes))
-        schema = self.start.schema if self.start else self.dataset.schema
         given = None if self.follows_paint else self.start
-        return with_training(RuleBook.of(replace(book, schema=schema)), split, self.settings, given)
+        return with_training(RuleBook.of(book), split, self.settings, given)
 
     def settled(self, snapshot: Snapshot, keep: RuleNumbers) -> RuleBook:
         note = f"The run was stopped at its step {snapshot.step}, and finished from there."

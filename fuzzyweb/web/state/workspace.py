@@ -194,7 +194,7 @@ class Workspace:
             require_showable(book)
         else:
             book = edits.applied(edit, RuleBook.of(blank_book(examples, self.settings)))
-        return replace(book, schema=self.dataset.schema)
+        return replace(book, schema=self.dataset.rows.schema)
 
     def _training_from(self, start: RuleBook | None) -> "Workspace":
         follows_paint = self.dataset.painted is not None and not self.edited
