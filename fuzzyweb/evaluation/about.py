@@ -2,7 +2,6 @@
 
 from collections.abc import Sequence
 from dataclasses import asdict, dataclass, replace
-from typing import TypeVar
 
 import msgspec
 
@@ -14,15 +13,14 @@ from fuzzyweb.evaluation.records import (
     RuleRecord,
     Scorecard,
     Training,
-    fingerprint,
 )
 from fuzzyweb.evaluation.scores import Baseline, interval, score, scores_lost
 from fuzzyweb.evaluation.split import Part, Split
+from fuzzyweb.rules.printing import fingerprint
 from fuzzyweb.rules.schema import Schema
-from fuzzyweb.rules.system import FuzzySystem
+from fuzzyweb.rules.summary import with_summary
+from fuzzyweb.rules.system import Book, FuzzySystem
 from fuzzyweb.settings import Settings
-
-Book = TypeVar("Book", bound=FuzzySystem)
 
 _MOST_TRAININGS = 20
 
@@ -91,7 +89,12 @@ def with_training(
 
 def scored_rows(book: FuzzySystem, split: Split) -> Scored:
     """The test rows if the book was last trained on this very split, and otherwise every row."""
-    trainings = read_about(book).trainings
+    scored = _scored_rows(read_about(book).trainings, split)
+    weighted = split.examples.weights is not None
+    return replace(scored, label=f"{scored.label}, weighted") if weighted else scored
+
+
+def _scored_rows(trainings: Sequence[Training], split: Split) -> Scored:
     if not trainings or trainings[-1].digests != split.digests:
         seen = any(set(training.digests) & set(split.digests) for training in trainings)
         caveat = wording.INCLUDES_TRAINING if seen else wording.UNKNOWN_OVERLAP
@@ -132,6 +135,7 @@ def with_scores(book: Book, split: Split, baselines: Sequence[Baseline] = ()) ->
         rules={rule.number: RuleRecord(each) for rule, each in zip(book.rules, lost, strict=True)},
         notes=[] if scored.is_own else list(split.table_notes),
     )
+    book = with_summary(book, fitted.rows, fitted.values, fitted.weights)
     about = read_about(book)
     own = [] if scored.is_own else [card for card in about.scorecards if card.is_own]
     return _with_about(book, replace(about, scorecards=[*own, scorecard]))
@@ -140,7 +144,3 @@ def with_scores(book: Book, split: Split, baselines: Sequence[Baseline] = ()) ->
 def _with_about(book: Book, about: About) -> Book:
     others = {key: value for key, value in book.about.items() if key not in version_1.KEYS}
     return replace(book, about=others | msgspec.json.decode(msgspec.json.encode(about)))
-
-
-def with_about(book: Book, split: Split, settings: Settings, baselines: Sequence[Baseline]) -> Book:
-    return with_scores(with_training(book, split, settings), split, baselines)

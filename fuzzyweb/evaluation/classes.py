@@ -63,6 +63,12 @@ class ClassScores:
             matrix[actual][predicted] = rows
         return matrix
 
+    @property
+    def mix_ups(self) -> list[tuple[str, str, int]]:
+        """(actual, predicted, rows) for the wrong cells, the largest first."""
+        wrong = sorted((cell for cell in self.cells if cell[0] != cell[1]), key=lambda c: -c[2])
+        return [(self.classes[a].name, self.classes[p].name, rows) for a, p, rows in wrong]
+
 
 @dataclass(frozen=True)
 class Errors:

@@ -31,17 +31,14 @@ class Assignment:
 
 def assign_parts(task: Task, all_rows: bool) -> Assignment:
     """By default, a dated table is tested on its latest rows, and any other at random."""
-    method = getattr(task, "split", "auto")
-    groups, dates = getattr(task, "groups", None), getattr(task, "dates", None)
-    if method == "group" and groups is None:
-        raise FuzzywebError("A split by group needs a group column.")
+    method, groups, dates = task.split, task.groups, task.dates
     records = record_numbers(task.inputs, task.targets, task.classify)
     if all_rows:
         return _unsplit(records, "Every row is used for training")
     if len(records) < FEWEST_ROWS_TO_SPLIT:
         reason = f"With fewer than {FEWEST_ROWS_TO_SPLIT} rows, all are used for training"
         return _unsplit(records, reason)
-    if method == "group":
+    if method == "group" and groups is not None:
         return _by_group(task, groups)
     notes = []
     if method == "auto" and dates is not None:

@@ -1,13 +1,10 @@
 """What a book records under `about`: how it was trained, and how it scored. This is saved."""
 
-import hashlib
 from dataclasses import dataclass, field
 from typing import Any
 
 from fuzzyweb.evaluation.classes import ClassScores
 from fuzzyweb.evaluation.scores import Baseline
-from fuzzyweb.rules.printing import book_text
-from fuzzyweb.rules.system import FuzzySystem
 
 
 @dataclass(frozen=True)
@@ -75,8 +72,3 @@ class About:
 
     trainings: list[Training] = field(default_factory=list)
     scorecards: list[Scorecard] = field(default_factory=list)
-
-
-def fingerprint(book: FuzzySystem) -> str:
-    lines = [line for line in book_text(book).splitlines() if line and not line.startswith("#")]
-    return hashlib.sha256("\n".join(lines).encode()).hexdigest()[:16]

@@ -1,31 +1,34 @@
 """One self-contained HTML page about a rule book. It needs the book alone, and no table."""
 
-from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 from jinja2 import Environment, FileSystemLoader, StrictUndefined
 
 from fuzzyweb.assets import folder
-from fuzzyweb.book import RuleBook
 from fuzzyweb.data.table import counted
-from fuzzyweb.evaluation.about import read_about
-from fuzzyweb.rules.printing import NO_RULES
-from fuzzyweb.rules.spelling import name_text, number_text, term_text
-from fuzzyweb.rules.terms import Gaussian
-from fuzzyweb.rules.variables import CategoryInput, NumberInput
-from fuzzyweb.settings import SETTINGS
+from fuzzyweb.evaluation import wording
+from fuzzyweb.evaluation.about import is_edited, read_about
+from fuzzyweb.evaluation.classes import never_predicted_text
+from fuzzyweb.evaluation.scores import metric_name, score_text
+from fuzzyweb.rules.monotone import monotone_breaks
+from fuzzyweb.rules.printing import legend, no_rules_remark
+from fuzzyweb.rules.spelling import name_text, number_text, percent_text, term_text
+from fuzzyweb.rules.summary import Summary, read_summary
+from fuzzyweb.rules.system import FuzzySystem
+from fuzzyweb.rules.variables import NumberInput
+from fuzzyweb.rules.waterfall import waterfall
+from fuzzyweb.settings import RESTARTS, SETTINGS
 
-_WIDTH, _HEIGHT = 300, 80  # of a picture's plot, in the units of the template's viewBox
+try:
+    from fuzzyweb.pictures import svg
+except ImportError:
+    svg = {"STYLE": ""} | {
+        f"{n}_svg": lambda *_: "" for n in ("terms", "effect", "waterfall", "calibration")
+    }
 
 
-@dataclass(frozen=True)
-class _Curve:
-    term: Gaussian
-    used: bool
-    points: str
-
-
-def report_html(book: RuleBook) -> str:
+def report_html(book: FuzzySystem) -> str:
     pages = Environment(
         loader=FileSystemLoader(folder("templates")),
         autoescape=True,
@@ -37,35 +40,63 @@ def report_html(book: RuleBook) -> str:
         "name": name_text,
         "term": term_text,
         "number": number_text,
+        "percent": percent_text,
         "counted": counted,
-        "figure": _figure,
+        "score": score_text,
+        "interval": wording.interval_text,
+        "with_discounted": wording.with_discounted_text,
+        "never_predicted": never_predicted_text,
+        "settings": _settings_text,
     }
-    used = book.used_terms
+    about, summary = read_about(book), read_summary(book)
+    typical = _typical_row(book, summary)
     return pages.get_template("report.html").render(
         book=book,
-        about=read_about(book),
-        pictures=[(v, _curves(v, used)) for v in book.used_inputs if isinstance(v, NumberInput)],
-        text_inputs=[v for v in book.used_inputs if isinstance(v, CategoryInput)],
+        metric=metric_name(book),
+        trainings=about.trainings,
+        cards=about.scorecards,
+        edited=is_edited(book),
+        summary=summary,
+        ranked=_ranked(book, summary),
+        typical=typical,
+        waterfall=waterfall(book, book.encode(typical, warn=False)[0]) if book.rules else None,
+        breaks=monotone_breaks(book),
+        numbers=[v for v in book.used_inputs if isinstance(v, NumberInput)],
         unused=[v.name for v in book.inputs if v not in book.used_inputs],
-        labels={name: setting.label for name, setting in SETTINGS.items()},
-        no_rules=NO_RULES,
-        width=_WIDTH,
-        height=_HEIGHT,
+        no_rules=no_rules_remark(book),
+        legend=legend(book).splitlines(),
+        wording=wording,
+        svg=svg,
     )
 
 
-def _curves(variable: NumberInput, used: frozenset[tuple[str, str]]) -> list[_Curve]:
-    curves = []
-    for term in variable.terms:
-        # Points crowd around the centre, so that a narrow term keeps its shape.
-        near = term.centre + term.width * np.linspace(-3, 3, 61)
-        values = np.union1d(variable.cleaned(near), np.linspace(variable.low, variable.high, 31))
-        across = (values - variable.low) / (variable.high - variable.low) * _WIDTH
-        down = (1 - term.membership(values)) * _HEIGHT
-        points = " ".join(f"{x:.1f},{y:.1f}" for x, y in zip(across, down, strict=True))
-        curves.append(_Curve(term, (variable.name, term.name) in used, points))
-    return curves
+def _ranked(book: FuzzySystem, summary: Summary | None) -> list[tuple[Any, Any]]:
+    """Each rule with its evidence, the most important first if that has been measured."""
+    if not summary:
+        return [(rule, None) for rule in book.rules]
+    order = np.argsort(np.negative(summary.rule_importance), kind="stable")
+    return [(book.rules[place], summary.evidence[place]) for place in order]
 
 
-def _figure(value: float | None, form: str = ".3f") -> str:
-    return "–" if value is None else format(value, f"z{form}").replace("-", "−")
+def _typical_row(book: FuzzySystem, summary: Summary | None) -> dict[str, float | str]:
+    """Each number at its median, and each category at its commonest value, if that is known."""
+    effects = {effect.input: effect for effect in summary.effects} if summary else {}
+    row: dict[str, float | str] = {}
+    for variable in book.used_inputs:
+        if isinstance(variable, NumberInput):
+            row[variable.name] = variable.fill
+        else:
+            effect = effects.get(variable.name)
+            shares = dict(zip(effect.labels, effect.distribution, strict=True)) if effect else {}
+            row[variable.name] = max(variable.categories, key=lambda name: shares.get(name, 0))
+    return row
+
+
+def _settings_text(settings: dict[str, Any]) -> str:
+    """Under the labels that the page gives them."""
+    labels = {name: each.label for name, each in {**SETTINGS, "restarts": RESTARTS}.items()}
+    return ", ".join(
+        f"{labels[name]} = {'automatic' if value is None else value}"
+        for name, value in settings.items()
+        if name in labels
+    )

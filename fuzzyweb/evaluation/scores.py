@@ -5,8 +5,8 @@ from dataclasses import dataclass
 from typing import TypeAlias
 
 import numpy as np
-from scipy.special import stdtrit
 
+from fuzzyweb.evaluation.jackknife import Interval, Jackknife
 from fuzzyweb.evaluation.split import Part
 from fuzzyweb.rules.arrays import Array
 from fuzzyweb.rules.forms import FORMS
@@ -16,7 +16,6 @@ Evaluate: TypeAlias = Callable[[Array], Array]
 """Encoded rows to (rows, outputs), like `FuzzySystem.evaluate`."""
 
 _PERCENTAGES = ("accuracy", "recall", "precision", "share")
-_UPPER_TAIL = 0.975  # of a 95% interval
 _MOST_ABLATION_WORK = 500_000_000  # rows × rules × outputs
 
 
@@ -63,46 +62,18 @@ def score_of_errors(errors: Array, part: Part, classify: bool) -> float | None:
     return float(1 - np.mean((weights @ errors)[varies] / variation[varies]))
 
 
-def interval(book: FuzzySystem, part: Part) -> tuple[float, float] | None:
-    """A 95% interval, from the jackknife: how the score moves as each cluster of rows is left out.
-
-    R² gets Student's interval on log(1 - R²). Accuracy gets Wilson's, for the number of
-    independent rows that would vary as much.
-    """
+def interval(book: FuzzySystem, part: Part) -> Interval | None:
+    """Where the score on endless rows like these would lie, with 95% confidence."""
     part = part.take(part.row_weights > 0)
-    errors, weights = _errors(book, part), part.row_weights
+    errors = _errors(book, part)
     whole = score_of_errors(errors, part, bool(book.class_target))
-    given = np.arange(len(part)) if part.clusters is None else part.clusters
-    names, clusters = np.unique(given, return_inverse=True)
-    if whole is None or len(names) < 2:
+    jackknife = Jackknife(part.row_weights, part.clusters)
+    if whole is None or jackknife.n_clusters < 2:
         return None
-
-    def rest(values: Array) -> Array:
-        """(clusters, columns): the weighted sums without each cluster."""
-        sums = np.column_stack([np.bincount(clusters, weights * column) for column in values.T])
-        return sums.sum(axis=0) - sums
-
-    quantile = stdtrit(len(names) - 1, _UPPER_TAIL)
-    counts = rest(np.ones((len(part), 1)))
     if book.class_target:
-        variance = _jackknife_variance(rest(errors) / counts)
-        n_rows = weights.sum() ** 2 / np.square(weights).sum()
-        if 0 < whole < 1 and variance > 0:
-            n_rows = min(n_rows, whole * (1 - whole) / variance)
-        else:  # with no variation to measure, a cluster counts as one row
-            n_rows = weights.sum() ** 2 / np.square(weights.sum() - counts).sum()
-        return _wilson(whole, n_rows, quantile)
-    if whole == 1:
-        return whole, whole
+        return jackknife.accuracy_interval(whole, errors)
     varies = _varies(part)
-    deviations = _deviations(part)[:, varies]
-    variation = rest(np.square(deviations)) - np.square(rest(deviations)) / counts
-    unexplained = rest(errors[:, varies])
-    if (variation <= 1e-12 * variation.max(axis=0)).any() or not unexplained.any(axis=1).all():
-        return None  # one cluster holds all of the variation or all of the error
-    logs = np.log((unexplained / variation).mean(axis=1))
-    factor = np.exp(min(quantile * np.sqrt(_jackknife_variance(logs)), 50))
-    return float(1 - (1 - whole) * factor), float(1 - (1 - whole) / factor)
+    return jackknife.r2_interval(whole, errors[:, varies], _deviations(part)[:, varies])
 
 
 def scores_lost(book: FuzzySystem, part: Part) -> list[float | None]:
@@ -146,19 +117,3 @@ def _varies(part: Part) -> np.ndarray:
 
 def _deviations(part: Part) -> Array:
     return part.values - np.average(part.values, axis=0, weights=part.row_weights)
-
-
-def _jackknife_variance(estimates: Array) -> float:
-    return float((len(estimates) - 1) * estimates.var())
-
-
-def _wilson(share: float, n_rows: float, quantile: float) -> tuple[float, float]:
-    prior = quantile**2 / n_rows
-    centre = (share + prior / 2) / (1 + prior)
-    margin = np.sqrt(max(0, prior * share * (1 - share)) + prior**2 / 4) / (1 + prior)
-    return float(np.clip(centre - margin, 0, share)), float(np.clip(centre + margin, share, 1))
-
-
-def score_outputs(outputs: Array, values: Array, classify: bool) -> float | None:
-    errors = outputs.argmax(axis=1)[:, None] != values if classify else np.square(outputs - values)
-    return score_of_errors(errors, Part(values, values, values), classify)

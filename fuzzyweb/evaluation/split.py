@@ -144,10 +144,10 @@ def split_task(task: Task, book: FuzzySystem | None = None, *, all_rows: bool = 
     if weights is not None and not of(weights, TRAINING).any():
         raise FuzzywebError("Every training row has a weight of zero.")
     if book:
-        values = target_values(book.targets, targets)
+        rows, values = book.encode(inputs, warn=False), target_values(book.targets, targets)
         wild = () if task.classify else wild_places(values)
         vocabulary = (book.inputs, book.targets, book.columns)
-        examples = Examples(*vocabulary, book.encode(inputs), values, of(weights, TRAINING), wild)
+        examples = Examples(*vocabulary, rows, values, of(weights, TRAINING), wild)
     else:
         examples = Examples.from_frames(
             inputs,
@@ -174,7 +174,7 @@ def split_task(task: Task, book: FuzzySystem | None = None, *, all_rows: bool = 
         name=assigned.name,
         training_clusters=of(assigned.clusters, TRAINING),
         split_notes=assigned.notes,
-        schema=getattr(task, "schema", Schema()),
+        schema=task.schema,
     )
     return _noting_unseen_classes(split) if task.classify else _without_typos(split)
 

@@ -12,10 +12,10 @@ from fuzzyweb.evaluation.records import (
     RuleRecord,
     Scorecard,
     Training,
-    fingerprint,
 )
 from fuzzyweb.evaluation.scores import Baseline
 from fuzzyweb.evaluation.wording import FLATTERS, test_label, training_label
+from fuzzyweb.rules.printing import fingerprint
 from fuzzyweb.rules.spelling import name_text, number_text, term_text
 from fuzzyweb.rules.system import FuzzySystem
 from fuzzyweb.rules.terms import Gaussian

@@ -22,12 +22,10 @@ ClassWeight: TypeAlias = str | Mapping[Any, float] | None
 def task_weights(task: Task) -> tuple[Array | None, list[str]]:
     """Each row's weight, or None if there are none, and notes that say where they came from."""
     weights, sources = None, []
-    if (column := getattr(task, "weights", None)) is not None:
+    if (column := task.weights) is not None:
         weights = column.to_numpy(dtype=float)
         sources.append(name_text(str(column.name)))
-    if class_weight := getattr(task, "class_weight", None):
-        if not task.classify:
-            raise FuzzywebError("Class weights are for a target of classes, not of numbers.")
+    if class_weight := task.class_weight:
         by_class = class_weights(task.targets.iloc[:, 0], class_weight, weights)
         weights = by_class if weights is None else weights * by_class
         if isinstance(class_weight, str):

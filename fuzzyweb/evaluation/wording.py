@@ -1,16 +1,22 @@
 """The words that go beside a score, so that the page, the report and `fit` use the same ones."""
 
 from fuzzyweb.data.table import counted
+from fuzzyweb.evaluation.scores import score_text
 
 FLATTERS = "The rules were fitted to these rows, so this score flatters them."
 INCLUDES_TRAINING = "These include the rows that the rules were trained on, which flatters them."
 UNKNOWN_OVERLAP = "It is not known whether the rules were made from any of these rows."
 EARLIER_TRAINING = "An earlier training, on other rows, may have seen some of these."
 GIVEN_RULES = "Training began from given rules. It is not known which rows those were made from."
+BASELINES_WITHOUT_THRESHOLD = "The other models have no threshold, so compare them by AUC."
 
 
 def test_label(n_rows: int, split_name: str) -> str:
     return f"{counted(n_rows, 'test row')}, {split_name}"
+
+
+def held_out_label(n_rows: int, split_name: str) -> str:
+    return f"{counted(n_rows, 'held-out row')}, {split_name}"
 
 
 def training_label(n_rows: int) -> str:
@@ -19,3 +25,11 @@ def training_label(n_rows: int) -> str:
 
 def table_label(n_rows: int, source: str) -> str:
     return f"all {counted(n_rows, 'row')}{f' of {source}' if source else ''}"
+
+
+def interval_text(interval: tuple[float, float], metric: str) -> str:
+    return f"95% interval {' to '.join(score_text(end, metric) for end in interval)}"
+
+
+def with_discounted_text(score: float, metric: str) -> str:
+    return f"With the likely typos among the test rows, {metric} is {score_text(score, metric)}."
