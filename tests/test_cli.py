@@ -10,15 +10,20 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 import pytest
+from openpyxl import load_workbook
+from sklearn import metrics
 
 from fuzzyweb import FuzzyRegressor, RuleBook, read_table
 from fuzzyweb.cli import main
 from fuzzyweb.data.reading import load_table
-from fuzzyweb.data.task import prepare
-from fuzzyweb.evaluation.about import read_about
+from fuzzyweb.data.task import Choices, prepare
+from fuzzyweb.evaluation.about import is_edited, read_about
 from fuzzyweb.evaluation.split import split_task
 from fuzzyweb.exports import FORMATS
+from fuzzyweb.rules.summary import read_summary
+from fuzzyweb.web import server
 from tests.data.shapes import german, homes, saved
+from tests.evaluation import samples
 
 PROGRAM = [sys.executable, "-c", "from fuzzyweb.cli import main; main()"]
 ROOT = Path(__file__).parent.parent
@@ -26,6 +31,7 @@ QUICK = ("--no-baselines", "--max-rules", "4")
 
 HOMES = homes(120).assign(id=range(120))
 HOMES["price"] = (HOMES["área"] * 30 + 2000 * (HOMES["city"] == "Zürich")).round()
+ROOMS = samples.rows()[["x", "room", "count", "side"]]
 
 
 def run(*arguments):
@@ -48,6 +54,7 @@ def output(*arguments):
 def folder(tmp_path_factory):
     folder = tmp_path_factory.mktemp("homes")
     (folder / "homes.csv").write_text(saved(HOMES), "utf-8")
+    ROOMS.to_csv(folder / "rooms.csv", index=False)
     (folder / "wrong.txt").write_text("\nIF área IS hihg THEN price IS 1", "utf-8")
     return folder
 
@@ -63,78 +70,186 @@ def book(folder, fitted, monkeypatch):
     return RuleBook.load("model.json")
 
 
+@pytest.fixture
+def fit(folder, tmp_path, monkeypatch):
+    """Runs a quick fit, and gives the saved book and the lines of stderr."""
+    monkeypatch.chdir(folder)
+
+    def fit_file(*arguments):
+        done = run("fit", *arguments, *QUICK, "--out", tmp_path / "m.json")
+        assert done.returncode == 0, done.stderr
+        return RuleBook.load(tmp_path / "m.json"), done.stderr
+
+    return fit_file
+
+
 def test_fit_prints_the_saved_rules_and_notes_the_rest(fitted, book):
     assert fitted.stdout == output("rules", "model.json") == f"{book}\n"
-    assert read_about(book).scores.test > 0.9
+    (card,) = read_about(book).scorecards
+    assert (book.form, card.score > 0.9, is_edited(book)) == ("effects", True, False)
     assert "Left out as ids: id." in fitted.stderr
-    for line in ("R² on 18 test rows", "Linear model", "Tree", "Gradient boosting", "Saved"):
+    assert "R² on 18 test rows, random split" in fitted.stderr
+    assert "95% interval {:.3f} to {:.3f}".format(*card.interval) in fitted.stderr
+    for line in ("Linear model", "Tree", "Gradient boosting", "Saved"):
         assert line in fitted.stderr
     assert "Training" not in fitted.stderr, "no progress bar without a terminal"
+
+
+def test_fit_shows_each_rule_with_its_meaning_and_evidence(fitted, book):
+    rest = fitted.stderr
+    for rule, evidence in zip(book.rules, read_summary(book).evidence, strict=True):
+        for text in (f"{rule.number}. {rule}", *map(book.meaning, rule.conditions)):
+            rest = rest[rest.index(text) :]
+        rest = rest[rest.index(evidence.sentence) :]
+    assert len(book.rules) >= 2
 
 
 def test_fit_gives_the_library_s_rules_for_the_same_rows(book):
     rows = split_task(prepare(load_table("homes.csv"))).training.row_numbers - 2
     frame = read_table("homes.csv").loc[rows].drop(columns="id")
-    assert FuzzyRegressor().fit(frame.drop(columns="price"), frame["price"]).rulebook_ == book
+    theirs = FuzzyRegressor().fit(frame.drop(columns="price"), frame["price"]).rulebook_
+    assert (theirs.inputs, theirs.all_rules) == (book.inputs, book.all_rules)
 
 
-def test_another_spelling_of_the_file_gives_the_same_rules(fitted, tmp_path):
+def test_another_spelling_of_the_file_gives_the_same_rules(book, tmp_path):
     (tmp_path / "de.csv").write_text(f"Häuser\n\n{german(HOMES)}", "cp1252", newline="\r\n")
-    assert output("fit", tmp_path / "de.csv", "--no-baselines") == fitted.stdout
+    output("fit", tmp_path / "de.csv", "--no-baselines", "-o", tmp_path / "de.json")
+    theirs = RuleBook.load(tmp_path / "de.json")
+    assert (theirs.inputs, theirs.all_rules) == (book.inputs, book.all_rules)
 
 
 def test_predict_writes_the_rows_with_the_book_s_predictions(book, tmp_path):
     printed = output("predict", "model.json", "homes.csv")
     result = pd.read_csv(io.StringIO(printed))
-    assert list(result) == [*HOMES, "predicted_price", "uncovered"]
+    assert list(result) == [*HOMES, "predicted_price", "uncovered", "doubts"]
     np.testing.assert_allclose(result["predicted_price"], book.predict(HOMES))
     assert output("predict", "model.json", "homes.csv", "-o", tmp_path / "out.csv") == ""
-    assert (tmp_path / "out.csv").read_text("utf-8") == printed
+    assert (tmp_path / "out.csv").read_text("utf-8") == f"\ufeff{printed}"
 
 
-def test_the_printed_rules_predict_as_the_saved_file_does(fitted, book, tmp_path):
-    (tmp_path / "rules.txt").write_text(fitted.stdout, "utf-8")
-    printed = output("predict", tmp_path / "rules.txt", "homes.csv")
-    np.testing.assert_allclose(
-        pd.read_csv(io.StringIO(printed))["predicted_price"], book.predict(HOMES)
-    )
+def test_a_txt_file_holds_the_printed_rules_and_predicts_as_they_do(fitted, book, tmp_path):
+    path = tmp_path / "m.txt"
+    output("fit", "homes.csv", "--no-baselines", "--out", path)
+    assert path.read_text("utf-8") == fitted.stdout
+    assert output("rules", path) == fitted.stdout
+    assert output("predict", path, "homes.csv") == output("predict", "model.json", "homes.csv")
 
 
-@pytest.mark.parametrize("format", FORMATS)
+def test_a_model_file_opens_even_if_it_is_called_txt(fitted, book, tmp_path):
+    book.save(tmp_path / "m.txt")
+    assert output("rules", tmp_path / "m.txt") == fitted.stdout
+
+
+@pytest.mark.parametrize("format", [name for name, each in FORMATS.items() if not each.binary])
 def test_export_takes_its_format_from_the_flag_or_the_suffix(format, book, tmp_path):
     path = tmp_path / f"model{FORMATS[format].suffix}"
     output("export", "model.json", "--out", path)
     assert path.read_text("utf-8") == output("export", "model.json", "--format", format)
     assert path.read_text("utf-8") == book.export(format)
+    assert f"{format} (" in " ".join(output("export", "--help").split())
+
+
+def test_a_workbook_goes_whole_to_a_file_or_a_pipe(book, folder, tmp_path):
+    output("export", "model.json", "--out", tmp_path / "model.xlsx")
+    command = [*PROGRAM, "export", folder / "model.json", "-f", "xlsx"]
+    piped = subprocess.run(command, capture_output=True, cwd=ROOT, check=True).stdout
+    sources = (tmp_path / "model.xlsx", io.BytesIO(piped), io.BytesIO(book.export("xlsx")))
+    saved, from_pipe, expected = ([[*s.values] for s in load_workbook(f)] for f in sources)
+    assert saved == from_pipe == expected
 
 
 def test_report_shows_the_recorded_score(book):
-    assert f"{read_about(book).scores.test:.3f}" in output("report", "model.json")
+    assert f"{read_about(book).scorecards[0].score:.3f}" in output("report", "model.json")
 
 
-def test_flags_choose_classes_inputs_and_missing_codes(book, tmp_path):
+def test_flags_choose_classes_inputs_and_missing_codes(fit, tmp_path):
     flags = ["-t", "CITY", "--exclude", "change", "--missing", "income=-1", "--all-rows"]
-    output("fit", "homes.csv", *flags, *QUICK, "-o", tmp_path / "m.json")
-    found = RuleBook.load(tmp_path / "m.json")
+    found, notes = fit("homes.csv", *flags)
     assert found.input_names == ("área", "income", "price")
     assert found.input("income").missing_codes == (-1,)
-    assert (len(found.rules) <= 4, read_about(found).rows.training) == (True, 120)
+    assert (len(found.rules) <= 4, read_about(found).trainings[0].rows.training) == (True, 120)
+    assert "flatters" in notes
     result = pd.read_csv(io.StringIO(output("predict", tmp_path / "m.json", "homes.csv")))
     assert result["predicted_city"].tolist() == found.predict(HOMES).tolist()
     np.testing.assert_allclose(result.filter(like="probability_"), found.predict_proba(HOMES))
 
 
-def test_several_targets_from_one_input(book):
-    printed = output("fit", "homes.csv", "-t", "price", "-t", "income", "--input", "área", *QUICK)
-    assert RuleBook.parse(printed).output_names == ("price", "income")
+def test_a_header_row_and_a_missing_code_are_taken_as_typed(fit, tmp_path):
+    frame = samples.rows(60)[["x", "y"]]
+    frame.loc[:5, "x"] = -99.9
+    text = frame.to_csv(index=False, sep=";", decimal=",")
+    (tmp_path / "de.csv").write_text(f"a;b\n1;2\n{text}")
+    found, _ = fit(tmp_path / "de.csv", "--header-row", "3", "--missing", "-99,9")
+    assert found.input("x").missing_codes == (-99.9,)
 
 
-@pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16"])
-def test_written_rules_are_kept(encoding, book, tmp_path):
+def test_several_targets_from_one_input(fit):
+    found, _ = fit("homes.csv", "-t", "price", "-t", "income", "--input", "área", "--form", "cases")
+    assert (found.output_names, found.form) == (("price", "income"), "cases")
+
+
+def test_a_link_an_order_and_a_monotone_input_reach_the_book(fit, tmp_path):
+    order = ["<1", "1,5", ">=2"]
+    frame = samples.rows(200)[["x"]].assign(grade=np.resize(order, 200))
+    frame["cost"] = np.exp(frame["grade"].map(order.index) - frame["x"])
+    frame.to_csv(tmp_path / "costs.csv", index=False)
+    flags = ["--link", "log", "--monotone", "X=-1", "--order", 'Grade=<1, "1,5",>=2']
+    found, _ = fit(tmp_path / "costs.csv", *flags)
+    assert (found.link, found.monotone) == ("log", {"x": -1})
+    assert found.input("grade").order == tuple(order)
+
+
+def test_class_scores_follow_the_threshold_and_the_weights(fit):
+    flags = ["--threshold", "20%", "--weight", "count", "--class-weight", "right=2"]
+    found, notes = fit("rooms.csv", *flags)
+    assert "THRESHOLD right: 20%" in str(found)
+    assert found.input_names == ("x", "room")
+
+    split = split_task(prepare(load_table("rooms.csv"), Choices(weight="count")))
+    test, held_out = (samples.rows_of(ROOMS, part) for part in (split.test, split.held_out))
+    truth = (test["side"], found.predict(test))
+    weights = {"sample_weight": test["count"] * (1 + (test["side"] == "right"))}
+    precision, recall, *_ = metrics.precision_recall_fscore_support(*truth, **weights)
+    auc = metrics.roc_auc_score(test["side"], found.predict_proba(test)[:, 1], **weights)
+    _, (missed, caught) = metrics.confusion_matrix(*truth)
+    lines = [" ".join(line.split()) for line in notes.splitlines()]
+    assert f"right {missed + caught} {recall[1]:.1%} {precision[1]:.1%}" in lines
+    assert f"right {missed} {caught}" in lines
+    assert f" {metrics.accuracy_score(*truth, **weights):.1%} " in notes
+    assert f"AUC {auc:.3f}" in notes
+    (_, alarms), (misses, _) = metrics.confusion_matrix(held_out["side"], found.predict(held_out))
+    assert f"misses {misses} of" in notes
+    assert f"with {alarms} false alarm" in notes
+
+
+def test_a_class_that_is_never_predicted_is_named(fit):
+    _, notes = fit("rooms.csv", "--input", "room")
+    assert "The rules never predict right." in notes
+
+
+@pytest.mark.parametrize(
+    ("flag", "name"),
+    [
+        ("latest", "latest by row order"),
+        ("latest:X", "latest by x"),
+        ("group:room", "split by room"),
+    ],
+)
+def test_the_split_is_named_beside_the_score(flag, name, fit):
+    _, notes = fit("rooms.csv", "--split", flag)
+    assert f"test rows, {name}, after training" in notes
+
+
+@pytest.mark.parametrize(
+    ("encoding", "then", "form"),
+    [("utf-8-sig", "IS 7777", "cases"), ("utf-16", "RISES BY 777", "effects")],
+)
+def test_written_rules_are_kept_and_set_the_form(encoding, then, form, fit, tmp_path):
     path = tmp_path / "known.txt"
-    path.write_text("if ÁREA is High and city is zürich then Price is 7777\r\n", encoding)
-    printed = output("fit", "homes.csv", "--rules", path, *QUICK)
-    assert "IF área IS high AND city IS Zürich THEN price IS 7777" in printed.splitlines()
+    path.write_text(f"if ÁREA is High and city is zürich then Price {then.lower()}\r\n", encoding)
+    found, _ = fit("homes.csv", "--rules", path)
+    assert f"IF área IS high AND city IS Zürich THEN price {then}" in str(found).splitlines()
+    assert found.form == form
 
 
 @pytest.mark.parametrize(
@@ -144,15 +259,29 @@ def test_written_rules_are_kept(encoding, book, tmp_path):
         ("fit homes.csv --target prise", "Did you mean price?"),
         ("fit homes.csv --max-rules 0", "--max-rules"),
         ("fit homes.csv --learning-rate nan", "learning_rate"),
+        ("fit homes.csv --form table", "effects"),
         ("fit homes.csv --kind city", "COLUMN=number"),
-        ("fit homes.csv --missing none", "takes a number"),
+        ("fit homes.csv --missing none", "number"),
+        ("fit homes.csv --order city", "COLUMN=LEAST"),
+        ("fit homes.csv --monotone área=2", "COLUMN=+1|-1"),
+        ("fit homes.csv --monotone floor=+1", "floor"),
+        ("fit homes.csv --monotone área=+1 --form cases", "effects"),
+        ("fit homes.csv --weight change", "zero or more"),
+        ("fit homes.csv --class-weight balanced", "holds numbers"),
+        ("fit homes.csv --threshold 0.2", "two classes"),
+        ("fit rooms.csv --threshold 20", "PROBABILITY"),
+        ("fit rooms.csv --threshold up=0.2", "no class up"),
+        ("fit rooms.csv --class-weight balanced --class-weight left=2", "not both"),
+        ("fit homes.csv --split group", "group:COLUMN"),
+        ("fit homes.csv --split random --all-rows", "no rows to --split"),
         ("fit homes.csv --sheet one", "not a workbook"),
         ("fit homes.csv --rules wrong.txt", "ine 2"),
         ("fit homes.csv --out nowhere/model.json", "no folder nowhere"),
         ("fit homes.csv --out homes.csv", "would overwrite"),
-        ("fit model.json", "JSON"),
+        ("fit homes.csv --out model.xlsx", "fuzzyweb export"),
+        ("fit model.json", "rule book"),
         ("rules homes.csv", "not a fuzzyweb model file"),
-        ("predict model.json wrong.txt", "no header"),
+        ("predict model.json wrong.txt", "rule"),
         ("export model.json", "Choose a --format"),
         ("export model.json --format java", "fll, fis, c, python"),
         ("train homes.csv", "No such command"),
@@ -165,6 +294,21 @@ def test_a_failure_is_one_line_with_its_cause(command, cause, book):
     (line,) = done.stderr.splitlines()
     assert line.startswith("Error: ")
     assert cause in line
+
+
+def test_serve_leaves_the_port_open_unless_one_is_named(monkeypatch):
+    ports = []
+    monkeypatch.setattr(server, "serve", lambda file, host, port, *rest: ports.append(port))
+    output("serve")
+    output("serve", "--port", "5000")
+    assert ports == [None, 5000]
+
+
+def test_help_loads_no_heavy_library():
+    command = [sys.executable, "-X", "importtime", *PROGRAM[1:], "fit", "--help"]
+    done = subprocess.run(command, capture_output=True, cwd=ROOT, text=True, check=True)
+    assert "fuzzyweb.settings" in done.stderr
+    assert "numpy" not in done.stderr
 
 
 def test_a_table_is_read_from_a_pipe_in_an_ascii_locale(book, folder):

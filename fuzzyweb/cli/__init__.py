@@ -1,0 +1,46 @@
+"""The command line. Results go to stdout, notes to stderr, and a failure is one line."""
+
+import io
+import sys
+from collections.abc import Sequence
+from typing import NoReturn
+
+import click
+
+from fuzzyweb.cli.commands import program, serve
+from fuzzyweb.errors import FuzzywebError
+
+
+def main(arguments: Sequence[str] | None = None) -> None:
+    _run(program, arguments, "fuzzyweb")
+
+
+def serve_main() -> None:
+    """`fuzzyweb serve` as a program of its own."""
+    _run(serve, None, "python app.py")
+
+
+def _run(command: click.Command, arguments: Sequence[str] | None, name: str) -> None:
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(encoding="utf-8", errors="backslashreplace")
+    try:
+        command.main(arguments, name, standalone_mode=False)
+    except click.exceptions.NoArgsIsHelpError as error:
+        error.show()
+        sys.exit(error.exit_code)
+    except click.ClickException as error:
+        _fail(error.format_message(), error.exit_code)
+    except click.Abort:
+        _fail("Interrupted.", 130)
+    except FuzzywebError as error:
+        _fail(str(error))
+    except OSError as error:
+        _fail(f"{error.filename}: {error.strerror}." if error.filename else str(error))
+    except MemoryError:
+        _fail("There is not enough memory for this table.")
+
+
+def _fail(cause: str, status: int = 1) -> NoReturn:
+    click.echo(f"Error: {' '.join(cause.split())}", err=True)
+    sys.exit(status)

@@ -1,0 +1,118 @@
+"""The commands. Each imports what it needs when it runs, so that the others start quickly."""
+
+import sys
+from pathlib import Path
+from typing import Any
+
+import click
+
+from fuzzyweb.cli import options
+
+
+@click.group(context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100})
+@click.version_option(package_name="fuzzyweb", message="%(prog)s %(version)s")
+def program() -> None:
+    """Learn a few readable fuzzy IF-THEN rules from a table.
+
+    \b
+    Watch it happen:     fuzzyweb serve table.csv
+    Or in the terminal:  fuzzyweb fit table.csv --out model.json
+    """
+
+
+@program.command()
+@click.argument("file", type=options.FILE, required=False)
+@click.option("--host", default="127.0.0.1", show_default=True, help="The address to listen on.")
+@click.option("--port", type=click.IntRange(0, 65535), metavar="N",
+              help="0 takes a free port. Default: 5000, or a free one if taken.")  # fmt: skip
+@click.option("--allow-host", multiple=True, metavar="NAME",
+              help="A host name to answer to, beside localhost. Repeatable.")  # fmt: skip
+@click.option("--no-browser", is_flag=True, help="Do not open the page.")
+def serve(
+    file: Path | None, host: str, port: int | None, allow_host: tuple[str, ...], no_browser: bool
+) -> None:
+    """Start the page, with the table FILE open if one is given."""
+    from fuzzyweb.assets import build_libraries
+    from fuzzyweb.web import server
+
+    build_libraries()
+    server.serve(file, host, port, not no_browser, allow_host)
+
+
+@program.command()
+@click.argument("file", type=options.TABLE)
+@options.columns
+@options.reading
+@options.learning
+@options.scoring
+@options.save
+def fit(file: Path, out: Path | None, **given: Any) -> None:
+    """Learn rules from the table FILE, and print them with their evidence and scores.
+
+    FILE is delimited text, a workbook or Parquet, or - for standard input. As on the page, 70% of
+    its rows are trained on, so the same settings give the same rules.
+    """
+    from fuzzyweb.cli.fitting import fit_file
+
+    fit_file(file, out, given)
+
+
+@program.command()
+@click.argument("model", type=options.FILE)
+def rules(model: Path) -> None:
+    """Print the rules and terms of MODEL."""
+    from fuzzyweb.cli import files
+
+    click.echo(str(files.read_book(model)))
+
+
+@program.command()
+@click.argument("model", type=options.FILE)
+@click.argument("file", type=options.TABLE)
+@options.reading
+@options.out
+def predict(model: Path, file: Path, out: Path | None, **given: Any) -> None:
+    """Write the rows of FILE as CSV, with MODEL's predictions.
+
+    The column `doubts` says why a row's prediction is doubtful, if it is.
+    """
+    from fuzzyweb.cli import files
+    from fuzzyweb.data.predictions import predict_table
+
+    files.check_out(out, model, file)
+    book = files.read_book(model)
+    predictions = predict_table(book, files.read_table(file, given, book))
+    files.note(predictions.notes)
+    # Excel needs the byte order mark to read UTF-8, but it would trip the next program in a pipe.
+    files.write(predictions.csv_blocks(bom=bool(out)), out)
+
+
+@program.command()
+@click.argument("model", type=options.FILE)
+@click.option("--format", "-f", cls=options.FormatOption, metavar="NAME")
+@options.out
+def export(model: Path, format: str | None, out: Path | None) -> None:
+    """Write MODEL as a file that runs without fuzzyweb."""
+    from fuzzyweb.cli import files
+    from fuzzyweb.exports import FORMATS, export
+
+    files.check_out(out, model)
+    format = format or files.export_format(out)
+    if not format:
+        raise click.UsageError(f"Choose a --format: {', '.join(FORMATS)}.")
+    content = export(files.read_book(model), format.lower())
+    if isinstance(content, bytes) and not out and sys.stdout.isatty():
+        raise click.UsageError(f"A {format} file is not text. Name it with --out.")
+    files.write(content, out)
+
+
+@program.command()
+@click.argument("model", type=options.FILE)
+@options.out
+def report(model: Path, out: Path | None) -> None:
+    """Write one HTML page with MODEL's rules, evidence, effects and scores."""
+    from fuzzyweb.cli import files
+    from fuzzyweb.evaluation.report import report_html
+
+    files.check_out(out, model)
+    files.write(report_html(files.read_book(model)), out)

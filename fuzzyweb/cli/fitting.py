@@ -1,0 +1,126 @@
+"""`fuzzyweb fit`: from the options to a table, a split, a book and its scores."""
+
+from collections.abc import Mapping
+from dataclasses import replace
+from pathlib import Path
+from typing import Any, TypeAlias
+
+import click
+from tqdm import tqdm
+
+from fuzzyweb.book import RuleBook
+from fuzzyweb.cli import files
+from fuzzyweb.cli.results import result_lines
+from fuzzyweb.data.decoding import text_of
+from fuzzyweb.data.table import listed
+from fuzzyweb.data.task import Choices, prepare
+from fuzzyweb.errors import FuzzywebError
+from fuzzyweb.evaluation.about import with_scores, with_training
+from fuzzyweb.evaluation.classes import subject_class
+from fuzzyweb.evaluation.split import Split, split_task
+from fuzzyweb.learning.blank_book import blank_book, starting_book
+from fuzzyweb.learning.training import train
+from fuzzyweb.rules.editing import with_threshold
+from fuzzyweb.rules.matching import match_names
+from fuzzyweb.rules.spelling import find_name, name_text
+from fuzzyweb.rules.storage import dumps
+from fuzzyweb.rules.system import FuzzySystem
+from fuzzyweb.settings import SETTINGS, Settings
+
+Options: TypeAlias = Mapping[str, Any]
+
+
+def fit_file(file: Path, out: Path | None, given: Options) -> None:
+    files.check_out(out, file, given["rules"])
+    if out and files.export_format(out):
+        raise click.UsageError(
+            f"fit saves a rule book, such as model.json. `fuzzyweb export` makes {out.name} of it."
+        )
+    settings, choices = Settings(**{name: given[name] for name in SETTINGS}), _choices(given)
+    task = prepare(files.read_table(file, given), choices)
+    split = split_task(task, all_rows=given["all_rows"])
+    settings = replace(settings, monotone=_monotone(given, split))
+    start = None
+    if given["rules"]:
+        start = starting_book(split.examples, settings, text_of(given["rules"].read_bytes()))
+    if given["threshold"]:  # so that a mistake in it is found before the wait
+        _with_threshold(start or blank_book(split.examples, settings), given, split)
+    files.note(split.notes)
+
+    book = RuleBook.of(_with_threshold(_train(split, settings, start, given), given, split))
+    book = with_training(book, split, settings, start, given["restarts"])
+    others = []
+    if not given["no_baselines"]:
+        from fuzzyweb.evaluation.baselines import baselines  # scikit-learn takes a second
+
+        others = baselines(split, len(book.rules))
+    book = with_scores(book, split, others)
+    if out:
+        files.write(f"{book}\n" if files.is_printed(out) else dumps(book), out)
+    click.echo(str(book))
+    files.note(result_lines(book, split))
+    if out:
+        alone = ", which holds the rules alone. A .json file keeps the evidence and scores too"
+        files.note(["", f"Saved {out}{alone * files.is_printed(out)}."])
+
+
+def _choices(given: Options) -> Choices:
+    codes: dict[str, list[str]] = {}
+    for name, code in given["missing"]:
+        codes.setdefault(name, []).append(code)
+    if given["split"] and given["all_rows"]:
+        raise click.UsageError("--all-rows leaves no rows to --split.")
+    method, column = given["split"] or ("auto", None)
+    weights = given["class_weight"]
+    if "balanced" in weights and len(weights) > 1:
+        raise click.UsageError("--class-weight takes balanced or weights for classes, not both.")
+    return Choices(
+        targets=given["targets"],
+        inputs=given["inputs"] or None,
+        kinds=dict(given["kinds"]),
+        missing_codes=codes,
+        excluded=given["exclude"],
+        orders=dict(given["orders"]),
+        weight=given["weight"],
+        class_weight="balanced" if "balanced" in weights else dict(weights) or None,
+        split="auto" if method == "latest" and column else method,
+        group=column if method == "group" else None,
+        date=column if method == "latest" else None,
+    )
+
+
+def _monotone(given: Options, split: Split) -> dict[str, int]:
+    """In the table's spelling. The learner refuses a name that is no input."""
+    signs = dict(given["monotone"])
+    spelled = match_names(list(signs), split.examples.columns)
+    return {spelled.get(name, name): sign for name, sign in signs.items()}
+
+
+def _with_threshold(book: FuzzySystem, given: Options, split: Split) -> FuzzySystem:
+    if not given["threshold"]:
+        return book
+    if not book.class_target or len(book.output_names) != 2:
+        raise FuzzywebError("--threshold is for a target of two classes.")
+    name, probability = given["threshold"]
+    subject = find_name(name, book.output_names) if name else subject_class(book, split.training)
+    if subject is None:
+        raise FuzzywebError(
+            f"There is no class {name_text(name)}. The classes are {listed(book.output_names)}."
+        )
+    return with_threshold(book, probability, subject)
+
+
+def _train(
+    split: Split, settings: Settings, start: FuzzySystem | None, given: Options
+) -> FuzzySystem:
+    shape = "Training {percentage:3.0f}% |{bar}| {elapsed}"
+    # tqdm draws nothing on a terminal that reports no size, as some in containers do.
+    with tqdm(total=100, bar_format=shape, ncols=50, nrows=20, leave=False, disable=None) as bar:
+        return train(
+            split.examples,
+            settings,
+            start,
+            given["restarts"],
+            given["jobs"] or None,
+            on_progress=lambda done: bar.update(int(100 * done) - bar.n),
+        )

@@ -1,0 +1,108 @@
+"""A fitted book's evidence and scores, as lines for a terminal."""
+
+from collections.abc import Sequence
+
+from fuzzyweb.data.table import counted
+from fuzzyweb.evaluation.about import read_about
+from fuzzyweb.evaluation.classes import ClassScores, never_predicted_text, threshold_errors
+from fuzzyweb.evaluation.records import Scorecard
+from fuzzyweb.evaluation.scores import metric_name, score_text
+from fuzzyweb.evaluation.split import Split
+from fuzzyweb.evaluation.wording import (
+    BASELINES_WITHOUT_THRESHOLD,
+    interval_text,
+    training_label,
+    with_discounted_text,
+)
+from fuzzyweb.rules.spelling import name_text, percent_text, term_text
+from fuzzyweb.rules.summary import read_summary
+from fuzzyweb.rules.system import FuzzySystem
+
+_MOST_MATRIX_CLASSES = 12
+_MOST_MIX_UPS = 10
+
+
+def result_lines(book: FuzzySystem, split: Split) -> list[str]:
+    """For a book that `with_scores` has just measured. The score comes last, to stay in view."""
+    card = read_about(book).scorecards[-1]
+    paragraphs = [
+        _evidence(book, split),
+        _classes(card.classes, card.label) if card.classes else [],
+        _threshold(book, split),
+        _scores(book, card, split),
+    ]
+    return [line for lines in paragraphs if lines for line in ("", *lines)]
+
+
+def _evidence(book: FuzzySystem, split: Split) -> list[str]:
+    summary = read_summary(book)
+    if not summary or not book.rules:
+        return []
+    lines = [f"Evidence, from {training_label(len(split.training))}:"]
+    for rule, evidence in zip(book.rules, summary.evidence, strict=True):
+        lines.append(f"{rule.number:>4}. {rule}")
+        meanings = ((name_text(c.input), book.meaning(c)) for c in rule.conditions)
+        lines += [f"        {name}: {meaning}" for name, meaning in meanings if meaning]
+        lines.append(f"        {evidence.sentence}")
+    return lines
+
+
+def _classes(scores: ClassScores, label: str) -> list[str]:
+    names = [term_text(each.name) for each in scores.classes]
+    table = [["class", "rows", "recall", "precision"]]
+    for name, each in zip(names, scores.classes, strict=True):
+        rates = score_text(each.recall, "recall"), score_text(each.precision, "precision")
+        table.append([name, f"{each.rows:,}", *rates])
+    lines = [f"Classes, on {label}:", *_aligned(table), ""]
+    if len(names) <= _MOST_MATRIX_CLASSES:
+        counts = zip(names, scores.confusion, strict=True)
+        matrix = [["", *names], *([name, *(f"{n:,}" for n in row)] for name, row in counts)]
+        return [*lines, "Confusion matrix (actual down, predicted across):", *_aligned(matrix)]
+    mix_ups = [
+        [f"{term_text(actual)} taken for {term_text(predicted)}", counted(rows, "row")]
+        for actual, predicted, rows in scores.mix_ups[:_MOST_MIX_UPS]
+    ]
+    return [*lines, f"Commonest confusions:{'' if mix_ups else ' none.'}", *_aligned(mix_ups)]
+
+
+def _threshold(book: FuzzySystem, split: Split) -> list[str]:
+    if not book.threshold or not len(split.held_out):
+        return []
+    (errors,) = threshold_errors(book, split.held_out, [book.threshold.probability])
+    subject = term_text(book.output_names[book.threshold.subject])
+    return [
+        f"{subject} is predicted from {percent_text(errors.threshold)} up. On the held-out rows "
+        f"that misses {errors.misses:,} of {errors.positives:,}, with "
+        f"{counted(errors.false_alarms, 'false alarm')} among the other {errors.negatives:,}."
+    ]
+
+
+def _scores(book: FuzzySystem, card: Scorecard, split: Split) -> list[str]:
+    metric = metric_name(book)
+
+    def line(score: float | None, label: str, auc: float | None) -> str:
+        area = "" if auc is None else f", AUC {score_text(auc, 'AUC')}"
+        return f"  {score_text(score, metric):>6}  {label}{area}"
+
+    trained = f", after training on {len(split.training):,}" if card.is_test else ""
+    ours = counted(len(book.rules), "rule")
+    ours += f" ({interval_text(card.interval, metric)})" if card.interval else ""
+    lines = [
+        f"{metric[0].upper()}{metric[1:]} on {card.label}{trained}:",
+        line(card.score, ours, card.classes.auc if card.classes else None),
+        *(line(other.test, other.label, other.auc) for other in card.baselines),
+    ]
+    if book.threshold and card.baselines:
+        lines.append(BASELINES_WITHOUT_THRESHOLD)
+    if card.with_discounted is not None:
+        lines.append(with_discounted_text(card.with_discounted, metric))
+    return [*lines, *filter(None, [card.caveat, never_predicted_text(card.never_predicted)])]
+
+
+def _aligned(table: Sequence[Sequence[str]]) -> list[str]:
+    """The first column to the left, and the others to the right."""
+    widths = [max(map(len, column)) for column in zip(*table, strict=True)]
+    return [
+        "  ".join(["", first.ljust(widths[0]), *map(str.rjust, rest, widths[1:])])
+        for first, *rest in table
+    ]
