@@ -199,7 +199,7 @@ class Workspace:
     def _training_from(self, start: RuleBook | None) -> "Workspace":
         follows_paint = self.dataset.painted is not None and not self.edited
         provenance = Provenance(self.dataset, self.settings, start, follows_paint)
-        run = Run(provenance, self.run and self.run.history)
+        run = Run(provenance, self.run.history if self.run else None)
         return Workspace(
             self.dataset, self.settings, run, edited=self.edited, work=self.work
         ).loaded()
