@@ -1,6 +1,7 @@
 """HTTP for tables: opening one, previewing it, using it, and predicting for one."""
 
 import json
+import textwrap
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
 from typing import Any
@@ -10,8 +11,10 @@ from flask import Flask, Response, request
 
 from fuzzyweb.data.predictions import Predictions, predict_table
 from fuzzyweb.data.reading import load_table
+from fuzzyweb.data.workbook import sheet_names
 from fuzzyweb.errors import FuzzywebError
 from fuzzyweb.web import downloads, green, messages
+from fuzzyweb.web.sources.preview import offers, preview
 from fuzzyweb.web.sources.table_messages import Reading, TableChoices, TableUse
 from fuzzyweb.web.sources.uploads import Upload
 from fuzzyweb.web.state.tab import Tab
@@ -29,6 +32,7 @@ class TableRoutes:
         self._tabs, self._limits = tabs, tabs.limits.table
         app.get("/table")(self.table_in_use)
         app.post("/table")(self.upload_table)
+        app.post("/table/offers")(self.reading_offers)
         app.post("/table/preview")(self.preview_table)
         app.post("/table/use")(self.use_table)
         app.post("/predictions")(self.predictions)
@@ -43,8 +47,14 @@ class TableRoutes:
     def upload_table(self) -> Response:
         tab, (name, how) = requesting_tab(self._tabs), _file_query()
         with self._table_bytes(tab) as data:
-            upload = read_file(lambda: Upload.read(data, name, how, self._limits))
-        return self._previewed(tab, upload, TableChoices(**how.options))
+            upload = read_file(lambda: Upload.read(data, name, how.options, self._limits))
+        return self._previewed(tab, upload, TableChoices(**msgspec.structs.asdict(how)))
+
+    def reading_offers(self) -> dict[str, Any]:
+        """For a file that could not be read, or that is not kept."""
+        with self._table_bytes(requesting_tab(self._tabs)) as data:
+            sheets = read_file(lambda: sheet_names(data, self._limits))
+        return offers(sheets, is_text=not sheets and not is_parquet(data))
 
     def preview_table(self) -> Response:
         tab, choices = requesting_tab(self._tabs), json_body(TableChoices)
@@ -55,7 +65,7 @@ class TableRoutes:
         choices = msgspec.convert(use, TableChoices, from_attributes=True)
         upload = self._chosen_upload(tab, choices)
         book = tab.finished_book() if use.keep_book else None
-        dataset = read_file(lambda: upload.dataset_for(book) if book else upload.dataset(choices))
+        dataset = read_file(lambda: upload.dataset_for(book, choices) if book else upload.dataset(choices))
         with self._tabs.room_for(dataset.nbytes, tab):
             tab.use_table(dataset, book)
         return {}
@@ -64,19 +74,20 @@ class TableRoutes:
         tab, (name, how) = requesting_tab(self._tabs), _file_query()
         book = tab.finished_book()
 
-        def predicted(data: bytes) -> Predictions:
-            table = load_table(data, limits=self._limits, book=book, **how.options)
+        def predicted(data: bytes) -> tuple[Predictions, str | None]:
+            """With the sheet that was read, if there was a choice."""
+            table = load_table(data, how.options, limits=self._limits, book=book)
             self._limits.check(cells=len(table.frame) * len(book.output_names))
-            return predict_table(book, table)
+            return predict_table(book, table), table.options.sheet if table.sheets[1:] else None
 
         with ExitStack() as room:
             data = room.enter_context(self._table_bytes(tab))
-            predictions = read_file(lambda: predicted(data))
-            blocks = predictions.csv_blocks()
+            predictions, sheet = read_file(lambda: predicted(data))
+            blocks = predictions.csv_blocks(bom=True)
             lines = iter(lambda: green.offload(lambda: next(blocks, "")), "")
             response = attachment(downloads.file_name(name, "predictions.csv"), lines)
-            notes = [note[:LONGEST_NOTE] for note in predictions.notes[:MOST_NOTES]]
-            response.headers["Fuzzyweb-Notes"] = json.dumps(notes)
+            response.headers["Fuzzyweb-Notes"] = json.dumps(_abridged(predictions.notes))
+            response.headers["Fuzzyweb-Sheet"] = json.dumps(sheet)
             response.call_on_close(room.pop_all().close)
         return response
 
@@ -91,19 +102,25 @@ class TableRoutes:
         upload = tab.previewed or tab.workspace.dataset.upload
         if not upload:
             raise FuzzywebError("Open a table first.")
-        if upload.is_read(choices):
+        if upload.is_read(choices.options):
             return upload
         source, name = upload.source, upload.table.name
         with self._tabs.room_for(upload.nbytes, tab):
-            return read_file(lambda: Upload.read(source, name, choices, self._limits))
+            return read_file(lambda: Upload.read(source, name, choices.options, self._limits))
 
     def _previewed(self, tab: Tab, upload: Upload, choices: TableChoices) -> Response:
         book = None if tab.workspace.untouched else tab.workspace.present.book
         is_new = upload not in (tab.previewed, tab.workspace.dataset.upload)
         with self._tabs.room_for(upload.nbytes * is_new, tab):
-            preview = read_file(lambda: upload.preview(choices, book))
+            shown = read_file(lambda: preview(upload, choices, book))
             tab.previewed = upload
-        return Response(to_json(preview), mimetype="application/json")
+        return Response(to_json(shown), mimetype="application/json")
+
+
+def _abridged(notes: tuple[str, ...]) -> list[str]:
+    """Few enough for a header. The last notes, on doubtful rows, matter most."""
+    short = [textwrap.shorten(note, LONGEST_NOTE, placeholder="…") for note in notes[-MOST_NOTES:]]
+    return short if len(notes) <= MOST_NOTES else [*short, "There were more notes."]
 
 
 def _file_query() -> tuple[str, Reading]:

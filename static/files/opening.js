@@ -10,8 +10,9 @@ export function mountOpening(app) {
   const { declarations, state, server, notices } = app;
   const dialog = createTableDialog(app);
 
+  const take = async (response) => dialog.open(await response.json());
   const openTable = (file) =>
-    sendTable(app, "/table", file, async (response) => dialog.open(await response.json()));
+    sendTable(app, "/table", file, { take, askHowToRead: dialog.askHowToRead });
 
   const openBook = (file) =>
     notices.during(`Loading ${file.name}…`, async () => {
@@ -52,7 +53,8 @@ export function mountOpening(app) {
 function pastedFile(clipboard) {
   // Spreadsheets also put a picture of the cells on the clipboard, so text comes first.
   const text = clipboard.getData("text/plain");
-  if (/[\r\n]/.test(text.trim())) return new File([text], "Pasted table");
+  // The byte order mark says that this is UTF-8, which a few letters might not.
+  if (/[\r\n]/.test(text.trim())) return new File(["\ufeff", text], "Pasted table");
   return text.trim() && clipboard.files[0]?.type.startsWith("image/") ? null : clipboard.files[0];
 }
 

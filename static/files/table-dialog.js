@@ -1,138 +1,159 @@
-// A table before training: its columns, and the user's choices about them.
+// A table before training: how it is read, its columns, and the user's choices about them.
 
-import { selectField } from "../ui/fields.js";
 import { byId, show } from "../ui/view.js";
 import { counted } from "../ui/words.js";
 import { html, nothing } from "../vendor/lit-html.js";
-import { signal } from "../vendor/signals.js";
-import { columnTable, withRole } from "./column-table.js";
+import { batch, signal } from "../vendor/signals.js";
+import { createOrdering } from "./category-order.js";
+import { keptFor } from "./choices.js";
+import { columnTable } from "./column-table.js";
+import { uploadTable } from "./picking.js";
+import { readingFields, topRows } from "./reading-fields.js";
+import { splitFields, targetField } from "./task-fields.js";
 
-const HEADERS = [
-  [true, "names"],
-  [false, "data"],
-];
-const DECIMALS = [
-  [".", "point"],
-  [",", "comma"],
-];
+/** @import { Choices, Choose } from "./choices.js" */
+/** @import { Offers, Reading } from "./reading-fields.js" */
 
 /** @param {import("../types.js").App} app */
-export function createTableDialog({ state, server }) {
-  const dialog = byId("table-dialog");
+export function createTableDialog(app) {
+  const { state, server } = app;
+  const dialog = /** @type {HTMLDialogElement} */ (byId("table-dialog"));
+  /**
+   * The table on show. `unsent` is its file, for as long as the server has not been able to read it.
+   * @type {import("../types.js").Signal<{name: string, offers: Offers, unsent?: File} | null>}
+   */
+  const source = signal(null);
+  /** Null while the table cannot be read as the user asks. */
   const preview = signal(null);
+  const reading = signal(/** @type {Reading} */ ({}));
+  const choices = signal(/** @type {Choices} */ ({}));
   const failure = signal(null);
   const busy = signal(false);
-  /** Only what the user has decided. The server fills in the rest. */
-  let choices = {};
-  let queue = Promise.resolve();
+  let queue = Promise.resolve(true);
+  let waiting = 0;
 
   /** Requests go one at a time, so that each choice builds on the answer to the one before. */
   function inTurn(work) {
+    waiting += 1;
     queue = queue.then(async () => {
       busy.value = true;
-      failure.value = null;
-      await work().catch((error) => (failure.value = error.message));
-      busy.value = false;
+      await work().then(
+        () => (failure.value = null),
+        (error) => (failure.value = error.message),
+      );
+      busy.value = (waiting -= 1) > 0;
       return !failure.value;
     });
     return queue;
   }
 
-  /** @param {(choices: object, columns: object[]) => object} revise */
-  const choose = (revise) =>
-    inTurn(async () => {
-      const revised = revise(choices, preview.value.columns);
-      preview.value = await (await server.fetch("/table/preview", JSON.stringify(revised))).json();
-      choices = revised;
-    });
+  const post = async (route, body) =>
+    (await server.fetch(route, JSON.stringify({ ...reading.value, ...body }))).json();
 
-  const use = ({ train = false, keepBook = false }) =>
+  /** @param {Choices} revised */
+  async function previewWith(revised) {
+    const answer = await post("/table/preview", revised);
+    batch(() => ([preview.value, choices.value] = [answer, revised]));
+  }
+
+  /** @type {Choose} */
+  const choose = (revise) => inTurn(() => previewWith(revise(choices.value, preview.value.columns)));
+
+  /** A reading that fails stays on show, since it may take a second change to put it right. */
+  async function reread(/** @type {Reading} */ asked) {
+    await inTurn(async () => {
+      reading.value = asked;
+      const { unsent } = source.value;
+      try {
+        const { name, offers, columns } = unsent
+          ? await (await uploadTable(app, "/table", unsent, asked)).json()
+          : await post("/table/preview", {});
+        source.value = { name, offers };
+        await previewWith(keptFor(choices.value, columns));
+      } catch (error) {
+        preview.value = null;
+        throw error;
+      }
+    });
+    return true;
+  }
+
+  function use({ train = false, keepBook = false }) {
+    const followsChoice = waiting > 0;
     inTurn(async () => {
-      await server.fetch("/table/use", JSON.stringify({ ...choices, keep_book: keepBook }));
+      // Leaving a field for this button is itself a choice, which may just have been refused.
+      if (followsChoice && failure.value) throw new Error(failure.value);
+      await post("/table/use", { ...choices.value, keep_book: keepBook });
       dialog.close();
       if (train) await server.send("train");
     });
+  }
 
-  const action = (label, options, { enabled = true, style = "" }) =>
+  const action = (label, options, { enabled = true, primary = false }) =>
     html`<button
       type="button"
-      class=${style}
+      class=${primary ? "primary" : ""}
       aria-disabled=${!enabled}
       @click=${() => enabled && use(options)}
     >
       ${label}
     </button>`;
 
+  const ordering = createOrdering(choose);
+
+  const body = (shown) =>
+    html`${topRows(shown.top_rows, shown.reading)} ${targetField(shown, choose)}
+      ${columnTable(shown, choices.value, choose, ordering)}
+      ${splitFields(shown, choices.value, choose)}
+      <ul id="table-notes" tabindex="0" aria-label="Notes" ?hidden=${!shown.notes.length}>
+        ${shown.notes.map((note) => html`<li>${note}</li>`)}
+      </ul>`;
+
+  function footer(shown) {
+    const enabled = Boolean(shown) && !shown.problem;
+    const awaitsTable = Boolean(shown?.fits_book) && !state.hasRows.value;
+    return html`<footer>
+      <p id="table-problem" class="mistake" role="alert">${failure.value ?? shown?.problem}</p>
+      <button type="button" @click=${() => dialog.close()}>Cancel</button>
+      ${shown?.fits_book ? action("Keep my rules", { keepBook: true }, { primary: awaitsTable }) : nothing}
+      ${action("Open only", {}, { enabled })}
+      ${action("Open and train", { train: true }, { enabled, primary: !awaitsTable })}
+    </footer>`;
+  }
+
   show("table-choices", () => {
-    if (!preview.value) return null;
-    const { name, n_rows: rows, columns, notes, problem, fits_book: fitsBook } = preview.value;
-    const enabled = !problem;
-    const awaitsTable = fitsBook && !state.hasRows.value;
+    if (!source.value) return null;
+    const [{ name, offers }, shown] = [source.value, preview.value];
     dialog.ariaBusy = String(busy.value);
+    const size = () => `${counted(shown.n_rows, "row")}, ${counted(shown.columns.length, "column")}`;
     return html`<header>
         <div>
           <h2 id="table-name">${name}</h2>
-          <p id="table-summary">${counted(rows, "row")}, ${counted(columns.length, "column")}</p>
+          <p id="table-summary">${shown ? size() : "Not read yet"}</p>
         </div>
-        ${readingFields(preview.value, choose)}
+        ${readingFields(offers, reading.value, shown?.reading ?? null, reread)}
       </header>
-      ${task(preview.value, choose)} ${columnTable(preview.value, choose)}
-      <ul id="table-notes" tabindex="0" aria-label="Notes" ?hidden=${!notes.length}>
-        ${notes.map((note) => html`<li>${note}</li>`)}
-      </ul>
-      <footer>
-        <p id="table-problem" class="mistake" role="alert">${failure.value ?? problem}</p>
-        <button type="button" @click=${() => dialog.close()}>Cancel</button>
-        ${fitsBook ? action("Keep my rules", { keepBook: true }, { style: awaitsTable ? "primary" : "" }) : nothing}
-        ${action("Open only", {}, { enabled })}
-        ${action("Open and train", { train: true }, { enabled, style: awaitsTable ? "" : "primary" })}
-      </footer>`;
+      ${shown ? body(shown) : nothing} ${footer(shown)}`;
   });
-  dialog.addEventListener("close", () => !dialog.open && (preview.value = null));
+  dialog.addEventListener("close", () => !dialog.open && (source.value = null));
+
+  function open(from, shown, asked, problem) {
+    const { sheet, header, header_row, encoding, decimal, ...others } = asked;
+    batch(() => {
+      ordering.close();
+      reading.value = { sheet, header, header_row, encoding, decimal };
+      [source.value, preview.value, choices.value, failure.value] = [from, shown, others, problem];
+    });
+    dialog.showModal();
+    /** @type {HTMLElement} */ (dialog.querySelector(shown ? "footer .primary" : "select")).focus();
+  }
 
   return {
-    open(first) {
-      choices = first.choices ?? {};
-      failure.value = null;
-      preview.value = first;
-      dialog.showModal();
-      dialog.querySelector(".primary").focus();
-    },
+    /** Show the server's first preview of a table. */
+    open: (first) => open({ name: first.name, offers: first.offers }, first, first.choices, null),
+    /** @type {import("./picking.js").AskHowToRead} */
+    askHowToRead: (file, offers, asked, problem) =>
+      open({ name: file.name, offers, unsent: file }, null, asked, problem),
     close: () => dialog.close(),
   };
-}
-
-/** The one choice that everybody has to check. */
-function task({ columns, classify }, choose) {
-  const named = (role) => columns.filter((column) => column.role === role).map(({ name }) => name);
-  const [target, ...others] = named("target");
-  const options = columns.map(({ name }) => [name, name]);
-  return html`<p id="table-task">
-    Predict ${classify ? "the class" : ""}
-    ${selectField({
-      label: "Column to predict",
-      value: target,
-      options: target === undefined ? [[undefined, "choose a column"], ...options] : options,
-      commit: (name) => choose(withRole(name, "only target")),
-    })}
-    ${others.map((name) => html`and <b>${name}</b> `)} from
-    ${counted(named("input").length, "input")}
-  </p>`;
-}
-
-/** How the file is read. A change here can change every column, so their choices start again. */
-function readingFields({ sheets, sheet, header, decimal }, choose) {
-  const field = (label, value, options, toChoices) => {
-    const commit = (chosen) => choose(() => toChoices(chosen));
-    return html`<label
-      ><span class="hint">${label}</span> ${selectField({ label, value, options, commit })}</label
-    >`;
-  };
-  const reading = { sheet, header, decimal };
-  const sheetNames = sheets.map((name) => [name, name]);
-  return [
-    sheets.length > 1 ? field("Sheet", sheet, sheetNames, (name) => ({ sheet: name })) : nothing,
-    field("First row", header, HEADERS, (chosen) => ({ ...reading, header: chosen })),
-    field("Decimal mark", decimal, DECIMALS, (chosen) => ({ ...reading, decimal: chosen })),
-  ];
 }

@@ -2,6 +2,7 @@
 
 import { signal } from "../vendor/signals.js";
 import { mountOpening } from "../files/opening.js";
+import { mountPredicting } from "../files/predicting.js";
 import { mountMenus } from "../ui/menus.js";
 import { mountCurves } from "./curves.js";
 import { mountLoss } from "./loss.js";
@@ -21,6 +22,7 @@ export const PARTS = [
   mountSwitches,
   mountLoss,
   mountOpening,
+  mountPredicting,
   mountMenus,
 ];
 

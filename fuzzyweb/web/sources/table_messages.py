@@ -1,27 +1,48 @@
-"""What the page may ask about a table."""
+"""What the page may ask about a table. Whatever a request leaves out is guessed."""
 
-from typing import Annotated, Any, Literal
+from typing import Annotated, Literal, TypeAlias
 
 from msgspec import Meta, field
 
+from fuzzyweb.data.table import ReadOptions
+from fuzzyweb.data.task import Choices
 from fuzzyweb.web.messages import Message, Number
 
+MissingCodes: TypeAlias = Annotated[
+    list[Number | Annotated[str, Meta(max_length=500)]], Meta(max_length=20)
+]
+"""Numbers, or text as it was typed, which is read by the table's decimal mark."""
 
-class Reading(Message, frozen=True):
+
+class Reading(Message, frozen=True, omit_defaults=True):
     sheet: str | None = None
     header: bool | None = None
+    header_row: Annotated[int, Meta(ge=1, le=2**31)] | None = None
+    encoding: Annotated[str, Meta(max_length=40)] | None = None
     decimal: Literal[".", ","] | None = None
 
     @property
-    def options(self) -> dict[str, Any]:
-        return {"sheet": self.sheet, "header": self.header, "decimal": self.decimal}
+    def options(self) -> ReadOptions:
+        return ReadOptions(**{name: getattr(self, name) for name in Reading.__struct_fields__})
 
 
-class TableChoices(Reading, frozen=True, omit_defaults=True):
-    targets: list[str] | None = None
+class TableChoices(Reading, frozen=True):
+    targets: list[str] = field(default_factory=list)
     inputs: list[str] | None = None
+    excluded: list[str] = field(default_factory=list)
     kinds: dict[str, Literal["number", "category"]] = field(default_factory=dict)
-    missing_codes: dict[str, Annotated[list[Number], Meta(max_length=20)]] = field(default_factory=dict)
+    missing_codes: dict[str, MissingCodes] = field(default_factory=dict)
+    orders: dict[str, list[str]] = field(default_factory=dict)
+    split: Literal["auto", "random", "latest", "group"] = "auto"
+    group: str | None = None
+    date: str | None = None
+    weight: str | None = None
+    class_weight: Literal["balanced"] | None = None
+
+    @property
+    def for_task(self) -> Choices:
+        names = set(TableChoices.__struct_fields__) - set(Reading.__struct_fields__)
+        return Choices(**{name: getattr(self, name) for name in names})
 
 
 class TableUse(TableChoices, frozen=True):

@@ -1,138 +1,95 @@
-"""A user's table: read, previewed under their choices, and made into a data set."""
+"""A user's table: read as they ask, and made into a data set under their choices."""
 
-from dataclasses import dataclass, replace
+from dataclasses import asdict, dataclass, replace
 from functools import cached_property
 from pathlib import Path
-from typing import Any
 
-import pandas as pd
+from msgspec import structs
 
-from fuzzyweb.book import RuleBook
-from fuzzyweb.data.columns import Column, default_target, describe
+from fuzzyweb.data.columns import Column, describe
+from fuzzyweb.data.matching import columns_for
 from fuzzyweb.data.reading import load_table
-from fuzzyweb.data.table import Limits, Table
-from fuzzyweb.data.task import Choices, prepare, task_for_book
-from fuzzyweb.errors import FuzzywebError
+from fuzzyweb.data.table import Limits, ReadOptions, Table
+from fuzzyweb.data.task import Task, prepare, task_for_book
 from fuzzyweb.evaluation.split import Split, split_task
-from fuzzyweb.rules.variables import label_text
+from fuzzyweb.rules.system import FuzzySystem
+from fuzzyweb.rules.variables import CategoryInput, ClassTarget
 from fuzzyweb.web.sources.dataset import Dataset
-from fuzzyweb.web.sources.table_messages import Reading, TableChoices
+from fuzzyweb.web.sources.table_messages import TableChoices
 
-HEAD_ROWS = 8
-LONGEST_CELL = 80
 LONGEST_FILE_NAME = 120
 
 
 @dataclass(frozen=True, eq=False)
 class Upload:
-    """`source` is kept, so that another sheet can be read without sending the file again."""
+    """`source` is kept, so that it can be read another way without being sent again."""
 
     source: bytes | Path
+    asked: ReadOptions
     table: Table
     columns: tuple[Column, ...]
 
     @classmethod
-    def read(cls, source: bytes | Path, name: str, how: Reading, limits: Limits) -> "Upload":
+    def read(cls, source: bytes | Path, name: str, asked: ReadOptions, limits: Limits) -> "Upload":
         name = "".join(filter(str.isprintable, name))[-LONGEST_FILE_NAME:] or "table"
-        table = load_table(source, name=name, limits=limits, **how.options)
-        return cls(source, table, describe(table))
+        table = load_table(source, asked, name=name, limits=limits)
+        return cls(source, asked, table, describe(table))
 
     @cached_property
     def nbytes(self) -> int:
         return int(self.table.nbytes) + (len(self.source) if isinstance(self.source, bytes) else 0)
 
-    def is_read(self, how: Reading) -> bool:
-        used = (self.table.sheet, self.table.has_header, self.table.decimal)
-        return all(
-            asked in (None, it) for asked, it in zip(how.options.values(), used, strict=True)
-        )
+    def is_read(self, wanted: ReadOptions) -> bool:
+        """Whether reading again would change nothing. What was overruled may be guessed otherwise."""
+        asked, in_force = asdict(self.asked), asdict(self.table.options)
+        return all(value in (asked[key], in_force[key]) for key, value in asdict(wanted).items())
+
+    def task(self, choices: TableChoices) -> Task:
+        return prepare(self.table, choices.for_task, self.columns)
 
     def dataset(self, choices: TableChoices) -> Dataset:
-        split = split_task(prepare(self.table, _plain(choices), self.columns))
-        return self._dataset(split, choices)
+        task = self.task(choices)
+        return self._dataset(task, split_task(task), choices)
 
-    def dataset_for(self, book: RuleBook) -> Dataset:
+    def dataset_for(self, book: FuzzySystem, choices: TableChoices) -> Dataset:
         """The same rows in the book's own vocabulary, so that it can be scored and trained on."""
-        task = task_for_book(self.table, book)
-        choices = TableChoices(
-            targets=list(task.targets.columns),
-            inputs=list(task.inputs.columns),
-            missing_codes={
-                name: list(codes) for name, codes in task.missing_codes.items() if codes
+        task = task_for_book(self.table, book, choices.for_task)
+        return self._dataset(task, split_task(task, book), self._choices_of(book, task, choices))
+
+    def _choices_of(self, book: FuzzySystem, task: Task, choices: TableChoices) -> TableChoices:
+        """What a person would choose to get the book's task, to show when they look again."""
+        found = columns_for(book, self.table)
+        variables = {found[v.name]: v for v in (*book.inputs, *book.targets) if v.name in found}
+        accounted = {*variables, choices.weight, choices.group, choices.date}
+        kinds = {}
+        for column in self.columns:
+            if variable := variables.get(column.name):
+                kind = "category" if isinstance(variable, CategoryInput | ClassTarget) else "number"
+                if column.left_out or {column.kind, column.target_kind} != {kind}:
+                    kinds[column.name] = kind
+        codes = {found[n]: [*each] for n, each in task.missing_codes.items() if each and n in found}
+        return structs.replace(
+            choices,
+            targets=[found[target.name] for target in book.targets],
+            inputs=None,
+            excluded=[c.name for c in self.columns if c.name not in accounted and not c.left_out],
+            kinds=kinds,
+            missing_codes=codes | choices.missing_codes,
+            orders={
+                name: list(variable.order)
+                for name, variable in variables.items()
+                if isinstance(variable, CategoryInput) and variable.ordered
             },
         )
-        return self._dataset(split_task(task, book), choices)
 
-    def preview(self, choices: TableChoices, book: RuleBook | None) -> dict[str, Any]:
-        table, problem, split = self.table, None, None
-        targets, inputs = choices.targets or [], choices.inputs
-        try:
-            targets = targets or [default_target(self.columns)]
-            task = prepare(table, _plain(choices), self.columns)
-            targets, inputs = list(task.targets.columns), list(task.inputs.columns)
-            split = split_task(task)
-        except FuzzywebError as error:
-            problem = str(error)
-        if inputs is None:
-            inputs = [column.name for column in self.columns if not column.left_out]
-        roles = dict.fromkeys(inputs, "input") | dict.fromkeys(targets, "target")
-        head = [table.as_written(name).iloc[:HEAD_ROWS] for name in table.frame.columns]
-        return {
-            "name": table.name,
-            "sheets": table.sheets,
-            "sheet": table.sheet,
-            "header": table.has_header,
-            "decimal": table.decimal,
-            "n_rows": len(table.frame),
-            "head": [list(map(_cell_text, row)) for row in zip(*head, strict=False)],
-            "columns": [_column(c, roles.get(c.name), choices, targets) for c in self.columns],
-            "classify": bool(split and split.classify),
-            "notes": split.notes if split else table.notes,
-            "fits_book": book is not None and self._fits(book),
-            "problem": problem,
-            "choices": choices,
-        }
-
-    def _fits(self, book: RuleBook) -> bool:
-        try:
-            task_for_book(self.table, book)
-        except FuzzywebError:
-            return False
-        return True
-
-    def _dataset(self, split: Split, choices: TableChoices) -> Dataset:
+    def _dataset(self, task: Task, split: Split, choices: TableChoices) -> Dataset:
         inputs, targets = split.examples.inputs, split.examples.targets
         watch = f"Watch which inputs the rules choose to predict {targets[0].name}."
-        return Dataset(
-            "table", self.table.name, watch, inputs, targets, split, upload=self, choices=choices
-        )
+        origin = {"upload": self, "choices": choices, "schema": task.schema}
+        return Dataset("table", self.table.name, watch, inputs, targets, split, **origin)
 
 
 def file_dataset(file: Path, limits: Limits) -> Dataset:
     """The table given to `serve`, which every tab shares."""
-    upload = Upload.read(file, file.name, Reading(), limits)
+    upload = Upload.read(file, file.name, ReadOptions(), limits)
     return replace(upload.dataset(TableChoices()), key="file")
-
-
-def _plain(choices: TableChoices) -> Choices:
-    return Choices(choices.targets or (), choices.inputs, choices.kinds, choices.missing_codes)
-
-
-def _column(
-    column: Column, role: str | None, choices: TableChoices, targets: list[str]
-) -> dict[str, Any]:
-    kind = column.target_kind if targets == [column.name] else column.kind
-    reason = None if role else column.left_out
-    return {
-        "name": column.name,
-        "kind": choices.kinds.get(column.name, reason or kind),
-        "role": role or "left out",
-        "remark": " ".join(column.notes) or None,
-        "blanks": column.blanks,
-        "missing_codes": choices.missing_codes.get(column.name, []),
-        "suspected_code": column.suspected_code,
-    }
-
-
-def _cell_text(cell: Any) -> str:
-    return "" if pd.isna(cell) else label_text(cell)[:LONGEST_CELL]
