@@ -9,6 +9,7 @@ from typing import Any
 import msgspec
 from flask import Flask, Response, request
 
+from fuzzyweb.data.formats import is_parquet
 from fuzzyweb.data.predictions import Predictions, predict_table
 from fuzzyweb.data.reading import load_table
 from fuzzyweb.data.workbook import sheet_names
@@ -65,7 +66,9 @@ class TableRoutes:
         choices = msgspec.convert(use, TableChoices, from_attributes=True)
         upload = self._chosen_upload(tab, choices)
         book = tab.finished_book() if use.keep_book else None
-        dataset = read_file(lambda: upload.dataset_for(book, choices) if book else upload.dataset(choices))
+        dataset = read_file(
+            lambda: upload.dataset_for(book, choices) if book else upload.dataset(choices)
+        )
         with self._tabs.room_for(dataset.nbytes, tab):
             tab.use_table(dataset, book)
         return {}

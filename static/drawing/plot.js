@@ -45,7 +45,7 @@ export function layOut(size, across, up, margins = {}) {
  * @param {{grid?: boolean}} [options]
  */
 export function drawAxes(context, plot, palette, { grid = false } = {}) {
-  const { left, right, top, bottom, x, y } = plot;
+  const { left, bottom, x, y } = plot;
   context.fillStyle = palette.line;
   for (const { at } of x.ticks) context.fillRect(Math.floor(at), bottom, 1, 5);
   for (const { at } of y.ticks) {

@@ -40,7 +40,9 @@ export function createOrdering(choose) {
       choose(withEntry("orders", name, order));
     };
     const press = (value, event) => {
-      const next = pressed.includes(value) ? pressed.filter((v) => v !== value) : [...pressed, value];
+      const next = pressed.includes(value)
+        ? pressed.filter((v) => v !== value)
+        : [...pressed, value];
       if (next.length === values.length) finish(next, event);
       else draft.value = { name, pressed: next };
     };

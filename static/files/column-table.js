@@ -36,7 +36,7 @@ export function columnTable({ columns, head, reading }, choices, choose, orderin
             <th>column</th>
             <th>use as</th>
             <th>kind</th>
-            <th>means missing</th>
+            <th>means missing, or order</th>
             <th colspan=${head.length}>first rows</th>
           </tr>
         </thead>
@@ -67,7 +67,9 @@ function kindField({ name, kind }, choose) {
   /** @type {[string, string][]} */
   const options = [...new Set([kind, ...KINDS])].sort().map((text) => [text, text]);
   const commit = (chosen) =>
-    choose((choices) => withEntry("kinds", name, chosen)(withEntry("orders", name, undefined)(choices)));
+    choose((choices) =>
+      withEntry("kinds", name, chosen)(withEntry("orders", name, undefined)(choices)),
+    );
   return selectField({ label: `Kind of ${name}`, value: kind, options, commit });
 }
 
@@ -97,7 +99,8 @@ function codeField(column, choices, decimal, choose) {
   const { name, suspected_code: suspected } = column;
   const written = (code) => (typeof code === "number" ? String(code).replace(".", decimal) : code);
   const value = (choices.missing_codes?.[name] ?? []).map(written).join("; ");
-  const commit = (text) => choose(withEntry("missing_codes", name, text.trim() ? [text] : undefined));
+  const commit = (text) =>
+    choose(withEntry("missing_codes", name, text.trim() ? [text] : undefined));
   const confirm = html`<button
     type="button"
     class="small"

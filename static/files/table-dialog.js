@@ -57,7 +57,8 @@ export function createTableDialog(app) {
   }
 
   /** @type {Choose} */
-  const choose = (revise) => inTurn(() => previewWith(revise(choices.value, preview.value.columns)));
+  const choose = (revise) =>
+    inTurn(() => previewWith(revise(choices.value, preview.value.columns)));
 
   /** A reading that fails stays on show, since it may take a second change to put it right. */
   async function reread(/** @type {Reading} */ asked) {
@@ -125,7 +126,8 @@ export function createTableDialog(app) {
     if (!source.value) return null;
     const [{ name, offers }, shown] = [source.value, preview.value];
     dialog.ariaBusy = String(busy.value);
-    const size = () => `${counted(shown.n_rows, "row")}, ${counted(shown.columns.length, "column")}`;
+    const size = () =>
+      `${counted(shown.n_rows, "row")}, ${counted(shown.columns.length, "column")}`;
     return html`<header>
         <div>
           <h2 id="table-name">${name}</h2>

@@ -18,7 +18,7 @@ const [KEY_STEP, LEAST_GAP] = [0.01, 0.01];
  * @property {number} degree The membership there.
  * @property {number[]} reach The least and the most share that it may be moved to.
  * @property {number} growth 1 if its value grows to the right, and -1 if to the left.
- * @property {(share: number) => number} valueAt
+ * @property {(share: number) => number} valueFor
  */
 
 /**
@@ -42,14 +42,14 @@ export function mountTermHandles({ state, server }, id, { input, curves, plot })
    * @param {string} colour
    * @param {Handle} handle
    */
-  function slider(term, colour, { field, share, degree, reach, growth, valueAt }) {
+  function slider(term, colour, { field, share, degree, reach, growth, valueFor }) {
     const [{ name }, { left, bottom, width, height }] = [input.value, plot.value];
     const begin = () => ({ name: String(Math.random()), share });
     const move = (gesture, wanted) => {
       const to = clamp(wanted, reach[0], reach[1]);
       if (wanted === gesture.share || to === gesture.share) return;
       gesture.share = to;
-      const change = { input: name, term: term.name, [field]: valueAt(to) };
+      const change = { input: name, term: term.name, [field]: valueFor(to) };
       send({ op: "move_term", ...change, gesture: gesture.name });
     };
     const pressed = (event) => {
@@ -63,7 +63,7 @@ export function mountTermHandles({ state, server }, id, { input, curves, plot })
       keying ??= begin();
       move(keying, keying.share + growth * (steps[0] + steps[1]) * KEY_STEP);
     };
-    const limits = [term[field], ...reach.map(valueAt)];
+    const limits = [term[field], ...reach.map(valueFor)];
     const [x, y] = [left + clamp(share, 0, 1) * width, bottom - degree * height];
     return html`<span
       class="handle ${field}"
@@ -113,7 +113,7 @@ function handlesOf(input, terms, place) {
     degree: 1,
     reach: [least, most],
     growth: 1,
-    valueAt: (to) => (to === share ? centre : valueAt(input, to)),
+    valueFor: (to) => (to === share ? centre : valueAt(input, to)),
   };
   if (width == null) return [peak];
 
@@ -132,7 +132,7 @@ function handlesOf(input, terms, place) {
       degree: Math.exp(-(((shown - centre) / width) ** 2)),
       reach: ends.sort((a, b) => a - b),
       growth,
-      valueAt: (to) => +Math.abs(scale.invert(to) - centre).toPrecision(3),
+      valueFor: (to) => +Math.abs(scale.invert(to) - centre).toPrecision(3),
     },
   ];
 }

@@ -16,7 +16,7 @@ const widthOf = (/** @type {string} */ text) => textWidth(text, TERM_FONT) + GAP
  * @returns {T[][]} the items dealt out to the lines in turn
  */
 const dealt = (items, lines) =>
-  Array.from({ length: lines }, (_, line) => items.filter((_, i) => i % lines === line));
+  Array.from({ length: lines }, (_, line) => items.filter((item, i) => i % lines === line));
 
 const totalWidth = (/** @type {string[]} */ texts) =>
   texts.reduce((sum, text) => sum + widthOf(text), 0);

@@ -76,7 +76,8 @@ def target(dataset: Dataset, view: View) -> dict[str, Any] | None:
         codes, totals = _commonest(cells, values[known].astype(int), len(counts))
         planes[1] = codes % CLASS_CYCLE
     else:
-        totals = np.bincount(cells, _levels(dataset, view.output, values[known]), len(counts))
+        shares = _levels(dataset, view.output, values[known])
+        totals = np.bincount(cells, shares, len(counts)).astype(float)
     planes[0], planes[2] = _bytes(totals / np.maximum(counts, 1)), counts == 0
     return _grid(shape, planes)
 

@@ -40,7 +40,7 @@ class Upload:
         return int(self.table.nbytes) + (len(self.source) if isinstance(self.source, bytes) else 0)
 
     def is_read(self, wanted: ReadOptions) -> bool:
-        """Whether reading again would change nothing. What was overruled may be guessed otherwise."""
+        """Whether reading again would change nothing. An option no longer given is guessed anew."""
         asked, in_force = asdict(self.asked), asdict(self.table.options)
         return all(value in (asked[key], in_force[key]) for key, value in asdict(wanted).items())
 
@@ -85,8 +85,8 @@ class Upload:
     def _dataset(self, task: Task, split: Split, choices: TableChoices) -> Dataset:
         inputs, targets = split.examples.inputs, split.examples.targets
         watch = f"Watch which inputs the rules choose to predict {targets[0].name}."
-        origin = {"upload": self, "choices": choices, "schema": task.schema}
-        return Dataset("table", self.table.name, watch, inputs, targets, split, **origin)
+        dataset = Dataset("table", self.table.name, watch, inputs, targets, split)
+        return replace(dataset, upload=self, choices=choices, schema=task.schema)
 
 
 def file_dataset(file: Path, limits: Limits) -> Dataset:
