@@ -8,10 +8,13 @@ from fuzzyweb.data.table import Limits as TableLimits
 from fuzzyweb.errors import FuzzywebError
 from fuzzyweb.learning.examples import MOST_CLASSES
 from fuzzyweb.rules.parsing import MAX_WRITTEN_RULES
+from fuzzyweb.rules.variables import NumberInput
 
 MB = 2**20
 MOST_CONDITIONS = 4000
 MOST_TERMS = 100
+HIGHEST_NUMBER = 2 * MAX_WRITTEN_RULES
+"""There is a switch for every number up to the highest."""
 
 
 @dataclass(frozen=True)
@@ -33,14 +36,17 @@ LIMITS = Limits()
 
 def require_showable(book: RuleBook) -> None:
     """A loaded or written book is drawn many times a second, so it cannot be of just any size."""
+    rules = (*book.rules, *book.off)
+    terms = (len(v.terms) for v in book.inputs if isinstance(v, NumberInput))
     for count, most, things in (
-        (len(book.rules), MAX_WRITTEN_RULES, "rules"),
-        (sum(len(rule.conditions) for rule in book.rules), MOST_CONDITIONS, "conditions"),
+        (len(rules), MAX_WRITTEN_RULES, "rules"),
+        (max((rule.number for rule in rules), default=0), HIGHEST_NUMBER, "as a rule's number"),
+        (sum(len(rule.conditions) for rule in rules), MOST_CONDITIONS, "conditions"),
         (len(book.inputs) + len(book.targets), PAGE_LIMITS.columns, "inputs and targets"),
-        (max((len(v.term_names) for v in book.inputs), default=0), MOST_TERMS, "terms an input"),
+        (max(terms, default=0), MOST_TERMS, "terms an input"),
         (len(book.class_target.classes) if book.class_target else 0, MOST_CLASSES, "classes"),
     ):
         if count > most:
-            raise FuzzywebError(f"The page shows rule books of up to {most:,} {things}.")
-    if not book.inputs or not all(variable.term_names for variable in book.inputs):
-        raise FuzzywebError("The page shows only rule books that have inputs, each with a term.")
+            raise FuzzywebError(f"The page shows rule books with up to {most:,} {things}.")
+    if not book.inputs:
+        raise FuzzywebError("The page shows only rule books that have inputs.")

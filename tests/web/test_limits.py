@@ -3,10 +3,13 @@
 import json
 import time
 from contextlib import ExitStack
+from dataclasses import replace
 
 import pytest
 from websocket import WebSocketBadStatusException
 
+from fuzzyweb import RuleBook
+from fuzzyweb.rules.storage import dumps, loads
 from tests.web.client import COUNT_GREENLETS, MB, PATIENCE, Client, Server
 from tests.web.samples import OVERSIZE, cars, csv, wave
 
@@ -47,17 +50,28 @@ def test_a_stated_length_is_refused_before_any_of_the_body_comes(server, tab):
 
 
 def test_a_book_too_large_to_draw_is_refused(xor, xor_model):
-    many = {"kind": "category", "name": "many", "categories": list(map(str, range(100_000)))}
-    for words, change in (
-        ("100 terms", lambda book: {"inputs": [*book["inputs"], many], "columns": []}),
-        ("500 rules", lambda book: {"rules": book["rules"] * 126}),
-        ("have inputs", lambda _: {"inputs": [], "rules": []}),
+    book = loads(xor_model)
+    rule = replace(book.rules[0], number=0)
+    for words, large in (
+        ("1,000 rules", replace(book, rules=(rule,) * 1001)),
+        ("2,000 as a rule's number", replace(book, rules=(replace(rule, number=2001),))),
+        ("have inputs", replace(book, inputs=(), rules=())),
     ):
-        book = json.loads(xor_model)
-        status, _, reply = xor.http("/model", book | change(book))
-        assert (status, words in reply.decode()) == (400, True), reply
+        status, _, reply = xor.http("/model", dumps(large).encode())
+        assert (status, words in json.loads(reply)["error"]) == (400, True), reply
     terms = "".join(f"\nTERM t{n}: centre 0.5, width 1" for n in range(101))
     assert "100 terms" in xor.ask("edit", {"op": "write", "text": f"INPUT x0{terms}"})["error"]
+
+
+def test_an_input_may_have_many_categories_or_no_term(tab):
+    zones = ", ".join(f"z{n}" for n in range(3000))
+    book = RuleBook.parse(
+        f"IF zone IS z7 THEN y RISES BY 1\nINPUT zone: one of {zones}\n"
+        "INPUT idle: range 0 to 1\nOUTPUT y: range 0 to 2"
+    )
+    tab.post("/model", dumps(book).encode())
+    tab.edit("write", text="IF zone IS z2999 THEN y RISES BY 0.5")
+    assert (len(tab.rules), tab.status["problem"]) == (2, None)
 
 
 def test_tabs_that_leave_in_mid_run_leave_no_greenlet(small):
