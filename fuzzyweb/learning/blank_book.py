@@ -1,74 +1,113 @@
-"""Where terms start, and what they are called."""
+"""The book that a run starts from: blank, written by a person, or learned before."""
 
 from dataclasses import replace
 
-import numpy as np
-
+from fuzzyweb.errors import FuzzywebError
+from fuzzyweb.learning.axes import NumberAxis
 from fuzzyweb.learning.examples import Examples
-from fuzzyweb.rules.forms import Cases
-from fuzzyweb.rules.parsing import with_written
-from fuzzyweb.rules.rounding import rounded_term, rounded_values
+from fuzzyweb.learning.losses import Loss
+from fuzzyweb.learning.model import Terms
+from fuzzyweb.learning.shapes import SHAPES, Shape
+from fuzzyweb.learning.stating import consequent_of
+from fuzzyweb.rules.arrays import Array
+from fuzzyweb.rules.forms import FORMS, FormName
+from fuzzyweb.rules.links import LinkName
+from fuzzyweb.rules.parsing import with_written, written_form
 from fuzzyweb.rules.rule import Consequent, Rule
+from fuzzyweb.rules.spelling import find_name, name_text, nearest_name, number_text
 from fuzzyweb.rules.system import FuzzySystem
-from fuzzyweb.rules.terms import Gaussian, Sides
+from fuzzyweb.rules.terms import term_words
 from fuzzyweb.rules.variables import NumberInput
 from fuzzyweb.settings import Settings
 
-NAMES = {
-    2: ("low", "high"),
-    3: ("low", "medium", "high"),
-    4: ("low", "medium_low", "medium_high", "high"),
-    5: ("very_low", "low", "medium", "high", "very_high"),
-    6: ("very_low", "low", "medium_low", "medium_high", "high", "very_high"),
-    7: ("very_low", "low", "medium_low", "medium", "medium_high", "high", "very_high"),
-}
-
-# Wide terms blend into gentle slopes, which small tables need. More rows can pull them narrower.
-WIDTH_PER_GAP = 1.15
-QUANTILE_SHARE = 0.9
-TAIL = 0.03  # the share of rows beyond each outer centre
-PAIR_TAIL = 0.25  # two terms alone blend more evenly from further in
-_MEASURED_ROWS = 20_000
+FRESH_TERMS = 3
 
 
 def blank_book(examples: Examples, settings: Settings) -> FuzzySystem:
-    """Fresh terms on every number input, no rules, and OTHERWISE at the training mean."""
-    inputs = tuple(
-        replace(variable, terms=fresh_terms(examples, column, settings.n_terms or 3))
-        if isinstance(variable, NumberInput)
-        else variable
-        for column, variable in enumerate(examples.inputs)
-    )
-    return FuzzySystem(inputs, examples.targets, (), mean_rule(examples), examples.columns)
+    """Fresh terms on every number input, no rules, and a base rule that gives the mean."""
+    name: FormName = "effects" if settings.form == "auto" else settings.form
+    form, link = FORMS[name], _link(examples, name, settings)
+    shape, inputs = SHAPES[form.shape], list(examples.inputs)
+    for column, variable in enumerate(inputs):
+        if isinstance(variable, NumberInput):
+            axis = NumberAxis(variable, examples.overview[:, column])
+            terms = shape.spread(axis, settings.n_terms or FRESH_TERMS)
+            inputs[column] = named_terms(shape, axis, terms)
+    loss = examples.loss_for(link)
+    mean = loss.link.stated(loss.unscaled(loss.null, is_level=True))
+    like = Consequent(examples.targets, tuple(mean), name, link)
+    base = base_rule(loss, like, loss.null, form.base_weight)
+    return FuzzySystem(tuple(inputs), examples.targets, (), base, examples.columns)
 
 
 def starting_book(examples: Examples, settings: Settings, text: str) -> FuzzySystem:
     """A blank book with these written rules, in their form unless the settings name one."""
+    if settings.form == "auto":
+        settings = replace(settings, form=written_form(text) or "auto")
     return with_written(blank_book(examples, settings), text)
 
 
-def mean_rule(examples: Examples) -> Rule:
-    mean = rounded_values(examples.targets, examples.mean, 3 * examples.spread)
-    return Rule((), Consequent(tuple(examples.targets), tuple(mean), "cases"), Cases.base_weight)
+def prepared(examples: Examples, settings: Settings, start: FuzzySystem | None) -> FuzzySystem:
+    """The starting book, checked against the rows and the settings."""
+    book = start or blank_book(examples, settings)
+    if book.input_names != tuple(variable.name for variable in examples.inputs):
+        raise FuzzywebError("The starting rules were made for other inputs than this table has.")
+    if settings.form not in ("auto", book.form):
+        raise FuzzywebError(
+            f"These rules are {book.form}, so they cannot be trained on as {settings.form}. "
+            "Set the form to auto, or start afresh."
+        )
+    if settings.link == "log" and book.link != "log":
+        _link(examples, book.form, settings)
+        raise FuzzywebError("These rules add, so they cannot be trained on under the log link.")
+    if book.otherwise.pin != "whole" and not (book.rules and book.form == "effects"):
+        loss, base = examples.loss_for(book.link), book.otherwise
+        book = replace(book, otherwise=base_rule(loss, base.consequent, loss.null, base.weight))
+    return replace(book, monotone=_monotone(book, settings))
 
 
-def fresh_terms(examples: Examples, column: int, n_terms: int) -> tuple[Gaussian, ...]:
-    """Mostly at quantiles, so that a skewed input has its terms where its rows are."""
-    variable = examples.inputs[column]
-    assert isinstance(variable, NumberInput)
-    stride = -(-len(examples.rows) // _MEASURED_ROWS)
-    values = variable.cleaned(examples.rows[::stride, column])
-    count = min(max(len(np.unique(values)), 2), n_terms)
-    tail = TAIL if count > 2 else PAIR_TAIL
-    quantiles = np.quantile(values, np.linspace(tail, 1 - tail, count))
-    if quantiles[0] == quantiles[-1]:
-        quantiles = np.linspace(variable.low, variable.high, count)
-    even = np.linspace(quantiles[0], quantiles[-1], count)
-    centres = QUANTILE_SHARE * quantiles + (1 - QUANTILE_SHARE) * even
-    widths = WIDTH_PER_GAP * np.gradient(centres)
-    shapes: list[Sides] = ["bell"] * count
-    shapes[0], shapes[-1] = "flat_below", "flat_above"
-    return tuple(
-        rounded_term(variable, Gaussian(*fields))
-        for fields in zip(NAMES[count], centres.tolist(), widths.tolist(), shapes, strict=True)
+def base_rule(loss: Loss, like: Consequent, values: Array, weight: float) -> Rule:
+    return Rule((), consequent_of(loss, like, values, is_base=True), weight)
+
+
+def named_terms(shape: Shape, axis: NumberAxis, terms: Terms) -> NumberInput:
+    """The input with these terms, rounded and named. An input with two values is named by them."""
+    if axis.kept:
+        finished = shape.finished(axis, terms, [term.name for term in axis.kept])
+        pairs = zip(axis.kept, finished, strict=True)
+        return replace(axis.variable, terms=tuple(old if old.pinned else new for old, new in pairs))
+    names = term_words(len(terms))
+    if axis.is_two_valued and len(terms) == 2:
+        names = tuple(map(number_text, axis.ends))
+    return replace(axis.variable, terms=tuple(shape.finished(axis, terms, names)))
+
+
+def has_own_terms(book: FuzzySystem, variable: NumberInput) -> bool:
+    """Whether a person named or pinned these terms, or has a rule on them that must stay."""
+    standing = [*book.off, *(rule for rule in book.rules if rule.pin != "none")]
+    return (
+        variable.term_names != term_words(max(len(variable.terms), 2))
+        or any(term.pinned for term in variable.terms)
+        or any(c.input == variable.name for rule in standing for c in rule.conditions)
     )
+
+
+def _link(examples: Examples, form: FormName, settings: Settings) -> LinkName:
+    if settings.link == "log" and form == "cases":
+        raise FuzzywebError("The log link is for effects: a case states a value, not a factor.")
+    if settings.link == "log" and examples.has_classes:
+        raise FuzzywebError("The log link is for numbers. Effects on classes already multiply.")
+    return "softmax" if examples.has_classes and form == "effects" else settings.link
+
+
+def _monotone(book: FuzzySystem, settings: Settings) -> dict[str, int]:
+    signs = {}
+    for wanted, sign in settings.monotone.items():
+        if (place := find_name(wanted, book.columns)) is None:
+            raise FuzzywebError(
+                f"monotone names {name_text(wanted)}, which is not an input. "
+                f"Did you mean {name_text(nearest_name(wanted, book.input_names))}?"
+            )
+        if book.columns[place] in book.input_names:  # a constant input breaks no promise
+            signs[book.columns[place]] = sign
+    return signs

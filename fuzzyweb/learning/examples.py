@@ -1,6 +1,5 @@
-"""Training rows, and the vocabulary measured from them."""
+"""Training rows, and the inputs and targets measured from them."""
 
-from collections import Counter
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
@@ -9,26 +8,30 @@ import numpy as np
 import pandas as pd
 
 from fuzzyweb.errors import FuzzywebError
-from fuzzyweb.rules.arrays import Array
+from fuzzyweb.learning import losses
+from fuzzyweb.learning.outliers import usual_range, wild_places
+from fuzzyweb.rules.arrays import Array, Indices
 from fuzzyweb.rules.checks import require_distinct, require_finite
+from fuzzyweb.rules.links import LinkName
 from fuzzyweb.rules.rounding import round_to_span, rounded_range
 from fuzzyweb.rules.schema import as_numbers, distinct_texts, encode
 from fuzzyweb.rules.spelling import name_text
 from fuzzyweb.rules.system import FuzzySystem
 from fuzzyweb.rules.variables import (
+    BLANK,
     CategoryInput,
     ClassTarget,
     Input,
     NumberInput,
     NumberTarget,
     Target,
+    label_text,
 )
-
-MOST_CATEGORIES = 64
-"""The commonest values of a text input that rules may name. Rarer ones count as unseen."""
 
 MOST_CLASSES = 200
 
+_OVERVIEW_ROWS = 20_000
+_MIXER = np.uint64(0x9E3779B97F4A7C15)
 _TEXT_KINDS = {"string", "bytes", "boolean", "categorical", "mixed", "mixed-integer"}
 _NUMBER_KINDS = {"floating", "integer", "mixed-integer-float", "decimal", "empty"}
 
@@ -50,36 +53,56 @@ class Examples:
     weights: Array | None = None
     discounted: tuple[tuple[int, int], ...] = ()
 
-    @cached_property
-    def dense(self) -> Array:
-        return self._dense(self.values)
-
-    def _dense(self, values: Array) -> Array:
-        if isinstance(self.targets[0], ClassTarget):
-            return np.asarray(values == np.arange(len(self.targets[0].classes)), dtype=np.float32)
-        return values
-
     @property
     def has_classes(self) -> bool:
         return isinstance(self.targets[0], ClassTarget)
 
     @cached_property
-    def mean(self) -> Array:
-        return self.dense.mean(axis=0, dtype=float)
+    def training_weights(self) -> Array:
+        """0 for a row that is discounted, or whose class the book does not have."""
+        weights = np.ones(len(self.rows)) if self.weights is None else self.weights.astype(float)
+        weights[[row for row, _ in self.discounted]] = 0
+        if self.has_classes:
+            weights[self.values[:, 0] < 0] = 0
+        if not weights.any():
+            raise FuzzywebError("No row is left to train on: all the weights are zero.")
+        return weights / weights.max()
 
     @cached_property
-    def spread(self) -> Array:
-        """The unit that errors in each output are measured in. Probabilities keep their own."""
-        if self.has_classes:
-            return np.ones(self.dense.shape[1])
-        deviation = self.dense.std(axis=0, dtype=float)
-        return np.where(deviation > 0, deviation, 1.0)
+    def shuffled(self) -> Indices:
+        """The places of the rows that count, in an order that follows from their contents alone."""
+        weights, hashes = self.training_weights, np.zeros(len(self.rows), np.uint64)
+        for column in (*self.rows.T, *self.values.T, weights):
+            hashes ^= np.ascontiguousarray(column, float).view(np.uint64)
+            hashes *= _MIXER
+            hashes ^= hashes >> np.uint64(32)
+        order = np.argsort(hashes)
+        order = order[weights[order] > 0]
+        # Sorting puts equal rows together, so a fixed shuffle follows.
+        return order[np.random.default_rng(0).permutation(len(order))]
+
+    @cached_property
+    def overview(self) -> Array:
+        """Enough of the rows to show where each input's values lie."""
+        return self.rows[self.shuffled[:_OVERVIEW_ROWS]]
+
+    def loss_for(self, link: LinkName) -> losses.Loss:
+        if link not in self._losses:
+            values, weights = self.values[self.shuffled], self.training_weights[self.shuffled]
+            self._losses[link] = losses.loss_for(self.targets, link, values, weights)
+        return self._losses[link]
+
+    @cached_property
+    def _losses(self) -> dict[LinkName, losses.Loss]:
+        return {}
 
     def loss(
         self, book: FuzzySystem, outputs: Array, values: Array, weights: Array | None = None
     ) -> float:
         """What training lowers for a book like this one, as a mean over any rows."""
-        return float(np.mean(np.square((outputs - self._dense(values)) / self.spread)))
+        weights = np.ones(len(values)) if weights is None else weights
+        loss = self.loss_for(book.link).on(values, weights * (values[:, 0] >= 0) ** self.has_classes)
+        return loss.mean(loss.error(loss.scores_of(outputs)))
 
     @classmethod
     def from_frames(
@@ -95,30 +118,36 @@ class Examples:
         require_distinct("The column", inputs.columns)
         if len(inputs) < 2:
             raise FuzzywebError(f"Training needs at least 2 rows, but has {len(inputs)} sample(s).")
+        weights = None if weights is None else _checked(np.asarray(weights, float))
+        counted = slice(None) if weights is None or weights.all() else weights > 0
         codes = missing_codes or {}
-        measured = (_input(inputs[name], codes.get(name, ())) for name in inputs.columns)
+        measured = (_input(inputs[name][counted], codes.get(name, ())) for name in inputs.columns)
         variables = tuple(variable for variable in measured if variable)
         if not variables:
             raise FuzzywebError("Every input is constant, so there is nothing to learn from.")
-        outputs = tuple(_target(targets[name], classify) for name in targets)
-        rows = encode(inputs, variables, inputs.columns)
-        return cls(
-            variables,
-            outputs,
-            tuple(inputs.columns),
-            rows,
-            target_values(outputs, targets),
-            weights,
-        )
+        outputs = tuple(_target(targets[name], classify, counted) for name in targets)
+        rows, values = encode(inputs, variables, inputs.columns), target_values(outputs, targets)
+        discounted = () if classify else wild_places(values)
+        return cls(variables, outputs, tuple(inputs.columns), rows, values, weights, discounted)
 
 
 def target_values(targets: Sequence[Target], frame: pd.DataFrame) -> Array:
     """(rows, targets). A class that training never met is UNSEEN."""
     first = targets[0]
     if isinstance(first, ClassTarget):
-        codes = pd.Index(first.classes).get_indexer(pd.Index(frame[first.name]))
-        return codes[:, None].astype(float)
+        return pd.Index(first.classes).get_indexer(pd.Index(frame[first.name]))[:, None] * 1.0
     return np.column_stack([as_numbers(frame[target.name]) for target in targets])
+
+
+def _checked(weights: Array) -> Array:
+    if (bad := np.flatnonzero(~(np.isfinite(weights) & (weights >= 0)))).size:
+        raise FuzzywebError(
+            f"A weight cannot be negative, blank or infinite, but row {bad[0] + 1} has "
+            f"{weights[bad[0]]:g}."
+        )
+    if not weights.any():
+        raise FuzzywebError("All the weights are zero, so no row is left to train on.")
+    return weights
 
 
 def _input(column: pd.Series, missing_codes: Sequence[float]) -> Input | None:
@@ -129,40 +158,44 @@ def _input(column: pd.Series, missing_codes: Sequence[float]) -> Input | None:
     if kind not in _NUMBER_KINDS:
         raise FuzzywebError(f"{name_text(name)} holds {kind} values. Give numbers or text.")
     numbers = as_numbers(column)
-    known = numbers[~np.isnan(numbers) & ~np.isin(numbers, missing_codes)]
-    if not len(known) or known.min() == known.max():
+    known = np.sort(numbers[~np.isnan(numbers) & ~np.isin(numbers, missing_codes)])
+    if not len(known):
         return None
-    low, high = float(known.min()), float(known.max())
-    require_finite(f"Every value of {name_text(name)}", low, high)
-    quartiles = np.percentile(known, [25, 50, 75])
-    fill = round_to_span(quartiles[1], quartiles[2] - quartiles[0], digits=4)
-    low, high = rounded_range(low, high, outwards=True)
+    require_finite(f"Every value of {name_text(name)}", known[0], known[-1])
+    if known[0] == known[-1]:
+        is_or_blank = len(known) < len(numbers) and not missing_codes
+        return CategoryInput(name, (BLANK, label_text(known[0]))) if is_or_blank else None
+    lower, median, upper = np.interp([0.25, 0.5, 0.75], [0, 1], [0, len(known) - 1]).astype(int)
+    middle = (known[median] + known[len(known) - 1 - median]) / 2
+    fill = round_to_span(middle, known[upper] - known[lower], digits=4)
+    low, high = rounded_range(*usual_range(known), outwards=True)
     return NumberInput(name, low, high, fill, missing_codes=tuple(map(float, missing_codes)))
 
 
 def _category_input(name: str, column: pd.Series) -> CategoryInput | None:
     places, texts = distinct_texts(column)
-    counts: Counter[str] = Counter()
-    for place, count in zip(*np.unique(places, return_counts=True), strict=True):
-        counts[texts[place]] += int(count)
-    commonest = sorted(counts, key=lambda text: (-counts[text], text))[:MOST_CATEGORIES]
-    return CategoryInput(name, tuple(sorted(commonest))) if len(counts) > 1 else None
+    categories = sorted({texts[place] for place in np.unique(places)})
+    ordered = isinstance(column.dtype, pd.CategoricalDtype) and bool(column.dtype.ordered)
+    if ordered:
+        listed = distinct_texts(pd.Series(column.cat.categories))[1]
+        categories = list(dict.fromkeys([*[BLANK] * (BLANK in categories), *listed[:-1]]))
+    return CategoryInput(name, tuple(categories), ordered) if np.ptp(places) else None
 
 
-def _target(column: pd.Series, classify: bool) -> Target:
+def _target(column: pd.Series, classify: bool, counted: slice | np.ndarray) -> Target:
     name = str(column.name)
     if blanks := int(column.isna().sum()):
         raise FuzzywebError(f"The target {name_text(name)} is blank in {blanks} row(s).")
-    if (column == column.iloc[0]).all():
+    if (column[counted] == column[counted].iloc[0]).all():
         held = "one class" if classify else "one value"
         raise FuzzywebError(
-            f"The target {name_text(name)} is constant: it has only {held}, {column.iloc[0]}, "
-            "so there is nothing to learn."
+            f"The target {name_text(name)} is constant: it has only {held}, "
+            f"{column[counted].iloc[0]}, so there is nothing to learn."
         )
     if not classify:
-        numbers = as_numbers(column)
-        require_finite(f"Every value of {name_text(name)}", numbers.min(), numbers.max())
-        return NumberTarget(name, *rounded_range(numbers.min(), numbers.max(), outwards=False))
+        numbers = np.sort(as_numbers(column)[counted])
+        require_finite(f"Every value of {name_text(name)}", numbers[0], numbers[-1])
+        return NumberTarget(name, *rounded_range(*usual_range(numbers), outwards=False))
     classes = column.drop_duplicates().tolist()
     if len(classes) > MOST_CLASSES:
         raise FuzzywebError(

@@ -1,113 +1,128 @@
-"""How good a committed model is: its error and the price of its size, in one cost.
+"""A model run on the training rows, and the one cost that judges it, in nats:
 
-The cost is in nats, as in the Bayesian information criterion:
-
-    evidence/2 · log(squared error + doubt) + prices of rules and conditions + pulls
-
-Evidence is rows times independent outputs.
-
-Only the first term and the price of crowding grow in step with the rows. So a small table gets a
-few wide rules, and a large one gets detail until its rule book would be hard to read.
+    cost = minus log likelihood + prices of rules, conditions and terms + normal priors
 """
+
+import math
+from functools import cached_property
 
 import numpy as np
 
-from fuzzyweb.learning.model import Model, Sample
-from fuzzyweb.learning.space import Space
+from fuzzyweb.learning.conditions import Conditions, Truths
+from fuzzyweb.learning.model import Model
+from fuzzyweb.learning.problem import Problem
 from fuzzyweb.rules.arrays import Array
 
-RULE_PRICE = 1.1  # times log(rows)
-OUTPUT_PRICE = 0.2  # times log(rows), for each further independent output, up to five
-CONDITION_PRICE = 0.25  # times log(the conditions there are to choose from)
-BELL_PRICE = 2.0  # more for a middle term, which fits noise more easily than low or high
-NOT_PRICE = 1.2  # more for IS NOT, which is harder to read
-CROWDING = 0.0025  # for each row: one more condition in a book that has three for each slot
-
-# Doubt is a share of the variance that counts as error whatever the fit.
-DOUBT = 0.002  # so that a near-perfect fit buys no rules for its last digits
-CLASS_DOUBT = 0.1  # so that no rules are bought to mend single mistakes
-
-LEAST_ROWS = 40
-"""Fewer rows count as this many. They could prove nothing, so a truth table would get no rules."""
-
-# A pull is the precision of a normal prior.
-CENTRE_PULL = 10.0
-WIDTH_PULL = 16.0
-WEIGHT_PULL = 0.3
-VALUE_PULL = 0.3
+LIGHTEST = math.log(0.01)
+WEIGHT_PRECISION = 0.3
+_CLASSES_PER_CASE = 8  # only a case's likeliest classes are tuned, or the work would be cubic
 
 
-class Objective:
-    """The rows that models are judged on, and the prices that follow from them."""
+class Layout:
+    """A model's structure, with its numbers as one vector: terms, log weights, then values.
 
-    def __init__(self, space: Space, sample: Sample, max_conditions: int) -> None:
-        self.space, self.sample, self.max_conditions = space, sample, max_conditions
-        rows = max(len(sample), LEAST_ROWS)
-        covariance = np.atleast_2d(np.cov(sample.y, bias=True)) + 1e-9 * np.eye(len(sample.y))
-        variance = np.trace(covariance)
-        # How many independent outputs there are: 1 for two classes, or for two equal targets.
-        dimensions = variance**2 / np.square(covariance).sum()
-        self.evidence = rows * dimensions
-        self.variance = float(variance / len(sample.y))
-        choices = sum(2 * len(variable.term_names) for variable in space.book.inputs)
-        self.rule_price = (RULE_PRICE + OUTPUT_PRICE * min(dimensions - 1, 5)) * np.log(rows)
-        self.condition_price = CONDITION_PRICE * np.log(choices)
-        plain = self.condition_price + BELL_PRICE * space.is_bell
-        self.literal_prices = np.concatenate([plain, plain + NOT_PRICE, [0]])
-        class_doubt = CLASS_DOUBT * min(variance, 0.5) * dimensions
-        self.doubt = len(sample) * (class_doubt if space.examples.has_classes else DOUBT * variance)
-        self.centre_pull = CENTRE_PULL * np.exp(-2 * space.start_log_width)
+    The base rule counts as the last rule.
+    """
 
-    def error_cost(self, squared_error: Array | float) -> Array:
-        return self.evidence / 2 * np.log(squared_error + self.doubt)
+    def __init__(self, problem: Problem, model: Model, hold_weights: bool = False) -> None:
+        self.problem, self.model, rules = problem, model, model.rules
+        self.length = max((len(rule.literals) for rule in rules), default=1)
+        padding = (None,) * self.length
+        literals = [each for rule in rules for each in (*rule.literals, *padding)[: self.length]]
+        self.conditions = conditions = Conditions(problem, model.terms, literals)
+        self.read = conditions.read(problem.inputs)
+        self.price = problem.prices.of(model)
+        self.learned = np.array([rule.slot not in problem.pins for rule in rules], dtype=bool)
 
-    def loss_per_nat(self, loss: float) -> float:
-        """How much mean squared error one nat is worth, near `loss`."""
-        return 2 * (loss + self.doubt / self.sample.y.size) / self.evidence
+        values = np.array([*(rule.values for rule in rules), model.base])
+        weights = np.array([*(rule.log_weight for rule in rules), problem.base_log_weight])
+        self.n_terms, self.n_rules = len(conditions.start), len(rules)
+        self.start = np.concatenate([conditions.start, weights, values.ravel()])
+        self.lower, self.upper, self.home = self.start.copy(), self.start.copy(), self.start.copy()
+        self.precision = np.zeros(len(self.start))
+        self.home[: self.n_terms] = conditions.home
+        self.precision[: self.n_terms] = conditions.precision
+        self.upper[: self.n_terms] += conditions.free
+        self._free_rules(values, hold_weights)
+        self.free = np.flatnonzero(self.lower < self.upper)
 
-    def crowding_price(self, conditions: float) -> float:
-        """What one more condition adds to the cost of crowding, which grows as their cube."""
-        return CROWDING * len(self.sample) * (conditions / (3 * self.space.n_slots)) ** 2
+    def _free_rules(self, values: Array, hold_weights: bool) -> None:
+        problem, loss, averages = self.problem, self.problem.loss, self.problem.form.averages
+        lower, upper, home, precision = map(
+            self.unpack, (self.lower, self.upper, self.home, self.precision)
+        )
+        for place, rule in enumerate(self.model.rules):
+            if problem.pins.get(rule.slot) == "whole":
+                continue
+            outputs = slice(None) if rule.subject is None else rule.subject
+            lower[2][place, outputs], upper[2][place, outputs] = problem.limits(self.model, rule)
+            if averages:
+                lower[1][place], upper[1][place] = LIGHTEST * (not hold_weights), 0
+                unlikely = np.argsort(-values[place])[_CLASSES_PER_CASE:] if problem.has_classes else []
+                lower[2][place, unlikely] = upper[2][place, unlikely] = values[place, unlikely]
+        home[1][:-1], precision[1][:-1] = 0, WEIGHT_PRECISION
+        home[2][:-1], precision[2][:-1] = averages * loss.null, loss.value_precision
+        if not averages and not problem.base_is_pinned:
+            lower[2][-1], upper[2][-1] = -np.inf, np.inf
+            home[2][-1], precision[2][-1] = loss.null, loss.value_precision * problem.prices.start
+
+    def unpack(self, vector: Array) -> tuple[Array, Array, Array]:
+        """Views of the terms' numbers, the log weights, and the (rules, outputs) values."""
+        middle = self.n_terms + self.n_rules + 1
+        values = vector[middle:].reshape(self.n_rules + 1, -1)
+        return vector[: self.n_terms], vector[self.n_terms : middle], values
 
 
 class Fit:
-    """A model, run on the objective's rows."""
+    """With `closed`, the rule at that place is left out, though its price is still counted."""
 
-    def __init__(self, objective: Objective, model: Model) -> None:
-        self.objective, self.model = objective, model
-        space, sample = objective.space, objective.sample
-        self.truth, self.distance = space.literals(model.centre, model.log_width, sample)
-        self.votes = self.truth[model.conditions].prod(axis=1)
-        self.votes *= np.exp(model.log_weight).astype(sample.y.dtype)[:, None]
-        self.votes += 1e-15  # keeps later products of votes from turning denormal and slow
-        self.total, self.output = space.blend(self.votes, model.values)
-        self.residual = sample.y - self.output
-        self.squared_error = float(np.vdot(self.residual, self.residual))
-
-        mentions = np.bincount(model.conditions.ravel(), minlength=space.anything + 1)
-        named = mentions[: space.n_terms] + mentions[space.n_atoms :][: space.n_terms]
-        self.terms = terms = np.flatnonzero(named * space.free)
-        moved = model.centre - space.start_centre, model.log_width - space.start_log_width
-        self.offsets = np.concatenate([moved[0][terms], moved[1][terms], model.log_weight])
-        self.pulls = np.array(
-            [*objective.centre_pull[terms]] + [WIDTH_PULL] * len(terms) + [WEIGHT_PULL] * len(model)
-        )
-        self.value_offsets = model.values - space.otherwise
-        self.n_conditions = int(mentions[:-1].sum())
+    def __init__(
+        self, layout: Layout, vector: Array, closed: int | None = None, truths: Truths | None = None
+    ) -> None:
+        self.layout, self.vector, self.problem = layout, vector, layout.problem
+        problem, kind = layout.problem, layout.read.dtype
+        numbers, log_weights, self.values = layout.unpack(vector)
+        self.truths = truths or layout.conditions.truths(numbers, layout.read)
+        n_rows = layout.read.shape[1]
+        self.factors = self.truths.values.reshape(layout.n_rules, layout.length, n_rows)
+        self.strengths = np.ones((layout.n_rules + 1, n_rows), kind)
+        self.factors.prod(axis=1, out=self.strengths[:-1])
+        self.weights = np.exp(log_weights).astype(kind)[:, None]
+        if closed is not None:
+            self.weights[closed] = 0
+        self.shares = self.strengths * self.weights
+        self.total = problem.form.total(self.shares)
+        if problem.form.averages:
+            self.shares /= self.total
+            self.shares += 1e-15  # keeps later products from turning denormal and slow
+        self.scores = self.values.T.astype(kind) @ self.shares
+        self.error = problem.loss.error(self.scores)
+        self.support_prices = problem.prices.of_support(self.strengths[:-1]) * layout.learned
         self.cost = float(
-            objective.error_cost(self.squared_error)
-            + objective.rule_price * len(model)
-            + objective.literal_prices @ mentions
-            + objective.crowding_price(self.n_conditions) * self.n_conditions / 3
-            + self.pulls @ np.square(self.offsets) / 2
-            + VALUE_PULL * np.vdot(self.value_offsets, self.value_offsets) / 2
+            problem.loss.nats(self.error, problem.evidence)
+            + layout.price
+            + self.support_prices.sum()
+            + layout.precision @ np.square(vector - layout.home) / 2
         )
+
+    @classmethod
+    def of(cls, problem: Problem, model: Model, hold_weights: bool = False) -> "Fit":
+        layout = Layout(problem, model, hold_weights)
+        return cls(layout, layout.start.clip(layout.lower, layout.upper))
 
     @property
     def loss(self) -> float:
-        return self.squared_error / self.residual.size
+        return self.problem.loss.mean(self.error)
 
-    def without(self, rule: int) -> tuple[Array, Array]:
-        """The total vote and the output of the other rules."""
-        kept = np.arange(len(self.model)) != rule
-        return self.objective.space.blend(self.votes[kept], self.model.values[kept])
+    @cached_property
+    def model(self) -> Model:
+        numbers, log_weights, values = self.layout.unpack(self.vector)
+        rules = zip(self.layout.model.rules, values, log_weights.tolist(), strict=False)
+        return Model(
+            self.layout.conditions.terms_at(numbers),
+            tuple(rule._replace(values=v, log_weight=w) for rule, v, w in rules),
+            values[-1],
+        )
+
+    def without(self, place: int) -> "Fit":
+        return Fit(self.layout, self.vector, place, self.truths)

@@ -1,4 +1,4 @@
-"""The one learner: search, commit, tune, a step at a time."""
+"""The one learner: search, revise, tune, a step at a time."""
 
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
@@ -8,34 +8,38 @@ from typing import Literal, TypeAlias
 
 import numpy as np
 
-from fuzzyweb.errors import FuzzywebError
-from fuzzyweb.learning import commit, search
-from fuzzyweb.learning.blank_book import blank_book, mean_rule
-from fuzzyweb.learning.circuit import Circuit
+from fuzzyweb.learning.conversion import book_of, model_of
 from fuzzyweb.learning.examples import Examples
-from fuzzyweb.learning.fit import Fit, Objective
-from fuzzyweb.learning.plainness import plainer
-from fuzzyweb.learning.screening import shortlist
-from fuzzyweb.learning.space import Space
+from fuzzyweb.learning.finishing import committed, finished_book, plainer
+from fuzzyweb.learning.fit import Fit
+from fuzzyweb.learning.knots import tidied
+from fuzzyweb.learning.model import Model
+from fuzzyweb.learning.problem import Problem
+from fuzzyweb.learning.revision import Reviser
+from fuzzyweb.learning.sampling import Inputs, sample_of
+from fuzzyweb.learning.search import Search
 from fuzzyweb.learning.tuning import tuned
 from fuzzyweb.rules.arrays import Array
-from fuzzyweb.rules.system import FuzzySystem
+from fuzzyweb.rules.system import FuzzySystem, blocks
 from fuzzyweb.settings import Settings
 
 Phase: TypeAlias = Literal["search", "commit", "tune", "finished"]
 
-TUNE_STEPS = 20
-SEARCH_ROWS = 4000  # a dozen rules show in a sample, so the rows beyond add only a slow power
-SEARCH_CELLS = 60_000  # rows times outputs: the limit for a target with many classes
-TUNE_CELLS = 60_000
-INPUTS = 16  # the most that the search looks at
+TRIALS_PER_RULE = 8
+MOST_TRIALS = 400
+SETTLING_TRIALS = 30
+TUNE_STEPS = 8
+TUNE_CELLS = 60_000  # rows times outputs
+FIRST_RULE_PRICE = 4.0
+"""Nats more, for there to be any learned rule: the best of many rules always gains a little."""
 
 
 @dataclass(frozen=True)
 class Snapshot:
-    """A run at one step. `book.rules[i]` has the switch `switches[slots[i]]`.
+    """A run at one step. Rule number n has `switches[n - 1]`, and `slots` are the open places.
 
     During the search `book` is a draft and `evaluate` runs the soft circuit. After it, they agree.
+    `settle` finishes this state into a real book, quickly, and leaves the run as it is.
     """
 
     step: int
@@ -46,14 +50,11 @@ class Snapshot:
     slots: tuple[int, ...]
     get_book: Callable[[], FuzzySystem]
     evaluate: Callable[[Array], Array]
-
-    def settle(self) -> FuzzySystem:
-        """This state finished into a real book, quickly. The run itself is not changed."""
-        return self.book
+    settle: Callable[[], FuzzySystem]
 
     @property
     def book(self) -> FuzzySystem:
-        """A draft is made on first use, since it costs more than a step."""
+        """It is made on first use, since that costs more than a step."""
         return self.get_book()
 
 
@@ -61,17 +62,19 @@ class Learner:
     """Everything random comes from the seed, so pauses and snapshots never change a run.
 
     With `start`, training goes on from that book and leaves what is pinned in it alone.
-    `loss` is the mean squared error, with each number target in units of its deviation.
+    `loss` is the mean loss over the training rows, as `Examples.loss` gives it.
     """
 
     def __init__(
         self, examples: Examples, settings: Settings, start: FuzzySystem | None = None
     ) -> None:
         self.examples, self.learning_rate = examples, settings.learning_rate
-        self._random = np.random.default_rng(settings.seed)
-        self._objective = objective_for(examples, settings, start, self._random)
-        self._search = search.Search(self._objective, self._random)
+        self._problem = problem = Problem(examples, settings, start)
+        self._start = model_of(problem)
+        self._search = Search(problem, self._start, np.random.default_rng(settings.seed))
+        self._n_trials = min(TRIALS_PER_RULE * max(problem.max_rules, 16), MOST_TRIALS)
         self._fit: Fit | None = None
+        self._book: FuzzySystem | None = None
         self.phase: Phase = "search"
         self.loss = self._search.loss
         self.step_count = 0
@@ -83,7 +86,7 @@ class Learner:
 
     @property
     def progress(self) -> float:
-        most = search.STEPS + commit.TRIALS + TUNE_STEPS + 2
+        most = self._search.n_steps + self._n_trials + TUNE_STEPS + 2
         return 1.0 if self.finished else self.step_count / most
 
     @property
@@ -97,101 +100,78 @@ class Learner:
             self.step_count += 1
 
     def _run(self) -> Iterator[tuple[Phase, float]]:
-        examples, objective, space = self.examples, self._objective, self._objective.space
-        for number in range(search.STEPS):
-            self._search.step(number, self.learning_rate)
-            yield "search", self._search.loss
+        problem, search = self._problem, self._search
+        for number in range(search.n_steps):
+            search.step(number, self.learning_rate)
+            yield "search", search.loss
 
-        self._fit = tuned(Fit(objective, space.distinct(self._search.draft())), 6)
-        yield "commit", self._fit.loss
-        reviser = commit.Reviser(self._fit, self._random)
-        for _ in islice(reviser.trials(), commit.TRIALS):
-            # The best so far, so that rules on probation are not shown unless they come to pay.
-            self._fit = min(self._fit, reviser.fit, key=lambda fit: fit.cost)
+        reviser = Reviser(committed(problem, search.draft(search.vector)))
+        for _ in islice(reviser.trials(), self._n_trials):
+            self._fit = reviser.fit
             yield "commit", self._fit.loss
-        # The rules that the run began with must be beaten. On pure noise, that is no rules.
-        unchanged = tuned(Fit(objective, space.starting_model()), 10)
-        model = min(self._fit, unchanged, key=lambda fit: fit.cost).model
+        self._fit = fit = _best_of(reviser.fit, self._start)
 
-        # More rows, and the same for every seed, so that restarts can be compared.
-        rows, values = _some_rows(
-            examples, TUNE_CELLS / len(examples.mean), np.random.default_rng(0)
-        )
-        self._fit = Fit(
-            Objective(space, space.sample(rows, values), objective.max_conditions), model
-        )
+        most = problem.most_rows(TUNE_CELLS / len(problem.loss.null))
+        if min(most, len(self.examples.rows)) > problem.inputs.n_rows:
+            fit = Fit.of(problem.on(sample_of(self.examples, most)), fit.model)
         for _ in range(TUNE_STEPS):
-            before, self._fit = self._fit, tuned(self._fit, 3)
-            yield "tune", self._fit.loss
-            if before.cost - self._fit.cost < 0.05:
+            before, self._fit = fit, (fit := tuned(fit, 3, least_gain=0.02))
+            yield "tune", fit.loss
+            if before.cost - fit.cost < 0.2:
                 break
-        self._fit = plainer(self._fit)
-        yield (
-            "finished",
-            float(
-                np.mean(
-                    np.square(
-                        (space.book_of(self._fit.model).evaluate(rows) - values) / examples.spread
-                    )
-                )
-            ),
-        )
+        self._fit = fit = plainer(fit)
+        self._book = book = finished_book(fit)
+        rows, values, weights = fit.problem.sample
+        yield "finished", self.examples.loss(book, book.evaluate(rows), values, weights)
 
     def snapshot(self) -> Snapshot:
-        space, circuit = self._objective.space, self._search.circuit
-        model = self._fit.model if self._fit else self._search.draft()
-        book = cache(partial(space.book_of, model))
-        evaluate: Callable[[Array], Array]
+        problem, search = self._problem, self._search
         if self._fit:
-            switches = np.bincount(model.slots, minlength=space.n_slots).astype(float)
-            n_parameters, evaluate = len(self._fit.offsets) + model.values.size, book().evaluate
+            model, finished = self._fit.model, self._book
+            book = cache(lambda: finished or book_of(problem, model))
+            switches = np.bincount(model.slots, minlength=problem.n_slots).astype(float)
+            n_parameters = len(self._fit.layout.free)
         else:
-            switches = np.pad(self._search.switches(), (0, space.n_slots - circuit.n_rules))
-            n_parameters = circuit.size
-            evaluate = partial(_soft_outputs, circuit, self._search.vector.astype(np.float32))
+            vector = search.vector.copy()
+            model, finished, n_parameters = search.draft(vector), None, len(vector)
+            book, switches = cache(partial(book_of, problem, model)), search.switches(vector)
+
+        def evaluate(encoded: Array) -> Array:
+            return book().evaluate(encoded)
+
         return Snapshot(
             step=self.step_count,
             phase=self.phase,
             loss=self.loss,
             n_parameters=n_parameters,
             switches=tuple(switches.tolist()),
-            slots=tuple(sorted(model.slots.tolist())),
+            slots=tuple(sorted(model.slots)),
             get_book=book,
-            evaluate=evaluate,
+            evaluate=evaluate if self._fit else partial(_soft_outputs, problem, search, vector),
+            settle=cache(lambda: finished or _settled(problem, model, self._start)),
         )
 
 
-def objective_for(
-    examples: Examples, settings: Settings, start: FuzzySystem | None, random: np.random.Generator
-) -> Objective:
-    """What the search and the commit work on: some of the rows, and the promising inputs."""
-    settings = replace(
-        settings,
-        max_rules=settings.max_rules or 12,
-        max_conditions=settings.max_conditions or 4,
-        n_terms=settings.n_terms or 3,
-    )
-    book = start or blank_book(examples, settings)
-    if book.input_names != tuple(variable.name for variable in examples.inputs):
-        raise FuzzywebError("The starting rules were made for other inputs than this table has.")
-    if book.otherwise.pin != "whole":
-        book = replace(book, otherwise=mean_rule(examples))
-    most = SEARCH_ROWS * max(len(examples.rows) / SEARCH_ROWS, 1) ** 0.15
-    rows, values = _some_rows(examples, min(most, SEARCH_CELLS / len(examples.mean)), random)
-    columns = shortlist(book, rows, values / examples.spread, INPUTS)
-    if not columns:
-        raise FuzzywebError("No input of the starting rules has a term to train.")
-    space = Space(book, examples, columns, settings)
-    return Objective(space, space.sample(rows, values), settings.max_conditions)
+def _best_of(fit: Fit, start: Model) -> Fit:
+    """The rules that the run began with must be beaten. On pure noise, that is no rules."""
+    problem = fit.problem
+    unchanged = tuned(Fit.of(problem, tidied(problem, start)), 10)
+    margin = FIRST_RULE_PRICE * problem.prices.caution + len(fit.model.rules)
+    return fit if fit.cost + margin * (not start.rules) < unchanged.cost else unchanged
 
 
-def _some_rows(examples: Examples, most: float, random: np.random.Generator) -> tuple[Array, Array]:
-    if len(examples.rows) <= most:
-        return examples.rows, examples.dense
-    chosen = np.sort(random.choice(len(examples.rows), int(most), replace=False))
-    return examples.rows[chosen], examples.dense[chosen]
+def _settled(problem: Problem, model: Model, start: Model) -> FuzzySystem:
+    reviser = Reviser(committed(problem, model))
+    for _ in islice(reviser.trials(), SETTLING_TRIALS):
+        pass
+    return finished_book(plainer(tuned(_best_of(reviser.fit, start), TUNE_STEPS)))
 
 
-def _soft_outputs(circuit: Circuit, vector: Array, encoded: Array) -> Array:
-    space = circuit.space
-    return space.unscaled(circuit.outputs(vector, space.sample(encoded)).T.astype(float))
+def _soft_outputs(problem: Problem, search: Search, vector: Array, encoded: Array) -> Array:
+    circuit, count = search.circuit, len(search.circuit.options)
+    outputs = np.empty((len(encoded), len(problem.book.output_names)))
+    for block in blocks(len(encoded)):
+        inputs = Inputs(problem.axes[:count], problem.columns[:count], encoded[block])
+        scores = circuit.scores(vector, circuit.conditions.read(inputs))
+        outputs[block] = problem.book.outputs_of(problem.loss.unscaled(scores.T, True).T)
+    return outputs

@@ -1,59 +1,62 @@
-"""Rows and committed rules as the nameless, scaled arrays that training works on."""
+"""A rule book as training sees it: numbered inputs and terms, in scaled units."""
 
-from dataclasses import dataclass, replace
-
-import numpy as np
-from numpy.typing import NDArray
+from collections.abc import Mapping
+from typing import NamedTuple
 
 from fuzzyweb.rules.arrays import Array
 
-Indices = NDArray[np.intp]
+BLANK_TERM = -1
 
 
-@dataclass(frozen=True)
-class Sample:
-    """x is (terms, rows), crisp is (categories, rows) and y is (outputs, rows)."""
+class Literal(NamedTuple):
+    """A condition: the sum of these terms' memberships or, if negated, 1 minus that."""
 
-    x: Array
-    crisp: Array
-    y: Array
-
-    def __len__(self) -> int:
-        return self.y.shape[1]
-
-    def take(self, rows: Indices) -> "Sample":
-        return Sample(*(part.take(rows, axis=1) for part in (self.x, self.crisp, self.y)))
+    input: int
+    terms: tuple[int, ...]
+    negated: bool = False
 
 
-@dataclass(frozen=True)
-class Model:
-    """Committed rules. Each row of `conditions` lists literals, padded with `anything`."""
+class TermState(NamedTuple):
+    """A term's numbers, and the normal prior that holds them near `home`.
 
-    centre: Array
-    log_width: Array
-    conditions: Indices
-    log_weight: Array
+    `unit` is the prior's length scale. A term whose unit is 0 does not move.
+    """
+
+    numbers: tuple[float, ...]
+    home: tuple[float, ...]
+    unit: float
+
+
+Terms = tuple[TermState, ...]
+
+
+class RuleState(NamedTuple):
+    """`slot` is the place of the rule's switch. `subject` is its one output, if it has only one."""
+
+    literals: tuple[Literal, ...]
     values: Array
-    slots: Indices
+    slot: int
+    log_weight: float = 0.0
+    subject: int | None = None
 
-    def __len__(self) -> int:
-        return len(self.slots)
 
-    def keeping(self, rules: NDArray[np.intp | np.bool_]) -> "Model":
-        kept = self.conditions[rules], self.log_weight[rules], self.values[rules], self.slots[rules]
-        return Model(self.centre, self.log_width, *kept)
+class Model(NamedTuple):
+    """`terms` has an entry for each number input in use. `base` is START or OTHERWISE."""
 
-    def rule_in(self, slot: int) -> int:
-        return self.slots.tolist().index(slot)
+    terms: Mapping[int, Terms]
+    rules: tuple[RuleState, ...]
+    base: Array
 
-    def without(self, rule: int) -> "Model":
-        return self.keeping(np.arange(len(self)) != rule)
+    @property
+    def slots(self) -> list[int]:
+        return [rule.slot for rule in self.rules]
 
-    def adding(self, conditions: Indices, log_weight: float, values: Array, slot: int) -> "Model":
-        return replace(
-            self,
-            conditions=np.vstack([self.conditions, conditions]),
-            log_weight=np.append(self.log_weight, log_weight),
-            values=np.vstack([self.values, values]),
-            slots=np.append(self.slots, slot),
-        )
+    @property
+    def literals(self) -> list[Literal]:
+        return [literal for rule in self.rules for literal in rule.literals]
+
+    def without(self, place: int) -> "Model":
+        return self._replace(rules=self.rules[:place] + self.rules[place + 1 :])
+
+    def adding(self, rule: RuleState) -> "Model":
+        return self._replace(rules=(*self.rules, rule))

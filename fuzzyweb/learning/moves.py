@@ -1,142 +1,174 @@
-"""Propose a change to a committed model's rules. The caller tunes it and decides."""
+"""Propose the rule that would lower the cost most. The caller tunes it and decides.
 
-from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, replace
-from typing import TypeAlias
+A candidate is a *stem*, which is some conditions, times one more condition. A few matrix products
+rank them all roughly. The best get their gain after a Newton step on all the other parameters.
+"""
+
+from collections.abc import Hashable, Iterator, Sequence
+from typing import NamedTuple
 
 import numpy as np
 
-from fuzzyweb.learning.fit import Fit
-from fuzzyweb.learning.model import Indices, Model
-from fuzzyweb.learning.tuning import Tangent
-from fuzzyweb.rules.arrays import Array
+from fuzzyweb.learning.knots import tidied
+from fuzzyweb.learning.menus import Menu, Offer
+from fuzzyweb.learning.model import Literal, Model, RuleState
+from fuzzyweb.learning.problem import Problem
+from fuzzyweb.learning.tuning import Linearisation
+from fuzzyweb.rules.arrays import Array, Indices
 
-Wording: TypeAlias = tuple[int, ...]
-"""A rule's row of `Model.conditions`."""
-
-SHORTLIST = 24
-NEW_WEIGHTS = (0.15, 1.0)
-CAUTION = 10.0  # damping of the estimate of what tuning would win back
-
-
-def reworded(tangent: Tangent, rule: int, tried: set[Wording]) -> Model | None:
-    """The model with one condition of a rule added, changed or dropped."""
-    fit, model = tangent.fit, tangent.fit.model
-    vacancy = _Vacancy(fit, *fit.without(rule))
-    stems = _stems(fit, model.conditions[[rule]])
-    found = vacancy.best_rule(tangent, stems, [np.exp(model.log_weight[rule])], tried)
-    return model.without(rule).adding(*found, model.slots[rule]) if found else None
+SHORTLIST = 40
+NEW_WEIGHT = 0.5  # of a case
+_LARGEST_START = 3.0  # of a new effect, since a Newton step on log loss can overshoot
 
 
-def grown(tangent: Tangent, tried: set[Wording]) -> Model | None:
-    """The model with one more rule: a single condition, or a variation on a rule it has."""
-    fit, model, space = tangent.fit, tangent.fit.model, tangent.fit.objective.space
-    stems = _stems(fit, np.vstack([model.conditions, np.full(space.length, space.anything)]))
-    found = _Vacancy(fit, fit.total, fit.output).best_rule(tangent, stems, NEW_WEIGHTS, tried)
-    slot = min(set(range(space.n_slots)) - set(model.slots))
-    return model.adding(*found, slot) if found else None
+class Stem(NamedTuple):
+    literals: tuple[Literal, ...]
+    strength: Array
+    price: float
+    subject: int | None = None
+    offer: Offer | None = None
+    direction: float = 0
+
+    @property
+    def inputs(self) -> list[int]:
+        return [part.input for part in (*self.literals, self.offer) if part]
 
 
-def with_an_input_less(fit: Fit) -> Iterator[Model]:
-    """The model without each input in turn. Rules that balance one another go only together."""
-    model, space = fit.model, fit.objective.space
-    owners = space.owner[model.conditions]
-    for column in np.setdiff1d(owners, [-1, *owners[space.fixed_conditions[model.slots]].flat]):
-        conditions = np.sort(np.where(owners == column, space.anything, model.conditions))
-        shorter = space.distinct(replace(model, conditions=conditions))
-        yield shorter.keeping(shorter.conditions[:, 0] != space.anything)
+class Proposal(NamedTuple):
+    """`cost` is the rule's price less its gain."""
+
+    cost: float
+    stem: Stem
+    offer: Offer | None
+    values: Array
+
+    @property
+    def key(self) -> Hashable:
+        offers = (offer.key for offer in (self.stem.offer, self.offer) if offer)
+        return self.stem.subject, *((c.input, c.terms[0] == 0) for c in self.stem.literals), *offers
+
+    def added(self, problem: Problem, model: Model, slot: int, log_weight: float) -> Model:
+        stem = self.stem
+        model = model.adding(RuleState(stem.literals, self.values, slot, log_weight, stem.subject))
+        model = tidied(problem, model)
+        for offer in filter(None, (stem.offer, self.offer)):
+            model = offer.added(problem, model)
+        return tidied(problem, model)
 
 
-def _stems(fit: Fit, rules: Indices) -> Indices:
-    """Wordings with room for one more condition: the rules, and the rules less one condition."""
-    space, stems = fit.objective.space, set()
-    for rule in rules.tolist():
-        literals = tuple(literal for literal in rule if literal != space.anything)
-        stems |= {literals[:place] + literals[place + 1 :] for place in range(len(literals) + 1)}
-    roomy = sorted(stem for stem in stems if len(stem) < fit.objective.max_conditions)
-    padded = [stem + (space.anything,) * (space.length - len(stem)) for stem in roomy]
-    return np.array(padded, dtype=np.intp).reshape(-1, space.length)
+def proposals(
+    at: Linearisation,
+    stems: Sequence[Stem],
+    menu: Menu,
+    n_conditions: int,
+    weight: float,
+    incumbent: Stem | None = None,
+) -> tuple[Iterator[Proposal], float]:
+    """The best first, for a model that has `n_conditions` besides; and the incumbent's cost."""
+    fit, prices = at.fit, at.fit.problem.prices
+    strengths = np.array([stem.strength for stem in stems])
+    subjects = np.array([stem.subject or 0 for stem in stems])
+    truths = np.vstack([menu.truths, np.ones_like(strengths[0])])  # the last is the stem alone
+    costs = _prices(at, stems, menu, n_conditions)
+    shares = fit.problem.form.share(weight * strengths, fit.total)
+    gains, signs = _rough_gains(at, shares, subjects, truths)
+    directions = np.array([stem.direction for stem in stems])[:, None], np.append(menu.directions, 0)
+    if fit.problem.book.monotone:
+        costs[~((signs * directions[0] >= 0) & (signs * directions[1] >= 0))] = np.inf
+    rough = costs - gains
+    if incumbent:  # a dropped condition looks worse than it is, so always weigh it
+        rough[:, -1] -= 1e6
+    count = min(SHORTLIST, int((costs < 1e6).sum()))
+    chosen = np.argpartition(np.where(costs < 1e6, rough, np.inf), max(count - 1, 0), axis=None)
+    of_stems, of_offers = np.divmod(chosen[:count], len(truths))
+
+    candidates, subjects = strengths[of_stems] * truths[of_offers], subjects[of_stems]
+    costs = costs[of_stems, of_offers]
+    if incumbent:
+        length = len(incumbent.literals)
+        price = incumbent.price + prices.of_rule(length) + _crowding(at, n_conditions, length)
+        candidates, costs = np.vstack([candidates, incumbent.strength]), np.append(costs, price)
+        subjects = np.append(subjects, incumbent.subject or 0)
+    gains, values = _gains(at, candidates * weight, subjects)
+    costs = costs + prices.of_support(candidates) - gains
+    offers = [*menu.offers, None]
+    ranked = (
+        Proposal(costs[place], stems[of_stems[place]], offers[of_offers[place]], values[place])
+        for place in np.argsort(costs[:count]).tolist()
+    )
+    return ranked, costs[-1] if incumbent else 0
 
 
-@dataclass(frozen=True)
-class _Vacancy:
-    """Room for one rule beside others, whose total vote and output are known.
+def _crowding(at: Linearisation, n_conditions: int, more: Array | int) -> Array:
+    prices = at.fit.problem.prices
+    return prices.of_crowding(n_conditions + more) - prices.of_crowding(n_conditions)
 
-    A new rule with the share s of the vote moves the output to output + s · (value - output).
-    """
 
-    fit: Fit
-    total: Array
-    output: Array
+def _prices(at: Linearisation, stems: Sequence[Stem], menu: Menu, n_conditions: int) -> Array:
+    """(stems, offers + 1). A rule may name an input only once."""
+    problem, prices = at.fit.problem, at.fit.problem.prices
+    named = np.zeros((len(stems), len(problem.axes)))
+    for row, stem in zip(named, stems, strict=True):
+        row[stem.inputs] = np.inf
+    lengths = np.isinf(named).sum(axis=1)
+    sizes = np.arange(lengths.max() + 2)
+    by_size = np.array([np.inf, *map(prices.of_rule, sizes[1:])])
+    by_size += _crowding(at, n_conditions, sizes)
+    costs = np.empty((len(stems), len(menu.offers) + 1))
+    costs[:, :-1] = named[:, [offer.input for offer in menu.offers]] + menu.prices
+    costs[:, :-1] += by_size[lengths + 1, None]
+    costs[:, -1] = by_size[lengths]
+    return costs + np.array([stem.price for stem in stems])[:, None]
 
-    def best_rule(
-        self, tangent: Tangent, stems: Indices, weights: Sequence[float], tried: set[Wording]
-    ) -> tuple[Indices, float, Array] | None:
-        """Conditions, log weight and values. The wording is added to `tried`."""
-        fit, objective = self.fit, self.fit.objective
-        crowding = objective.crowding_price(fit.n_conditions) * (objective.space.owner >= 0)
-        prices = objective.literal_prices + crowding
-        rough = objective.error_cost(self._rough_errors(stems, float(np.mean(weights))))
-        shortlist = self._shortlist(stems, rough + prices[stems].sum(1)[:, None] + prices, tried)
-        if not shortlist:
-            return None
 
-        conditions = np.repeat(shortlist, len(weights), axis=0)
-        weight = np.tile(weights, len(shortlist))
-        values, residuals = self._exact_residuals(conditions, weight)
-        errors = np.einsum("con,con->c", residuals, residuals).astype(float)
-        errors -= 2 * tangent.recoverable(residuals, CAUTION) / tangent.precision
-        best = (objective.error_cost(np.maximum(errors, 0)) + prices[conditions].sum(1)).argmin()
-        tried.add(tuple(conditions[best].tolist()))
-        return conditions[best], np.log(weight[best]), values[best]
+def _rough_gains(
+    at: Linearisation, shares: Array, subjects: Indices, truths: Array
+) -> tuple[Array, Array]:
+    """(stems, offers): each candidate's gain if only the base moved with it, and its sign."""
+    loss, leftover, curvature = at.fit.problem.loss, at.leftover, at.variances
+    if loss.has_subjects:
+        leftover, curvature = leftover[subjects][None], curvature[subjects]
+    else:
+        leftover, curvature = leftover[:, None], curvature.mean(axis=0, keepdims=True)
+    weighted = curvature * shares
+    products = np.concatenate([*(leftover * shares), weighted]) @ truths.T
+    slopes, masses = products[: -len(shares)], products[-len(shares) :]
+    slopes = slopes.reshape(-1, *masses.shape)
+    squares = (weighted * shares) @ np.square(truths).T
+    spread = squares - 0.999 * np.square(masses) / curvature.sum(axis=1, keepdims=True)
+    ridge = loss.value_precision / at.precision
+    return at.precision * np.square(slopes).sum(axis=0) / (2 * (spread + ridge)), slopes.sum(axis=0)
 
-    def _shares(self, conditions: Indices, weights: Array) -> Array:
-        votes = self.fit.truth[conditions].prod(axis=1)
-        votes *= weights.astype(votes.dtype)[:, None]
-        votes += 1e-12
-        votes /= votes + self.total
-        return votes
 
-    def _rough_errors(self, stems: Indices, weight: float) -> Array:
-        """(stems, literals), by two matrix products: as if a literal scaled its stem's share."""
-        truth, output, objective = self.fit.truth, self.output, self.fit.objective
-        residual = objective.sample.y - output
-        shares = self._shares(stems, np.array([weight]))
-        linear = np.vstack([residual, (residual * output).sum(axis=0)])
-        square = np.vstack([output, np.square(output).sum(axis=0), np.ones_like(self.total)])
-        first = (linear[:, None] * shares) @ truth.T
-        second = (square[:, None] * np.square(shares)) @ np.square(truth).T
-        pull, mass = first[:-1] + second[:-2], second[-1] + 1e-9
-        values = objective.space.allowed_values((pull / mass).T).T
-        change = (values * (values * mass - 2 * pull)).sum(axis=0) + 2 * first[-1] + second[-2]
-        return np.maximum(np.vdot(residual, residual) + change, 0)
+def _gains(at: Linearisation, votes: Array, subjects: Indices) -> tuple[Array, Array]:
+    """Each candidate's gain once all else has moved to suit it, and values for it to start from."""
+    fit, form, loss = at.fit, at.fit.problem.form, at.fit.problem.loss
+    residual, curvature, coupling = at.derivatives
+    shares, anchor = form.share(votes, fit.total), form.anchor(fit.scores)
+    squares, ridge = np.square(shares), loss.value_precision / at.precision
+    masses = squares @ at.variances.T + ridge
+    speaks = np.ones_like(masses, bool)
+    if loss.has_subjects:
+        speaks = subjects[:, None] == np.arange(len(residual))
+    if form.averages:
+        pulled = shares @ residual.T + squares @ (curvature * anchor).T + ridge * loss.null
+        values = directions = loss.allowed(pulled / masses).astype(np.float32)
+    else:
+        values = (shares @ residual.T / masses).clip(-_LARGEST_START, _LARGEST_START) * speaks
+        directions = shares @ at.leftover.T / masses * speaks
+        directions /= np.linalg.norm(directions, axis=1, keepdims=True) + 1e-30
 
-    def _shortlist(self, stems: Indices, costs: Array, tried: set[Wording]) -> list[Wording]:
-        space = self.fit.objective.space
-        same_input = (space.owner[stems][:, :, None] == space.owner[:-1]).any(axis=1)
-        costs[:, :-1][same_input | ~space.offered[:-1]] = np.inf
-        if len(stems) <= space.length + 1:
-            # A dropped condition looks worse than it is until the rest is tuned: always try it.
-            costs[:, -1] = 0
-        seen = {*map(tuple, self.fit.model.conditions.tolist()), (space.anything,) * space.length}
-        shortlist: list[Wording] = []
-        stem_lists = stems.tolist()
-        for index in np.argsort(costs, axis=None)[: np.isfinite(costs).sum()].tolist():
-            stem, literal = divmod(index, costs.shape[1])
-            wording = tuple(sorted([*stem_lists[stem][:-1], literal]))
-            if wording not in seen and wording not in tried:
-                seen.add(wording)
-                shortlist.append(wording)
-                if len(shortlist) == SHORTLIST:
-                    break
-        return shortlist
-
-    def _exact_residuals(self, conditions: Indices, weights: Array) -> tuple[Array, Array]:
-        """Each candidate's best values, and the (candidates, outputs, rows) residual they leave."""
-        residual = self.fit.objective.sample.y - self.output
-        shares = self._shares(conditions, weights)
-        squares = np.square(shares)
-        values = (shares @ residual.T + squares @ self.output.T) / (squares.sum(1)[:, None] + 1e-9)
-        values = self.fit.objective.space.allowed_values(values)
-        moved = shares[:, None] * (values.astype(shares.dtype)[:, :, None] - self.output)
-        return values, residual - moved
+    slopes, own = np.zeros((2, len(votes)))
+    overlaps = np.zeros((len(fit.layout.free), len(votes)))
+    for output in np.flatnonzero(speaks.any(axis=0)):
+        some, (places, jacobian) = np.flatnonzero(speaks[:, output]), at.blocks[output]
+        change = shares[some] * (directions[some, output, None] - anchor[output])
+        slopes[some] += change @ at.leftover[output]
+        own[some] += np.square(change) @ at.variances[output]
+        overlaps[places[:, None], some] += jacobian @ (change * curvature[output]).T
+        if coupling is not None:
+            overlaps[:, some] -= at.coupled @ (change * coupling[output]).T
+    shared = at.precision * np.square(at.whitened(overlaps)).sum(axis=0)
+    stiffness = np.maximum(own - shared, 1e-5 * own) + ridge * (not form.averages) + 1e-12
+    sizes = np.clip(slopes / stiffness, 0, 1.2 if form.averages else np.inf)
+    return at.precision * sizes * (slopes - sizes * stiffness / 2), values.astype(float)

@@ -1,60 +1,72 @@
-"""Choose the inputs worth searching, so that a wide table costs little more than a narrow one."""
+"""Rank the inputs by promise, so that a wide table costs little more than a narrow one."""
 
 import numpy as np
 
+from fuzzyweb.learning.losses import Loss
 from fuzzyweb.rules.arrays import Array
 from fuzzyweb.rules.system import FuzzySystem
+from fuzzyweb.rules.variables import Input, NumberInput
 
-_PAIRED_SHARE = 4  # one place in this many goes to inputs that only matter together
+SEARCHED = 12
+"""The inputs that the soft circuit sees. The revision sees the whole shortlist."""
+
+_PAIRED_SHARE = 3  # one place in this many goes to inputs that only matter together
 _MOST_PAIRED = 2000
 _MOST_OUTPUTS = 4
 
 
-def shortlist(book: FuzzySystem, rows: Array, values: Array, size: int) -> list[int]:
-    """The columns of the inputs that the book's rules name, and of up to `size` promising ones."""
+def shortlist(book: FuzzySystem, rows: Array, loss: Loss, size: int) -> list[int]:
+    """The columns of the inputs that the book's rules name, then up to `size` promising ones."""
     usable = [column for column, variable in enumerate(book.inputs) if variable.term_names]
-    if len(usable) <= size:
-        return usable
-    features, owners = _features(book, rows, usable)
-    # The difference of an input's outer terms: its direction, without its outliers.
-    slopes = np.array([features[owners == c][-1] - features[owners == c][0] for c in usable])
-    residual = (values - values.mean(axis=0)).astype(np.float32)
-    chosen, residual = _forward_selection(features, owners, residual, size - size // _PAIRED_SHARE)
-    for place in _by_interaction(slopes[:_MOST_PAIRED], residual):
-        if len(chosen) < size:
-            chosen.add(usable[place])
-    named = {book.input_names.index(variable.name) for variable in book.used_inputs}
-    return sorted(chosen | named)
+    named = [book.input_names.index(variable.name) for variable in book.used_inputs]
+    if len(usable) > SEARCHED:
+        null = np.repeat(loss.null[:, None], len(rows), axis=1).astype(np.float32)
+        root = np.sqrt(loss.weights)
+        residual = (loss.derivatives(null).residual / root).T
+        features = np.array([_features(book.inputs[c], rows[:, c], residual) for c in usable])
+        features -= (features @ loss.weights / loss.weights.sum())[:, :, None]
+        alone, residual = _forward_selection(features * root, residual, size)
+        paired = _by_interaction(features[:_MOST_PAIRED, 0], residual * root[:, None])
+        n_alone = SEARCHED - SEARCHED // _PAIRED_SHARE
+        ranked = [*alone[:n_alone], *paired[: SEARCHED - n_alone], *alone, *paired]
+        usable = [usable[place] for place in dict.fromkeys(ranked)][:size]
+    return list(dict.fromkeys([*named, *usable]))
 
 
-def _features(book: FuzzySystem, rows: Array, columns: list[int]) -> tuple[Array, np.ndarray]:
-    features, owners = [], []
-    for column in columns:
-        variable = book.inputs[column]
-        cleaned = variable.cleaned(rows[:, column])
-        features += [
-            variable.membership([t], cleaned).astype(np.float32) for t in variable.term_names
-        ]
-        owners += [column] * len(variable.term_names)
-    stacked = np.array(features)
-    return stacked - stacked.mean(axis=1, keepdims=True), np.array(owners)
+def _features(variable: Input, column: Array, residual: Array) -> Array:
+    """(3, rows): a slope, a bend, and the blanks."""
+    if isinstance(variable, NumberInput):
+        values = variable.cleaned(column)
+        knots = np.unique(np.quantile(values, np.linspace(0, 1, 9)))
+        slope = np.interp(values, knots, np.linspace(-1, 1, len(knots)))
+        return np.array([slope, np.abs(slope), variable.is_blank(column)], np.float32)
+    # Each category's mean residual over the other rows, so that many categories gain nothing.
+    codes, own = column.astype(np.intp) + 1, residual[:, residual.var(axis=0).argmax()]
+    counts = np.bincount(codes)
+    others = np.maximum(np.bincount(codes, own)[codes] - own, -np.inf) / (counts[codes] + 20)
+    second = np.argsort(counts)[-2:]
+    return np.array([codes == second[-1], codes == second[0], others * (len(counts) > 4)], "f")
 
 
-def _forward_selection(
-    features: Array, owners: np.ndarray, residual: Array, count: int
-) -> tuple[set[int], Array]:
-    """Take, each time, the term that best explains what the terms taken so far leave over."""
-    chosen: set[int] = set()
-    for _ in range(2 * count):
-        norms = np.einsum("fn,fn->f", features, features) + 1e-3
-        best = (np.square(features @ residual).sum(axis=1) / norms).argmax()
-        direction = features[best] / np.sqrt(norms[best])
-        residual = residual - np.outer(direction, direction @ residual)
-        features = features - np.outer(features @ direction, direction)
-        chosen.add(int(owners[best]))
-        if len(chosen) == count:
+def _forward_selection(features: Array, residual: Array, count: int) -> tuple[list[int], Array]:
+    """Take, each time, the feature that best explains what those taken so far leave over."""
+    chosen: dict[int, None] = {}
+    per_input, features = features.shape[1], features.reshape(-1, features.shape[2])
+    norms = np.vecdot(features, features).astype(float)
+    floor, basis = 0.01 * norms + 1e-3, np.empty((0, features.shape[1]), np.float32)
+    products, early = features @ residual, residual
+    for step in range(2 * count):
+        best = int((np.square(products).sum(axis=1) / (np.maximum(norms, 0) + floor)).argmax())
+        direction = features[best] - (basis @ features[best]) @ basis
+        direction /= np.linalg.norm(direction) + 1e-6
+        overlaps, explained = features @ direction, direction @ residual
+        residual = residual - np.outer(direction, explained)
+        products, norms = products - np.outer(overlaps, explained), norms - np.square(overlaps)
+        basis, early = np.vstack([basis, direction]), residual if step < SEARCHED else early
+        chosen[best // per_input] = None
+        if len(chosen) == min(count, len(features) // per_input):
             break
-    return chosen, residual
+    return list(chosen), early
 
 
 def _by_interaction(slopes: Array, residual: Array) -> list[int]:

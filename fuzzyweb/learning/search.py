@@ -6,35 +6,37 @@ import numpy as np
 
 from fuzzyweb.learning.adam import Adam
 from fuzzyweb.learning.circuit import Circuit, Pressure, gates
-from fuzzyweb.learning.fit import WIDTH_PULL, Fit, Objective
-from fuzzyweb.learning.model import Model
-from fuzzyweb.learning.space import LIGHTEST
+from fuzzyweb.learning.conversion import starting_terms
+from fuzzyweb.learning.fit import LIGHTEST
+from fuzzyweb.learning.menus import category_literals
+from fuzzyweb.learning.model import BLANK_TERM, Literal, Model, RuleState
+from fuzzyweb.learning.problem import Problem
+from fuzzyweb.learning.screening import SEARCHED
 from fuzzyweb.rules.arrays import Array
 
-STEPS = 400
 BATCH = 128
-WARM_UP = 40  # steps over which the learning rate rises
-RAMP = (0.3, 0.85)  # the part of the search over which noise and prices rise from nothing
+WARM_UP = 0.1  # the part of the search over which the learning rate rises
+RAMP = (0.3, 0.85)  # the part over which noise and prices rise from nothing
 SHOWN = 0.3
-"""A rule whose switch is above this is in the draft, and is kept when the search commits."""
+"""A rule whose switch is above this is in the draft, and is kept when the search ends."""
 
 # A high ceiling must not help a small table to fit its noise. Its further slots start closed.
 FEWEST_RULES = 12
 ROWS_PER_RULE = 40
+MOST_OPTIONS = 10  # on a category
 
 NOISE = 0.5
 PRICE = 0.6  # of a committed rule's: dropping a rule later is easier than finding one
 INDECISION = 0.3  # of a condition's price
-REPETITION = 0.5  # squared error, charged to a rule that repeats another
-NARROWING = 0.6  # terms start narrower than they are pulled to be, so that rules differ
-LEAN = 2.0  # the head start, in logits, of the terms that fit a rule's seed row
+REPETITION = 0.25  # nats for each row, charged to a rule that repeats another
+LEAN = 2.0  # the head start, in logits, of the conditions that fit a rule's seed row
 
 # Shares of the learning rate. Numbers must settle faster than the choices that depend on them.
-TERM_RATE = 1.3
-VALUE_RATE = 3.0
+TERM_RATE = 1.0
+VALUE_RATE = 2.1
 WEIGHT_RATE = 0.6
-CHOICE_RATE = 0.7
-SWITCH_RATE = 3.0
+CHOICE_RATE = 280  # over the number of steps
+SWITCH_RATE = 1200  # likewise
 COOLING = 0.7  # how much of the numbers' rates the ramp takes away
 
 _DECIDED = 12.0  # a logit that no noise overturns
@@ -42,90 +44,129 @@ _REPRICE_EVERY = 10
 
 
 class Search:
-    """`loss` is a running mean over batches."""
+    """Rule r of the circuit has `slots[r]`. `loss` is a running mean over batches."""
 
-    def __init__(self, objective: Objective, random: np.random.Generator) -> None:
-        self._objective, self._random = objective, random
-        self._space = space = objective.space
-        useful = len(space.book.rules) + max(FEWEST_RULES, len(objective.sample) // ROWS_PER_RULE)
-        self.circuit = Circuit(space, min(space.n_slots, useful))
-        self._fixed_conditions = space.fixed_conditions[:useful]
-        self._fixed_values = space.fixed_values[:useful]
+    def __init__(self, problem: Problem, start: Model, random: np.random.Generator) -> None:
+        self._problem, self._start, self._random = problem, start, random
+        self.n_steps, loss = problem.tariff.search_steps, problem.loss
+        n_outputs = len(loss.null)
+        useful = max(FEWEST_RULES, problem.inputs.n_rows // ROWS_PER_RULE, n_outputs * 3 // 2)
+        free = sorted(set(range(problem.n_slots)) - set(start.slots) - problem.off_slots)
+        self.slots = start.slots + free[: max(min(useful, problem.max_rules - len(start.rules)), 0)]
+        pins = np.array([problem.pins.get(slot, "none") for slot in self.slots])
+        self._fixed_conditions, self._fixed_values = pins != "none", pins == "whole"
+
+        inputs = range(min(len(problem.axes), max(SEARCHED, len(problem.book.used_inputs))))
+        numbers = [input for input in inputs if input in problem.number_axes]
+        terms = {input: start.terms.get(input) or starting_terms(problem, input) for input in numbers}
+        menus = [self._menu(input, len(terms.get(input, ()))) for input in inputs]
+        self.circuit = Circuit(problem, terms, menus, len(self.slots))
+        self._read = self.circuit.conditions.read(problem.inputs)
         self.vector = np.zeros(self.circuit.size)
         self._at = self.circuit.unpack(self.vector)
         self._adam = Adam(self.circuit.size)
         self._seed_rules()
-        error = self.circuit.outputs(self.vector, objective.sample) - objective.sample.y
-        self.loss = float(np.mean(np.square(error)))
-        self._home = np.concatenate([space.start_centre, space.start_log_width])
-        self._pulls = np.append(objective.centre_pull, [WIDTH_PULL] * space.n_terms)
+        scores = self.circuit.scores(self.vector, self._read).astype(np.float32)
+        self.loss = loss.mean(loss.error(scores))
+        self._null_loss = loss.mean(loss.error(0 * scores + loss.null[:, None])) + 1e-12
         self._schedule(0)
 
+    def _menu(self, input: int, n_terms: int) -> list[Literal]:
+        problem = self._problem
+        if axis := problem.number_axes.get(input):
+            literals = problem.shape.literals(input, n_terms)
+            literals += [Literal(input, (BLANK_TERM,))] * axis.has_blanks
+        else:
+            null = np.repeat(problem.loss.null[:, None], problem.inputs.n_rows, axis=1)
+            literals = category_literals(problem, input, problem.loss.derivatives(null))
+            literals = literals[:: len(literals) // MOST_OPTIONS + 1]
+        allowed = [c for c in literals if not math.isnan(problem.direction(c, n_terms))]
+        return list(dict.fromkeys([*allowed, *(c for c in self._start.literals if c.input == input)]))
+
     def _seed_rules(self) -> None:
-        """Each rule leans towards the terms of one row, and those rows lie far apart."""
-        space, at, sample = self._space, self._at, self._objective.sample
-        start = space.starting_model()
-        fresh = space.free & ~np.isin(np.arange(space.n_terms), Fit(self._objective, start).terms)
-        at.centre[:], at.log_width[:] = start.centre, start.log_width + np.log(NARROWING) * fresh
-        truth, _ = space.literals(at.centre, at.log_width, sample)
-        rows = _far_apart(truth[: space.n_atoms], self.circuit.n_rules, self._random)
-        plain = (self.circuit.options < space.n_atoms)[:, None, :]
-        lean = truth[:, rows][self.circuit.options].transpose(0, 2, 1)
-        at.choice[:] = self._random.normal(np.where(plain, LEAN * lean, -1), 0.1)
+        """Each rule leans towards the conditions that fit one row, and those rows lie far apart."""
+        problem, loss, at, circuit = self._problem, self._problem.loss, self._at, self.circuit
+        at.terms[:] = circuit.conditions.start
+        truths = circuit.conditions.truths(at.terms, self._read).values
+        plain = np.array([[bool(c and not c.negated) for c in menu] for menu in circuit.options])
+        self.subjects: list[int | None] = [rule.subject for rule in self._start.rules]
+        if loss.has_subjects:
+            classes = np.argsort(-np.bincount(loss.y), kind="stable")[: len(np.unique(loss.y))]
+            self.subjects += np.resize(classes, len(self.slots) - len(self.subjects)).tolist()
+        self.subjects += [None] * (len(self.slots) - len(self.subjects))
+        eligible = [1 if subject is None else (loss.y == subject) + 1e-9 for subject in self.subjects]
+        rows = _far_apart(truths[plain.ravel()], eligible, self._random)
+        lean = truths[:, rows].reshape(*plain.shape, -1).transpose(0, 2, 1)
+        at.choice[:] = self._random.normal(np.where(plain[:, None], LEAN * lean, -1), 0.1)
         # With many inputs most start ignored, or the product of their factors would vanish.
-        at.choice[:, :, 0] = LEAN + np.log(len(space.columns) / 3)
-        at.switch[:] = self._random.normal(0, 0.3, self.circuit.n_rules)
-        mean = sample.y.mean(axis=1)
-        at.values[:] = mean + 0.1 * (sample.y[:, rows].T - mean)
-        for rule, conditions in enumerate(start.conditions):
-            chosen = np.isin(self.circuit.options, conditions[conditions != space.anything])
+        at.choice[:, :, 0] = LEAN + np.log(len(circuit.options) / 3)
+        at.switch[:] = self._random.normal(0, 0.3, len(self.slots))
+
+        outputs = np.arange(len(loss.null))
+        self._speaks = np.array([(s is None) | (outputs == s) for s in [*self.subjects, None]])
+        seeded = loss.take(np.array(rows))
+        pull = seeded.derivatives(np.repeat(loss.null[:, None], len(rows), axis=1)).residual
+        at.values[:-1] = 0.1 * (pull / seeded.weights).T.clip(-3, 3) * self._speaks[:-1]
+        at.values[:-1] += problem.form.averages * loss.null
+        at.values[-1], at.log_weight[-1] = self._start.base, problem.base_log_weight
+        for place, rule in enumerate(self._start.rules):
+            chosen = np.array([[c in rule.literals for c in menu] for menu in circuit.options])
             chosen[:, 0] = ~chosen.any(axis=1)
-            firmness = _DECIDED if self._fixed_conditions[rule] else _DECIDED / 2
-            at.choice[:, rule], at.switch[rule] = firmness * chosen, firmness
-        at.log_weight[: len(start)], at.values[: len(start)] = start.log_weight, start.values
+            firmness = _DECIDED if self._fixed_conditions[place] else _DECIDED / 2
+            at.choice[:, place], at.switch[place] = firmness * chosen, firmness
+            at.log_weight[place], at.values[place] = rule.log_weight, rule.values
 
     def step(self, number: int, learning_rate: float) -> None:
-        space, at, sample = self._space, self._at, self._objective.sample
+        problem, at, conditions = self._problem, self._at, self.circuit.conditions
         if number % _REPRICE_EVERY == 0:
             self._schedule(number)
-        if len(sample) > BATCH:
-            sample = sample.take(self._random.integers(len(sample), size=BATCH))
-        noise = self._random.logistic(0, NOISE * self._ramp, self.circuit.n_rules)
-        error, gradient = self.circuit.gradient(self.vector, sample, noise, self._pressure)
-        self.loss += (error - self.loss) * 0.2
-        terms = slice(len(self._home))
-        gradient[terms] += self._nat * self._pulls * (self.vector[terms] - self._home)
+        read, loss, n_rows = self._read, problem.loss, problem.inputs.n_rows
+        if n_rows > (size := max(BATCH, 2 * len(loss.null))):
+            rows = self._random.integers(n_rows, size=size)
+            read, loss = read.take(rows, axis=1), loss.take(rows)
+        noise = self._random.logistic(0, NOISE * self._ramp, len(self.slots))
+        precision = self._precision * n_rows / read.shape[1]
+        scores, gradient = self.circuit.gradient(
+            self.vector, read, loss, precision, noise, self._pressure
+        )
+        self.loss += (loss.mean(loss.error(scores)) - self.loss) * 0.2
+        gradient += self._prior * (self.vector - self._home)
 
-        centre_limits = space.centre_limits(at.centre)
-        rate = learning_rate * min((number + 1) / WARM_UP, 1)
+        lower, upper, _ = conditions.limits(at.terms)
+        rate = learning_rate * min((number + 1) / (WARM_UP * self.n_steps), 1)
         self.vector -= rate * self._rates * self._adam.direction(gradient)
-        at.centre.clip(*centre_limits, out=at.centre)
-        at.log_width.clip(*space.log_width_limits, out=at.log_width)
-        free = ~self._fixed_values
-        np.copyto(at.log_weight, at.log_weight.clip(math.log(LIGHTEST), 0), where=free)
-        np.copyto(at.values, space.allowed_values(at.values), where=free[:, None])
+        at.terms[:] = conditions.legal(np.minimum(np.maximum(at.terms, lower), upper))
+        if problem.form.averages:
+            free = np.append(~self._fixed_values, False)
+            np.copyto(at.log_weight, at.log_weight.clip(LIGHTEST, 0), where=free)
+            np.copyto(at.values, loss.allowed(at.values), where=free[:, None])
 
     def _schedule(self, number: int) -> None:
         """Set the prices, and each parameter's share of the learning rate: none if it is pinned."""
-        objective, space = self._objective, self._space
-        self._ramp = ramp = min(max((number / STEPS - RAMP[0]) / (RAMP[1] - RAMP[0]), 0), 1)
-        self._nat = nat = objective.loss_per_nat(self.loss)
-        condition = objective.condition_price + objective.crowding_price(2.5 * space.n_slots)
+        problem, prices, conditions = self._problem, self._problem.prices, self.circuit.conditions
+        self._ramp = ramp = min(max((number / self.n_steps - RAMP[0]) / (RAMP[1] - RAMP[0]), 0), 1)
+        self._precision = problem.loss.precision(self.loss * problem.evidence, problem.evidence)
+        condition = prices.condition + prices.interaction + prices.typical_crowding
+        repetition = REPETITION * self._precision * problem.evidence * self._repetition()
         self._pressure = Pressure(
-            rule=ramp * (PRICE * nat * objective.rule_price + REPETITION * self._repetition()),
-            condition=ramp * nat * condition,
-            indecision=ramp**2 * nat * condition * INDECISION,
+            rule=ramp * (PRICE * prices.rule + repetition * problem.form.averages),
+            condition=ramp * condition,
+            indecision=ramp**2 * condition * INDECISION,
         )
+        self._rates, self._prior, self._home = np.zeros((3, self.circuit.size))
+        of, prior, home = map(self.circuit.unpack, (self._rates, self._prior, self._home))
+        prior.terms[:], home.terms[:] = conditions.precision, conditions.home
+        prior.values[:-1] = problem.loss.value_precision * (not problem.form.averages)
         # Adam's steps do not shrink with the gradient, so they are made to shrink with the error.
-        calm = min(2 * math.sqrt(self.loss / objective.variance), 1) * (1 - COOLING * ramp)
-        self._rates = np.zeros(self.circuit.size)
-        of = self.circuit.unpack(self._rates)
-        of.centre[space.free] = of.log_width[space.free] = calm * TERM_RATE
-        of.log_weight[~self._fixed_values] = calm * WEIGHT_RATE
-        of.values[~self._fixed_values] = calm * VALUE_RATE * math.sqrt(objective.variance)
-        of.choice[:, ~self._fixed_conditions] = CHOICE_RATE
+        calm = min(2 * math.sqrt(self.loss / self._null_loss), 1) * (1 - COOLING * ramp)
+        of.terms[:] = calm * TERM_RATE * conditions.limits(self._at.terms).reach
+        of.terms[:] *= 1 if problem.form.averages else KNOT_RATE
+        moves = np.append(~self._fixed_values, not (problem.base_is_pinned or problem.form.averages))
+        of.log_weight[moves] = calm * WEIGHT_RATE * problem.form.averages
+        of.values[moves] = calm * VALUE_RATE * problem.loss.step * self._speaks[moves]
+        of.choice[:, ~self._fixed_conditions] = CHOICE_RATE / self.n_steps
         # Switches barely move before the ramp, so that a rule has time to find its place.
-        of.switch[~self._fixed_conditions] = SWITCH_RATE * min(0.02 + 2 * ramp, 1)
+        of.switch[~self._fixed_conditions] = SWITCH_RATE / self.n_steps * min(0.02 + 2 * ramp, 1)
 
     def _repetition(self) -> Array:
         """For each rule, the chance that its conditions are those of a rule more firmly on."""
@@ -133,36 +174,43 @@ class Search:
         same = (chances @ chances.transpose(0, 2, 1)).prod(axis=0)
         return (same * (switch[:, None] < switch)).max(axis=1)
 
-    def switches(self) -> Array:
-        return gates(self._at.switch)
+    def switches(self, vector: Array) -> Array:
+        """One for each of the problem's slots."""
+        switches = np.zeros(self._problem.n_slots)
+        switches[self.slots] = gates(self.circuit.unpack(vector).switch)
+        return switches
 
-    def draft(self) -> Model:
+    def draft(self, vector: Array) -> Model:
         """The rules whose switches are open, each with its likeliest conditions."""
-        space, at = self._space, self._at
+        at, options = self.circuit.unpack(vector), self.circuit.options
         chances = self.circuit.chances(at.choice)
-        likeliest = np.take_along_axis(self.circuit.options, chances[:, :, 1:].argmax(2) + 1, 1).T
-        relevance = 1 - chances[:, :, 0].T
+        likeliest, relevance = chances[:, :, 1:].argmax(axis=2).T + 1, 1 - chances[:, :, 0].T
         rank = (-relevance).argsort(axis=1).argsort(axis=1)
-        most = np.where(self._fixed_conditions, space.length, self._objective.max_conditions)
+        most = np.where(self._fixed_conditions, len(options), self._problem.max_conditions)
         stated = (rank == 0) | ((relevance > 0.5) & (rank < most[:, None]))
-        padding = np.full((self.circuit.n_rules, space.length), space.anything)
-        conditions = np.sort(np.hstack([np.where(stated, likeliest, space.anything), padding]))
-        centre, log_width, slots = (
-            at.centre.copy(),
-            at.log_width.copy(),
-            np.arange(self.circuit.n_rules),
+        rules = (
+            RuleState(
+                tuple(filter(None, (options[d][likeliest[r, d]] for d in np.flatnonzero(stated[r])))),
+                at.values[r].copy(),
+                self.slots[r],
+                float(at.log_weight[r]),
+                self.subjects[r],
+            )
+            for r in np.flatnonzero(gates(at.switch) > SHOWN).tolist()
         )
-        wordings = conditions[:, : space.length]
-        model = Model(centre, log_width, wordings, at.log_weight, at.values, slots)
-        return model.keeping(self.switches() > SHOWN)
+        return Model(self.circuit.conditions.terms_at(at.terms), tuple(rules), at.values[-1].copy())
 
 
-def _far_apart(features: Array, count: int, random: np.random.Generator) -> list[int]:
+KNOT_RATE = 0.3
+
+
+def _far_apart(features: Array, eligible: list, random: np.random.Generator) -> list[int]:
     """k-means++ seeding: each row is drawn with a chance that grows with its distance."""
-    nearest = np.full(features.shape[1], 1e9)
+    nearest, squares = np.full(features.shape[1], 1e9), np.square(features).sum(axis=0)
     rows: list[int] = []
-    for _ in range(count):
-        rows.append(int(random.choice(len(nearest), p=nearest / nearest.sum())))
-        distance = np.square(features - features[:, rows[-1], None]).sum(axis=0)
-        nearest = np.minimum(nearest, distance + np.float64(1e-9))
+    for allowed in eligible:
+        chances = (nearest * allowed).cumsum()
+        rows.append(row := int(chances.searchsorted(random.random() * chances[-1])))
+        distance = squares + squares[row] - 2 * features[:, row] @ features
+        nearest = np.minimum(nearest, np.maximum(distance, 0) + np.float64(1e-9))
     return rows

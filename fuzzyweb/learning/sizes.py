@@ -2,44 +2,42 @@
 
 from collections.abc import Iterator
 
-import numpy as np
-
-from fuzzyweb.learning import moves
-from fuzzyweb.learning.commit import Reviser
+from fuzzyweb.learning.conversion import model_of
 from fuzzyweb.learning.examples import Examples
+from fuzzyweb.learning.finishing import finished_book, plainer
 from fuzzyweb.learning.fit import Fit
-from fuzzyweb.learning.learner import objective_for
+from fuzzyweb.learning.knots import tidied
 from fuzzyweb.learning.model import Model
-from fuzzyweb.learning.plainness import plainer
-from fuzzyweb.learning.tuning import Tangent, tuned
+from fuzzyweb.learning.problem import Problem
+from fuzzyweb.learning.revision import Reviser
+from fuzzyweb.learning.tuning import tuned
 from fuzzyweb.rules.system import FuzzySystem
 from fuzzyweb.settings import Settings
 
-_DROPS_TRIED = 4
+_DROPS_TRIED = 3
+_REWORDED = 16
 
 
 def books_by_size(
     examples: Examples, settings: Settings, book: FuzzySystem
 ) -> Iterator[FuzzySystem]:
     """`book`, then a book for each smaller size that its pins allow, then up to the ceiling."""
-    random = np.random.default_rng(settings.seed)
-    objective = objective_for(examples, settings, book, random)
-    space = objective.space
+    problem = Problem(examples, settings, book)
 
-    def revised(models: list[Model]) -> Fit:
-        fits = (tuned(Fit(objective, model), 6) for model in models)
-        reviser = Reviser(min(fits, key=lambda fit: fit.cost), random)
-        for slot in 2 * reviser.weakest_first():
-            reviser.reword(slot)
-        return plainer(reviser.fit)
+    def revised(models: list[Model]) -> Reviser:
+        fits = (tuned(Fit.of(problem, model), 6) for model in models)
+        reviser = Reviser(min(fits, key=lambda fit: fit.cost))
+        for slot in reviser.weakest_first()[:_REWORDED]:
+            reviser.reword(slot, may_drop=False)
+        return reviser
 
     if book.rules:
         yield book
-    fit = start = Fit(objective, space.starting_model())
-    while len(fit.model) > 1 and (slots := Reviser(fit, random).weakest_first()):
-        fit = revised([fit.model.without(fit.model.rule_in(slot)) for slot in slots[:_DROPS_TRIED]])
-        yield space.book_of(fit.model)
-    fit = start
-    while len(fit.model) < space.n_slots and (model := moves.grown(Tangent(fit), set())):
-        fit = revised([model])
-        yield space.book_of(fit.model)
+    reviser = start = Reviser(Fit.of(problem, tidied(problem, model_of(problem))))
+    while len(reviser.fit.model.rules) > 1 and (slots := reviser.weakest_first()):
+        reviser = revised([reviser.without(slot) for slot in slots[:_DROPS_TRIED]])
+        yield finished_book(plainer(reviser.fit))
+    reviser = start
+    while model := reviser.grown():
+        reviser = revised([model])
+        yield finished_book(plainer(reviser.fit))

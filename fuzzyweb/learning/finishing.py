@@ -1,0 +1,77 @@
+"""The steps between phases: from a draft to a model, and from a tuned model to a book."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+
+import numpy as np
+
+from fuzzyweb.learning.conversion import book_of
+from fuzzyweb.learning.fit import Fit
+from fuzzyweb.learning.knots import tidied
+from fuzzyweb.learning.model import Model
+from fuzzyweb.learning.problem import Problem
+from fuzzyweb.learning.tuning import tuned
+from fuzzyweb.rules.arrays import Array
+from fuzzyweb.rules.importance import rule_importance
+from fuzzyweb.rules.system import FuzzySystem
+
+ALLOWANCE = 0.8  # nats, for each case made plainer
+ALLOWANCE_PER_ROW = 0.0002
+FAINT_PROBABILITY = 0.05  # of the likeliest class's
+
+
+def committed(problem: Problem, draft: Model) -> Fit:
+    """The draft without rules that repeat others or were switched off, and with its numbers tuned."""
+    firmest_first = sorted(draft.rules, key=lambda r: (r.slot not in problem.pins, -r.log_weight))
+    kept = {}
+    for rule in firmest_first:
+        if rule.slot in problem.pins:
+            kept[rule.literals, rule.subject, rule.slot if (rule.literals, rule.subject, None) in kept else None] = rule
+        elif rule.literals and not problem.is_switched_off(rule):
+            kept.setdefault((rule.literals, rule.subject, None), rule)
+    model = tidied(problem, draft._replace(rules=tuple(kept.values())))
+    return tuned(Fit.of(problem, model), 6)
+
+
+def plainer(fit: Fit) -> Fit:
+    """Cases without the weights and faint probabilities that the data does not ask for."""
+    problem, layout = fit.problem, fit.layout
+    loose = [problem.pins.get(slot) != "whole" for slot in fit.model.slots]
+    if not problem.form.averages or not any(loose):
+        return fit
+    allowance = ALLOWANCE + ALLOWANCE_PER_ROW * problem.inputs.n_rows
+
+    # Terms can often do what weights do, so all weights go at once if the terms can follow.
+    rules = zip(fit.model.rules, loose, strict=True)
+    unweighted = tuple(rule._replace(log_weight=0) if free else rule for rule, free in rules)
+    goal = fit.cost + allowance * sum(loose)
+    trial = Fit.of(problem, fit.model._replace(rules=unweighted), hold_weights=True)
+    if (trial := tuned(trial, 20, goal, least_gain=0.05)).cost < goal:
+        fit, layout = trial, trial.layout
+    for place in np.flatnonzero(loose):
+        trials = (Fit(layout, vector) for vector in _simpler(fit, place))
+        fit = next((trial for trial in trials if trial.cost < fit.cost + allowance), fit)
+    return fit
+
+
+def _simpler(fit: Fit, place: np.intp) -> Iterator[Array]:
+    """A case with a weight of 1, without faint classes, or both: the plainest first."""
+    loss = fit.problem.loss
+    for drop_weight, drop_classes in ((True, True), (False, True), (True, False)):
+        _, log_weights, values = fit.layout.unpack(vector := fit.vector.copy())
+        log_weights[place] *= not drop_weight
+        if drop_classes and fit.problem.has_classes:
+            shares = loss.unscaled(values[place], True)
+            shares = shares * (shares > FAINT_PROBABILITY * shares.max())
+            values[place] = loss.scaled(shares / shares.sum(), True)
+        elif drop_classes:
+            continue
+        yield vector
+
+
+def finished_book(fit: Fit) -> FuzzySystem:
+    """Its rules come in order of importance."""
+    book = book_of(fit.problem, fit.model)
+    rows, _, weights = fit.problem.sample
+    order = np.argsort(-rule_importance(book, rows, weights), kind="stable")
+    return replace(book, rules=tuple(book.rules[place] for place in order))

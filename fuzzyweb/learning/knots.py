@@ -1,0 +1,121 @@
+"""Earned terms: an input has only the knots that its conditions need, and is offered more.
+
+An *edge* is the slope between two neighbouring knots. AT LEAST and AT MOST have one, and a middle
+term has two.
+"""
+
+from collections import Counter
+from collections.abc import Collection, Iterable, Sequence
+from itertools import pairwise
+from typing import TypeAlias
+
+from fuzzyweb.learning.axes import NumberAxis
+from fuzzyweb.learning.model import Literal, Model, Terms
+from fuzzyweb.learning.problem import Problem
+
+Edge: TypeAlias = tuple[float, float]
+
+# Where edges are offered in a stretch that has none, as shares of it, by the least length for each.
+_PLACES = {
+    0.0: [(0, 1)],
+    0.1: [(0, 0.5), (0.5, 1), (0.25, 0.75)],
+    0.6: [(0, 0.25), (0.25, 0.5), (0.5, 0.75), (0.75, 1)],
+}
+_TAILS = (0.08, 0.01)  # lengths of the edges offered at each end of an input
+
+
+def edges_of(literal: Literal, terms: Terms) -> list[Edge]:
+    knots = (literal.terms[0], literal.terms[-1] + 1)
+    return [(terms[k - 1].numbers[0], terms[k].numbers[0]) for k in knots if 0 < k < len(terms)]
+
+
+def edges_in(problem: Problem, model: Model, input: int) -> Counter[Edge]:
+    """How many conditions use each edge of an input."""
+    literals = (c for c in model.literals if c.input == input and not problem.is_crisp(c))
+    return Counter(edge for literal in literals for edge in edges_of(literal, model.terms[input]))
+
+
+def offered_edges(axis: NumberAxis, used: Collection[Edge]) -> list[Edge]:
+    """Those in use, their halves, and some in each stretch between them."""
+    knots = sorted({axis.values[0], axis.values[-1], *(knot for edge in used for knot in edge)})
+    offered = [*used]
+    for low, high in pairwise(knots):
+        start, end = axis.position(low), axis.position(high)
+        length = end - start
+        if (low, high) in used:
+            places = _PLACES[0.1][:2]
+        else:
+            places = [place for least in _PLACES if length >= least for place in _PLACES[least]]
+            tails = [tail / length for tail in _TAILS if 2 * tail < length]
+            places += [(0, tail) for tail in tails if start == 0]
+            places += [(1 - tail, 1) for tail in tails if end == 1]
+        at = {share: axis.nearest_value(start + share * length) for p in places for share in p}
+        at |= {0: low, 1: high}
+        offered += [(at[a], at[b]) for a, b in places if low <= at[a] < at[b] <= high]
+    return list(dict.fromkeys(offered))
+
+
+def with_knots(
+    problem: Problem, model: Model, input: int, knots: Sequence[float], known: Terms
+) -> tuple[Model, int]:
+    """The model with these neighbouring knots on an input, and the place of the first of them.
+
+    A condition whose edge is split takes the half that the new one does not.
+    """
+    old, axis = model.terms.get(input, ()), problem.number_axes[input]
+    by_knot = {knot: problem.shape.placed(axis, knot) for knot in knots}
+    by_knot |= {term.numbers[0]: term for term in known if term.numbers[0] in by_knot}
+    by_knot |= {term.numbers[0]: term for term in old}
+    ordered = sorted(by_knot)
+
+    def upper_knot(knot: int) -> int:
+        low, high = old[knot - 1].numbers[0], old[knot].numbers[0]
+        return ordered.index(high) if low in knots else ordered.index(low) + 1
+
+    def moved(literal: Literal) -> Literal:
+        first, last = literal.terms[0], literal.terms[-1]
+        if first > 0 and last < len(old) - 1:
+            first, last = (ordered.index(old[k].numbers[0]) for k in (first, last))
+        elif first > 0:
+            first, last = upper_knot(first), len(ordered) - 1
+        else:
+            last = upper_knot(last + 1) - 1
+        return literal._replace(terms=tuple(range(first, last + 1)))
+
+    terms = tuple(by_knot[knot] for knot in ordered)
+    return _with_terms(problem, model, input, terms, moved), ordered.index(knots[0])
+
+
+def tidied(problem: Problem, model: Model) -> Model:
+    """Without the inputs and knots that no condition needs."""
+    needed: dict[int, set[int]] = {}
+    for literal in model.literals:
+        if not problem.is_crisp(literal):
+            first, after = literal.terms[0], literal.terms[-1] + 1
+            edges = [k for k in (first, after) if 0 < k < len(model.terms[literal.input])]
+            needed.setdefault(literal.input, set()).update(*({k - 1, k} for k in edges))
+    model = model._replace(terms={input: model.terms[input] for input in sorted(needed)})
+    for input, places in needed.items():
+        if problem.earns_terms(input) and len(places) < len(model.terms[input]):
+            model = _keeping(problem, model, input, sorted(places))
+    return model
+
+
+def _keeping(problem: Problem, model: Model, input: int, places: Sequence[int]) -> Model:
+    def moved(literal: Literal) -> Literal:
+        return literal._replace(terms=tuple(i for i, p in enumerate(places) if p in literal.terms))
+
+    return _with_terms(problem, model, input, (model.terms[input][p] for p in places), moved)
+
+
+def _with_terms(problem: Problem, model: Model, input: int, terms: Iterable, moved) -> Model:
+    def reworded(literals: tuple[Literal, ...]) -> tuple[Literal, ...]:
+        return tuple(moved(c) if c.input == input and not problem.is_crisp(c) else c for c in literals)
+
+    rules = tuple(
+        rule._replace(literals=reworded(rule.literals))
+        if any(literal.input == input for literal in rule.literals)
+        else rule
+        for rule in model.rules
+    )
+    return Model({**model.terms, input: tuple(terms)}, rules, model.base)

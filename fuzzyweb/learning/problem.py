@@ -1,0 +1,171 @@
+"""All that stays fixed during a run: the rows, the inputs, the loss, the prices and the pins."""
+
+import math
+from copy import copy
+from typing import Self
+
+import numpy as np
+
+from fuzzyweb.learning.axes import Axis, CategoryAxis, NumberAxis
+from fuzzyweb.learning.blank_book import has_own_terms, prepared
+from fuzzyweb.learning.examples import Examples
+from fuzzyweb.learning.model import BLANK_TERM, Literal, Model, RuleState
+from fuzzyweb.learning.prices import TARIFFS, Prices
+from fuzzyweb.learning.sampling import Inputs, Sample, sample_of
+from fuzzyweb.learning.screening import shortlist
+from fuzzyweb.learning.shapes import SHAPES
+from fuzzyweb.rules.arrays import Array
+from fuzzyweb.rules.forms import FORMS
+from fuzzyweb.rules.system import FuzzySystem
+from fuzzyweb.rules.variables import BLANK, Input, NumberInput
+from fuzzyweb.rules.rule import Condition
+from fuzzyweb.settings import SETTINGS, Settings
+
+SAMPLE_ROWS = 3000  # a few rules show in a sample, so the rows beyond add only a slow power
+ROWS_PER_CLASS = 30
+CASE_CELLS = 60_000  # rows times outputs, where every rule speaks for every output
+INPUTS_PER_RULE = 2
+MOST_TERMS, MOST_TERMS_FOR_CLASSES = 7, 12
+
+TRUTH_TABLE_ROWS = 200
+"""A small table that lists most of its few possible cases counts as this many rows. Its rows could
+prove nothing, but there is little beyond them to be wrong about."""
+
+
+class Problem:
+    """Inputs are numbered by promise: input i has `axes[i]`, and is `book.inputs[columns[i]]`."""
+
+    def __init__(self, examples: Examples, settings: Settings, start: FuzzySystem | None) -> None:
+        self.examples, self.has_classes = examples, examples.has_classes
+        self.book = book = prepared(examples, settings, start)
+        self.form, self.tariff = FORMS[book.form], TARIFFS[book.form]
+        self.shape = SHAPES[self.form.shape]
+        self.pins = {rule.number - 1: rule.pin for rule in book.rules if rule.pin != "none"}
+        self.base_is_pinned = book.otherwise.pin == "whole"
+        self.base_log_weight = math.log(book.otherwise.weight)
+
+        n_classes = len(book.output_names) * self.has_classes
+        for_classes = int(self.tariff.rules_per_class * n_classes)
+        automatic = min(max(self.tariff.max_rules, for_classes), int(SETTINGS["max_rules"].high))
+        self.max_rules = max(settings.max_rules or automatic, len(self.pins))
+        self.max_conditions = settings.max_conditions or self.tariff.max_conditions
+        self.n_terms = settings.n_terms
+        self.most_terms = self.n_terms or max(MOST_TERMS, min(n_classes, MOST_TERMS_FOR_CLASSES))
+        self.off_slots = {rule.number - 1 for rule in book.off}
+        numbers = (rule.number for rule in (*book.rules, *book.off))
+        self.n_slots = max([self.max_rules + len(book.off), *numbers])
+
+        most = SAMPLE_ROWS * max(len(examples.shuffled) / SAMPLE_ROWS, 1) ** 0.25
+        self.sample = sample = sample_of(examples, self.most_rows(most))
+        self._weigh(sample)
+        size = INPUTS_PER_RULE * max(self.max_rules, self.tariff.max_rules)
+        self.columns = shortlist(book, sample.rows, self.loss, size)
+        self.axes = [self._axis(column, sample.rows[:, column]) for column in self.columns]
+        self.number_axes = {i: a for i, a in enumerate(self.axes) if isinstance(a, NumberAxis)}
+        self.signs = [book.monotone.get(axis.variable.name, 0) for axis in self.axes]
+        self._read(sample)
+
+    def most_rows(self, wanted: float) -> float:
+        n_outputs = len(self.examples.loss_for(self.book.link).null)
+        if self.form.averages:
+            return min(wanted, CASE_CELLS / n_outputs)
+        return max(wanted, ROWS_PER_CLASS * n_outputs)
+
+    def on(self, sample: Sample) -> Self:
+        """The same problem on other rows."""
+        other = copy(self)
+        other.sample = sample
+        other._weigh(sample)
+        other._read(sample)
+        return other
+
+    def _weigh(self, sample: Sample) -> None:
+        """Scale the weights so that they add up to what the rows prove (Kish's effective size)."""
+        loss = self.examples.loss_for(self.book.link).on(sample.values)
+        null = np.repeat(loss.null[:, None], len(sample.rows), axis=1).astype(np.float32)
+        noise = sample.weights * (np.square(loss.derivatives(null).residual).sum(axis=0) + 1e-9)
+        weights = sample.weights * noise.sum() / (noise @ sample.weights)
+        if weights.sum() < TRUTH_TABLE_ROWS and _is_truth_table(sample, self.has_classes):
+            weights *= TRUTH_TABLE_ROWS / weights.sum()
+        self.loss = loss.on(sample.values, weights.astype(np.float32))
+        self.evidence = float(weights.sum())
+
+    def _read(self, sample: Sample) -> None:
+        self.inputs = Inputs(self.axes, self.columns, sample.rows)
+        self.prices = Prices(
+            self.tariff,
+            self.axes,
+            len(self.book.inputs),
+            min(self.evidence, max(len(sample.rows), TRUTH_TABLE_ROWS)),
+            1 if self.loss.has_subjects else self.loss.dimensions,
+            (self.max_rules, self.max_conditions),
+            frozenset(self.pins),
+        )
+
+    def _axis(self, column: int, values: Array) -> Axis:
+        variable = self.book.inputs[column]
+        if not isinstance(variable, NumberInput):
+            return CategoryAxis(variable)
+        return NumberAxis(variable, values, variable.terms * has_own_terms(self.book, variable))
+
+    def is_switched_off(self, rule: RuleState) -> bool:
+        """Whether a new rule says again what a person switched off.
+
+        Any effect on the same inputs could do so. Cases share inputs, so they must match in full.
+        """
+        inputs = {self.axes[literal.input].variable.name: literal for literal in rule.literals}
+        for off in self.book.off:
+            if {condition.input for condition in off.conditions} != inputs.keys():
+                continue
+            if self.form.averages:
+                said = ((c, inputs[c.input], self.book.input(c.input)) for c in off.conditions)
+                if all(_says(variable, condition, literal) for condition, literal, variable in said):
+                    return True
+            elif rule.subject in (None, off.consequent.subject):
+                kept = (r for r in self.book.rules if r.number == rule.slot + 1)
+                return not any({c.input for c in r.conditions} == inputs.keys() for r in kept)
+        return False
+
+    def is_crisp(self, literal: Literal) -> bool:
+        return literal.input not in self.number_axes or literal.terms[0] == BLANK_TERM
+
+    def earns_terms(self, input: int) -> bool:
+        return self.shape.earns_terms and not self.number_axes[input].kept
+
+    def direction(self, literal: Literal, count: int) -> float:
+        """The sign that a rule with this condition must have: 0 for any, NaN if none will do."""
+        sign, axis = self.signs[literal.input], self.axes[literal.input]
+        if not sign or literal.terms[0] == BLANK_TERM:
+            return 0
+        order = range(count) if isinstance(axis, NumberAxis) else axis.order
+        changes = set(np.diff([term in literal.terms for term in order] * np.array(1))) - {0}
+        if len(changes) > 1:
+            return math.nan
+        return sign * sum(changes) * (1 - 2 * literal.negated)
+
+    def limits(self, model: Model, rule: RuleState) -> tuple[Array | float, Array | float]:
+        """How low and high a rule's values may be."""
+        if self.form.averages:
+            return self.loss.limits
+        if not self.book.monotone:
+            return -math.inf, math.inf
+        signs = [self.direction(c, len(model.terms.get(c.input, ()))) for c in rule.literals]
+        may_fall, may_rise = (all(side * sign >= 0 for sign in signs) for side in (-1, 1))
+        return -math.inf if may_fall else 0, math.inf if may_rise else 0
+
+
+def _says(variable: Input, condition: Condition, literal: Literal) -> bool:
+    names = (*variable.term_names, BLANK)
+    terms = {names[place] for place in literal.terms}
+    return (terms, literal.negated) == (set(condition.terms), condition.negated)
+
+
+def _is_truth_table(sample: Sample, has_classes: bool) -> bool:
+    rows = np.nan_to_num(sample.rows, nan=np.inf)
+    levels = [len(np.unique(column)) for column in rows.T]
+    if max(levels) > MOST_TERMS or math.prod(levels) > 2 * len(rows):
+        return False
+    n_cases, n_answers = (len(np.unique(part, axis=0)) for part in (rows, sample.values))
+    agrees = len(np.unique(np.hstack([rows, sample.values]), axis=0)) == n_cases
+    is_exact = has_classes or n_answers <= n_cases * 0.75 or (sample.values % 1 == 0).all()
+    return agrees and is_exact and math.prod(levels) <= 2 * n_cases

@@ -1,0 +1,73 @@
+"""Choose the rows that training looks at, in a way that does not depend on their order."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from fuzzyweb.learning.axes import Axis, NumberAxis
+from fuzzyweb.learning.examples import Examples
+from fuzzyweb.learning.model import BLANK_TERM, Literal
+from fuzzyweb.rules.arrays import Array, Indices, Mask
+
+
+class Sample(NamedTuple):
+    """Some of the examples. A row's weight includes the rows that it stands for."""
+
+    rows: Array
+    values: Array
+    weights: Array
+
+
+class Inputs:
+    """Rows in training's units. `x` is (axes, rows), with scaled numbers or category codes."""
+
+    def __init__(self, axes: Sequence[Axis], columns: Sequence[int], encoded: Array) -> None:
+        self.n_rows = len(encoded)
+        self.x = np.empty((len(axes), self.n_rows), np.float32)
+        self._blanks: dict[int, Mask] = {}
+        self._axes, self._codes = axes, {}
+        for input, (axis, column) in enumerate(zip(axes, columns, strict=True)):
+            if isinstance(axis, NumberAxis):
+                self.x[input] = axis.scaled(axis.variable.cleaned(encoded[:, column]))
+                self._blanks[input] = axis.variable.is_blank(encoded[:, column])
+            else:
+                # An unseen category counts one past the last.
+                codes = np.nan_to_num(encoded[:, column], nan=-1).astype(np.intp)
+                self.x[input] = self._codes[input] = codes % (len(axis.variable.term_names) + 1)
+
+    def codes(self, input: int) -> Indices:
+        return self._codes[input]
+
+    def truth(self, literal: Literal) -> Array:
+        """Of a condition on a category, or on a blank."""
+        if literal.terms == (BLANK_TERM,):
+            return (self._blanks[literal.input] != literal.negated).astype(np.float32)
+        size = len(self._axes[literal.input].variable.term_names) + 1
+        table = np.full(size, literal.negated, np.float32)
+        table[list(literal.terms)] = not literal.negated
+        return table[self._codes[literal.input]]
+
+
+def sample_of(examples: Examples, most: float) -> Sample:
+    """Rare classes are kept whole, and the common ones share what room is left."""
+    chosen = examples.shuffled
+    weights = examples.training_weights[chosen]
+    if len(chosen) > most:
+        strata = examples.values[chosen, 0].astype(np.int16) if examples.has_classes else None
+        kept, stands_for = _thinned(strata, len(chosen), int(most))
+        chosen, weights = chosen[kept], weights[kept] * stands_for
+    return Sample(examples.rows[chosen], examples.values[chosen], weights)
+
+
+def _thinned(strata: np.ndarray | None, count: int, most: int) -> tuple[Indices, Array]:
+    """The first rows of each stratum, and how many rows each of them stands for."""
+    if strata is None:
+        return np.arange(most), np.full(most, count / most)
+    sizes = np.bincount(strata)
+    ascending = np.sort(sizes)
+    level = max((most - (ascending.cumsum() - ascending)) // np.arange(len(sizes), 0, -1))
+    taken = np.minimum(sizes, max(level, 1))
+    grouped, starts = np.argsort(strata, kind="stable"), sizes.cumsum() - sizes
+    kept = np.sort(np.concatenate([grouped[s : s + n] for s, n in zip(starts, taken, strict=True)]))
+    return kept, (sizes / np.maximum(taken, 1))[strata[kept]]
