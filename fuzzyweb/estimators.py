@@ -1,8 +1,10 @@
 """scikit-learn's face on the learner and the rule book."""
 
-from collections.abc import Iterable
-from numbers import Integral
+from collections.abc import Iterable, Mapping
+from dataclasses import replace
+from numbers import Integral, Real
 from typing import Any, Self
+from warnings import warn
 
 import numpy as np
 import pandas as pd
@@ -12,13 +14,21 @@ from sklearn.utils.multiclass import check_classification_targets
 from sklearn.utils.validation import check_is_fitted, column_or_1d, validate_data
 
 from fuzzyweb.book import RuleBook
-from fuzzyweb.learning.blank_book import blank_book
-from fuzzyweb.learning.examples import Examples
+from fuzzyweb.errors import FuzzywebError
+from fuzzyweb.evaluation.about import with_training
+from fuzzyweb.evaluation.split import Split
+from fuzzyweb.evaluation.weights import ClassWeight, class_weights
+from fuzzyweb.learning.blank_book import blank_book, starting_book
+from fuzzyweb.learning.examples import Examples, checked_weights
 from fuzzyweb.learning.training import train
 from fuzzyweb.rules.arrays import Array
-from fuzzyweb.rules.parsing import with_written
-from fuzzyweb.rules.schema import as_numbers, column_name
-from fuzzyweb.settings import Settings
+from fuzzyweb.rules.frames import is_frame, named_frame
+from fuzzyweb.rules.importance import input_importance
+from fuzzyweb.rules.schema import Schema, as_numbers
+from fuzzyweb.rules.spelling import name_text, number_text
+from fuzzyweb.rules.summary import with_summary
+from fuzzyweb.rules.system import Threshold
+from fuzzyweb.settings import SETTINGS, Settings
 
 _DEFAULTS = Settings()
 _MOSTLY = 0.9
@@ -27,10 +37,13 @@ _MOSTLY = 0.9
 class _FuzzyEstimator(BaseEstimator):
     def __init__(
         self,
-        max_rules: int = _DEFAULTS.max_rules,
+        max_rules: int | None = _DEFAULTS.max_rules,
         *,
-        max_conditions: int = _DEFAULTS.max_conditions,
-        n_terms: int = _DEFAULTS.n_terms,
+        max_conditions: int | None = _DEFAULTS.max_conditions,
+        n_terms: int | None = _DEFAULTS.n_terms,
+        form: str = _DEFAULTS.form,
+        link: str = _DEFAULTS.link,
+        monotone: Mapping[str, int] | None = None,
         learning_rate: float = _DEFAULTS.learning_rate,
         rules: str | Iterable[str] | None = None,
         n_restarts: int = 1,
@@ -40,6 +53,9 @@ class _FuzzyEstimator(BaseEstimator):
         self.max_rules = max_rules
         self.max_conditions = max_conditions
         self.n_terms = n_terms
+        self.form = form
+        self.link = link
+        self.monotone = monotone
         self.learning_rate = learning_rate
         self.rules = rules
         self.n_restarts = n_restarts
@@ -51,43 +67,61 @@ class _FuzzyEstimator(BaseEstimator):
         tags.input_tags.allow_nan = tags.input_tags.string = True
         return tags
 
-    def _learn(self, inputs: pd.DataFrame, targets: pd.DataFrame, classify: bool) -> Self:
-        check_consistent_length(inputs, targets)
+    def _settings(self) -> Settings:
         seed = self.random_state
         if not isinstance(seed, Integral):
             seed = int(check_random_state(seed).randint(2**31 - 1))
-        settings = Settings(
-            self.max_rules, self.max_conditions, self.n_terms, self.learning_rate, int(seed)
-        )
-        examples = Examples.from_frames(_with_numbers_read(inputs), targets, classify=classify)
-        start = None
-        if self.rules is not None:
+        given = {name: value for name, value in self.get_params().items() if name in SETTINGS}
+        monotone = {} if self.monotone is None else self.monotone
+        return Settings(**given, seed=int(seed), monotone=monotone)
+
+    def _learn(
+        self,
+        inputs: pd.DataFrame,
+        targets: pd.DataFrame,
+        weights: Array | None,
+        threshold: Threshold | None = None,
+    ) -> Self:
+        check_consistent_length(inputs, targets)
+        settings, inputs = self._settings(), _with_numbers_read(inputs)
+        classify = isinstance(self, ClassifierMixin)
+        examples = Examples.from_frames(inputs, targets, classify=classify, weights=weights)
+        if self.rules is None:
+            start = blank_book(examples, settings)
+        else:
             lines = self.rules if isinstance(self.rules, Iterable) else str(self.rules)
             text = lines if isinstance(lines, str) else "\n".join(map(str, lines))
-            start = with_written(blank_book(examples, settings), text)
-        self.rulebook_: RuleBook = RuleBook.of(
-            train(examples, settings, start, self.n_restarts, self.n_jobs)
+            start = starting_book(examples, settings, text)
+        start = replace(start, threshold=threshold or start.threshold)
+        book = train(examples, settings, start, self.n_restarts, self.n_jobs)
+
+        notes = tuple(_discounted_note(examples, *place) for place in examples.discounted)
+        for note in notes:
+            warn(note, stacklevel=3)
+        split = replace(
+            Split.training_only(examples), notes=notes, schema=Schema.of(inputs, targets)
         )
-        self.left_out_ = list(self.rulebook_.left_out)
+        book = with_training(book, split, settings, start, self.n_restarts)
+        rows, counted = examples.rows, split.training.weights
+        self.rulebook_ = RuleBook.of(with_summary(book, rows, examples.values, counted))
+        self.left_out_ = list(book.left_out)
+        importance = dict(zip(book.input_names, input_importance(book, rows, counted), strict=True))
+        self.feature_importances_ = np.array([importance.get(name, 0.0) for name in book.columns])
         return self
 
     def _training_frame(self, X: Any, y: Any) -> pd.DataFrame:
         table = _table(X)
         validate_data(self, table, y, skip_check_array=True)
-        frame = pd.DataFrame(table, copy=False)
-        return frame.set_axis([column_name(label) for label in frame.columns], axis="columns")
+        return named_frame(table)
 
     def _outputs(self, X: Any) -> Array:
         check_is_fitted(self, "rulebook_")
         table = _table(X)
         validate_data(self, table, reset=False, skip_check_array=True)
-        named = isinstance(table, pd.DataFrame) and table.columns.inferred_type == "string"
-        if (
-            named
-            and not hasattr(self, "feature_names_in_")
-            and tuple(table) != self.rulebook_.columns
-        ):
-            table = np.asarray(table)  # scikit-learn has just warned that it goes by position
+        if is_frame(table) and not hasattr(self, "feature_names_in_"):
+            table, columns = named_frame(table, self.rulebook_.columns), self.rulebook_.columns
+            if set(table.columns) != set(columns):  # scikit-learn has just warned of this
+                table = table.set_axis(list(columns), axis="columns")
         return self.rulebook_.evaluate(self.rulebook_.encode(table))
 
 
@@ -96,8 +130,13 @@ class FuzzyRegressor(RegressorMixin, _FuzzyEstimator):
 
     Parameters
     ----------
-    max_rules, max_conditions : ceilings on the rules, and on the conditions in each.
-    n_terms : the terms (low, medium, high) of each number input.
+    max_rules, max_conditions : ceilings on the rules, and on the conditions in each. None is
+        automatic: 16 rules of 3 conditions, or more rules for many classes.
+    n_terms : the most terms (low, medium, high) of a number input. None gives what each earns.
+    form : "effects" add amounts, and "cases" give values. "auto" is effects, unless `rules` are
+        written as cases.
+    link : "log" makes effects multiply a positive target.
+    monotone : 1 for each input with which the prediction never falls, and -1 for never rises.
     learning_rate : Adam's step size during the search.
     rules : lines in the printed syntax, which training keeps and fits the rest around.
     n_restarts, n_jobs : runs from different seeds, of which the best is kept, and joblib workers.
@@ -106,6 +145,7 @@ class FuzzyRegressor(RegressorMixin, _FuzzyEstimator):
     Attributes
     ----------
     rulebook_ : the `RuleBook`, which is the whole model.
+    feature_importances_ : how much each input moves the prediction, as shares.
     left_out_ : the names of constant inputs.
     """
 
@@ -114,12 +154,17 @@ class FuzzyRegressor(RegressorMixin, _FuzzyEstimator):
         tags.target_tags.multi_output = True
         return tags
 
-    def fit(self, X: Any, y: Any) -> Self:
+    def fit(self, X: Any, y: Any, sample_weight: Any = None) -> Self:
         inputs = self._training_frame(X, y)
-        values = check_array(y, ensure_2d=False, dtype=float, input_name="y")
+        names = _names(y)
+        values = named_frame(y) if is_frame(y) else y
+        values = check_array(values, ensure_2d=False, dtype=float, input_name="y")
         self._flat = values.ndim == 1
         values = values.reshape(len(values), -1)
-        return self._learn(inputs, pd.DataFrame(values, columns=_names(y, values.shape[1])), False)
+        count = values.shape[1]
+        names = names or (["y"] if count == 1 else [f"y{place}" for place in range(count)])
+        weights = checked_weights(sample_weight, len(inputs))
+        return self._learn(inputs, pd.DataFrame(values, columns=names), weights)
 
     def predict(self, X: Any) -> Array:
         outputs = self._outputs(X)
@@ -127,41 +172,97 @@ class FuzzyRegressor(RegressorMixin, _FuzzyEstimator):
 
 
 class FuzzyClassifier(ClassifierMixin, _FuzzyEstimator):
-    """A few fuzzy rules that each give a probability for every class.
+    """A few fuzzy rules that together give a probability for every class.
 
-    Parameters and attributes are those of `FuzzyRegressor`, with `classes_`.
+    It has `classes_`, and the parameters and attributes of `FuzzyRegressor` but for `link`.
+
+    Parameters
+    ----------
+    class_weight : "balanced", or a weight for some of the classes.
+    threshold : of two classes, the second is predicted when its probability is at least this.
     """
 
-    def fit(self, X: Any, y: Any) -> Self:
+    def __init__(
+        self,
+        max_rules: int | None = _DEFAULTS.max_rules,
+        *,
+        max_conditions: int | None = _DEFAULTS.max_conditions,
+        n_terms: int | None = _DEFAULTS.n_terms,
+        form: str = _DEFAULTS.form,
+        monotone: Mapping[str, int] | None = None,
+        class_weight: ClassWeight = None,
+        threshold: float | None = None,
+        learning_rate: float = _DEFAULTS.learning_rate,
+        rules: str | Iterable[str] | None = None,
+        n_restarts: int = 1,
+        n_jobs: int | None = None,
+        random_state: int | np.random.RandomState | None = _DEFAULTS.seed,
+    ) -> None:
+        super().__init__(
+            max_rules,
+            max_conditions=max_conditions,
+            n_terms=n_terms,
+            form=form,
+            monotone=monotone,
+            learning_rate=learning_rate,
+            rules=rules,
+            n_restarts=n_restarts,
+            n_jobs=n_jobs,
+            random_state=random_state,
+        )
+        del self.link
+        self.class_weight = class_weight
+        self.threshold = threshold
+
+    def fit(self, X: Any, y: Any, sample_weight: Any = None) -> Self:
         inputs = self._training_frame(X, y)
         labels = column_or_1d(y, warn=True)
         if pd.isna(labels).any():
             raise ValueError("Input y contains NaN: leave out the rows that have no class.")
         check_classification_targets(labels)
+        check_consistent_length(inputs, labels)
         self.classes_ = np.unique(labels)
-        return self._learn(inputs, pd.DataFrame({_names(y, 1)[0]: labels}), True)
+        target = pd.Series(labels, name=(_names(y) or ["y"])[0])
+        weights = checked_weights(sample_weight, len(inputs))
+        if self.class_weight is not None:
+            by_class = class_weights(target, self.class_weight, weights)
+            weights = by_class if weights is None else weights * by_class
+        if not isinstance(self.threshold, Real | None):
+            raise FuzzywebError(f"threshold must be a probability, not {self.threshold!r}.")
+        threshold = None if self.threshold is None else Threshold(1, float(self.threshold))
+        return self._learn(inputs, target.to_frame(), weights, threshold)
 
     def predict_proba(self, X: Any) -> Array:
         return self._outputs(X)
 
     def predict(self, X: Any) -> np.ndarray:
-        likeliest = self._outputs(X).argmax(axis=1)
-        return self.classes_[likeliest]
+        probabilities = self._outputs(X)
+        return self.classes_[self.rulebook_.class_codes(probabilities)]
 
 
-def _table(X: Any) -> pd.DataFrame | np.ndarray:
-    if isinstance(X, pd.DataFrame):
-        return X
+def _table(X: Any) -> Any:
+    if is_frame(X):
+        return X if isinstance(X, pd.DataFrame) else named_frame(X)
     if isinstance(X, list | tuple):
         X = np.array(X, dtype=object)  # NumPy would turn numbers that stand beside text into text
     return check_array(X, dtype=None, ensure_all_finite=False, input_name="X")
 
 
-def _names(y: Any, count: int) -> list[str]:
-    labels = list(y.columns) if isinstance(y, pd.DataFrame) else [getattr(y, "name", None)]
-    if all(isinstance(label, str) for label in labels):
-        return list(map(str, labels))
-    return ["y"] if count == 1 else [f"y{place}" for place in range(count)]
+def _names(y: Any) -> list[str]:
+    """The targets' own names, if they have any."""
+    if is_frame(y):
+        labels = list(y.columns if isinstance(y, pd.DataFrame) else named_frame(y).columns)
+    else:
+        labels = [getattr(y, "name", None)]
+    return labels if all(label and isinstance(label, str) for label in labels) else []
+
+
+def _discounted_note(examples: Examples, row: int, target: int) -> str:
+    name, value = (
+        name_text(examples.targets[target].name),
+        number_text(examples.values[row, target]),
+    )
+    return f"Training ignored row {row + 1}: its {name} of {value} is so far out that it looks like a typo."
 
 
 def _with_numbers_read(inputs: pd.DataFrame) -> pd.DataFrame:

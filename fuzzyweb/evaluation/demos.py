@@ -39,7 +39,7 @@ class Demo:
         fresh = np.random.RandomState(1).random_sample((2, FRESH_POINTS, self.points.shape[1]))
         held_out, test = (encode_part(examples, *self._frames(points)) for points in fresh)
         note = "Held-out and test rows are fresh uniform points that training never saw."
-        return Split(examples, held_out, test, (note,), source=self.title)
+        return Split(examples, held_out, test, (note,), source=self.title, name="fresh points")
 
     def _frames(self, points: Array) -> tuple[pd.DataFrame, pd.DataFrame]:
         assert self.function

@@ -12,6 +12,7 @@ from fuzzyweb.learning.stating import consequent_of
 from fuzzyweb.rules.arrays import Array
 from fuzzyweb.rules.forms import FORMS, FormName
 from fuzzyweb.rules.links import LinkName
+from fuzzyweb.rules.monotone import monotone_breaks
 from fuzzyweb.rules.parsing import with_written, written_form
 from fuzzyweb.rules.rule import Consequent, Rule
 from fuzzyweb.rules.spelling import find_name, name_text, nearest_name, number_text
@@ -63,7 +64,11 @@ def prepared(examples: Examples, settings: Settings, start: FuzzySystem | None) 
     if book.otherwise.pin != "whole" and not (book.rules and book.form == "effects"):
         loss, base = examples.loss_for(book.link), book.otherwise
         book = replace(book, otherwise=base_rule(loss, base.consequent, loss.null, base.weight))
-    return replace(book, monotone=_monotone(book, settings))
+    book = replace(book, monotone={**book.monotone, **_monotone(book, settings)})
+    pinned = tuple(rule for rule in book.rules if rule.pin == "whole")
+    if breaks := monotone_breaks(replace(book, rules=pinned)):
+        raise FuzzywebError(f"The pinned rules cannot be kept. {breaks[0]}")
+    return book
 
 
 def base_rule(loss: Loss, like: Consequent, values: Array, weight: float) -> Rule:
@@ -74,12 +79,14 @@ def named_terms(shape: Shape, axis: NumberAxis, terms: Terms) -> NumberInput:
     """The input with these terms, rounded and named. An input with two values is named by them."""
     if axis.kept:
         finished = shape.finished(axis, terms, [term.name for term in axis.kept])
-        pairs = zip(axis.kept, finished, strict=True)
-        return replace(axis.variable, terms=tuple(old if old.pinned else new for old, new in pairs))
+        pairs = zip(axis.kept, finished, terms, strict=True)
+        return replace(axis.variable, terms=tuple(new if t.unit else old for old, new, t in pairs))
     names = term_words(len(terms))
+    finished = shape.finished(axis, terms, names)
     if axis.is_two_valued and len(terms) == 2:
-        names = tuple(map(number_text, axis.ends))
-    return replace(axis.variable, terms=tuple(shape.finished(axis, terms, names)))
+        ends = zip(finished, map(float, axis.ends), strict=True)
+        finished = [replace(term, name=number_text(end), centre=end) for term, end in ends]
+    return replace(axis.variable, terms=tuple(finished))
 
 
 def has_own_terms(book: FuzzySystem, variable: NumberInput) -> bool:

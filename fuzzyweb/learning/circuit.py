@@ -139,7 +139,9 @@ class Circuit:
         by_distance = conditions.mix[:, : conditions.n_curves].T @ by_truths
         by_distance *= conditions.slopes(truths)
         by_terms = (-truths.inverse_scale * by_distance.sum(axis=1)) @ conditions.position
-        by_terms -= truths.inverse_scale * np.vecdot(by_distance, truths.distance) @ conditions.scale
+        by_terms -= (
+            truths.inverse_scale * np.vecdot(by_distance, truths.distance) @ conditions.scale
+        )
 
         if pressure.condition:
             is_open = expit(at.switch + _OPENING)

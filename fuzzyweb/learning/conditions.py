@@ -15,6 +15,9 @@ from fuzzyweb.rules.arrays import Array
 TERM_PRECISION = 2.0
 """Of the normal prior that holds a term's numbers near their home, per squared unit."""
 
+SHARPNESS_PRICE = 1.0
+"""Times log(1 + unit / scale), for each curve: a sharp edge has more places to fit noise in."""
+
 
 class Truths(NamedTuple):
     """`values` is (conditions, rows). The rest is for their derivatives, with a line a curve."""
@@ -87,6 +90,7 @@ class Conditions:
         table = np.array([(input, *curve) for input, curve in curves]).reshape(-1, 6)
         self._inputs, positions, starts, ends = table[:, :4].T.astype(np.intp)
         self._below, self._above = table[:, 4:].T.astype(np.float32)[:, :, None]
+        self._curve_units = np.append(self._units.repeat(self.shape.n_numbers), 0)[ends]
         picks = np.eye(len(self.start) + 1)[:, :-1]
         self.position, self.scale = picks[positions], picks[ends] - picks[starts]
 
@@ -107,6 +111,17 @@ class Conditions:
     def slopes(self, truths: Truths) -> Array:
         """(curves, rows): each curve's derivative by its distance."""
         return self.shape.term.slope(truths.distance, truths.profile)
+
+    def sharpness(self, numbers: Array) -> float:
+        scales = (self.scale @ numbers).clip(1e-25)
+        return SHARPNESS_PRICE * float(np.log1p(self._curve_units / scales).sum())
+
+    def sharpness_derivatives(self, numbers: Array) -> tuple[Array, Array]:
+        """Its gradient and its curvature."""
+        scales = (self.scale @ numbers).clip(1e-25)
+        narrow, wide = 1 / scales, 1 / (scales + self._curve_units)
+        gradient = SHARPNESS_PRICE * (wide - narrow) @ self.scale
+        return gradient, SHARPNESS_PRICE * (self.scale.T * (narrow**2 - wide**2)) @ self.scale
 
     def limits(self, numbers: Array) -> Limits:
         table = numbers.reshape(-1, self.shape.n_numbers)

@@ -45,7 +45,9 @@ def model_of(problem: Problem) -> Model:
     for rule in book.rules:
         values = loss.scaled(np.array(rule.values), is_level=problem.form.averages)
         if max(np.abs(values).max(), np.abs(base).max()) > HUGE:
-            raise FuzzywebError("A rule's consequent is too far outside the target's range to train.")
+            raise FuzzywebError(
+                "A rule's consequent is too far outside the target's range to train."
+            )
         literals = (literal_of(problem, inputs[c.input], c, terms) for c in rule.conditions)
         subject = rule.consequent.subject if loss.has_subjects else None
         weight = float(np.log(rule.weight))
@@ -72,7 +74,9 @@ def book_of(problem: Problem, model: Model) -> FuzzySystem:
     """The model in the table's names and units, rounded. What is pinned is copied as it is."""
     book, inputs = problem.book, list(problem.book.inputs)
     for input, terms in model.terms.items():
-        inputs[problem.columns[input]] = named_terms(problem.shape, problem.number_axes[input], terms)
+        inputs[problem.columns[input]] = named_terms(
+            problem.shape, problem.number_axes[input], terms
+        )
     written = {rule.number - 1: rule for rule in book.rules}
     rules = []
     for rule in sorted(model.rules, key=lambda rule: rule.slot):

@@ -3,6 +3,8 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from numbers import Real
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -13,8 +15,9 @@ from fuzzyweb.learning.outliers import usual_range, wild_places
 from fuzzyweb.rules.arrays import Array, Indices
 from fuzzyweb.rules.checks import require_distinct, require_finite
 from fuzzyweb.rules.links import LinkName
+from fuzzyweb.rules.matching import distinct_texts
 from fuzzyweb.rules.rounding import round_to_span, rounded_range
-from fuzzyweb.rules.schema import as_numbers, distinct_texts, encode
+from fuzzyweb.rules.schema import Schema, as_numbers
 from fuzzyweb.rules.spelling import name_text
 from fuzzyweb.rules.system import FuzzySystem
 from fuzzyweb.rules.variables import (
@@ -101,7 +104,9 @@ class Examples:
     ) -> float:
         """What training lowers for a book like this one, as a mean over any rows."""
         weights = np.ones(len(values)) if weights is None else weights
-        loss = self.loss_for(book.link).on(values, weights * (values[:, 0] >= 0) ** self.has_classes)
+        loss = self.loss_for(book.link).on(
+            values, weights * (values[:, 0] >= 0) ** self.has_classes
+        )
         return loss.mean(loss.error(loss.scores_of(outputs)))
 
     @classmethod
@@ -118,7 +123,7 @@ class Examples:
         require_distinct("The column", inputs.columns)
         if len(inputs) < 2:
             raise FuzzywebError(f"Training needs at least 2 rows, but has {len(inputs)} sample(s).")
-        weights = None if weights is None else _checked(np.asarray(weights, float))
+        weights = checked_weights(weights, len(inputs))
         counted = slice(None) if weights is None or weights.all() else weights > 0
         codes = missing_codes or {}
         measured = (_input(inputs[name][counted], codes.get(name, ())) for name in inputs.columns)
@@ -126,7 +131,10 @@ class Examples:
         if not variables:
             raise FuzzywebError("Every input is constant, so there is nothing to learn from.")
         outputs = tuple(_target(targets[name], classify, counted) for name in targets)
-        rows, values = encode(inputs, variables, inputs.columns), target_values(outputs, targets)
+        rows, values = (
+            Schema().encode(inputs, variables, needed=inputs.columns, warn=False),
+            target_values(outputs, targets),
+        )
         discounted = () if classify else wild_places(values)
         return cls(variables, outputs, tuple(inputs.columns), rows, values, weights, discounted)
 
@@ -139,7 +147,12 @@ def target_values(targets: Sequence[Target], frame: pd.DataFrame) -> Array:
     return np.column_stack([as_numbers(frame[target.name]) for target in targets])
 
 
-def _checked(weights: Array) -> Array:
+def checked_weights(given: Any, n_rows: int) -> Array | None:
+    if given is None:
+        return None
+    weights = np.full(n_rows, float(given)) if isinstance(given, Real) else np.array(given, float)
+    if weights.shape != (n_rows,):
+        raise FuzzywebError(f"{n_rows} rows need as many weights, not the shape {weights.shape}.")
     if (bad := np.flatnonzero(~(np.isfinite(weights) & (weights >= 0)))).size:
         raise FuzzywebError(
             f"A weight cannot be negative, blank or infinite, but row {bad[0] + 1} has "

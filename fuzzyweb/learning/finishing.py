@@ -26,7 +26,11 @@ def committed(problem: Problem, draft: Model) -> Fit:
     kept = {}
     for rule in firmest_first:
         if rule.slot in problem.pins:
-            kept[rule.literals, rule.subject, rule.slot if (rule.literals, rule.subject, None) in kept else None] = rule
+            kept[
+                rule.literals,
+                rule.subject,
+                rule.slot if (rule.literals, rule.subject, None) in kept else None,
+            ] = rule
         elif rule.literals and not problem.is_switched_off(rule):
             kept.setdefault((rule.literals, rule.subject, None), rule)
     model = tidied(problem, draft._replace(rules=tuple(kept.values())))

@@ -1,6 +1,6 @@
 """A model run on the training rows, and the one cost that judges it, in nats:
 
-    cost = minus log likelihood + prices of rules, conditions and terms + normal priors
+cost = minus log likelihood + prices of rules, conditions and terms + normal priors
 """
 
 import math
@@ -58,7 +58,9 @@ class Layout:
             lower[2][place, outputs], upper[2][place, outputs] = problem.limits(self.model, rule)
             if averages:
                 lower[1][place], upper[1][place] = LIGHTEST * (not hold_weights), 0
-                unlikely = np.argsort(-values[place])[_CLASSES_PER_CASE:] if problem.has_classes else []
+                unlikely = (
+                    np.argsort(-values[place])[_CLASSES_PER_CASE:] if problem.has_classes else []
+                )
                 lower[2][place, unlikely] = upper[2][place, unlikely] = values[place, unlikely]
         home[1][:-1], precision[1][:-1] = 0, WEIGHT_PRECISION
         home[2][:-1], precision[2][:-1] = averages * loss.null, loss.value_precision
@@ -101,6 +103,7 @@ class Fit:
         self.cost = float(
             problem.loss.nats(self.error, problem.evidence)
             + layout.price
+            + layout.conditions.sharpness(numbers)
             + self.support_prices.sum()
             + layout.precision @ np.square(vector - layout.home) / 2
         )

@@ -110,7 +110,9 @@ def _keeping(problem: Problem, model: Model, input: int, places: Sequence[int]) 
 
 def _with_terms(problem: Problem, model: Model, input: int, terms: Iterable, moved) -> Model:
     def reworded(literals: tuple[Literal, ...]) -> tuple[Literal, ...]:
-        return tuple(moved(c) if c.input == input and not problem.is_crisp(c) else c for c in literals)
+        return tuple(
+            moved(c) if c.input == input and not problem.is_crisp(c) else c for c in literals
+        )
 
     rules = tuple(
         rule._replace(literals=reworded(rule.literals))

@@ -1,6 +1,6 @@
 """The one learner: search, revise, tune, a step at a time."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Collection, Iterator
 from dataclasses import dataclass, replace
 from functools import cache, partial
 from itertools import islice
@@ -20,6 +20,7 @@ from fuzzyweb.learning.sampling import Inputs, sample_of
 from fuzzyweb.learning.search import Search
 from fuzzyweb.learning.tuning import tuned
 from fuzzyweb.rules.arrays import Array
+from fuzzyweb.rules.rule import Pin
 from fuzzyweb.rules.system import FuzzySystem, blocks
 from fuzzyweb.settings import Settings
 
@@ -39,7 +40,8 @@ class Snapshot:
     """A run at one step. Rule number n has `switches[n - 1]`, and `slots` are the open places.
 
     During the search `book` is a draft and `evaluate` runs the soft circuit. After it, they agree.
-    `settle` finishes this state into a real book, quickly, and leaves the run as it is.
+    `settle(keep=())` finishes this state into a real book, quickly, and leaves the run as it is.
+    The rules whose numbers are in `keep` stay, with their conditions.
     """
 
     step: int
@@ -50,7 +52,7 @@ class Snapshot:
     slots: tuple[int, ...]
     get_book: Callable[[], FuzzySystem]
     evaluate: Callable[[Array], Array]
-    settle: Callable[[], FuzzySystem]
+    settle: Callable[..., FuzzySystem]
 
     @property
     def book(self) -> FuzzySystem:
@@ -69,6 +71,7 @@ class Learner:
         self, examples: Examples, settings: Settings, start: FuzzySystem | None = None
     ) -> None:
         self.examples, self.learning_rate = examples, settings.learning_rate
+        self._settings = settings
         self._problem = problem = Problem(examples, settings, start)
         self._start = model_of(problem)
         self._search = Search(problem, self._start, np.random.default_rng(settings.seed))
@@ -125,10 +128,15 @@ class Learner:
         yield "finished", self.examples.loss(book, book.evaluate(rows), values, weights)
 
     def snapshot(self) -> Snapshot:
-        problem, search = self._problem, self._search
+        problem, search, examples, settings = (
+            self._problem,
+            self._search,
+            self.examples,
+            self._settings,
+        )
         if self._fit:
             model, finished = self._fit.model, self._book
-            book = cache(lambda: finished or book_of(problem, model))
+            book = (lambda: finished) if finished else cache(partial(book_of, problem, model))
             switches = np.bincount(model.slots, minlength=problem.n_slots).astype(float)
             n_parameters = len(self._fit.layout.free)
         else:
@@ -148,7 +156,7 @@ class Learner:
             slots=tuple(sorted(model.slots)),
             get_book=book,
             evaluate=evaluate if self._fit else partial(_soft_outputs, problem, search, vector),
-            settle=cache(lambda: finished or _settled(problem, model, self._start)),
+            settle=lambda keep=(): finished or _settled(examples, settings, book(), keep),
         )
 
 
@@ -160,11 +168,23 @@ def _best_of(fit: Fit, start: Model) -> Fit:
     return fit if fit.cost + margin * (not start.rules) < unchanged.cost else unchanged
 
 
-def _settled(problem: Problem, model: Model, start: Model) -> FuzzySystem:
+def _settled(
+    examples: Examples, settings: Settings, draft: FuzzySystem, keep: Collection[int]
+) -> FuzzySystem:
+    held = {rule.number for rule in draft.rules if rule.number in keep and rule.pin == "none"}
+
+    def with_held(book: FuzzySystem, pin: Pin) -> FuzzySystem:
+        rules = (replace(rule, pin=pin) if rule.number in held else rule for rule in book.rules)
+        return replace(book, rules=tuple(rules))
+
+    problem = Problem(examples, settings, with_held(draft, "conditions"))
+    model = model_of(problem)
     reviser = Reviser(committed(problem, model))
     for _ in islice(reviser.trials(), SETTLING_TRIALS):
         pass
-    return finished_book(plainer(tuned(_best_of(reviser.fit, start), TUNE_STEPS)))
+    pinned = model._replace(rules=tuple(r for r in model.rules if r.slot in problem.pins))
+    fit = plainer(tuned(_best_of(reviser.fit, pinned), TUNE_STEPS))
+    return with_held(finished_book(fit), "none")
 
 
 def _soft_outputs(problem: Problem, search: Search, vector: Array, encoded: Array) -> Array:

@@ -12,10 +12,10 @@ import numpy as np
 from scipy.special import expit
 
 from fuzzyweb.errors import FuzzywebError
-from fuzzyweb.rules.spelling import name_text
-from fuzzyweb.rules.variables import ClassTarget, Target
 from fuzzyweb.rules.arrays import Array, Indices
 from fuzzyweb.rules.links import LINKS, LinkName
+from fuzzyweb.rules.spelling import name_text
+from fuzzyweb.rules.variables import ClassTarget, Target
 
 NOISE_FLOOR = 0.0005
 """A share of the variance, added to the squared error so that last digits buy no rules."""

@@ -1,13 +1,14 @@
 """The conditions that a rule may take on each input, with their truths and prices."""
 
+import math
 from collections import Counter
 from collections.abc import Hashable, Sequence
 from typing import NamedTuple
 
 import numpy as np
 
-from fuzzyweb.learning import knots
-from fuzzyweb.learning.axes import CategoryAxis
+from fuzzyweb.learning import conditions, knots
+from fuzzyweb.learning.axes import CategoryAxis, NumberAxis
 from fuzzyweb.learning.conditions import Conditions
 from fuzzyweb.learning.conversion import starting_terms
 from fuzzyweb.learning.losses import Derivatives
@@ -131,8 +132,8 @@ def _shortest(input: int, codes: Sequence[int], negated: int, count: int) -> Lit
 def _literal_menu(problem: Problem, literals: list[Literal], terms: Terms = ()) -> Menu:
     input = literals[0].input
     if terms:
-        conditions = Conditions(problem, {input: terms}, literals)
-        truths = conditions.truths(conditions.start, conditions.read(problem.inputs)).values
+        compiled = Conditions(problem, {input: terms}, literals)
+        truths = compiled.truths(compiled.start, compiled.read(problem.inputs)).values
     else:
         truths = np.array([problem.inputs.truth(literal) for literal in literals])
     model = Model({input: terms}, (), np.empty(0))
@@ -184,8 +185,22 @@ def _knot_menu(problem: Problem, model: Model, input: int, own: Literal | None) 
     distance *= (1 / (high - low).clip(1e-25)).astype(np.float32)
     rising[:-2] = problem.shape.term.profile(distance)
     rises, falls = np.array(kept, np.intp).reshape(-1, 2).T
+    of_edges = np.array([*(0 if e in used else _sharpness(axis, e) for e in edges), 0, 0])
     truths = rising[rises] - rising[falls]
-    return Menu(offers, truths, prices.condition + np.array(costs), np.array(directions, float))
+    return Menu(offers, truths, prices.condition + of_edges[rises] + of_edges[falls] + costs, np.array(directions, float))
+
+
+def own_sharpness(problem: Problem, rest: Model, literal: Literal) -> float:
+    """What the sharpness of a condition's edges costs, where no other rule shares them."""
+    if problem.is_crisp(literal) or not problem.earns_terms(literal.input):
+        return 0
+    axis, used = problem.number_axes[literal.input], knots.edges_in(problem, rest, literal.input)
+    edges = knots.edges_of(literal, rest.terms[literal.input])
+    return sum(_sharpness(axis, edge) for edge in edges if edge not in used)
+
+
+def _sharpness(axis: NumberAxis, edge: knots.Edge) -> float:
+    return conditions.SHARPNESS_PRICE * math.log1p(axis.unit(edge[1]) / (edge[1] - edge[0]))
 
 
 def _disturbed(edge: knots.Edge, used: Counter[knots.Edge]) -> int:

@@ -72,7 +72,10 @@ def proposals(
     costs = _prices(at, stems, menu, n_conditions)
     shares = fit.problem.form.share(weight * strengths, fit.total)
     gains, signs = _rough_gains(at, shares, subjects, truths)
-    directions = np.array([stem.direction for stem in stems])[:, None], np.append(menu.directions, 0)
+    directions = (
+        np.array([stem.direction for stem in stems])[:, None],
+        np.append(menu.directions, 0),
+    )
     if fit.problem.book.monotone:
         costs[~((signs * directions[0] >= 0) & (signs * directions[1] >= 0))] = np.inf
     rough = costs - gains

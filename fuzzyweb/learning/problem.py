@@ -16,9 +16,9 @@ from fuzzyweb.learning.screening import shortlist
 from fuzzyweb.learning.shapes import SHAPES
 from fuzzyweb.rules.arrays import Array
 from fuzzyweb.rules.forms import FORMS
+from fuzzyweb.rules.rule import Condition
 from fuzzyweb.rules.system import FuzzySystem
 from fuzzyweb.rules.variables import BLANK, Input, NumberInput
-from fuzzyweb.rules.rule import Condition
 from fuzzyweb.settings import SETTINGS, Settings
 
 SAMPLE_ROWS = 3000  # a few rules show in a sample, so the rows beyond add only a slow power
@@ -119,7 +119,9 @@ class Problem:
                 continue
             if self.form.averages:
                 said = ((c, inputs[c.input], self.book.input(c.input)) for c in off.conditions)
-                if all(_says(variable, condition, literal) for condition, literal, variable in said):
+                if all(
+                    _says(variable, condition, literal) for condition, literal, variable in said
+                ):
                     return True
             elif rule.subject in (None, off.consequent.subject):
                 kept = (r for r in self.book.rules if r.number == rule.slot + 1)

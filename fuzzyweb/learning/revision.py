@@ -10,7 +10,7 @@ import numpy as np
 from fuzzyweb.learning.fit import Fit
 from fuzzyweb.learning.knots import tidied
 from fuzzyweb.learning.losses import Derivatives
-from fuzzyweb.learning.menus import Menu, category_menu, number_menu
+from fuzzyweb.learning.menus import Menu, category_menu, number_menu, own_sharpness
 from fuzzyweb.learning.model import Model, RuleState
 from fuzzyweb.learning.moves import NEW_WEIGHT, Proposal, Stem, proposals
 from fuzzyweb.learning.screening import SEARCHED
@@ -87,6 +87,7 @@ class Reviser:
         rule, rest = fit.model.rules[place], fit.model.without(place)
         vacancy, smaller = Linearisation(fit.without(place)), tidied(self._problem, rest)
         saved = fit.layout.price - prices.of(smaller) + fit.support_prices[place]
+        saved += sum(own_sharpness(self._problem, rest, literal) for literal in rule.literals)
         expected = vacancy.fit.cost - vacancy.recoverable - saved
         if may_drop and expected < fit.cost + HOPE and self._try(smaller):
             return True
@@ -173,6 +174,7 @@ class Reviser:
                 counts = (len(each.get(input, ())) for each in (model.terms, terms))
                 with_rule, without = (prices.of_terms(input, count) for count in counts)
                 costs[position] += with_rule - without + prices.input * (input not in in_use)
+                costs[position] += own_sharpness(problem, rest, rule.literals[position])
         stems = []
         for left_out in range(len(rule.literals) + 1):
             kept = [position for position in range(len(rule.literals)) if position != left_out]

@@ -58,7 +58,9 @@ class Search:
 
         inputs = range(min(len(problem.axes), max(SEARCHED, len(problem.book.used_inputs))))
         numbers = [input for input in inputs if input in problem.number_axes]
-        terms = {input: start.terms.get(input) or starting_terms(problem, input) for input in numbers}
+        terms = {
+            input: start.terms.get(input) or starting_terms(problem, input) for input in numbers
+        }
         menus = [self._menu(input, len(terms.get(input, ()))) for input in inputs]
         self.circuit = Circuit(problem, terms, menus, len(self.slots))
         self._read = self.circuit.conditions.read(problem.inputs)
@@ -81,7 +83,9 @@ class Search:
             literals = category_literals(problem, input, problem.loss.derivatives(null))
             literals = literals[:: len(literals) // MOST_OPTIONS + 1]
         allowed = [c for c in literals if not math.isnan(problem.direction(c, n_terms))]
-        return list(dict.fromkeys([*allowed, *(c for c in self._start.literals if c.input == input)]))
+        return list(
+            dict.fromkeys([*allowed, *(c for c in self._start.literals if c.input == input)])
+        )
 
     def _seed_rules(self) -> None:
         """Each rule leans towards the conditions that fit one row, and those rows lie far apart."""
@@ -94,7 +98,9 @@ class Search:
             classes = np.argsort(-np.bincount(loss.y), kind="stable")[: len(np.unique(loss.y))]
             self.subjects += np.resize(classes, len(self.slots) - len(self.subjects)).tolist()
         self.subjects += [None] * (len(self.slots) - len(self.subjects))
-        eligible = [1 if subject is None else (loss.y == subject) + 1e-9 for subject in self.subjects]
+        eligible = [
+            1 if subject is None else (loss.y == subject) + 1e-9 for subject in self.subjects
+        ]
         rows = _far_apart(truths[plain.ravel()], eligible, self._random)
         lean = truths[:, rows].reshape(*plain.shape, -1).transpose(0, 2, 1)
         at.choice[:] = self._random.normal(np.where(plain[:, None], LEAN * lean, -1), 0.1)
@@ -161,7 +167,9 @@ class Search:
         calm = min(2 * math.sqrt(self.loss / self._null_loss), 1) * (1 - COOLING * ramp)
         of.terms[:] = calm * TERM_RATE * conditions.limits(self._at.terms).reach
         of.terms[:] *= 1 if problem.form.averages else KNOT_RATE
-        moves = np.append(~self._fixed_values, not (problem.base_is_pinned or problem.form.averages))
+        moves = np.append(
+            ~self._fixed_values, not (problem.base_is_pinned or problem.form.averages)
+        )
         of.log_weight[moves] = calm * WEIGHT_RATE * problem.form.averages
         of.values[moves] = calm * VALUE_RATE * problem.loss.step * self._speaks[moves]
         of.choice[:, ~self._fixed_conditions] = CHOICE_RATE / self.n_steps
@@ -190,7 +198,9 @@ class Search:
         stated = (rank == 0) | ((relevance > 0.5) & (rank < most[:, None]))
         rules = (
             RuleState(
-                tuple(filter(None, (options[d][likeliest[r, d]] for d in np.flatnonzero(stated[r])))),
+                tuple(
+                    filter(None, (options[d][likeliest[r, d]] for d in np.flatnonzero(stated[r])))
+                ),
                 at.values[r].copy(),
                 self.slots[r],
                 float(at.log_weight[r]),

@@ -70,7 +70,9 @@ class Partition:
 
     def limits(self, numbers: Array, units: Array, joined: Mask) -> tuple[Array, Array, Array]:
         """How far each number may fall and rise in one step, and the size of a large step."""
-        gaps = np.concatenate([[np.inf], np.where(joined, np.diff(numbers[:, 0]), np.inf), [np.inf]])
+        gaps = np.concatenate(
+            [[np.inf], np.where(joined, np.diff(numbers[:, 0]), np.inf), [np.inf]]
+        )
         room = np.maximum(_STEP_LIMIT * gaps - 1e-6 * np.abs(np.append(numbers[:, 0], 0)), 0)
         reach = np.minimum(np.minimum(gaps[:-1], gaps[1:]), 4 * units)
         return room[:-1, None], room[1:, None], reach[:, None]
@@ -101,7 +103,7 @@ class Bells(Partition):
 
     # Neighbours cross at exp(-(gap / sum of widths)²). This keeps that under 0.7, after rounding.
     _WIDTHS_PER_GAP = 1.64
-    _NARROWEST = 0.15  # units
+    _NARROWEST, _LEAST_GAP = 0.15, 0.4  # units
     _FARTHEST = 4.0  # widths from the centre; beyond, float32 products turn denormal and slow
 
     def spread(self, axis: NumberAxis, count: int) -> Terms:
@@ -132,7 +134,9 @@ class Bells(Partition):
 
     def limits(self, numbers: Array, units: Array, joined: Mask) -> tuple[Array, Array, Array]:
         fall, rise, _ = super().limits(numbers, units, joined)
-        widths = numbers[:, 1:]
+        room = np.where(joined, np.diff(numbers[:, 0]) - self._LEAST_GAP * units[1:], np.inf)
+        room = np.concatenate([[np.inf], np.maximum(room / 2, 0), [np.inf]])[:, None]
+        fall, rise, widths = np.minimum(fall, room[:-1]), np.minimum(rise, room[1:]), numbers[:, 1:]
         narrowing = np.clip(widths - self._NARROWEST * units[:, None], 0, widths / 2)
         return np.hstack([fall, narrowing]), np.hstack([rise, widths]), np.hstack([widths, widths])
 

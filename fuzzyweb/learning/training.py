@@ -2,9 +2,10 @@
 
 from collections.abc import Callable
 from dataclasses import replace
+from functools import cache
 
 import numpy as np
-from joblib import Parallel, delayed
+from joblib import Parallel, delayed, effective_n_jobs
 from threadpoolctl import ThreadpoolController
 
 from fuzzyweb.learning.examples import Examples
@@ -14,7 +15,7 @@ from fuzzyweb.settings import RESTARTS, Settings
 
 Progress = Callable[[float], object]
 
-_THREAD_POOLS = ThreadpoolController()
+_thread_pools = cache(ThreadpoolController)
 
 
 def train(
@@ -30,11 +31,13 @@ def train(
     if n_restarts == 1:
         return _run(examples, settings, start, on_progress)[1]
     seeds = [settings.seed, *np.random.SeedSequence(settings.seed).generate_state(n_restarts - 1)]
-    runs = (delayed(_run)(examples, replace(settings, seed=seed), start) for seed in seeds)
-    results = []
-    for result in Parallel(n_jobs, return_as="generator")(runs):
-        results.append(result)
-        on_progress(len(results) / n_restarts)
+    runs = [delayed(_run)(examples, replace(settings, seed=seed), start) for seed in seeds]
+    # In batches, since not every joblib backend can hand over results one by one.
+    results, size = [], 2 * effective_n_jobs(n_jobs)
+    with Parallel(n_jobs) as parallel:
+        for first in range(0, n_restarts, size):
+            results += parallel(runs[first : first + size])
+            on_progress(len(results) / n_restarts)
     return min(results, key=lambda result: result[0])[1]
 
 
@@ -42,12 +45,13 @@ def _run(
     examples: Examples,
     settings: Settings,
     start: FuzzySystem | None,
-    on_progress: Progress = lambda share: None,
+    on_progress: Progress | None = None,
 ) -> tuple[float, FuzzySystem]:
     # On matrices this small, more threads only wait for one another, and can change the last bits.
-    with _THREAD_POOLS.limit(limits=1, user_api="blas"):
+    with _thread_pools().limit(limits=1, user_api="blas"):
         learner = Learner(examples, settings, start)
         while not learner.finished:
             learner.step()
-            on_progress(learner.progress)
+            if on_progress:
+                on_progress(learner.progress)
     return learner.cost, learner.snapshot().book

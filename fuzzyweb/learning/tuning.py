@@ -56,6 +56,11 @@ class Linearisation:
         prior = layout.precision[free] * reach
         self._downhill = self.precision * downhill - prior * (fit.vector - layout.home)[free]
         self._hessian = self.precision * hessian
+        gradient, sharpness = layout.conditions.sharpness_derivatives(fit.vector[:n_terms])
+        terms = free[: np.searchsorted(free, n_terms)]
+        of_terms, steps = slice(len(terms)), reach[: len(terms)]
+        self._downhill[of_terms] -= gradient[terms] * steps
+        self._hessian[of_terms, of_terms] += sharpness[terms][:, terms] * np.outer(steps, steps)
         self._scale = self._hessian.diagonal() + 1
         at_limit = np.where(self._downhill > 0, self._upper < 1e-4, self._lower > -1e-4)
         self._diagonal = self.precision * rounding + prior * reach + TRUST * (free < n_terms)
