@@ -2,22 +2,44 @@
 
 from dataclasses import fields
 from os import PathLike
-from typing import Any, Self
+from typing import TYPE_CHECKING, Any, Literal, Self, overload
 
 import numpy as np
 import pandas as pd
 
 from fuzzyweb.errors import FuzzywebError
 from fuzzyweb.exports import export
-from fuzzyweb.rules import storage
+from fuzzyweb.pictures import charts, figures, notebook
+from fuzzyweb.rules import storage, tables
 from fuzzyweb.rules.arrays import Array
+from fuzzyweb.rules.dependence import input_effects
+from fuzzyweb.rules.doubts import doubts
+from fuzzyweb.rules.monotone import monotone_breaks
 from fuzzyweb.rules.parsing import parse_book
-from fuzzyweb.rules.printing import book_text
+from fuzzyweb.rules.printing import book_text, no_rules_remark
+from fuzzyweb.rules.summary import read_summary
 from fuzzyweb.rules.system import FuzzySystem
+from fuzzyweb.rules.waterfall import Waterfall, waterfall
+
+if TYPE_CHECKING:
+    from matplotlib.figure import Figure
+
+
+class WaterfallPicture(Waterfall):
+    """A waterfall that a notebook draws."""
+
+    def plot(self) -> "Figure":
+        return figures.figure_of([charts.waterfall_chart(self)], wide=True)
+
+    def _repr_html_(self) -> str:
+        return notebook.waterfall_html(self)
 
 
 class RuleBook(FuzzySystem):
-    """A model. What it prints is all that it computes with."""
+    """A model. What it prints is all that it computes with.
+
+    `rows` may be a data frame, an array in the order of training, or one row as a dict or Series.
+    """
 
     @classmethod
     def of(cls, system: FuzzySystem) -> Self:
@@ -25,7 +47,7 @@ class RuleBook(FuzzySystem):
 
     def predict(self, rows: Any) -> np.ndarray:
         """A number for each row, a column for each of several targets, or a class."""
-        return self.decide(self.evaluate(self.encode(rows)))
+        return self.predictions(self.encode(rows))
 
     def predict_proba(self, rows: Any) -> Array:
         if not self.class_target:
@@ -36,30 +58,60 @@ class RuleBook(FuzzySystem):
         """True where OTHERWISE outweighs the rules, or a value is far outside training's range."""
         return self.flags(self.encode(rows))
 
+    def doubts(self, rows: Any) -> pd.Series:
+        """Why each row's prediction is doubtful, such as "age is blank", or "" if it is not."""
+        return doubts(self, rows)
+
     def explain(self, row: Any) -> pd.DataFrame:
-        """A line for each rule and for OTHERWISE. The contributions add up to the prediction."""
-        encoded = self.encode(row)
-        if len(encoded) != 1:
-            raise FuzzywebError(f"explain takes one row, not {len(encoded)}.")
-        shares = self.shares(encoded)[:, 0]
-        table = pd.DataFrame(
-            {
-                "rule": [str(rule) for rule in self.all_rules],
-                "strength": self.strengths(encoded)[:, 0],
-                "weight": [rule.weight for rule in self.all_rules],
-                "share": shares,
-            }
-        )
-        several = len(self.output_names) > 1
-        for name, values in zip(self.output_names, self.consequents.T, strict=True):
-            table[f"contribution_{name}" if several else "contribution"] = shares * values
-        return table
+        """A line for each rule, then START or OTHERWISE, then the hold to the range if there is one.
+
+        The contributions add up to the prediction, before the link.
+        """
+        return tables.explanation(self, self.encode(row))
+
+    def waterfall(self, row: Any, output: object = None) -> WaterfallPicture:
+        """The steps from the base rule to one row's prediction, of the target or class `output`."""
+        fall = waterfall(self, self.encode(row), tables.output_place(self, output))
+        return WaterfallPicture(**vars(fall))
+
+    def contributions(self, rows: Any, output: object = None) -> pd.DataFrame:
+        """A row for each row and a column for each rule, which add up to the prediction before
+        the link.
+
+        Of two classes it explains the second, or the threshold's. Several targets or more classes
+        give a group of columns each, unless `output` names one.
+        """
+        return tables.contributions(self, rows, output)
+
+    def evidence(self, X: Any, y: Any, sample_weight: Any = None) -> pd.DataFrame:
+        """A line for each rule: how many rows it fits, what it states, and what those rows show."""
+        return tables.evidence(self, self.encode(X), y, sample_weight)
+
+    def monotone_breaks(self) -> list[str]:
+        """Where the rules break a `monotone` promise, as those of an edited book may."""
+        return monotone_breaks(self)
+
+    def plot(self, rows: Any = None) -> "Figure":
+        """Each input's effect over these rows, or over those that the book was fitted on.
+
+        A book with neither shows its terms.
+        """
+        summary = read_summary(self)
+        effects = summary.effects if summary else []
+        if rows is not None:
+            effects = input_effects(self, self.encode(rows))
+        effect_charts, term_charts = charts.book_charts(self, effects)
+        remark = "Give plot some rows." if self.rules else no_rules_remark(self)
+        return figures.figure_of(effect_charts or term_charts, remark)
 
     def __str__(self) -> str:
         return book_text(self)
 
     def __repr__(self) -> str:
         return f"<RuleBook: {len(self.rules)} rules on {len(self.used_inputs)} inputs>"
+
+    def _repr_html_(self) -> str:
+        return notebook.book_html(self)
 
     @classmethod
     def parse(cls, text: str) -> Self:
@@ -73,6 +125,12 @@ class RuleBook(FuzzySystem):
     def load(cls, path: str | PathLike[str]) -> Self:
         return cls.of(storage.load(path))
 
-    def export(self, format: str) -> str:
-        """The book as the text of a "fll", "fis", "c" or "python" file."""
+    @overload
+    def export(self, format: Literal["fll", "fis", "c", "python", "sql"]) -> str: ...
+    @overload
+    def export(self, format: Literal["xlsx"]) -> bytes: ...
+    @overload
+    def export(self, format: str) -> str | bytes: ...
+    def export(self, format: str) -> str | bytes:
+        """The text of a "sql", "python", "c", "fll" or "fis" file, or the bytes of an "xlsx"."""
         return export(self, format)

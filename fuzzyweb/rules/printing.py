@@ -10,9 +10,8 @@ from fuzzyweb.rules.variables import NumberInput
 
 _TERM_LEGENDS = {
     "cases": "A term is exp(-((x - centre) / width)^2), and 1 on a flat side. NOT is 1 minus that.",
-    "effects": "A term is 1 at its value and falls in a straight line to 0 at its neighbours'. The "
-    "outer terms stay at 1.\nAT LEAST and AT MOST add up the terms from there on. NOT is 1 minus "
-    "that.",
+    "effects": "A term is 1 at its value and falls in a straight line to 0 at its neighbours'.\n"
+    "The outer terms stay at 1. AT LEAST and AT MOST add up terms. NOT is 1 minus that.",
 }
 _STRENGTH_LEGEND = "x is clamped to its range. A rule's strength is the product of its conditions."
 _PREDICTION_LEGENDS = {
@@ -75,14 +74,15 @@ def _vocabulary(book: FuzzySystem) -> _Lines:
         ]
     for target in book.targets:
         lines.append((declarations.target_line(target, book.link) + _format(book, target.name), ""))
-    return lines + _promises(book)
+    return lines + promise_lines(book)
 
 
 def _format(book: FuzzySystem, column: str) -> str:
     return declarations.format_text(book.schema.format(column))
 
 
-def _promises(book: FuzzySystem) -> _Lines:
+def promise_lines(book: FuzzySystem) -> _Lines:
+    """The MONOTONE and THRESHOLD lines, each with what it means."""
     lines: _Lines = []
     for name, sign in book.monotone.items():
         what = "the prediction"

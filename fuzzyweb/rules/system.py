@@ -310,6 +310,11 @@ class FuzzySystem:
             return np.asarray(labels[self.class_codes(outputs)])
         return outputs[:, 0] if len(self.targets) == 1 else outputs
 
+    def predictions(self, encoded: Array) -> np.ndarray:
+        """Values or classes. No more than a block of probabilities is held at once."""
+        parts = [self.decide(self.evaluate(encoded[block])) for block in blocks(len(encoded) or 1)]
+        return np.concatenate(parts)
+
     def unruled(self, encoded: Array) -> Mask:
         """Where OTHERWISE outweighs the cases. Effects have an answer everywhere."""
         unruled = np.zeros(len(encoded), dtype=bool)
