@@ -8,8 +8,16 @@ if TYPE_CHECKING:
     from fuzzyweb.data.reading import read_table
     from fuzzyweb.errors import FuzzywebError
     from fuzzyweb.estimators import FuzzyClassifier, FuzzyRegressor
+    from fuzzyweb.rules.schema import UnseenCategoryWarning
 
-__all__ = ["FuzzyClassifier", "FuzzyRegressor", "FuzzywebError", "RuleBook", "read_table"]
+__all__ = [
+    "FuzzyClassifier",
+    "FuzzyRegressor",
+    "FuzzywebError",
+    "RuleBook",
+    "UnseenCategoryWarning",
+    "read_table",
+]
 
 # Loaded on first use, so that the command line does not wait a second for scikit-learn.
 _HOMES = {
@@ -17,6 +25,7 @@ _HOMES = {
     "FuzzyRegressor": "estimators",
     "FuzzywebError": "errors",
     "RuleBook": "book",
+    "UnseenCategoryWarning": "rules.schema",
     "read_table": "data.reading",
 }
 

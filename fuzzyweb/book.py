@@ -63,7 +63,7 @@ class RuleBook(FuzzySystem):
         return doubts(self, rows)
 
     def explain(self, row: Any) -> pd.DataFrame:
-        """A line for each rule, then START or OTHERWISE, then the hold to the range if there is one.
+        """A line for each rule, for START or OTHERWISE, and for any hold to the target's range.
 
         The contributions add up to the prediction, before the link.
         """

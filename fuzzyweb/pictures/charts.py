@@ -87,9 +87,14 @@ def book_charts(
 def terms_chart(
     book: FuzzySystem, name: str, effect: InputEffect | None = None
 ) -> LineChart | None:
-    """The terms of a number input, over its rows if its effect is given. Categories have none."""
+    """The terms of a number input, over its rows if its effect is given.
+
+    Words that say it all, such as categories, need no picture.
+    """
     variable = book.input(name)
-    if not isinstance(variable, NumberInput) or not variable.terms:
+    if not isinstance(variable, NumberInput) or not any(
+        book.term_meaning(name, term) for term in variable.term_names
+    ):
         return None
     rows = _histogram(effect) if effect and effect.x else None
     low, high = (rows.low, rows.high) if rows else (variable.low, variable.high)
@@ -123,7 +128,7 @@ def _effect_chart(effect: InputEffect, curves: list[Curve]) -> Chart:
     if effect.probabilities:
         quantity = f"probability of {quantity}" if one_output else "probability"
     labels = [curve.given or "all rows" if one_output else curve.output for curve in curves]
-    colours = [MAIN, *SERIES]
+    colours = [MAIN, *SERIES[1:], SERIES[0]]  # blue comes last, being nearest to MAIN
     if effect.labels:
         return _effect_bars(
             effect, curves, title, quantity, list(zip(labels, colours, strict=False))

@@ -92,18 +92,19 @@ def _draw_lines(axes: "Axes", chart: LineChart) -> None:
 
 
 def _draw_bars(axes: "Axes", chart: BarChart, letters: int) -> None:
+    axes.use_sticky_edges = False
     places = range(len(chart.bars))
     lengths = [bar.end - bar.start for bar in chart.bars]
     starts, colours = [bar.start for bar in chart.bars], [bar.colour for bar in chart.bars]
     handles: list[Any] = [
         axes.barh(places, lengths, 0.6, starts, color=colours, edgecolor=colours, linewidth=2)
     ]
+    axes.scatter([bar.end for bar in chart.bars], places, 260, NEUTRAL, marker="|", zorder=2)
     for series, (_, colour) in enumerate(chart.legend[1:]):
         dots = [bar.dots[series] for bar in chart.bars]
         handles.append(axes.scatter(dots, places, 24, colour, edgecolors="white", zorder=3))
     axes.set_yticks(places, [_wrapped(bar.label, letters) for bar in chart.bars])
     axes.secondary_yaxis("right").set_yticks(places, [printable(b.note) for b in chart.bars])
-    axes.use_sticky_edges = False
     axes.invert_yaxis()
     _draw_legend(axes, list(zip(handles, (label for label, _ in chart.legend), strict=False)))
 

@@ -17,6 +17,7 @@ from fuzzyweb.rules.waterfall import Waterfall
 
 _OPEN_RULES, _OPEN_CHARTS = 24, 9  # any more are folded away
 _QUIET = "opacity: 0.8; font-size: 0.92em"
+_TILE = "display: inline-block; margin: 0 16px 12px 0; max-width: 100%; vertical-align: top"
 _RULED = "padding: 5px 0; border-top: 1px solid #8884"
 
 
@@ -77,7 +78,7 @@ def _gallery(title: str, charts: Sequence[Chart]) -> list[Element]:
         element(
             "div",
             drawn(chart),
-            style="display: inline-block; margin: 0 16px 12px 0; max-width: 100%; vertical-align: top",
+            style=_TILE,
         )
         for chart in charts
     ]

@@ -5,6 +5,8 @@ import textwrap
 from collections.abc import Iterable, Sequence
 from xml.etree.ElementTree import Element
 
+import numpy as np
+
 from fuzzyweb.pictures import charts
 from fuzzyweb.pictures.charts import Bar, BarChart, Chart, Histogram, Line, LineChart
 from fuzzyweb.pictures.markup import element, markup
@@ -100,7 +102,7 @@ class _Axis:
         if self.percent:
             return f"{100 * tick:.10g}%"
         if max(-self.low, self.high) >= 1e9:
-            return f"{tick:.12g}" if len(f"{tick:.12g}") < 7 else f"{tick:.6g}"
+            return np.format_float_scientific(tick, trim="-") if tick else "0"
         return grouped_text(tick) if max(-self.low, self.high) >= 1e4 else f"{tick:.12g}"
 
     @property
@@ -168,7 +170,7 @@ def _draw_lines(canvas: _Canvas, chart: LineChart) -> None:
     canvas.paragraph(chart.y_label, opacity=0.8)
     x = _Axis((value for line in chart.lines for value in line.x), chart.x_percent)
     y = _Axis((value for line in chart.lines for value in line.y), chart.y_percent)
-    x.across(max(y.label_width, 4 * _LETTER) + 10, canvas.width - 4 * _MARGIN)
+    x.across(max(y.label_width, 4 * _LETTER) + 14, canvas.width - 4 * _MARGIN)
     y.start, y.end = canvas.y + 10 + _PLOT_HEIGHT, canvas.y + 10
     for tick, text in y.ticks.items():
         canvas.rule(x.start, y(tick), x.end, y(tick))
@@ -227,6 +229,7 @@ def _draw_bar(canvas: _Canvas, bar: Bar, x: _Axis, dot_colours: list[str]) -> No
     canvas.add(
         "rect", x=(left + right - width) / 2, y=middle - 5, width=width, height=10, fill=bar.colour
     )
+    canvas.rule(x(bar.end), middle - 6, x(bar.end), middle + 6, 1)  # which end is the value
     for value, colour in zip(bar.dots, dot_colours, strict=True):
         canvas.add(
             "circle",

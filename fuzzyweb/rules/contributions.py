@@ -39,6 +39,7 @@ def contribution_table(
                 score += np.multiply(shares[place], values[place, output], out=next(lines))
             if book.is_held_to_range:
                 next(lines)[:] = held_by_range(book, score, output)
+        table[:, block] += 0.0  # so that a rule that does not fire gives 0, not -0
     return parts, table
 
 

@@ -5,8 +5,9 @@ from dataclasses import dataclass
 import numpy as np
 
 from fuzzyweb.rules.arrays import Array
+from fuzzyweb.rules.forms import FORMS
 from fuzzyweb.rules.importance import input_importance, rule_importance
-from fuzzyweb.rules.rule import Condition
+from fuzzyweb.rules.rule import Condition, Rule
 from fuzzyweb.rules.sampling import sampled
 from fuzzyweb.rules.spelling import brief_text, listed, name_text
 from fuzzyweb.rules.system import FuzzySystem
@@ -77,7 +78,7 @@ class _Study:
         has_blank = not labels and (name, BLANK) in self.book.used_terms
         tried = np.append(points, [np.nan] * has_blank)
         means = {"": self._means(name, tried, {})}
-        outputs = self._outputs(means[""])
+        outputs = self._outputs(name, means[""])
         partner = self._partner(name)
         if partner:
             for given, value in self._settings(partner, name).items():
@@ -106,13 +107,18 @@ class _Study:
             rows[:, self.book.place_of(other)] = value
         return self.book.evaluate(rows).reshape(len(points), len(self.background), -1).mean(axis=1)
 
-    def _outputs(self, means: Array) -> list[int]:
-        """Every target, one of two classes, or the classes that the input moves most."""
+    def _outputs(self, name: str, means: Array) -> list[int]:
+        """The targets that the input's rules speak of, or the classes that it moves most."""
         if not self.book.class_target:
-            return list(range(means.shape[1]))
+            values = [rule.values for rule in self._rules_on(name)]
+            spoken_of = np.any(values, axis=0) | FORMS[self.book.form].averages
+            return np.flatnonzero(spoken_of).tolist() or [0]
         if means.shape[1] == 2:
             return [self.book.focus]
         return np.argsort(-np.ptp(means, axis=0), kind="stable")[:_MOST_CLASSES].tolist()
+
+    def _rules_on(self, name: str) -> list[Rule]:
+        return [r for r in self.book.rules if any(c.input == name for c in r.conditions)]
 
     def _partner(self, name: str) -> str | None:
         shared: dict[str, float] = {}
@@ -126,8 +132,7 @@ class _Study:
     def _settings(self, partner: str, name: str) -> dict[str, float]:
         """Up to three values of the partner that the rules which name both inputs tell apart."""
         variable = self.book.input(partner)
-        rules = (r for r in self.book.rules if any(c.input == name for c in r.conditions))
-        conditions = [c for rule in rules for c in rule.conditions if c.input == partner]
+        conditions = [c for r in self._rules_on(name) for c in r.conditions if c.input == partner]
         if isinstance(variable, CategoryInput):
             groups = self._groups(variable, conditions)[:3]
             return {

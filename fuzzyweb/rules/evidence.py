@@ -206,9 +206,10 @@ def _best_log_factor(
     for _ in range(60):
         probabilities = 0.5 + 0.5 * np.tanh((log_odds + effect * strength) / 2)
         slope = weights @ (outcomes - probabilities) - _ODDS_PRIOR * effect
-        step = slope / (weights @ (strength * probabilities * (1 - probabilities)) + _ODDS_PRIOR)
+        curvature = weights @ (strength * probabilities * (1 - probabilities)) + _ODDS_PRIOR
+        step = float(slope / curvature)
         if abs(step) < 1e-3:
-            return float(effect + step)
+            return effect + step
         low, high = (effect, high) if slope > 0 else (low, effect)
         effect = effect + step if low < effect + step < high else (low + high) / 2
     return effect

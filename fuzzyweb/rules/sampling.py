@@ -24,6 +24,6 @@ def sampled(book: FuzzySystem, rows: Array, weights: Array | None) -> tuple[Fuzz
     # One draw from each of `count` equal stretches, so that no pattern in the row order matters.
     draws = (np.arange(count) + random.random(count)) * (totals[-1] / count)
     chosen = random.permutation(np.searchsorted(totals[:-1], draws, side="right"))
-    used = [book.place_of(variable.name) for variable in book.used_inputs]
+    used = np.array([book.place_of(variable.name) for variable in book.used_inputs], dtype=int)
     narrowed = replace(book, inputs=book.used_inputs, off=(), monotone={})
-    return narrowed, np.asfortranarray(rows[np.ix_(chosen, used)], dtype=float)
+    return narrowed, np.asfortranarray(rows[np.ix_(chosen, used)].astype(float))

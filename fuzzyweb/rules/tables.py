@@ -40,7 +40,8 @@ def explanation(book: FuzzySystem, row: Array) -> pd.DataFrame:
         ]
         if any(held):
             names = [name_text(n) for n, move in zip(book.output_names, held, strict=True) if move]
-            table.loc[len(table)] = [f"Held to the range of {listed(names)}", 1.0, 1.0, 1.0, *held]
+            line: Any = [f"Held to the range of {listed(names)}", 1.0, 1.0, 1.0, *held]
+            table.loc[len(table)] = line
     return table
 
 

@@ -4,6 +4,7 @@ import numpy as np
 import pandas as pd
 
 from fuzzyweb import RuleBook
+from fuzzyweb.rules.summary import with_summary
 
 CAR_INPUTS = """\
 INPUT weight: range 1600 to 5200, blank 2800
@@ -64,7 +65,35 @@ INPUT heat: range -10 to 30
 OUTPUT sky: one of rain, snow, sun
 """)
 
-BOOKS = {"effects": CARS, "log": PRICES, "odds": LOANS, "cases": FAN, "class cases": WEATHER}
+FLOWERS = RuleBook.parse("""
+IF petal IS low THEN ODDS OF a TIMES 20
+IF petal IS high AND sepal IS high THEN ODDS OF c TIMES 9
+INPUT petal: range 0 to 6
+  TERM low: at 1
+  TERM high: at 5
+INPUT sepal: range 0 to 6
+  TERM low: at 1
+  TERM high: at 5
+OUTPUT kind: one of a, b, c
+""")
+
+TWO_TARGETS = RuleBook.parse(f"""
+START mpg AT 20 AND price AT 5000
+IF weight IS low THEN mpg RISES BY 2 AND price FALLS BY 2000
+IF year IS high THEN mpg RISES BY 5
+{CAR_INPUTS}OUTPUT mpg: range 10 to 36
+OUTPUT price: range 1000 to 9000
+""")
+
+BOOKS = {
+    "effects": CARS,
+    "log": PRICES,
+    "odds": LOANS,
+    "three classes": FLOWERS,
+    "two targets": TWO_TARGETS,
+    "cases": FAN,
+    "class cases": WEATHER,
+}
 
 
 def rows_for(book, n_rows=2000, seed=0):
@@ -87,3 +116,17 @@ def outcomes_for(book, rows, seed=1):
     draws = np.random.default_rng(seed).random((len(rows), 1))
     codes = (draws > book.predict_proba(rows).cumsum(axis=1)).sum(axis=1)
     return np.array(book.class_target.classes)[codes]
+
+
+def values_for(book, rows):
+    """`outcomes_for` as a (rows, targets) matrix, with classes as their places."""
+    outcomes = outcomes_for(book, rows)
+    if book.class_target:
+        outcomes = pd.Index(book.class_target.classes).get_indexer(outcomes)
+    return outcomes.reshape(len(rows), -1)
+
+
+def summarised(book, rows=None):
+    """The book as an estimator leaves it, had it been fitted on rows that bear it out."""
+    rows = rows_for(book) if rows is None else rows
+    return with_summary(book, book.encode(rows), values_for(book, rows))
