@@ -63,7 +63,7 @@ class Events:
     def _reply(self, event: str, sid: str, *arguments: Any) -> dict[str, Any]:
         self._give_way(sid)
         try:
-            return self._handle(event, sid, arguments) or {}
+            return self._handle(event, sid, arguments)
         except ServerFullError as error:
             return {"error": str(error), "busy": True}
         except Exception as error:
@@ -76,7 +76,7 @@ class Events:
         while line and not line.closed and line.queue.qsize() > MOST_UNREAD_PACKETS:
             green.sleep(0.1)
 
-    def _handle(self, event: str, sid: str, arguments: tuple[Any, ...]) -> dict[str, Any] | None:
+    def _handle(self, event: str, sid: str, arguments: tuple[Any, ...]) -> dict[str, Any]:
         if event == UNREADABLE:
             raise FuzzywebError("This request cannot be read.")
         if event == "open":
@@ -93,8 +93,9 @@ class Events:
             else:
                 shape, handler = self._requests[event]
                 reply = handler(tab, messages.from_event(arguments, shape))
+        tab.revision += 1
         tab.wake()
-        return reply
+        return {**(reply or {}), "revision": tab.revision}
 
     def _open(self, sid: str, opening: messages.Open) -> dict[str, Any]:
         if sid in self._connections:
@@ -138,10 +139,9 @@ class Events:
     def _count_training(self) -> int:
         return sum(held.feed.tab.training for held in self._connections.values())
 
-    def _configure(self, tab: Tab, change: messages.Configure) -> dict[str, Any]:
+    def _configure(self, tab: Tab, change: messages.Configure) -> None:
         dataset = None if change.dataset is None else self._datasets.find(change.dataset)
         tab.configure(dataset, change.settings)
-        return {"revision": tab.revision}
 
 
 def _return_to(tab: Tab, wish: messages.ReturnTo) -> dict[str, Any]:

@@ -58,16 +58,12 @@ function mountDatasets({ declarations, state, server }) {
 function wishedValue({ state, server }, name) {
   const wish = signal(null);
   const send = server.sendLatest("configure");
-  effect(() => {
-    const isAnswered = state.revision.value >= wish.value?.revision;
-    if (isAnswered || !server.online.value) wish.value = null;
-  });
   return {
     get: () => (wish.value ? wish.value.value : state.settings.value?.[name]),
     async set(value) {
-      const mine = (wish.value = { value, revision: Infinity });
-      const reply = await send({ settings: { [name]: value } });
-      if (wish.peek() === mine) wish.value = reply.error ? null : { value, ...reply };
+      const mine = (wish.value = { value });
+      await send({ settings: { [name]: value } });
+      if (wish.peek() === mine) wish.value = null;
     },
   };
 }

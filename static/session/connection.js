@@ -1,6 +1,6 @@
 // The line to the server: requests and frames over the socket, files over HTTP.
 
-import { signal } from "../vendor/signals.js";
+import { effect, signal } from "../vendor/signals.js";
 import { io } from "../vendor/socket.js";
 
 const UNREACHABLE = "The server cannot be reached, so nothing was changed.";
@@ -48,9 +48,9 @@ export class Connection {
     return this.socket.emitWithAck(event, message).catch(() => ({ error: UNREACHABLE }));
   }
 
-  /** Send a request and show any refusal. Resolves to whether it was accepted. */
+  /** Send a request and show any refusal. Resolves to whether it was accepted, once that shows. */
   async send(event, message) {
-    return !this.#reported(await this.ask(event, message)).error;
+    return this.#shown(await this.ask(event, message));
   }
 
   /** Change the rule book. */
@@ -60,7 +60,7 @@ export class Connection {
 
   /**
    * A `send` for drags and held keys: while one request is under way, only the newest waits behind
-   * it. Any other request sends that one first, so the order holds. Resolves to the latest reply.
+   * it. Any other request sends that one first, so the order holds.
    */
   sendLatest(event) {
     let underWay = 0;
@@ -70,9 +70,9 @@ export class Connection {
       const { message, resolvers } = next;
       next = null;
       underWay += 1;
-      const reply = this.#reported(await this.ask(event, message));
+      const accepted = this.#shown(await this.ask(event, message));
       underWay -= 1;
-      for (const resolve of resolvers) resolve(reply);
+      for (const resolve of resolvers) resolve(accepted);
       if (next && !underWay) release();
     };
     return (message) =>
@@ -108,10 +108,21 @@ export class Connection {
     for (const release of releases) release();
   }
 
-  #reported(reply) {
-    if (reply.error) this.#notices.fail(reply.error);
-    else this.#notices.clearFailure();
-    return reply;
+  /** Show a refusal, or wait for the frame that shows what the request did. */
+  async #shown({ error, revision }) {
+    if (error) {
+      this.#notices.fail(error);
+      return false;
+    }
+    this.#notices.clearFailure();
+    let stop;
+    await new Promise((resolve) => {
+      stop = effect(() => {
+        if (this.#state.revision.value >= revision || !this.online.value) resolve(null);
+      });
+    });
+    stop();
+    return true;
   }
 
   /** One frame for each refresh of the screen. The acknowledgement asks for another. */

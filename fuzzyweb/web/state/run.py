@@ -43,7 +43,7 @@ class Provenance:
 
     def settled(self, snapshot: Snapshot, keep: RuleNumbers) -> RuleBook:
         note = f"The run was stopped at its step {snapshot.step}, and finished from there."
-        return self.recorded(snapshot.settle(), note)
+        return self.recorded(snapshot.settle(keep), note)
 
 
 class Run:

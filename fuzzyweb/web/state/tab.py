@@ -39,7 +39,7 @@ class Tab(Trainer):
         self.undo = Undo()
         self.previewed: Upload | None = None
         self.revision = 0
-        """Counts changes of settings, so that the page can tell a frame that has the latest."""
+        """Counts requests, so that the page can tell which of them a frame already shows."""
         self.lock = green.Semaphore()
         self._gesture: str | None = None
 
@@ -80,7 +80,7 @@ class Tab(Trainer):
             self.workspace = new
         else:
             self._go_to(new, "Change of settings")
-        self.speed, self.revision = speed, self.revision + 1
+        self.speed = speed
 
     def return_to(self, key: str) -> bool:
         """Go back to the user's own table or painting, as it was left. False if there is none."""

@@ -197,6 +197,7 @@ class Workspace:
         return replace(book, schema=self.dataset.rows.schema)
 
     def _training_from(self, start: RuleBook | None) -> "Workspace":
+        start = start and replace(start, monotone=self.settings.monotone)
         follows_paint = self.dataset.painted is not None and not self.edited
         provenance = Provenance(self.dataset, self.settings, start, follows_paint)
         run = Run(provenance, self.run.history if self.run else None)
