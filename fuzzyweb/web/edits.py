@@ -1,4 +1,7 @@
-"""The edits that the page may ask for, and what each does to a rule book."""
+"""The edits that the page may ask for, and what each does to a rule book.
+
+A rule goes by its number. START or OTHERWISE is 0.
+"""
 
 from dataclasses import replace
 from typing import Annotated, TypeAlias
@@ -8,13 +11,10 @@ from msgspec import Meta
 from fuzzyweb.book import RuleBook
 from fuzzyweb.errors import FuzzywebError
 from fuzzyweb.rules import editing
-from fuzzyweb.rules.parsing import parse_rule, with_written
-from fuzzyweb.rules.rule import Condition, Pin
-from fuzzyweb.rules.system import FuzzySystem
+from fuzzyweb.rules.parsing import with_rewritten, with_written
+from fuzzyweb.rules.rule import Condition, Pin, Relation
 from fuzzyweb.web.limits import require_showable
-from fuzzyweb.web.messages import Count, Message, Number, RuleId
-
-OTHERWISE = "otherwise"
+from fuzzyweb.web.messages import Count, Message, Number
 
 RuleText: TypeAlias = Annotated[str, Meta(max_length=100_000)]
 
@@ -33,17 +33,35 @@ class Switch(_Edit, frozen=True, tag="switch"):
 class SetCondition(_Edit, frozen=True, tag="condition"):
     rule: Count
     input: str
-    term: str | None
+    terms: tuple[str, ...]
+    relation: Relation = "is"
     negated: bool = False
 
 
+class RemoveCondition(_Edit, frozen=True, tag="remove_condition"):
+    rule: Count
+    input: str
+
+
+class SetCategory(_Edit, frozen=True, tag="category"):
+    """Put one category into a rule's condition on `input`, or take it out."""
+
+    rule: Count
+    input: str
+    category: str
+    included: bool
+
+
 class SetConsequent(_Edit, frozen=True, tag="consequent"):
-    rule: RuleId
-    values: list[Number]
+    """One number as it is printed. An effect on classes comes to speak for the class `output`."""
+
+    rule: Count
+    output: Count
+    number: Number
 
 
 class SetWeight(_Edit, frozen=True, tag="weight"):
-    rule: RuleId
+    rule: Count
     weight: Number
 
 
@@ -80,9 +98,16 @@ class PinTerm(_Edit, frozen=True, tag="pin_term"):
     pinned: bool
 
 
+class SetThreshold(_Edit, frozen=True, tag="threshold"):
+    probability: Number | None
+    subject: Count | None = None
+
+
 Edit: TypeAlias = (
     Switch
     | SetCondition
+    | RemoveCondition
+    | SetCategory
     | SetConsequent
     | SetWeight
     | Rewrite
@@ -91,11 +116,12 @@ Edit: TypeAlias = (
     | MoveTerm
     | RenameTerm
     | PinTerm
+    | SetThreshold
 )
 
 
 def applied(edit: Edit, book: RuleBook) -> RuleBook:
-    edited = RuleBook.of(_changed(edit, book))
+    edited = _changed(edit, book)
     require_showable(edited)
     return edited
 
@@ -105,41 +131,42 @@ def is_slow(edit: Edit) -> bool:
     return isinstance(edit, Write | Rewrite)
 
 
-def _changed(edit: Edit, book: RuleBook) -> FuzzySystem:
+def _changed(edit: Edit, book: RuleBook) -> RuleBook:
     match edit:
         case Switch(number, on):
-            source, destination = (book.off, book.rules) if on else (book.rules, book.off)
-            moved = (*destination, *(rule for rule in source if rule.number == number))
-            left = tuple(rule for rule in source if rule.number != number)
-            return replace(book, rules=moved if on else left, off=left if on else moved)
+            return editing.with_switch(book, number, on)
         case Write(text):
             return with_written(book, text)
-        case SetCondition(id, input, None):
-            return editing.without_condition(book, _place(book, id), input)
-        case SetCondition(id, input, str(term), negated):
-            condition = Condition(input, (term,), "is", negated)
-            return editing.with_condition(book, _place(book, id), condition)
-        case SetConsequent(id, values):
-            return editing.with_consequent(book, _place(book, id), values)
-        case SetWeight(id, weight):
-            return editing.with_weight(book, _place(book, id), weight)
-        case Rewrite(id, text):
-            place = _place(book, id)
-            rule = replace(parse_rule(text, book), pin=book.rules[place].pin, number=id)
-            return editing.with_rule(book, place, rule)
-        case PinRule(id, pin):
-            return editing.with_pin(book, _place(book, id), pin)
+        case SetCondition(number, input, terms, relation, negated):
+            return editing.with_condition(book, number, Condition(input, terms, relation, negated))
+        case RemoveCondition(number, input):
+            return editing.without_condition(book, number, input)
+        case SetCategory(number):
+            return editing.with_condition(book, number, _regrouped(edit, book))
+        case SetConsequent(number, output, stated):
+            return editing.with_output(book, number, output, stated)
+        case SetWeight(number, weight):
+            return editing.with_weight(book, number, weight)
+        case Rewrite(number, text):
+            return with_rewritten(book, number, text)
+        case PinRule(number, pin):
+            return editing.with_pin(book, number, pin)
         case MoveTerm(input, term, centre, width):
-            return editing.with_term_moved(book, input, term, centre, width)
+            dragged = edit.gesture is not None
+            return editing.with_term_moved(book, input, term, centre, width, dragged)
         case RenameTerm(input, term, name):
             return editing.with_term_renamed(book, input, term, name)
         case PinTerm(input, term, pinned):
             return editing.with_term_pinned(book, input, term, pinned)
-    raise NotImplementedError(edit)
+        case SetThreshold(probability, subject):
+            return editing.with_threshold(book, probability, subject)
 
 
-def _place(book: RuleBook, id: int | str) -> int:
-    ids = [*(rule.number for rule in book.rules), OTHERWISE]
-    if id not in ids:
-        raise FuzzywebError("That rule is no longer in the book.")
-    return ids.index(id)
+def _regrouped(edit: SetCategory, book: RuleBook) -> Condition:
+    old = next((c for c in book.rule(edit.rule).conditions if c.input == edit.input), None)
+    if not old or old.relation != "one_of":
+        raise FuzzywebError("That rule has no IS ONE OF on this input.")
+    terms = [term for term in old.terms if term != edit.category] + [edit.category] * edit.included
+    if not terms:
+        raise FuzzywebError("IS ONE OF needs at least one value. Tick another first.")
+    return replace(old, terms=tuple(terms))

@@ -3,37 +3,54 @@
 import { bar } from "../ui/fields.js";
 import { show } from "../ui/view.js";
 import { counted, score } from "../ui/words.js";
-import { html } from "../vendor/lit-html.js";
+import { html, nothing } from "../vendor/lit-html.js";
+import { latest } from "./latest.js";
 
 /** @param {import("../types.js").App} app */
 export function mountBaselines({ state }) {
+  const [review, baselines] = [latest(state, state.review), latest(state, state.baselines)];
+
   show("baselines", () => {
-    const [review, baselines] = [state.review.value, state.baselines.value];
-    if (!review) return null;
+    if (!review.value) return null;
+    if (!review.value.compared) {
+      return html`<p class="hint">
+        These rules were trained on other rows, or on all of these, so no split is fair to them and
+        to other models alike.
+      </p>`;
+    }
     const { metric } = state.data.value;
     const ours = {
-      name: counted(state.book.value.rules.length, "fuzzy rule"),
-      held_out: review.held_out_score,
-      test: review.test_score,
+      label: counted(state.book.value.rules.length, "fuzzy rule"),
+      ...review.value.compared,
     };
+    const hasAuc = ours.auc != null;
     const line = (model) =>
       html`<tr class=${model === ours ? "ours" : ""}>
-        <th scope="row">${model.name} ${bar(model.held_out ?? 0)}</th>
+        <th scope="row">${model.label} ${bar(model.held_out ?? 0)}</th>
         <td>${score(model.held_out, metric)}</td>
         <td>${score(model.test, metric)}</td>
+        ${hasAuc ? html`<td>${score(model.auc, "AUC")}</td>` : nothing}
       </tr>`;
     return html`<table class="figures">
         <thead>
           <tr>
             <th>model</th>
             <th>held-out ${metric}</th>
-            <th>test</th>
+            <th>test ${metric}</th>
+            ${hasAuc ? html`<th>test AUC</th>` : nothing}
           </tr>
         </thead>
         <tbody>
-          ${[ours, ...(baselines ?? [])].map(line)}
+          ${[ours, ...(baselines.value ?? [])].map(line)}
         </tbody>
       </table>
-      <p class="hint">${baselines ? "" : "Fitting the other models…"}</p>`;
+      <p class="hint">${baselines.value ? "" : "Fitting the other models…"}</p>`;
+  });
+
+  show("baselines-caption", () => {
+    if (!review.value?.compared) return null;
+    const { split, final } = review.value;
+    const promise = "Test rows play no part in training or in any choice.";
+    return `The same rows for all (${split}). ${final.caveat || promise}`;
   });
 }

@@ -1,25 +1,23 @@
-// Predicted against actual on the held-out rows, or a confusion matrix for classes.
+// Predicted against actual, for a number target.
 
 import { dot, keepDrawn, line, sizeOf } from "../drawing/canvas.js";
 import { drawAxes, layOut } from "../drawing/plot.js";
 import { byId, show } from "../ui/view.js";
-import { count, counted, percent } from "../ui/words.js";
-import { html } from "../vendor/lit-html.js";
+import { percent } from "../ui/words.js";
 import { effect } from "../vendor/signals.js";
+import { latest } from "./latest.js";
 
 /** @param {import("../types.js").App} app */
 export function mountFit({ state, palette }) {
-  const canvas = byId("fit");
+  const canvas = /** @type {HTMLCanvasElement} */ (byId("fit"));
   const size = sizeOf(canvas);
+  const review = latest(state, state.review);
 
-  effect(() => {
-    byId("review").hidden = !state.settled.value || !state.hasRows.value;
-    canvas.parentElement.hidden = Boolean(state.data.value?.classes);
-  });
+  effect(() => void (byId("fit-card").hidden = Boolean(state.data.value?.classes)));
 
   keepDrawn(canvas, size, (context) => {
-    if (!state.review.value?.fit) return;
-    const pairs = new Float32Array(state.review.value.fit);
+    if (!review.value?.fit) return;
+    const pairs = new Float32Array(review.value.fit);
     const output = state.data.value.outputs[state.view.value.output];
     const [low, high] = [Math.min(output.low, ...pairs), Math.max(output.high, ...pairs)];
     const span = (side) => ({ name: `${side} ${output.name}`, low, high });
@@ -35,42 +33,12 @@ export function mountFit({ state, palette }) {
     }
   });
 
-  show("confusion", () => {
-    const matrix = state.review.value?.confusion;
-    return matrix && confusionTable(matrix, state.data.value.classes);
-  });
-
   show("fit-caption", () => {
-    const [review, data] = [state.review.value, state.data.value];
-    if (!review) return null;
-    const reading = data.classes ? "The diagonal is right." : "On the line, the rules are exact.";
-    const gaps = review.uncovered_share ? `No rule covers ${percent(review.uncovered_share)}.` : "";
-    return `${counted(data.counts.held_out, "held-out row")}. ${reading} ${gaps}`;
+    if (!review.value?.fit) return null;
+    return `${review.value.rows}. On the line, the rules are exact. ${gaps(review.value)}`;
   });
 }
 
-function confusionTable(matrix, classes) {
-  const most = Math.max(1, ...matrix.map((counts) => Math.max(...counts)));
-  const name = (text) => html`<span class="name" title=${text}>${text}</span>`;
-  const tally = (rows, isRight) =>
-    html`<td class=${isRight ? "right" : "wrong"} .style=${`--amount: ${Math.sqrt(rows / most)}`}>
-      ${count(rows)}
-    </td>`;
-  return html`<table>
-    <thead>
-      <tr>
-        <th scope="col" class="corner">predicted&nbsp;→ actual&nbsp;↓</th>
-        ${classes.map((text) => html`<th scope="col">${name(text)}</th>`)}
-      </tr>
-    </thead>
-    <tbody>
-      ${matrix.map(
-        (counts, actual) =>
-          html`<tr>
-            <th scope="row">${name(classes[actual])}</th>
-            ${counts.map((rows, predicted) => tally(rows, predicted === actual))}
-          </tr>`,
-      )}
-    </tbody>
-  </table>`;
-}
+/** @param {import("./types.js").Review} review */
+export const gaps = ({ unruled_share: share }) =>
+  share ? `No rule covers ${percent(share)}.` : "";

@@ -10,12 +10,12 @@ import { computed, effect, signal } from "../vendor/signals.js";
 
 /** @param {import("../types.js").App} app */
 export function mountSizes({ state, server, palette }) {
-  const canvas = byId("sizes");
+  const canvas = /** @type {HTMLCanvasElement} */ (byId("sizes"));
   const size = sizeOf(canvas);
   const points = computed(() => state.sizes.value?.points.filter((p) => p.score != null) ?? []);
   const pointedAt = signal(null);
   const plot = computed(
-    () => size.value && state.data.value && layOutSizes(size.value, state, points.value),
+    () => size.value && state.book.value && layOutSizes(size.value, state, points.value),
   );
   const placeOf = (point) => [plot.value.x.scale(point.size), plot.value.y.scale(point.score)];
 
@@ -64,7 +64,8 @@ export function mountSizes({ state, server, palette }) {
   show("sizes-caption", () => {
     canvas.parentElement.ariaBusy = String(!state.sizes.value?.done);
     if (pointedAt.value) return description(pointedAt.value);
-    return "Click a point to adopt that rule book.";
+    const split = state.review.value?.split;
+    return `Click a point to adopt that rule book.${split ? ` Held-out rows, ${split}.` : ""}`;
   });
 }
 
@@ -73,14 +74,19 @@ function layOutSizes(size, state, points) {
   const scores = points.length ? points.map((point) => point.score) : [0, 1];
   const [low, high] = [Math.min(...scores), Math.max(...scores)];
   const margin = Math.max(0.01, (high - low) * 0.08);
-  const most = Math.max(state.settings.value.max_rules, ...points.map((point) => point.size));
+  const sizes = points.map((point) => point.size);
+  const most = Math.max(
+    2,
+    state.settings.value.max_rules ?? state.book.value.rules.length,
+    ...sizes,
+  );
   return layOut(
     size,
     { name: "rules", low: 0.5, high: most + 0.5, whole: true },
     {
       name: `held-out ${metric}`,
       low: low - margin,
-      high: Math.min(high + margin, 1 + margin / 4),
+      high: Math.min(high + margin, 1),
       format: metric === "accuracy" ? format(".1~%") : undefined,
     },
   );

@@ -9,10 +9,10 @@ import { computed, effect, signal } from "../vendor/signals.js";
 export function createAttention(state, server) {
   const [pointed, focused, selected] = [signal(null), signal(null), signal(null)];
   const litRule = computed(() => {
-    const id = pointed.value ?? focused.value ?? selected.value;
-    return state.book.value?.rules.find((rule) => rule.id === id) ?? null;
+    const number = pointed.value ?? focused.value ?? selected.value;
+    return state.book.value?.rules.find((rule) => rule.number === number) ?? null;
   });
-  const lit = computed(() => litRule.value?.id ?? null);
+  const lit = computed(() => litRule.value?.number ?? null);
 
   // A draft rule can be gone by the time that its region is asked for, so a refusal is not shown.
   const regionIsStale = computed(() => (state.region.value?.rule ?? null) !== lit.value);
@@ -21,21 +21,23 @@ export function createAttention(state, server) {
     if (server.online.value && regionIsStale.value) server.ask("focus", { rule });
   });
 
-  // After these, the same id may be another rule.
-  state.data.subscribe(() => (selected.value = null));
+  // After these, the same number may be another rule.
+  effect(() => {
+    if (state.data.value) selected.value = null;
+  });
   effect(() => {
     if (state.training.value) selected.value = null;
   });
 
   /** Open a rule for editing, or close it if it is open. A rule holds still while it is open. */
-  function select(id) {
-    selected.value = id === selected.value ? null : id;
-    if (id !== null && state.training.value) server.send("pause");
+  function select(number) {
+    selected.value = number === selected.value ? null : number;
+    if (number !== null && state.training.value) server.send("pause");
   }
 
   /** Listeners that light a rule. A page that changes under a resting pointer lights nothing. */
-  const pointing = (id) => ({
-    move: () => (pointed.value = id),
+  const pointing = (number) => ({
+    move: () => (pointed.value = number),
     leave: () => (pointed.value = null),
   });
 
@@ -60,10 +62,10 @@ export function axesFor({ conditions }, { x, y }) {
 /** While the user has not picked the axes, the open rule borrows them. */
 function lendAxes(state, server, selected) {
   let lent = null;
-  selected.subscribe((id) => {
+  selected.subscribe((number) => {
     const view = state.view.value;
     const isStillLent = Boolean(lent) && lent.x === view.x && lent.y === view.y;
-    const rule = state.book.value?.rules.find((candidate) => candidate.id === id);
+    const rule = state.book.value?.rules.find((candidate) => candidate.number === number);
     const axes = rule && (view.follow || isStillLent) && axesFor(rule, view);
     if (axes) server.ask("view", axes);
     else if (isStillLent && !rule) server.ask("view", { follow: true });

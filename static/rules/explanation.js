@@ -1,12 +1,12 @@
-// Why this prediction? Each rule's strength, share and contribution at one point.
+// Why this prediction? One row's values, and what each rule does to its prediction.
 
-import { bar, iconButton, numberField, selectField } from "../ui/fields.js";
+import { iconButton, numberField, selectField } from "../ui/fields.js";
 import { byId, show } from "../ui/view.js";
-import { cell, counted, fraction, inRange, percent, ruleNumber } from "../ui/words.js";
+import { cell, counted, inRange, percent, stepOf } from "../ui/words.js";
 import { html, nothing } from "../vendor/lit-html.js";
 import { computed, effect, signal } from "../vendor/signals.js";
-import { printedRule } from "./printed.js";
 import { createRowList } from "./rows.js";
+import { waterfallTable } from "./waterfall.js";
 
 /** @param {import("../types.js").App} app */
 export function mountExplanation(app) {
@@ -14,10 +14,19 @@ export function mountExplanation(app) {
   const card = byId("explanation");
   const isOpen = computed(() => Boolean(state.explanation.value));
   const pickingRow = signal(false);
+  const chosenOutput = signal(null);
   const rowList = createRowList(app, () => (isOpen.value && pickingRow.value ? {} : null));
   const close = () => {
     if (card.contains(document.activeElement)) byId("ask-why").focus({ preventScroll: true });
     server.send("explain", {});
+  };
+
+  // A second value may be typed before the frame that shows the first.
+  let asked = {};
+  effect(() => void (asked = state.explanation.value?.point));
+  const change = (name, value) => {
+    asked = { ...asked, [name]: value };
+    return server.send("explain", { point: asked });
   };
 
   show("explanation", () => {
@@ -31,8 +40,8 @@ export function mountExplanation(app) {
         <h2>Why this prediction?</h2>
         ${iconButton({ name: "close", label: "Close the explanation", action: close })}
       </header>
-      ${headline(app, explanation)} ${breakdown(app, explanation)} ${leadingRule(app, explanation)}
-      ${valueFields(app, explanation)} ${state.hasRows.value ? rowPicker : nothing}`;
+      ${headline(app, explanation)} ${breakdown(app, explanation, chosenOutput)}
+      ${valueFields(app, explanation, change)} ${state.hasRows.value ? rowPicker : nothing}`;
   });
 
   // A click on the surface must not scroll it away from under the pointer.
@@ -55,7 +64,7 @@ export function mountExplanation(app) {
   }
 }
 
-function headline({ state }, { point, row, actual, prediction, label, draft, uncovered }) {
+function headline({ state }, { point, row, actual, prediction, label, draft, doubts }) {
   const { classes, targets, outputs } = state.data.value;
   const { x, y } = state.view.value;
   const onAxes = [x, y]
@@ -65,82 +74,40 @@ function headline({ state }, { point, row, actual, prediction, label, draft, unc
   const rest = others ? ` and ${counted(others, "other input")}` : "";
   const place = row == null ? `At ${onAxes.join(", ")}${rest}` : `Row ${row}`;
   const outcome = (name, i) => {
-    const write = (value) => (classes ? value : inRange(value, outputs[i]));
+    const write = (value) => (classes ? (value ?? "a new class") : inRange(value, outputs[i]));
     const truth = actual ? ` (actually ${write(actual[i])})` : "";
     const predicted = html`<strong class="prediction">${write(label ?? prediction[i])}</strong>`;
     return html`${i ? ", " : ""}${name} is ${predicted}${truth}`;
   };
-  const cautions = [
-    uncovered && "No rule covers this point, so the prediction is only a fallback.",
-    draft && "These are the draft rules. The surface shows the softer circuit behind them.",
-  ];
+  const ofDraft = "These are the draft rules. The surface shows the softer circuit behind them.";
   return html`<p class="headline">${place}: ${targets.map(outcome)}.</p>
-    ${cautions.filter(Boolean).map((text) => html`<p class="caution">${text}</p>`)}`;
+    ${[...doubts, ...(draft ? [ofDraft] : [])].map((text) => html`<p class="caution">${text}</p>`)}`;
 }
 
-function breakdown({ state, attention }, { lines, prediction }) {
-  const { outputs, classes } = state.data.value;
-  const places = [...outputs.keys()];
-  // Only the first few classes fit without scrolling.
-  if (classes?.length > 3) places.sort((a, b) => prediction[b] - prediction[a]);
-  const amounts = (values) =>
-    places.map((i) => html`<td class="contribution">${inRange(values[i], outputs[i])}</td>`);
-  const heading = ({ name }) =>
-    outputs.length > 1
-      ? html`<span class="name" title="Contribution to ${name}">${name}</span>`
-      : "contribution";
-  const line = ({ rule, text, strength, weight, share, contribution }) =>
-    html`<tr
-      class=${share < 0.005 ? "faint" : ""}
-      @pointermove=${attention.pointing(rule).move}
-      @pointerleave=${attention.pointing(rule).leave}
+/** The waterfall of one target or class, and a way to choose another. */
+function breakdown(app, { waterfalls, prediction, shares }, chosenOutput) {
+  const { outputs, classes } = app.state.data.value;
+  const shown = waterfalls.find(({ output }) => output === chosenOutput.value) ?? waterfalls[0];
+  const option = ({ output }) =>
+    html`<button
+      type="button"
+      class="small"
+      aria-pressed=${output === shown.output}
+      @click=${() => (chosenOutput.value = output)}
     >
-      <th scope="row" title=${text}>${ruleNumber(rule) || "otherwise"}</th>
-      <td class="strength">${fraction(strength)}</td>
-      <td>${weight}</td>
-      <td class="share">
-        ${outputs.length > 2 ? nothing : bar(share)}<span>${percent(share)}</span>
-      </td>
-      ${amounts(contribution)}
-    </tr>`;
-  return html`<div class="scroller whole" tabindex="0" role="group" aria-label="Contributions">
-    <table class="figures">
-      <thead>
-        <tr>
-          <th>rule</th>
-          <th>strength</th>
-          <th>weight</th>
-          <th>share</th>
-          ${places.map((i) => html`<th>${heading(outputs[i])}</th>`)}
-        </tr>
-      </thead>
-      <tbody>
-        ${lines.map(line)}
-      </tbody>
-      <tfoot>
-        <tr>
-          <th scope="row" colspan="4">prediction</th>
-          ${amounts(prediction)}
-        </tr>
-      </tfoot>
-    </table>
+      ${outputs[output].name} ${classes ? html`<b>${percent(prediction[output])}</b>` : nothing}
+    </button>`;
+  const options = html`<div class="outputs" role="group" aria-label="What to explain">
+    ${waterfalls.map(option)}
   </div>`;
+  return [waterfalls.length > 1 ? options : nothing, waterfallTable(app, shown, shares)];
 }
 
-function leadingRule({ state }, { lines }) {
-  const { rule: id } = lines.reduce((a, b) => (b.share > a.share ? b : a));
-  const { rules, terms } = state.book.value;
-  const rule = rules.find((candidate) => candidate.id === id);
-  return html`<p class="hint">
-      Share is strength × weight, scaled to 100%. Contribution is share × THEN value.
-    </p>
-    ${rule ? html`<p class="leading"><span class="hint">Rule ${ruleNumber(id)} leads:</span> ${printedRule(rule, terms)}</p>` : nothing}`;
-}
-
-function valueFields({ state, server }, { point }) {
-  const field = ({ name, categories }) => {
+function valueFields({ state }, { point }, change) {
+  const field = (input) => {
+    const { name, categories } = input;
     const value = point[name];
-    const commit = (typed) => server.send("explain", { point: { ...point, [name]: typed } });
+    const commit = (typed) => change(name, typed);
     const label = `Value of ${name}`;
     const known = categories?.includes(value) ? categories : [value, ...(categories ?? [])];
     const control = categories
@@ -148,10 +115,11 @@ function valueFields({ state, server }, { point }) {
       : numberField({
           label,
           commit,
-          value: value == null ? null : +cell(value),
+          value,
+          step: stepOf(input),
           mayBeBlank: true,
         });
-    return html`<span class="name" title=${name}>${name}</span>${control}`;
+    return html`<span>${name}</span>${control}`;
   };
   return html`<details>
     <summary>Type values</summary>

@@ -1,34 +1,50 @@
 // The rule book, and the questions asked of it.
 
-import { signal } from "../vendor/signals.js";
 import { mountBaselines } from "../review/baselines.js";
+import { mountCalibration } from "../review/calibration.js";
+import { mountClasses } from "../review/classes.js";
+import { mountEffects } from "../review/effects.js";
 import { mountFit } from "../review/fit.js";
 import { mountSizes } from "../review/sizes.js";
+import { mountThreshold } from "../review/threshold.js";
+import { mountVerdict } from "../review/verdict.js";
+import { signal } from "../vendor/signals.js";
 import { mountExplanation } from "./explanation.js";
 import { mountRules } from "./list.js";
+import { mountMonotone } from "./monotone.js";
 import { mountTerms } from "./terms.js";
 import { mountWriter } from "./writer.js";
 
 export const PARTS = [
   mountRules,
   mountTerms,
+  mountMonotone,
   mountWriter,
   mountExplanation,
+  mountVerdict,
+  mountEffects,
   mountFit,
+  mountClasses,
+  mountThreshold,
+  mountCalibration,
   mountBaselines,
   mountSizes,
 ];
 
 /** A signal for each section of a frame that belongs to this area. */
 export const createSections = () => ({
-  /** @type {import("../types.js").Signal<any>} */
+  /** @type {import("../types.js").Signal<import("./types.js").Book | null>} */
   book: signal(null),
-  /** @type {import("../types.js").Signal<any>} */
+  /** @type {import("../types.js").Signal<import("./types.js").Explanation | null>} */
   explanation: signal(null),
-  /** @type {import("../types.js").Signal<any>} */
+  /** @type {import("../types.js").Signal<import("../review/types.js").Review | null>} */
   review: signal(null),
-  /** @type {import("../types.js").Signal<any>} */
+  /** @type {import("../types.js").Signal<import("../review/types.js").InputEffect[] | null>} */
+  effects: signal(null),
+  /** @type {import("../types.js").Signal<import("../review/types.js").Baseline[] | null>} */
   baselines: signal(null),
-  /** @type {import("../types.js").Signal<any>} */
+  /** @type {import("../types.js").Signal<import("../review/types.js").Sizes | null>} */
   sizes: signal(null),
+  /** @type {import("../types.js").Signal<string[] | null>} How the book breaks `monotone`. */
+  breaks: signal(null),
 });

@@ -1,43 +1,71 @@
-// Discovered Rules: a line for each, with its statistics, its pin and its switch.
+// Discovered Rules: each rule with what its words mean, its evidence, its pin and its switch.
 
-import { outcomeColours } from "../drawing/colours.js";
+import { classColour, outcomeColours } from "../drawing/colours.js";
+import { latest, markWhileStale } from "../review/latest.js";
 import { iconButton, swatch } from "../ui/fields.js";
 import { byId, show } from "../ui/view.js";
-import { percent, ruleName, ruleNumber, score, threeFigures } from "../ui/words.js";
+import { BASE_RULE, ruleName } from "../ui/words.js";
 import { html, live, nothing, repeat } from "../vendor/lit-html.js";
-import { effect } from "../vendor/signals.js";
+import { computed, effect, signal } from "../vendor/signals.js";
 import { ruleEditor } from "./editor.js";
-import { printedRule } from "./printed.js";
+import { evidenceLine } from "./evidence.js";
+import { meanings, printedRule } from "./printed.js";
 import { createRowList } from "./rows.js";
+
+/** A book with more rules than this gets a search field. */
+const MOST_UNSEARCHED = 20;
+/** A longer draft changes too fast to read, and would slow the frames. */
+const MOST_IN_TRAINING = 40;
 
 /** @param {import("../types.js").App} app */
 export function mountRules(app) {
   const { state, attention } = app;
   const book = state.readableBook;
+  const review = latest(state, state.review);
+  const evidence = computed(() => new Map(review.value?.rules.map((line) => [line.number, line])));
+  const places = steadyPlaces(state);
+  const isFound = mountSearch(app);
   const rowList = createRowList(app, () => {
-    const isOn = state.book.value?.rules.some(({ id }) => id === attention.selected.value);
+    const isOn = state.book.value?.rules.some(({ number }) => number === attention.selected.value);
     return isOn ? { rule: attention.selected.value } : null;
   });
   const items = (rules, on) =>
     repeat(
-      rules,
-      (rule) => rule.id,
-      (rule) => item(app, rule, on, rowList),
+      rules
+        .filter(isFound)
+        .sort((a, b) => places.value.get(a.number) - places.value.get(b.number))
+        .slice(0, state.training.value ? MOST_IN_TRAINING : undefined),
+      (rule) => rule.number,
+      (rule) => {
+        const place = places.value.get(rule.number);
+        return item(app, rule, { on, place, rowList, evidence: evidence.value.get(rule.number) });
+      },
     );
 
   show("rules", () => items(book.value?.rules ?? [], true));
   show("rules-off", () => (book.value?.off.length ? items(book.value.off, false) : null));
-  show("otherwise", () => {
-    const rule = book.value?.otherwise;
-    if (!rule || state.untouched.value) return null;
-    const editor = attention.selected.value === rule.id ? ruleEditor(app, rule) : nothing;
-    return [ruleButton(app, rule), editor];
+  for (const [id, form] of Object.entries({ start: "effects", otherwise: "cases" })) {
+    show(id, () => {
+      if (book.value?.form !== form || state.untouched.value) return null;
+      const isOpen = attention.selected.value === BASE_RULE;
+      return [
+        ruleButton(app, book.value.base),
+        isOpen ? ruleEditor(app, book.value.base) : nothing,
+      ];
+    });
+    byId(id).addEventListener("keydown", closeOnEscape(attention, BASE_RULE));
+  }
+  show("more-rules", () => {
+    const unlisted = state.training.value ? book.value?.rules.length - MOST_IN_TRAINING : 0;
+    return unlisted > 0 && `${unlisted} more are listed when the run pauses or ends.`;
   });
   show("draft", () => !state.untouched.value && book.value?.draft && "Draft");
   show("book-remark", () => book.value?.remark);
+  markWhileStale("book", state.review);
 
   effect(() => {
     byId("book").classList.toggle("is-draft", Boolean(book.value?.draft));
+    byId("book").dataset.form = book.value?.form;
     byId("no-rules-yet").hidden = !state.untouched.value;
     byId("invitation").hidden = !state.untouched.value || state.data.value?.has_table;
     byId("ask-why").hidden = state.untouched.value;
@@ -45,105 +73,130 @@ export function mountRules(app) {
   // A rule that is switched on or off moves to the other list, and the focus must follow it.
   book.subscribe(() =>
     queueMicrotask(() => {
-      const id = attention.focused.value;
-      if (id === null || document.activeElement !== document.body) return;
-      byId(`switch-${id}`)?.focus({ preventScroll: true });
+      const number = attention.focused.value;
+      if (number === null || document.activeElement !== document.body) return;
+      byId(`switch-${number}`)?.focus({ preventScroll: true });
     }),
   );
   // A rule that goes from under the pointer is never told that the pointer has left.
   byId("book").addEventListener("pointerleave", () => (attention.pointed.value = null));
 }
 
-function item(app, rule, on, rowList) {
-  const { attention } = app;
-  const { id } = rule;
-  const selected = attention.selected.value === id;
-  const closeOnEscape = (event) => {
-    if (event.key !== "Escape" || !selected) return;
-    event.currentTarget.querySelector(".rule-text").focus();
-    attention.select(null);
-  };
-  const pointing = attention.pointing(id);
+/** Each rule's place in the list: the book's order, but switching a rule does not move it. */
+function steadyPlaces(state) {
+  let [places, hadRulesOff] = [new Map(), false];
+  return computed(() => {
+    const { rules = [], off = [] } = state.readableBook.value ?? {};
+    const numbers = [...rules, ...off].map((rule) => rule.number);
+    const areSame = numbers.length === places.size && numbers.every((n) => places.has(n));
+    const staysPut = areSame && (off.length || hadRulesOff) && !state.training.value;
+    if (!staysPut) places = new Map(numbers.map((number, place) => [number, place]));
+    hadRulesOff = staysPut || off.length > 0;
+    return places;
+  });
+}
+
+/** Returns whether a rule is to be listed. */
+function mountSearch({ state, attention }) {
+  const field = /** @type {HTMLInputElement} */ (byId("find-rules"));
+  const typed = signal("");
+  const isOffered = computed(
+    () => !state.training.value && state.book.value?.rules.length > MOST_UNSEARCHED,
+  );
+  field.addEventListener("input", () => (typed.value = field.value.trim().toLowerCase()));
+  effect(() => {
+    field.hidden = !isOffered.value;
+    if (field.hidden) typed.value = field.value = "";
+  });
+  return (rule) =>
+    rule.text.toLowerCase().includes(typed.value) || rule.number === attention.selected.value;
+}
+
+const closeOnEscape = (attention, number) => (event) => {
+  if (event.key !== "Escape" || attention.selected.value !== number) return;
+  event.currentTarget.querySelector(".rule-text").focus();
+  attention.select(null);
+};
+
+function item(app, rule, { on, place, rowList, evidence }) {
+  const { state, attention } = app;
+  const { number } = rule;
+  const selected = attention.selected.value === number;
+  const pointing = attention.pointing(number);
   const focusIn = ({ target }) => {
-    attention.focused.value = target.matches(":focus-visible") ? id : null;
+    attention.focused.value = target.matches(":focus-visible") ? number : null;
   };
   const focusOut = ({ target }) => {
     queueMicrotask(() => target.isConnected && (attention.focused.value = null));
   };
-  const footer = html`<div class="rule-footer">
-    ${on ? statistics(app, rule) : nothing} ${ruleTools(app, rule, on)}
-  </div>`;
+  const footer = () =>
+    html`<div class="rule-footer">
+      ${on && evidence ? evidenceLine(evidence, state.data.value) : nothing}
+      ${ruleTools(app, rule, on)}
+    </div>`;
   return html`<li
-    class="rule ${selected ? "selected" : ""} ${attention.lit.value === id ? "lit" : ""}"
-    .style=${`order: ${id}`}
+    class="rule ${selected ? "selected" : ""} ${attention.lit.value === number ? "lit" : ""}"
+    .style=${`order: ${place}`}
     @pointermove=${pointing.move}
     @pointerleave=${pointing.leave}
     @focusin=${focusIn}
     @focusout=${focusOut}
-    @keydown=${closeOnEscape}
+    @keydown=${closeOnEscape(attention, number)}
   >
-    ${ruleButton(app, rule)} ${app.state.training.value ? nothing : footer}
-    ${selected && on ? [ruleEditor(app, rule), rowList("Training rows it leads")] : nothing}
+    ${ruleButton(app, rule)} ${on ? meanings(rule, state.readableBook.value) : nothing}
+    ${state.training.value ? nothing : footer()}
+    ${selected && on ? [ruleEditor(app, rule), rowList("Training rows it fits")] : nothing}
   </li>`;
 }
 
 function ruleButton({ state, attention }, rule) {
-  const data = state.data.value;
-  const output = state.view.value?.output ?? 0;
-  const outcome = data.classes
-    ? rule.values.indexOf(Math.max(...rule.values))
-    : rule.values[output];
   return html`<button
     type="button"
     class="rule-text"
-    data-number=${ruleNumber(rule.id)}
-    aria-expanded=${attention.selected.value === rule.id}
-    @click=${() => attention.select(rule.id)}
+    data-number=${rule.number || ""}
+    aria-expanded=${attention.selected.value === rule.number}
+    @click=${() => attention.select(rule.number)}
   >
-    ${swatch(outcomeColours(data, output)(outcome))}
-    <span class="printed">${printedRule(rule, state.readableBook.value.terms)}</span>
+    ${marker(state, rule)}
+    <span class="printed">${printedRule(rule, state.readableBook.value)}</span>
   </button>`;
 }
 
-function ruleTools({ server }, { id, pin }, on) {
+/** A case is a dot in the colour of its value. An effect is an arrow, up or down. */
+function marker(state, { number, numbers, subject }) {
+  const [data, book] = [state.data.value, state.readableBook.value];
+  const output = state.view.value?.output ?? 0;
+  if (book.form === "cases") {
+    const outcome = data.classes ? numbers.indexOf(Math.max(...numbers)) : numbers[output];
+    return swatch(outcomeColours(data, output)(outcome));
+  }
+  if (number === BASE_RULE) return html`<span class="arrow"></span>`;
+  const direction = numbers[subject ?? output] < Number(book.multiplies) ? "falls" : "rises";
+  const colour = data.classes?.length > 2 ? `color: ${classColour(subject)}` : "";
+  return html`<span class="arrow ${direction}" .style=${colour}></span>`;
+}
+
+function ruleTools({ state, server }, { number, pin }, on) {
+  const edit = (op, fields) => server.edit(op, { rule: number, ...fields });
   const pinButton = iconButton({
     name: "pin",
-    label: `Pin ${ruleName(id)}`,
+    label: `Pin ${ruleName(number)}`,
     pressed: pin !== "none",
-    action: () => server.edit("pin_rule", { rule: id, pin: pin === "none" ? "whole" : "none" }),
+    action: () => edit("pin_rule", { pin: pin === "none" ? "whole" : "none" }),
   });
   const switched = async ({ target }) => {
-    if (!(await server.edit("switch", { rule: id, on: !on }))) target.checked = on;
+    if (!(await edit("switch", { on: !on }))) target.checked = on;
   };
-  return html`<span class="rule-tools">
+  return html`<fieldset class="rule-tools" role="none" ?disabled=${state.replaying.value}>
     ${on ? pinButton : "switched off"}
     <input
-      id="switch-${id}"
+      id="switch-${number}"
       type="checkbox"
       role="switch"
-      aria-label="Use ${ruleName(id)}"
+      aria-label="Use ${ruleName(number)}"
       title=${on ? "Switch off" : "Switch on"}
       .checked=${live(on)}
       @change=${switched}
     />
-  </span>`;
-}
-
-function statistics({ state }, rule) {
-  const figures = state.review.value?.rules.find((line) => line.rule === rule.id);
-  if (!figures) return nothing;
-  const { metric, classes, targets } = state.data.value;
-  const lost = figures.score_loss;
-  return html`<p class="rule-statistics">
-    <span>leads <b class="share">${percent(figures.share)}</b> of rows</span>
-    <span
-      title=${classes ? "Share of them misclassified" : `Mean absolute error in ${targets[0]} on them`}
-    >
-      error <b class="error">${(classes ? percent : threeFigures)(figures.error)}</b>
-    </span>
-    <span title="The held-out ${metric}, if this rule is switched off" ?hidden=${lost == null}>
-      ${classes ? "score" : metric} ${lost < 0 ? "rises" : "falls"}
-      <b class="without">${score(Math.abs(lost), metric)}</b> without it
-    </span>
-  </p>`;
+  </fieldset>`;
 }

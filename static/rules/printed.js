@@ -1,33 +1,78 @@
-// A rule's printed line, in colour. Not a character of it is changed.
+// A rule's printed line, in colour, and what its words mean. Not a character of it is changed.
 
 import { termColourName } from "../drawing/colours.js";
-import { html } from "../vendor/lit-html.js";
+import { html, nothing } from "../vendor/lit-html.js";
 
-const TOKEN = /"(?:[^"\\]|\\.)*"|\([^)]*\)|\S+/g;
-const OPENS_CLAUSE = ["IF", "AND", "THEN", "OR", "OTHERWISE"];
-const KEYWORDS = [...OPENS_CLAUSE, "IS", "NOT"];
+const TOKEN = /"(?:[^"\\]|\\.)*"|\([^)]*\)|[^\s,]+/g;
+const VERBS = ["IS", "AT", "TIMES", "RISES", "FALLS", "BY"];
+const KEYWORDS = ["THEN", "START", "OTHERWISE", "AND", "OR", "ODDS", "OF", ...VERBS];
+
+/** A longer list of categories or classes is folded until its rule is opened. */
+const MOST_LISTED = 8;
+
+const keyword = (text) => html`<span class="keyword">${text}</span>`;
+const clause = (parts) => html`<span class="clause">${parts}</span>`;
+const spaced = (parts) => parts.map((part, i) => [i ? " " : "", part]);
 
 /**
  * @param {import("./types.js").Rule} rule
- * @param {Record<string, import("./types.js").Term[]>} terms Each number input's terms.
+ * @param {import("./types.js").Book} book
  */
-export function printedRule(rule, terms) {
-  return clausesOf(rule.text).map((tokens, place) => {
-    const condition = rule.conditions[place];
-    const valueClass = condition ? `term ${termClass(terms, condition)}` : "outcome";
-    const word = (token, i) => {
-      if (KEYWORDS.includes(token)) return html`<span class="keyword">${token}</span>`;
-      if (token.startsWith("(")) return html`<span class="aside">${token}</span>`;
-      const isValue = ["IS", "NOT", "OR"].includes(tokens[i - 1]);
-      return isValue ? html`<span class=${valueClass}>${token}</span>` : columnName(token);
-    };
-    const words = tokens.map((token, i) => [word(token, i), i < tokens.length - 1 ? " " : ""]);
+export function printedRule(rule, book) {
+  const opening = rule.conditions.length ? "THEN" : baseName(book);
+  const weight = rule.text.match(/ (\(weight [^)]*\))$/)?.[1];
+  return spaced([
+    ...printedConditions(rule, book),
+    printedConsequent(`${opening} ${rule.then}`),
+    ...(weight ? [clause(html`<span class="aside">${weight}</span>`)] : []),
+  ]);
+}
+
+/** @param {import("./types.js").Book} book */
+export const baseName = (book) => (book.form === "cases" ? "OTHERWISE" : "START");
+
+/**
+ * A clause for each condition, so that a line wraps between conditions and not inside them.
+ * @param {import("./types.js").Rule} rule
+ * @param {import("./types.js").Book} book
+ */
+export function printedConditions({ conditions }, book) {
+  return conditions.map((condition, place) => {
+    const [name, ...verb] = condition.text.match(TOKEN);
+    const colour = condition.terms.length > 1 ? "listed" : `term ${termColour(book, condition)}`;
+    const terms = verb
+      .splice(-condition.terms.length)
+      .map((term, i) => [i ? ", " : "", html`<span class=${colour}>${term}</span>`]);
     // After a long name, "IS low" goes to the next line in one piece.
-    const verb = tokens.indexOf("IS");
-    const kept = () => html`<span class="verb">${words.slice(verb)}</span>`;
-    const parts = verb < 0 ? words : [words.slice(0, verb), kept()];
-    return [place ? " " : "", html`<span class="clause">${parts}</span>`];
+    const predicate = [keyword(verb.join(" ")), " ", folded(terms)];
+    const kept = terms.length > 1 ? predicate : html`<span class="verb">${predicate}</span>`;
+    return clause(spaced([keyword(place ? "AND" : "IF"), columnName(name), kept]));
   });
+}
+
+function printedConsequent(text) {
+  const clauses = [];
+  let previous = null;
+  for (const token of text.match(TOKEN)) {
+    if (!previous || token === "AND" || token === "OR") clauses.push([]);
+    clauses.at(-1).push(consequentWord(token, previous));
+    previous = token;
+  }
+  return folded(spaced(clauses.map((words) => clause(spaced(words)))));
+}
+
+function consequentWord(token, previous) {
+  if (KEYWORDS.includes(token)) return keyword(token);
+  if (token.startsWith("(")) return html`<span class="aside">${token}</span>`;
+  const isOutcome = previous === "OR" || VERBS.includes(previous);
+  return isOutcome ? html`<span class="outcome">${token}</span>` : columnName(token);
+}
+
+function folded(parts) {
+  if (parts.length <= MOST_LISTED) return parts;
+  const rest = parts.slice(MOST_LISTED - 2);
+  const fold = html`<span class="fold" data-more=${rest.length}><span>${rest}</span></span>`;
+  return [parts.slice(0, MOST_LISTED - 2), fold];
 }
 
 /** Headers often end in units or remarks in brackets, which are set smaller. */
@@ -36,18 +81,32 @@ function columnName(token) {
   return html`<span class="column">${name}<small>${brackets}</small></span>`;
 }
 
-/** The line's tokens, grouped so that it wraps between conditions and not inside them. */
-function clausesOf(text) {
-  const clauses = [];
-  for (const token of text.match(TOKEN)) {
-    if (OPENS_CLAUSE.includes(token) || token.startsWith("(weight")) clauses.push([]);
-    clauses.at(-1).push(token);
-  }
-  return clauses;
+/**
+ * Each condition in its input's units, such as "weight: up to 1,850, gone by 3,220".
+ * @param {import("./types.js").Rule} rule
+ * @param {import("./types.js").Book} book
+ */
+export function meanings({ conditions }, book) {
+  const lines = conditions
+    .filter(({ meaning }) => meaning)
+    .map(
+      (condition) =>
+        html`<span>
+          <b class=${termColour(book, condition)}>${condition.input}</b> ${condition.meaning}
+        </span>`,
+    );
+  return lines.length ? html`<p class="meanings">${lines}</p>` : nothing;
 }
 
-function termClass(terms, { input, term }) {
-  const own = Object.hasOwn(terms, input) ? terms[input] : [];
-  const place = own.findIndex(({ name }) => name === term);
-  return place < 0 ? "category" : termColourName(place, own.length);
+/**
+ * @param {import("./types.js").Book} book
+ * @param {string} input
+ * @returns {import("./types.js").Term[]} none for a category input
+ */
+export const termsOf = ({ terms }, input) => (Object.hasOwn(terms, input) ? terms[input] : []);
+
+function termColour(book, condition) {
+  const terms = termsOf(book, condition.input);
+  const place = terms.findIndex(({ name }) => name === condition.terms[0]);
+  return place < 0 ? "category" : termColourName(place, terms.length);
 }

@@ -1,6 +1,6 @@
 // A page of the table's rows, with their predictions. Picking one asks why.
 
-import { cell, count, inRange, percent } from "../ui/words.js";
+import { cell, count, fraction, inRange } from "../ui/words.js";
 import { html, nothing } from "../vendor/lit-html.js";
 import { effect, signal } from "../vendor/signals.js";
 
@@ -28,7 +28,7 @@ export function createRowList({ state, server }, query) {
   return (title) => {
     if (!page.value || page.value.rule !== query()?.rule) return nothing;
     const { total, offset, rows, rule, data } = page.value;
-    if (!total) return html`<p class="rows hint">This rule leads no rows.</p>`;
+    if (!total) return html`<p class="rows hint">This rule fits no training row.</p>`;
     const turn = (label, to) =>
       html`<button
         type="button"
@@ -39,7 +39,8 @@ export function createRowList({ state, server }, query) {
         ${label}
       </button>`;
     const turns = [turn("Previous", offset - pageSize), turn("Next", offset + pageSize)];
-    const conditions = state.book.value.rules.find(({ id }) => id === rule)?.conditions ?? [];
+    const conditions =
+      state.book.value.rules.find(({ number }) => number === rule)?.conditions ?? [];
     return html`<div class="rows">
       <div class="rows-head">
         <span>
@@ -72,7 +73,7 @@ function rowTable(server, data, rows, conditions) {
       </th>
       <td>${outcomes(row.actual)}</td>
       <td>${outcomes(row.predicted)}</td>
-      ${conditions.length ? html`<td>${percent(row.share)}</td>` : nothing}
+      ${conditions.length ? html`<td>${fraction(row.strength)}</td>` : nothing}
       ${columns.map(([place]) => html`<td>${cell(row.inputs[place])}</td>`)}
       <td>${row.part}</td>
     </tr>`;
@@ -82,7 +83,7 @@ function rowTable(server, data, rows, conditions) {
         <th>row</th>
         <th>actual</th>
         <th>predicted</th>
-        ${conditions.length ? html`<th>share</th>` : nothing}
+        ${conditions.length ? html`<th>strength</th>` : nothing}
         ${columns.map(([, { name }]) => html`<th><span class="name" title=${name}>${name}</span></th>`)}
         <th>part</th>
       </tr>

@@ -1,12 +1,25 @@
-// The rest of the model: each term's exact centre and width, and the whole book as it is printed.
+// The rest of the model: what each term means, its exact numbers, and the whole book as printed.
 
 import { termColourName } from "../drawing/colours.js";
 import { iconButton, numberField, textField } from "../ui/fields.js";
 import { byId, show } from "../ui/view.js";
+import { stepOf } from "../ui/words.js";
 import { html, nothing } from "../vendor/lit-html.js";
 import { effect } from "../vendor/signals.js";
+import { termsOf } from "./printed.js";
 
 const SHAPES = { bell: "bell", flat_below: "flat below", flat_above: "flat above" };
+
+const LAYOUTS = {
+  effects: {
+    hint: "A term holds fully at its centre, and fades in a straight line to nothing at its neighbours'.",
+    numbers: ["centre"],
+  },
+  cases: {
+    hint: "x belongs to a term by exp(−((x − centre) / width)²), and fully on a flat side.",
+    numbers: ["centre", "width"],
+  },
+};
 
 /** @param {import("../types.js").App} app */
 export function mountTerms(app) {
@@ -15,26 +28,26 @@ export function mountTerms(app) {
   show("terms", () => {
     const book = state.readableBook.value;
     if (!book || book.draft) return null;
-    const named = new Set(book.rules.flatMap((rule) => rule.conditions.map((c) => c.input)));
-    const inputs = state.data.value.inputs.filter((i) => i.kind === "number" && named.has(i.name));
+    const inputs = state.data.value.inputs.filter(({ name }) =>
+      termsOf(book, name).some((term) => term.used),
+    );
     if (!inputs.length) return null;
+    const { hint, numbers } = LAYOUTS[book.form];
     return html`<h2>What the words mean</h2>
-      <p class="hint">
-        x belongs to a term by exp(−((x − centre) / width)²), and fully on a flat side. Click a name
-        or a number to change it.
-      </p>
-      <table class="figures terms">
-        <thead>
-          <tr>
-            <th>term</th>
-            <th>shape</th>
-            <th>centre</th>
-            <th>width</th>
-            <th><span class="unseen">pin</span></th>
-          </tr>
-        </thead>
-        ${inputs.map((input) => inputLines(app, input, book.terms[input.name]))}
-      </table>`;
+      <p class="hint">${hint} Click a name or a number to change it.</p>
+      <fieldset role="none" ?disabled=${state.replaying.value}>
+        <table class="figures terms">
+          <thead>
+            <tr>
+              <th class="term-name">term</th>
+              <th class="meaning">meaning</th>
+              ${numbers.map((field) => html`<th class="number">${field}</th>`)}
+              <th class="pin"><span class="unseen">pin</span></th>
+            </tr>
+          </thead>
+          ${inputs.map((input) => inputLines(app, input, book))}
+        </table>
+      </fieldset>`;
   });
 
   show("book-text", () => state.readableBook.value?.text);
@@ -44,7 +57,10 @@ export function mountTerms(app) {
   });
 }
 
-function inputLines({ server, attention }, { name: input, low, high }, terms) {
+function inputLines({ server, attention }, { name: input }, book) {
+  const [terms, range] = [termsOf(book, input), book.ranges[input]];
+  const { numbers } = LAYOUTS[book.form];
+  const litCondition = attention.litRule.value?.conditions.find((each) => each.input === input);
   const line = (term, place) => {
     const edit = (op, fields) => server.edit(op, { input, term: term.name, ...fields });
     const title = `${input} ${term.name}`;
@@ -52,11 +68,11 @@ function inputLines({ server, attention }, { name: input, low, high }, terms) {
       numberField({
         label: `Exact ${field} of ${title}`,
         value: term[field],
+        step: stepOf(range),
         commit: (value) => edit("move_term", { [field]: value }),
       });
-    const lit = attention.litRule.value?.conditions.some(
-      (condition) => condition.input === input && condition.term === term.name,
-    );
+    const lit = litCondition?.covered.includes(term.name);
+    const shape = html`<span class="shape">(${SHAPES[term.shape]})</span>`;
     return html`<tr class="${term.used ? "" : "faint"} ${lit ? "lit" : ""}">
       <td class="term-name ${termColourName(place, terms.length)}">
         ${textField({
@@ -65,10 +81,9 @@ function inputLines({ server, attention }, { name: input, low, high }, terms) {
           commit: (name) => edit("rename_term", { name }),
         })}
       </td>
-      <td class="shape">${SHAPES[term.shape]}${term.used ? nothing : ", unused"}</td>
-      <td>${number("centre")}</td>
-      <td>${number("width")}</td>
-      <td>
+      <td class="meaning">${term.meaning} ${term.shape ? shape : nothing}</td>
+      ${numbers.map((field) => html`<td class="number">${number(field)}</td>`)}
+      <td class="pin">
         ${iconButton({
           name: "pin",
           label: `Pin ${title}`,
@@ -80,7 +95,9 @@ function inputLines({ server, attention }, { name: input, low, high }, terms) {
   };
   return html`<tbody>
     <tr>
-      <th scope="rowgroup" colspan="5">${input} <span class="hint">${low} to ${high}</span></th>
+      <th scope="rowgroup" colspan=${numbers.length + 3}>
+        ${input} <span class="hint">${range.low} to ${range.high}</span>
+      </th>
     </tr>
     ${terms.map(line)}
   </tbody>`;

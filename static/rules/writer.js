@@ -1,13 +1,26 @@
 // Rules in the printed syntax: starting rules before a run, or new ones after it.
 
 import { byId, show } from "../ui/view.js";
-import { cell, roundedInto } from "../ui/words.js";
+import { cell, roundedInto, stepOf } from "../ui/words.js";
 import { html } from "../vendor/lit-html.js";
 import { effect, signal } from "../vendor/signals.js";
+import { wordsOf } from "./conditions.js";
+
+const GRAMMAR = {
+  effects:
+    "A condition is IS, IS NOT, IS AT LEAST, IS AT MOST, IS ONE OF a, b or IS BLANK. " +
+    "Write ? for a number that training should find.",
+  cases:
+    "A condition is IS, IS NOT, IS ONE OF a, b or IS BLANK. " +
+    "Write ? for a value that training should find.",
+};
 
 /** @param {import("../types.js").App} app */
 export function mountWriter({ state, server }) {
-  const [form, opener, text] = ["writer", "write-rule", "written"].map(byId);
+  const form = /** @type {HTMLFormElement} */ (byId("writer"));
+  const text = /** @type {HTMLTextAreaElement} */ (byId("written"));
+  const opener = byId("write-rule");
+  let isSending = false;
   const isOpen = signal(false);
   const mistake = signal(null);
   const close = () => {
@@ -27,10 +40,23 @@ export function mountWriter({ state, server }) {
   });
   form.addEventListener("submit", async (event) => {
     event.preventDefault();
+    if (isSending) return;
+    isSending = true;
     const { error } = await server.ask("edit", { op: "write", text: text.value });
+    isSending = false;
     if (error) mistake.value = error;
     else form.reset();
   });
+  // The form may close between the two clicks of a double click, leaving another control there.
+  let lastClicked = null;
+  const ignoreSecondClick = (/** @type {MouseEvent} */ event) => {
+    if (event.detail < 2) lastClicked = event.target;
+    else if (lastClicked === byId("add-written")) {
+      event.preventDefault();
+      event.stopPropagation();
+    }
+  };
+  document.addEventListener("click", ignoreSecondClick, { capture: true });
   text.addEventListener("keydown", (event) => {
     if (event.key === "Escape") close();
     if (event.key === "Enter" && (event.ctrlKey || event.metaKey)) form.requestSubmit();
@@ -41,22 +67,27 @@ export function mountWriter({ state, server }) {
   show("vocabulary", () => {
     const [data, book] = [state.data.value, state.readableBook.value];
     if (!isOpen.value || !data || !book) return null;
-    const words = (input) => input.categories ?? book.terms[input.name]?.map((t) => t.name) ?? [];
-    text.placeholder = example(data, words);
-    return data.inputs.map(
-      (input) => html`<li><b>${input.name}</b> ${words(input).map(cell).join(", ")}</li>`,
+    text.placeholder = example(data, book);
+    const words = data.inputs.map(
+      (input) => html`<li><b>${input.name}</b> ${wordsOf(input, book).map(cell).join(", ")}</li>`,
     );
+    return [html`<li>${GRAMMAR[book.form]}</li>`, words];
   });
 }
 
-/** A rule that this data would accept. */
-function example({ inputs, targets, classes, outputs }, words) {
+/** A rule that this book would accept. */
+function example({ inputs, targets, classes, outputs }, book) {
+  const [input] = inputs;
   const spelled = (name) => (/^[\w.-]+$/.test(name) ? name : JSON.stringify(name));
-  const outcome = (name, i) => {
-    const { low, high } = outputs[i];
-    const value = classes ? spelled(classes[0]) : roundedInto((low + high) / 2, outputs[i], 2);
-    return `${spelled(name)} IS ${value}`;
+  const opening = `IF ${spelled(input.name)} IS ${spelled(wordsOf(input, book).at(-1) || "BLANK")}`;
+  if (classes && book.multiplies) return `${opening} THEN ODDS OF ${spelled(classes[0])} TIMES 2`;
+  if (classes) return `${opening} THEN ${spelled(targets[0])} IS ${spelled(classes[0])}`;
+  const outcome = (output) => {
+    const middle = roundedInto((output.low + output.high) / 2, output, 2);
+    const change = book.multiplies
+      ? "TIMES 1.2"
+      : `RISES BY ${+(10 * stepOf(output)).toPrecision(1)}`;
+    return `${spelled(output.name)} ${book.form === "cases" ? `IS ${middle}` : change}`;
   };
-  const condition = `${spelled(inputs[0].name)} IS ${spelled(words(inputs[0]).at(-1) ?? "high")}`;
-  return `IF ${condition} THEN ${targets.map(outcome).join(" AND ")}`;
+  return `${opening} THEN ${outputs.map(outcome).join(" AND ")}`;
 }

@@ -34,6 +34,9 @@ export function roundedInto(value, range, figures = 3) {
   return clamp(+value.toFixed(decimalsOf(range, figures)), range.low, range.high);
 }
 
+/** A round step, about a hundredth of a range. */
+export const stepOf = ({ low, high }) => 10 ** Math.round(Math.log10(high - low || 1) - 2);
+
 export const clamp = (value, low, high) => Math.min(high, Math.max(low, value));
 
 /** A cell of a table, or a category. */
@@ -42,7 +45,7 @@ export function cell(value) {
   return typeof value === "number" ? String(+value.toPrecision(7)) : value;
 }
 
-/** The number that a rule goes by in the list, the switches and explanations. */
-export const ruleNumber = (id) => (id === "otherwise" ? "" : id + 1);
+/** The number of the base rule: START among effects, OTHERWISE among cases. */
+export const BASE_RULE = 0;
 
-export const ruleName = (id) => (id === "otherwise" ? "OTHERWISE" : `rule ${ruleNumber(id)}`);
+export const ruleName = (number) => `rule ${number}`;

@@ -1,132 +1,139 @@
-"""Answers about the book on show: why this prediction, what each rule does, and which rows."""
+"""Answers about single rows: why this prediction, and which rows a rule fits."""
 
+from collections.abc import Iterator
 from typing import Any
 
 import numpy as np
 
 from fuzzyweb.book import RuleBook
 from fuzzyweb.errors import FuzzywebError
-from fuzzyweb.evaluation.rule_statistics import rule_statistics
-from fuzzyweb.evaluation.scores import score
+from fuzzyweb.evaluation.split import Part
 from fuzzyweb.rules.arrays import Array
-from fuzzyweb.web.edits import OTHERWISE
-from fuzzyweb.web.frames.grids import MOST_POINTS, Axes
-from fuzzyweb.web.messages import Count, Message, RuleId
-from fuzzyweb.web.sources.dataset import Dataset, sample
+from fuzzyweb.rules.evidence import fitted_rows
+from fuzzyweb.rules.spelling import name_text, number_text
+from fuzzyweb.rules.variables import BLANK, UNSEEN, NumberInput
+from fuzzyweb.rules.waterfall import waterfall
+from fuzzyweb.web.frames.grids import Axes
+from fuzzyweb.web.messages import Count, Message
+from fuzzyweb.web.sources.dataset import Dataset
 from fuzzyweb.web.state.explained_row import ExplainedRow
 from fuzzyweb.web.state.model_state import ModelState
 from fuzzyweb.web.state.view import decoded
 
 PAGE_ROWS = 50
+MOST_EXPLAINED_CLASSES = 4
 
 
 class Rows(Message, frozen=True):
-    rule: RuleId | None = None
+    rule: Count | None = None
     offset: Count = 0
 
 
 def explanation(state: ModelState, explained: ExplainedRow, axes: Axes) -> dict[str, Any]:
     book, encoded = state.book, explained.encoded
-    strengths, shares = book.strengths(encoded)[:, 0], book.shares(encoded)[:, 0]
-    prediction = book.evaluate(encoded)[0]
-    lines = zip(_ids(state), book.all_rules, strengths, shares, strict=True)
+    outputs = book.evaluate(encoded)
     return {
         "point": dict(zip(book.input_names, _cells(book, encoded[0]), strict=True)),
         "row": explained.row,
         "actual": None if explained.actual is None else _outcome(book, explained.actual),
         "draft": state.draft,
-        "uncovered": book.flags(encoded)[0],
-        "prediction": prediction.tolist(),
-        "label": _outcome(book, prediction)[0] if book.class_target else None,
-        "lines": [
-            {
-                "rule": id,
-                "text": str(rule),
-                "strength": strength,
-                "weight": rule.weight,
-                "share": share,
-                "contribution": [share * value for value in rule.values],
-            }
-            for id, rule, strength, share in lines
+        "doubts": list(_doubts(book, encoded)),
+        "prediction": outputs[0].tolist(),
+        "label": _predicted(book, outputs)[0] if book.class_target else None,
+        "shares": _shares(book, encoded) if book.form == "cases" else None,
+        "waterfalls": [
+            vars(waterfall(book, encoded, place)) | {"output": place}
+            for place in _explained(book, outputs)
         ],
         "memberships": {book.input_names[a]: _memberships(book, a, encoded) for a in axes},
     }
 
 
-def review(dataset: Dataset, state: ModelState, output: int) -> dict[str, Any]:
-    book, split = state.book, dataset.rows
-    statistics = zip(_ids(state), rule_statistics(book, split), strict=True)
-    scored = split.held_out if len(split.held_out) else split.training
-    fit = confusion = None
-    if dataset.classes:
-        known = scored.values.any(axis=1)
-        pairs = (
-            scored.values[known].argmax(axis=1),
-            book.evaluate(scored.rows)[known].argmax(axis=1),
-        )
-        counts = np.zeros((len(dataset.classes),) * 2, dtype=int)
-        np.add.at(counts, pairs, 1)
-        confusion = counts.tolist()
-    else:
-        some = sample(scored, MOST_POINTS)
-        fit = np.column_stack([some.values[:, output], book.evaluate(some.rows)[:, output]])
-    return {
-        "test_score": score(book, split.test),
-        "held_out_score": score(book, split.held_out),
-        "uncovered_share": book.flags(scored.rows).mean(),
-        "rules": [
-            {"rule": id, "share": rule.share, "error": rule.error, "score_loss": rule.score_lost}
-            for id, rule in statistics
-        ],
-        "fit": fit,
-        "confusion": confusion,
-    }
-
-
 def rows(dataset: Dataset, state: ModelState, request: Rows) -> dict[str, Any]:
+    """A page of the training and held-out rows, or of the training rows that a rule fits."""
     book, parts = state.book, dataset.open_parts
+    n_training, rule = len(parts["training"]), None
     places = np.arange(sum(map(len, parts.values())))
-    leader = None
     if request.rule is not None:
-        if request.rule not in _ids(state):
+        numbers = [rule.number for rule in book.rules]
+        if request.rule not in numbers:
             raise FuzzywebError("That rule is not in the book, or is switched off.")
-        leader = _ids(state).index(request.rule)
-        places = rule_statistics(book, dataset.rows)[leader].rows
-    listed = []
-    for place in places[request.offset : request.offset + PAGE_ROWS]:
-        name = "training" if place < len(parts["training"]) else "held-out"
-        part, place = parts[name], place - len(parts["training"]) * (name == "held-out")
-        encoded = part.rows[[place]]
-        shares = book.shares(encoded)[:, 0]
-        listed.append(
-            {
-                "row": part.row_numbers[place],
-                "part": name,
-                "inputs": _cells(book, encoded[0]),
-                "actual": _outcome(book, part.values[place]),
-                "predicted": _outcome(book, shares @ book.consequents),
-                "share": None if leader is None else shares[leader],
-            }
-        )
+        rule = numbers.index(request.rule)
+        places = np.flatnonzero(fitted_rows(book, request.rule, parts["training"].rows))
+    page = places[request.offset : request.offset + PAGE_ROWS]
+    chosen = {
+        "training": page[page < n_training],
+        "held-out": page[page >= n_training] - n_training,
+    }
+    listed = [
+        {"part": name, **row}
+        for name, part in parts.items()
+        for row in _listed(book, part.take(chosen[name]), rule)
+    ]
     return {"total": len(places), "offset": request.offset, "rows": listed}
 
 
-def _ids(state: ModelState) -> list[int | str]:
-    return [*(rule.number for rule in state.book.rules), OTHERWISE]
+def _listed(book: RuleBook, part: Part, rule: int | None) -> Iterator[dict[str, Any]]:
+    outputs, strengths = book.evaluate(part.rows), book.strengths(part.rows)
+    for place, number in enumerate(part.row_numbers):
+        yield {
+            "row": number,
+            "inputs": _cells(book, part.rows[place]),
+            "actual": _outcome(book, part.values[place]),
+            "predicted": _predicted(book, outputs[[place]]),
+            "strength": None if rule is None else strengths[rule, place],
+        }
+
+
+def _explained(book: RuleBook, outputs: Array) -> list[int]:
+    """Every target, or the likeliest classes. Of two, the one that rules speak of comes first."""
+    if not book.class_target:
+        return list(range(len(book.targets)))
+    ranked: list[int] = np.argsort(-outputs[0], kind="stable").tolist()
+    if len(ranked) == 2:
+        subjects = [rule.consequent.subject for rule in book.rules]
+        ranked.sort(key=subjects.count, reverse=True)
+    return ranked[:MOST_EXPLAINED_CLASSES]
+
+
+def _shares(book: RuleBook, encoded: Array) -> dict[int, float]:
+    shares = zip(book.all_rules, book.shares(encoded)[:, 0], strict=True)
+    return {rule.number: share for rule, share in shares}
+
+
+def _doubts(book: RuleBook, encoded: Array) -> Iterator[str]:
+    for variable, cell in zip(book.inputs, encoded.T, strict=True):
+        name, is_used = name_text(variable.name), variable in book.used_inputs
+        if not isinstance(variable, NumberInput):
+            if is_used and cell[0] == UNSEEN:
+                yield f"Training never saw this value of {name}, so it is none of its categories."
+        elif variable.is_far_outside(cell)[0]:
+            span = f"{number_text(variable.low)} to {number_text(variable.high)}"
+            read = f" The rules read it as {number_text(variable.cleaned(cell)[0])}." * is_used
+            yield f"{name} is far outside the range of the training rows, {span}.{read}"
+        elif is_used and variable.is_blank(cell)[0]:
+            reader = "Its other terms" if (variable.name, BLANK) in book.used_terms else "The rules"
+            yield f"{name} is blank. {reader} read it as {number_text(variable.fill)}."
+    if book.unruled(encoded)[0]:
+        yield "No rule covers this point, so the prediction is only a fallback."
 
 
 def _cells(book: RuleBook, row: Array) -> list[float | str | None]:
     return [decoded(variable, cell) for variable, cell in zip(book.inputs, row, strict=True)]
 
 
-def _outcome(book: RuleBook, values: Array) -> list[Any]:
+def _outcome(book: RuleBook, values: np.ndarray) -> list[Any]:
+    """A row's targets, or the name of its class. None is a class that training never saw."""
     if book.class_target:
-        return [book.output_names[int(values.argmax())] if values.any() else None]
+        return [None if values[0] == UNSEEN else book.output_names[int(values[0])]]
     return list(values)
 
 
+def _predicted(book: RuleBook, outputs: Array) -> list[Any]:
+    return _outcome(book, book.class_codes(outputs) if book.class_target else outputs[0])
+
+
 def _memberships(book: RuleBook, axis: int, encoded: Array) -> dict[str, Any]:
-    variable = book.inputs[axis]
-    cleaned = variable.cleaned(encoded[:, axis])
-    terms = {term: variable.membership([term], cleaned)[0] for term in variable.term_names}
-    return {"position": cleaned[0], "terms": terms}
+    variable, cell = book.inputs[axis], encoded[:, axis]
+    terms = {term: variable.membership([term], cell)[0] for term in variable.term_names}
+    return {"position": variable.cleaned(cell)[0], "terms": terms}

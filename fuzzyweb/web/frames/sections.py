@@ -1,95 +1,111 @@
-"""The sections of a frame that show the rule book, and what is asked about it."""
+"""The sections of a frame that show the rule book. `questions` and `review` judge it."""
 
-from collections.abc import Set
-from functools import lru_cache
+from collections.abc import Mapping
+from dataclasses import replace
 from typing import Any
 
-from fuzzyweb.rules.printing import NO_RULES
+from fuzzyweb.book import RuleBook
+from fuzzyweb.rules.links import LINKS
+from fuzzyweb.rules.monotone import monotone_breaks
+from fuzzyweb.rules.printing import no_rules_remark
 from fuzzyweb.rules.rule import Condition, Rule
-from fuzzyweb.rules.variables import Input, NumberInput
-from fuzzyweb.web.edits import OTHERWISE
-from fuzzyweb.web.frames import questions
+from fuzzyweb.rules.variables import NumberInput
+from fuzzyweb.web.frames import questions, review
 from fuzzyweb.web.frames.recipes import NOTHING, Recipe, ready, recipe
 from fuzzyweb.web.frames.scene import Scene
-from fuzzyweb.web.sources.dataset import Dataset
 from fuzzyweb.web.state.model_state import ModelState
-from fuzzyweb.web.state.size_chart import SizeChart
 
 
 def plan(scene: Scene) -> dict[str, Recipe]:
-    dataset, shown, worded = scene.dataset, scene.shown, scene.worded
-    explanation = reviewed = compared = NOTHING
+    dataset, shown, worded, output = scene.dataset, scene.shown, scene.worded, scene.view.output
+    explanation = reviewed = effects = baselines = broken = NOTHING
     if scene.explained:
         explanation = recipe(questions.explanation, worded, scene.explained, scene.view.axes)
     if dataset.split and not scene.training and not scene.untouched:
-        reviewed = recipe(questions.review, dataset, shown, scene.view.output)
+        reviewed = recipe(review.review, dataset, shown, output)
     if dataset.split and scene.settled:
-        compared = recipe(baselines, dataset, len(shown.book.rules))
+        effects = recipe(review.effects, dataset, shown)
+        baselines = recipe(dataset.baselines, len(shown.book.rules))
+    if scene.settled:
+        broken = recipe(breaks, shown, scene.settings.monotone)
     return {
         "book": recipe(book, worded, scene.training),
         "explanation": explanation,
         "review": scene.later("review", reviewed) if scene.heavy else reviewed,
-        "baselines": scene.later("baselines", compared),
-        "sizes": ready(sizes(scene.size_chart)),
+        "effects": scene.later("effects", effects),
+        "baselines": scene.later("baselines", baselines),
+        "sizes": ready(review.sizes(scene.size_chart)),
+        "breaks": broken,
     }
 
 
 def book(state: ModelState, training: bool) -> dict[str, Any]:
+    """In training this goes into every frame, so what nobody can read or edit then is left out."""
     model = state.book
-    rules, used = () if state.is_random else model.rules, model.used_terms
     nothing_found = state.phase == "finished" and not model.rules and not model.off
+    inputs = model.used_inputs if training else model.inputs
+    numbers = [variable for variable in inputs if isinstance(variable, NumberInput)]
+    covered = {
+        (condition.input, term)
+        for rule in model.rules
+        for condition in rule.conditions
+        for term in condition.covered(model.input(condition.input))
+    }
+    has_meanings = not (training and state.draft)
     return {
+        "form": model.form,
+        "multiplies": LINKS[model.link].multiplies,
         "draft": state.draft,
-        "rules": [_rule(rule.number, rule) for rule in rules],
-        "off": [_rule(rule.number, rule) for rule in model.off],
-        "otherwise": _rule(OTHERWISE, model.otherwise),
+        "rules": [] if state.is_random else [_rule(model, rule) for rule in model.rules],
+        "off": [_rule(model, rule) for rule in model.off],
+        "base": _rule(model, model.otherwise),
+        "threshold": model.threshold,
         "text": None if training or state.is_random else str(model),
-        "remark": NO_RULES if nothing_found else None,
+        "remark": no_rules_remark(model) if nothing_found else None,
+        "ordered": [variable.name for variable in inputs if variable.order],
+        "ranges": {v.name: {"low": v.low, "high": v.high} for v in numbers},
         "terms": {
-            variable.name: terms(variable, used)
-            for variable in (model.used_inputs if training else model.inputs)
-            if isinstance(variable, NumberInput)
+            variable.name: [
+                vars(term)
+                | {
+                    "used": (variable.name, term.name) in covered,
+                    "meaning": model.term_meaning(variable.name, term.name) if has_meanings else "",
+                }
+                for term in variable.terms
+            ]
+            for variable in numbers
         },
     }
 
 
-def sizes(chart: SizeChart | None) -> dict[str, Any] | None:
-    if not chart:
-        return None
-    points = [
-        {"size": size, "conditions": sum(len(r.conditions) for r in book.rules), "score": score}
-        for size, (book, score) in sorted(chart.found.items())
-    ]
-    return {"done": chart.done, "points": points}
+def breaks(state: ModelState, monotone: Mapping[str, int]) -> list[str]:
+    """How the book goes against the directions that the user has set."""
+    book = state.book
+    ordered = {variable.name for variable in book.inputs if variable.order}
+    signs = {name: sign for name, sign in {**book.monotone, **monotone}.items() if name in ordered}
+    return monotone_breaks(replace(book, monotone=signs)) if signs else []
 
 
-def baselines(dataset: Dataset, n_rules: int) -> list[dict[str, Any]]:
-    return [
-        {"name": baseline.label, "held_out": baseline.held_out, "test": baseline.test}
-        for baseline in dataset.baselines(n_rules)
-    ]
-
-
-def _rule(id: int | str, rule: Rule) -> dict[str, Any]:
+def _rule(book: RuleBook, rule: Rule) -> dict[str, Any]:
     return {
-        "id": id,
+        "number": rule.number,
         "text": str(rule),
-        "conditions": list(map(_condition, rule.conditions)),
-        "values": rule.values,
+        "conditions": [_condition(book, condition) for condition in rule.conditions],
         "then": rule.consequent_text,
+        "numbers": rule.consequent.numbers,
+        "subject": rule.consequent.subject,
         "weight": rule.weight,
         "pin": rule.pin,
     }
 
 
-@lru_cache(1024)
-def _condition(condition: Condition) -> dict[str, Any]:
-    return {**vars(condition), "term": condition.term, "text": str(condition)}
-
-
-def terms(variable: Input, used: Set[tuple[str, str]]) -> list[dict[str, Any]]:
-    if isinstance(variable, NumberInput):
-        terms = [vars(term) for term in variable.terms]
-    else:
-        terms = [{"name": name} for name in variable.categories]
-    return [{**term, "used": (variable.name, term["name"]) in used} for term in terms]
+def _condition(book: RuleBook, condition: Condition) -> dict[str, Any]:
+    return {
+        "input": condition.input,
+        "terms": condition.terms,
+        "relation": condition.relation,
+        "negated": condition.negated,
+        "covered": condition.covered(book.input(condition.input)),
+        "text": str(condition),
+        "meaning": book.meaning(condition),
+    }

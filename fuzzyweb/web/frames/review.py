@@ -1,0 +1,122 @@
+"""The sections of a frame that judge the book: evidence, scores, effects and other sizes."""
+
+from typing import Any
+
+import numpy as np
+
+from fuzzyweb.book import RuleBook
+from fuzzyweb.evaluation import classes, wording
+from fuzzyweb.evaluation.about import Scored, scored_rows
+from fuzzyweb.evaluation.scores import interval, score, scores_lost
+from fuzzyweb.evaluation.split import Part, Split
+from fuzzyweb.rules.dependence import InputEffect, input_effects
+from fuzzyweb.rules.editing import with_threshold
+from fuzzyweb.rules.evidence import rule_evidence
+from fuzzyweb.web.frames.grids import MOST_POINTS
+from fuzzyweb.web.sources.dataset import Dataset, sample
+from fuzzyweb.web.state.model_state import ModelState
+from fuzzyweb.web.state.size_chart import SizeChart
+
+SLIDER_STOPS = tuple(percent / 100 for percent in range(1, 100))
+
+
+def review(dataset: Dataset, state: ModelState, output: int) -> dict[str, Any]:
+    book, split = state.book, dataset.rows
+    final = scored_rows(book, split)
+    guiding = _guiding_rows(split)
+    part, label = (final.part, final.label) if state.is_foreign else guiding
+    unpredicted = classes.never_predicted(book, split.training, split.held_out)
+    return {
+        "final": _final(book, final),
+        "never_predicted": classes.never_predicted_text(unpredicted),
+        "split": split.name,
+        "compared": None if state.is_foreign or not len(split.test) else _compared(book, split),
+        "rules": _evidence(book, split),
+        "rows": label[0].upper() + label[1:],
+        "score": score(book, part),
+        "unruled_share": book.unruled(part.rows).mean(),
+        "fit": None if book.class_target else _fit(book, sample(part, MOST_POINTS), output),
+        "classes": classes.class_scores(book, part) if book.class_target else None,
+        "threshold": _threshold(book, *guiding) if _has_two_classes(book) else None,
+    }
+
+
+def effects(dataset: Dataset, state: ModelState) -> list[InputEffect]:
+    book, training = state.book, dataset.rows.training
+    if _has_two_classes(book):  # the curves are of the threshold's class
+        book = with_threshold(book, 0.5, classes.subject_class(book, training))
+    return input_effects(book, training.rows, training.weights)
+
+
+def sizes(chart: SizeChart | None) -> dict[str, Any] | None:
+    if not chart:
+        return None
+    points = [
+        {"size": size, "conditions": sum(len(r.conditions) for r in book.rules), "score": score}
+        for size, (book, score) in sorted(chart.found.items())
+    ]
+    return {"done": chart.done, "points": points}
+
+
+def _guiding_rows(split: Split) -> tuple[Part, str]:
+    """The rows by which a person makes choices, and their name. They are never the test rows."""
+    if not len(split.held_out):
+        return split.training, wording.training_label(len(split.training))
+    return split.held_out, wording.held_out_label(len(split.held_out), split.name)
+
+
+def _final(book: RuleBook, final: Scored) -> dict[str, Any]:
+    is_fitted = final.is_own and not final.is_test
+    figures = {
+        "score": score(book, final.part),
+        "interval": None if is_fitted else interval(book, final.part),
+        "label": final.label,
+        "caveat": final.caveat,
+        "is_test": final.is_test,
+    }
+    if book.class_target:
+        scores = classes.class_scores(book, final.part)
+        figures |= {
+            name: getattr(scores, name) for name in ("auc", "commonest", "commonest_accuracy")
+        }
+    return figures
+
+
+def _compared(book: RuleBook, split: Split) -> dict[str, Any]:
+    """The book's own line among the baselines."""
+    return {
+        "held_out": score(book, split.held_out),
+        "test": score(book, split.test),
+        "auc": classes.auc(book.evaluate, split.test) if _has_two_classes(book) else None,
+    }
+
+
+def _evidence(book: RuleBook, split: Split) -> list[dict[str, Any]]:
+    training = split.training
+    evidence = rule_evidence(book, training.rows, training.values, training.weights)
+    lost = scores_lost(book, split.held_out)
+    return [
+        {
+            "number": each.number,
+            "sentence": each.sentence,
+            "agrees": each.agrees,
+            "score_lost": loss,
+        }
+        for each, loss in zip(evidence, lost, strict=True)
+    ]
+
+
+def _fit(book: RuleBook, part: Part, output: int) -> np.ndarray:
+    return np.column_stack([part.values[:, output], book.evaluate(part.rows)[:, output]])
+
+
+def _threshold(book: RuleBook, part: Part, label: str) -> dict[str, Any]:
+    subject = classes.subject_class(book, part)
+    present = book.threshold.probability if book.threshold else 0.5
+    errors = classes.threshold_errors(book, part, [present, *SLIDER_STOPS], subject)
+    rows = label[0].upper() + label[1:]
+    return {"subject": subject, "present": errors[0], "errors": errors[1:], "rows": rows}
+
+
+def _has_two_classes(book: RuleBook) -> bool:
+    return bool(book.class_target) and len(book.output_names) == 2

@@ -1,0 +1,75 @@
+// The sections of a frame that judge the rule book.
+
+/**
+ * @typedef {object} Evidence
+ * @property {number} number The rule's.
+ * @property {string} sentence The training rows that it fits, and what they show.
+ * @property {boolean} agrees
+ * @property {number | null} score_lost On the held-out rows, without the rule.
+ */
+
+/**
+ * @typedef {object} FinalScore
+ * @property {number | null} score
+ * @property {[number, number] | null} interval
+ * @property {string} label Names the rows and the split.
+ * @property {string} caveat
+ * @property {boolean} is_test
+ * @property {number | null} [auc]
+ * @property {string} [commonest]
+ * @property {number | null} [commonest_accuracy]
+ */
+
+/**
+ * @typedef {object} ClassScores
+ * @property {{name: string, rows: number, recall: number | null, precision: number | null}[]} classes
+ * @property {[number, number, number][]} cells Actual class, predicted class and rows.
+ * @property {number} unseen
+ * @property {number | null} auc
+ * @property {string} commonest
+ * @property {number | null} commonest_accuracy
+ * @property {{predicted: number, observed: number, rows: number}[]} calibration
+ * @property {string | null} calibrated Null for each row's likeliest class.
+ */
+
+/**
+ * @typedef {object} Errors
+ * @property {number} threshold
+ * @property {number} misses
+ * @property {number} false_alarms
+ * @property {number} positives
+ * @property {number} negatives
+ */
+
+/**
+ * @typedef {object} Review
+ * @property {FinalScore} final
+ * @property {Evidence[]} rules
+ * @property {string} split
+ * @property {string} never_predicted A sentence, or empty.
+ * @property {Omit<Baseline, "label"> | null} compared The book's own line among the baselines.
+ * @property {string} rows Names the rows of the figures below.
+ * @property {number | null} score
+ * @property {number} unruled_share
+ * @property {ArrayBuffer | null} fit Pairs of an actual and a predicted value.
+ * @property {ClassScores | null} classes
+ * @property {{subject: number, present: Errors, errors: Errors[], rows: string} | null} threshold
+ */
+
+/**
+ * Curves over `x`, or else bars with `labels`.
+ * @typedef {object} InputEffect
+ * @property {string} input
+ * @property {number} importance
+ * @property {number[]} x
+ * @property {string[]} labels
+ * @property {number[]} distribution
+ * @property {{output: string, given: string, values: number[], blank: number | null}[]} curves
+ * @property {boolean} probabilities
+ */
+
+/** @typedef {{label: string, held_out: number | null, test: number | null, auc: number | null}} Baseline */
+
+/** @typedef {{done: boolean, points: {size: number, conditions: number, score: number | null}[]}} Sizes */
+
+export {};
