@@ -45,7 +45,7 @@ class Workspace:
             return cls(dataset, settings, Run(Provenance(dataset, settings))).loaded()
         if dataset.painted is None:
             raise FuzzywebError("There are no rows to start afresh on. Choose a data set.")
-        book = painting.unpainted_book(settings)
+        book = replace(painting.unpainted_book(settings), monotone=settings.monotone)
         blank = model_state.of_book(book, dataset, 0, "search", settings.max_rules or 1)
         return cls(dataset, settings, held=replace(blank, is_random=True))
 
