@@ -8,6 +8,8 @@ from fuzzyweb.exports.c import c_text
 from fuzzyweb.exports.fis import fis_text
 from fuzzyweb.exports.fll import fll_text
 from fuzzyweb.exports.python import python_text
+from fuzzyweb.exports.sql import sql_text
+from fuzzyweb.exports.workbook import workbook_bytes
 from fuzzyweb.rules.system import FuzzySystem
 
 
@@ -21,16 +23,16 @@ class Format:
     write: Callable[[FuzzySystem], str | bytes]
     binary: bool = False
 
-    @property
-    def title(self) -> str:
-        return self.label
 
+_WORKBOOK = "application/vnd.openxmlformats-officedocument.spreadsheetml.sheet"
 
 FORMATS = {
     "fll": Format("FuzzyLite", ".fll", "text/plain", fll_text),
     "fis": Format("MATLAB", ".fis", "text/plain", fis_text),
     "c": Format("C99", ".c", "text/x-c", c_text),
     "python": Format("Python", ".py", "text/x-python", python_text),
+    "sql": Format("SQL", ".sql", "application/sql", sql_text),
+    "xlsx": Format("Excel workbook", ".xlsx", _WORKBOOK, workbook_bytes, binary=True),
 }
 
 

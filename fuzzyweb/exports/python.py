@@ -1,7 +1,14 @@
-"""One Python module that imports only `math`."""
+"""One Python module that imports only `math`.
 
-import numpy as np
+Every name is written by `repr`, or on a comment's single line, so that none can become code.
+"""
 
+from collections.abc import Iterable, Sequence
+
+from fuzzyweb.exports.names import input_key
+from fuzzyweb.exports.outline import Program, averages, class_labels, held_targets, parts, rule_name
+from fuzzyweb.exports.spellings import spellings
+from fuzzyweb.rules.cells import NUMBER_BLANKS
 from fuzzyweb.rules.system import FuzzySystem
 from fuzzyweb.rules.variables import FAR_OUTSIDE, CategoryInput, NumberInput
 
@@ -12,133 +19,209 @@ A row is a mapping from column names to values, or a sequence in the order of CO
 None, NaN and "" are blank.
 """
 
-import math
+from math import exp, isnan, nan
 '''
 
-_FUNCTIONS = f'''\
+_PREDICT_NUMBERS = '''\
 def predict(row):
-    """A number, a list of numbers for several targets, or a class."""
+    """A number, or a list of numbers for several targets."""
     outputs = _outputs(row)
-    if CLASSES:
-        return CLASSES[outputs.index(max(outputs))]
     return outputs[0] if len(outputs) == 1 else outputs
-
-
-def uncovered(row):
-    """True if OTHERWISE outweighs the rules, or a number is far outside its range."""
-    values, far = _read(row)
-    return far or _shares(values)[-1] > 0.5
-
-
-def _outputs(row):
-    shares = _shares(_read(row)[0])
-    columns = zip(*(values for _, values, _ in RULES))
-    return [sum(share * value for share, value in zip(shares, column)) for column in columns]
-
-
-def _shares(values):
-    votes = []
-    for conditions, _, vote in RULES:
-        for name, verb, term in conditions:
-            if name not in values:
-                raise KeyError(f"The rules need a column that is missing: {{name}}")
-            membership = _membership(name, term, values[name])
-            vote *= membership if verb == "IS" else 1 - membership
-        votes.append(vote)
-    total = sum(votes)
-    return [vote / total for vote in votes]
-
-
-def _membership(name, term, value):
-    if name in CATEGORIES:
-        return float(value == term)
-    centre, width, shape = TERMS[name][term]
-    distance = (value - centre) / width
-    if shape == ("flat_below" if distance < 0 else "flat_above"):
-        return 1.0
-    return math.exp(-distance * distance)
-
-
-def _read(row):
-    """The row's values as the rules see them, and whether any is far outside its range."""
-    if not hasattr(row, "keys"):
-        if len(row) != len(COLUMNS):
-            raise ValueError(f"A row needs {{len(COLUMNS)}} values, not {{len(row)}}.")
-        row = dict(zip(COLUMNS, row))
-    values = {{name: _category(row[name], CATEGORIES[name]) for name in CATEGORIES if name in row}}
-    far = False
-    for name, (low, high, fill, missing_codes) in NUMBERS.items():
-        if name in row:
-            number = math.nan if _is_blank(row[name]) else float(row[name])
-            if math.isnan(number) or number in missing_codes:
-                number = fill
-            values[name] = min(max(number, low), high)
-            far = far or abs(number - values[name]) > {FAR_OUTSIDE} * (high - low)
-    return values, far
-
-
-def _is_blank(value):
-    if isinstance(value, str):
-        return not value.strip()
-    return value is None or str(value) in ("nan", "<NA>", "NaT")
-
-
-def _category(value, known):
-    """The category as spelled, or else the only one that differs in letter case or spaces."""
-    if isinstance(value, float) and value.is_integer():
-        value = int(value)
-    text = "" if _is_blank(value) else str(value).strip()
-    alike = [name for name in known if name.casefold().split() == text.casefold().split()]
-    return alike[0] if text not in known and len(alike) == 1 else text
 '''
 
-_PROBABILITIES = '''\
+_PREDICT_CLASS = '''\
+def predict(row):
+    """The likeliest class, unless THRESHOLD says how likely one of two must be."""
+    outputs = _outputs(row)
+    if THRESHOLD:
+        place, least = THRESHOLD
+        return CLASSES[place if outputs[place] >= least else 1 - place]
+    return CLASSES[outputs.index(max(outputs))]
+
+
 def probabilities(row):
     """Each class with its probability."""
     return dict(zip(CLASSES, _outputs(row)))
 '''
 
+_SUM = '''\
+def uncovered(row):
+    """True if a number is far outside its range."""
+    return _read(row)[2]
+
+
+def _shares(x, blank):
+    return [vote(x, blank) for vote, _ in RULES]
+'''
+
+_AVERAGE = '''\
+def uncovered(row):
+    """True if OTHERWISE outweighs the rules, or a number is far outside its range."""
+    x, blank, far = _read(row)
+    return far or _shares(x, blank)[-1] > 0.5
+
+
+def _shares(x, blank):
+    votes = [vote(x, blank) for vote, _ in RULES]
+    total = sum(votes)
+    return [vote / total for vote in votes]
+'''
+
+_SCORES = """\
+def _outputs(row):
+    x, blank, _ = _read(row)
+    outputs = [0.0] * len(CLASSES or TARGETS)
+    for share, (_, values) in zip(_shares(x, blank), RULES):
+        for place, value in values.items():
+            outputs[place] += share * value
+"""
+
+_LINKS = {
+    "identity": "",
+    "log": "    outputs = [exp(min(score, 700)) for score in outputs]\n",
+    "softmax": """\
+    best = max(outputs)
+    odds = [exp(score - best) for score in outputs]
+    total = sum(odds)
+    outputs = [each / total for each in odds]
+""",
+}
+
+_HELD = "    return [clamp(output, *limits) for output, limits in zip(outputs, RANGES)]\n"
+
+_READING = f'''\
+def clamp(value, low, high):
+    return min(max(value, low), high)
+
+
+def _read(row):
+    """The values as the rules see them, which numbers were blank, and whether one is far out."""
+    if not hasattr(row, "keys"):
+        if len(row) != len(COLUMNS):
+            raise ValueError(f"A row needs {{len(COLUMNS)}} values, not {{len(row)}}.")
+        row = dict(zip(COLUMNS, row))
+    for name in NEEDED:
+        if name not in row:
+            raise KeyError(f"The rules need a column that is missing: {{name}}")
+    x = {{name: _category(row[name], *CATEGORIES[name]) for name in CATEGORIES}}
+    blank, far = set(), False
+    for name, (low, high, fill, missing_codes) in NUMBERS.items():
+        number = _number(row[name], name) if name in row else nan
+        if isnan(number) or number in missing_codes:
+            number = fill
+            blank.add(name)
+        x[name] = clamp(number, low, high)
+        far = far or abs(number - x[name]) > {FAR_OUTSIDE} * (high - low)
+    return x, blank, far
+
+
+def _number(value, name):
+    if _text(value) in NUMBER_BLANKS:
+        return nan
+    try:
+        return float(value)
+    except (TypeError, ValueError):
+        if name in NEEDED:
+            raise ValueError(f"{{name}} must hold a number, not {{value!r}}.") from None
+        return nan
+
+
+def _category(value, exact, lower):
+    """None for a value that training never met."""
+    text = _text(value)
+    return exact[text] if text in exact else lower.get(" ".join(text.split()).lower())
+
+
+def _text(value):
+    is_missing = not isinstance(value, str) and str(value) in ("None", "nan", "<NA>", "NaT")
+    return "" if is_missing else str(value).strip()
+'''
+
+
+class _Python(Program):
+    def value(self, variable: NumberInput) -> str:
+        return f"x[{variable.name!r}]"
+
+    def is_blank(self, variable: NumberInput) -> str:
+        return f"({variable.name!r} in blank)"
+
+    def is_among(self, variable: CategoryInput, categories: Sequence[str]) -> str:
+        return f"(x[{variable.name!r}] in {{{', '.join(map(repr, categories))}}})"
+
 
 def python_text(book: FuzzySystem) -> str:
-    """Every name is written by `repr`, or on a comment's single line, so none can become code."""
-    numbers, terms, categories = [], [], []
-    for variable in book.inputs:
-        if isinstance(variable, CategoryInput):
-            categories.append(f"{variable.name!r}: {list(variable.categories)!r},")
-        else:
-            limits = _floats(variable.low, variable.high, variable.fill)
-            numbers.append(f"{variable.name!r}: {(*limits, _floats(*variable.missing_codes))!r},")
-    for variable in book.used_inputs:
-        if isinstance(variable, NumberInput):
-            shapes = (
-                f"    {t.name!r}: {(*_floats(t.centre, t.width), t.shape)!r},"
-                for t in variable.terms
-            )
-            terms += [f"{variable.name!r}: {{", *shapes, "},"]
-    rules = []
-    for rule in book.all_rules:
-        conditions = [(c.input, "IS NOT" if c.negated else "IS", c.term) for c in rule.conditions]
-        rules += [f"# {rule}", f"{(conditions, _floats(*rule.values), float(rule.weight))!r},"]
-    labels = book.class_target.classes if book.class_target else ()
-    classes = [label.item() if isinstance(label, np.generic) else label for label in labels]
-    tables = [
-        _OPENING,
-        f"COLUMNS = {list(book.columns)!r}\n"
-        f"TARGETS = {[target.name for target in book.targets]!r}\n"
-        f"CLASSES = {classes!r}\n",
-        _table("(conditions, a value for each target or class, weight)", "RULES", "[]", rules),
-        _table("(centre, width, shape) of exp(-((x - centre) / width)^2)", "TERMS", "{}", terms),
-        _table("(low, high, value of a blank, missing-value codes)", "NUMBERS", "{}", numbers),
-        _table('The values that training met. "" is blank.', "CATEGORIES", "{}", categories),
+    ending = _HELD if held_targets(book) else "    return outputs\n"
+    tables = [_OPENING, _names(book), _rules(book), _numbers(book), _categories(book)]
+    functions = [
+        _PREDICT_CLASS if book.class_target else _PREDICT_NUMBERS,
+        _AVERAGE if averages(book) else _SUM,
+        _SCORES + _LINKS[book.link] + ending,
+        _READING,
     ]
-    functions = [_PROBABILITIES, _FUNCTIONS] if classes else [_FUNCTIONS]
     return "\n\n".join(["\n".join(tables), *functions])
 
 
-def _floats(*values: float) -> list[float]:
-    return [float(value) for value in values]
+def _names(book: FuzzySystem) -> str:
+    lines = [
+        f"COLUMNS = {list(book.columns)!r}",
+        f"NEEDED = {[variable.name for variable in book.used_inputs]!r}",
+        f"TARGETS = {[target.name for target in book.targets]!r}",
+        f"CLASSES = {class_labels(book)!r}",
+    ]
+    if book.class_target:
+        given = book.threshold and (int(book.threshold.subject), float(book.threshold.probability))
+        lines.append(f"THRESHOLD = {given}  # (a place in CLASSES, the probability that it needs)")
+    if targets := held_targets(book):
+        ranges = [(float(target.low), float(target.high)) for target in targets]
+        lines.append(f"RANGES = {ranges}  # each prediction is held to its target's range")
+    return "\n".join([*lines, ""])
 
 
-def _table(comment: str, name: str, brackets: str, lines: list[str]) -> str:
-    body = "".join(f"\n    {line}" for line in lines) + "\n" * bool(lines)
-    return f"# {comment}\n{name} = {brackets[0]}{body}{brackets[1]}\n"
+def _rules(book: FuzzySystem) -> str:
+    python = _Python(book)
+    values: list[dict[int, float]] = [{} for _ in book.all_rules]
+    for part in parts(book):
+        values[part.place][part.output] = part.value
+    lines = []
+    for rule, by_output in zip(book.all_rules, values, strict=True):
+        vote = "\n        * ".join(python.factors(rule, python.membership))
+        label = f"{rule_name(book, rule)}: " if rule.conditions else ""
+        lines += [
+            f"# {label}{rule}",
+            "(",
+            f"    lambda x, blank: {vote},",
+            f"    {by_output},",
+            "),",
+        ]
+    stated = "its value" if book.link == "identity" else "the logarithm of its factor"
+    return _table(f"(vote, {{place of a target or class: {stated}}})", "RULES", "[]", lines)
+
+
+def _numbers(book: FuzzySystem) -> str:
+    lines = []
+    for variable in book.inputs:
+        if isinstance(variable, NumberInput):
+            limits = map(float, (variable.low, variable.high, variable.fill))
+            entry = (*limits, list(map(float, variable.missing_codes)))
+            lines += [f"# {input_key(book, variable)}", f"{variable.name!r}: {entry},"]
+    table = _table("(low, high, value of a blank, missing-value codes)", "NUMBERS", "{}", lines)
+    return f"{table}NUMBER_BLANKS = {sorted(NUMBER_BLANKS)!r}\n"
+
+
+def _categories(book: FuzzySystem) -> str:
+    lines = []
+    for variable in book.used_inputs:
+        if isinstance(variable, CategoryInput):
+            tables = (
+                {text: variable.categories[code] for text, code in codes.items()}
+                for codes in spellings(variable)
+            )
+            lines += [f"{variable.name!r}: (", *(f"    {table!r}," for table in tables), "),"]
+    comment = 'The category that each spelling means: (as written, in lower case). "" is blank.'
+    return _table(comment, "CATEGORIES", "{}", lines)
+
+
+def _table(comment: str, name: str, brackets: str, lines: Iterable[str]) -> str:
+    body = "".join(f"    {line}\n" for line in lines)
+    opening = f"{brackets[0]}\n" if body else brackets[0]
+    return f"# {comment}\n{name} = {opening}{body}{brackets[1]}\n"

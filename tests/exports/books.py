@@ -1,13 +1,17 @@
 """Rule books that between them use everything an export must carry, and rows to try them on."""
 
+import functools
+from dataclasses import replace
+
 import numpy as np
 import pandas as pd
 
 from fuzzyweb import RuleBook
 from fuzzyweb.evaluation.demos import DEMOS
 from fuzzyweb.learning.training import train
-from fuzzyweb.rules.rule import Condition, Rule, consequent_of
-from fuzzyweb.rules.terms import Gaussian
+from fuzzyweb.rules.rule import Condition, Consequent, Rule
+from fuzzyweb.rules.system import Threshold
+from fuzzyweb.rules.terms import Gaussian, Triangle
 from fuzzyweb.rules.variables import CategoryInput, ClassTarget, NumberInput, NumberTarget
 from fuzzyweb.settings import Settings
 
@@ -16,13 +20,16 @@ AWKWARD_NAMES = [
     *("2nd (kg/m³)", "température", "temperature", "温度", "湿度", "a" * 80, "a" * 81),
     *("*/ boom(); /*", '"); boom(); //', "what??/", "back\\", "'''\nboom()\n'''", '"""+boom()+"""'),
     *("{boom()}", "%s%n", "# x: y; z", "a\rb\u2028c", "[Rules]", "\n[System]\nName='x'"),
+    *("=1+1", "{=A1}", "<r>x</r>", "'; DROP TABLE inputs; --", "*", "rule 1", "bell\a", "open"),
 ]
 
 
 def book_of(inputs, targets, rules, otherwise, otherwise_weight=0.001):
+    """Cases. A rule is (conditions, values, weight), a condition (input, term, negated)."""
+
     def rule(conditions, values, weight=1.0):
-        conditions = tuple(Condition(*condition) for condition in conditions)
-        return Rule(conditions, consequent_of(targets, values), weight)
+        said = tuple(Condition(name, (term,), "is", bool(no)) for name, term, *no in conditions)
+        return Rule(said, Consequent(tuple(targets), values, "cases"), weight)
 
     lines = tuple(rule(*line) for line in rules)
     return RuleBook(tuple(inputs), tuple(targets), lines, rule([], otherwise, otherwise_weight))
@@ -88,8 +95,7 @@ def text_only():
     return book_of([sizes], [NumberTarget("y", 0, 10)], rules, [4.5])
 
 
-def awkward():
-    names = AWKWARD_NAMES
+def awkward(names=AWKWARD_NAMES):
     inputs = [number(name, names=(names * 2)[n + 1 : n + 4]) for n, name in enumerate(names)]
     inputs.append(CategoryInput("then", tuple(dict.fromkeys(name.strip() for name in names))))
     shares = np.eye(len(names))
@@ -118,7 +124,99 @@ def edited():
 
 
 def learned(key):
-    return train(DEMOS[key].split().examples, Settings(**DEMOS[key].presets))
+    return RuleBook.of(train(DEMOS[key].split().examples, Settings(**DEMOS[key].presets)))
+
+
+INPUTS = """
+INPUT weight: range 1600 to 5200, blank 2800, missing -99.9, missing 0
+  TERM low: at 1850
+  TERM medium: at 3220
+  TERM heavy: at 4000.5
+  TERM high: at 6000
+INPUT x: range -8 to -1, blank -9
+  TERM low: at -7
+  TERM high: at -2.5
+INPUT origin: one of europe, BLANK, japan, "Côte d'Or", usa, 007
+INPUT clarity: one of I1, BLANK, SI2, VS1, flawless (in order)
+"""
+CONDITIONS = [
+    "weight IS medium",
+    'weight IS AT LEAST heavy AND origin IS ONE OF europe, "Côte d\'Or", 007',
+    "weight IS NOT AT MOST medium AND x IS low",
+    "weight IS BLANK AND clarity IS AT LEAST VS1",
+    "x IS NOT BLANK AND origin IS NOT ONE OF japan, usa AND clarity IS AT MOST SI2",
+    "origin IS BLANK AND weight IS AT LEAST low",
+    "clarity IS NOT AT MOST SI2 AND x IS NOT high",
+]
+
+
+def effects(start, consequents, ending):
+    """Every kind of condition, with blanks, missing-value codes and a knot out of range."""
+    rules = (f"IF {c} THEN {then}" for c, then in zip(CONDITIONS, consequents, strict=True))
+    return RuleBook.parse("\n".join([f"START {start}", *rules, INPUTS, ending]))
+
+
+def amounts():
+    """The sums leave both targets' ranges, on both sides."""
+    changes = [
+        f"mpg {'RISES' if n > 0 else 'FALLS'} BY {abs(n)} AND drift RISES BY {abs(n) % 3 / 1000}"
+        for n in (12.6, -8.1, -14, 7, 9.25, -3, 4)
+    ]
+    ranges = "OUTPUT mpg: range 10 to 36\nOUTPUT drift: range -0.001 to 0.001"
+    return effects("mpg AT 20 AND drift AT -0.002", changes, ranges)
+
+
+def factors():
+    times = (f"price TIMES {n}" for n in (1.35, 0.2, 0.5, 3, 2.5, 0.9, 1.1))
+    return effects("price AT 5000", times, "OUTPUT price: range 1000 to 12000, link log")
+
+
+def odds(labels):
+    start = " AND ".join(f"ODDS OF c{n} AT {1 / (1 + n % 3):.2}" for n in range(len(labels)))
+    times = (
+        f"ODDS OF c{5 * n % len(labels)} TIMES {factor}"
+        for n, factor in enumerate((2.4, 30, 0.05, 7, 1.5, 1, 4))
+    )
+    book = effects(
+        start, times, f"OUTPUT risk: one of {', '.join(f'c{n}' for n in range(len(labels)))}"
+    )
+    return with_targets(book, ClassTarget("risk", tuple(labels)))
+
+
+def with_targets(book, *targets):
+    *rules, base = (
+        replace(r, consequent=replace(r.consequent, targets=targets)) for r in book.all_rules
+    )
+    return replace(book, targets=targets, rules=tuple(rules), otherwise=base)
+
+
+def with_inputs(book, *inputs):
+    changed = {variable.name: variable for variable in inputs}
+    return replace(book, inputs=tuple(changed.get(v.name, v) for v in book.inputs))
+
+
+def tiny_effects():
+    knots = Triangle("low", -1e-6), Triangle("high", 2e-6)
+    return with_inputs(factors(), NumberInput("x", -2e-6, 3e-6, 0, knots))
+
+
+def sets_in_cases():
+    book = RuleBook.parse("""
+        IF zone IS ONE OF a, c, d AND size IS AT LEAST M THEN late IS yes (90%) OR no (10%)
+        IF zone IS NOT ONE OF a, d THEN late IS no (70%) OR yes (30%) (weight 0.4)
+        IF age IS BLANK THEN late IS no (weight 0.2)
+        INPUT zone: one of a, b, c, d, e
+        INPUT size: one of S, M, L (in order)
+        INPUT age: range 0 to 90, blank 40
+          TERM old: centre 70, width 20
+        OUTPUT late: one of no, yes
+    """)
+    return replace(book, threshold=Threshold(1, 0.27))
+
+
+def only_a_start():
+    start = Rule((), Consequent((NumberTarget("y", 0, 10),), [4], "effects"))
+    return RuleBook((NumberInput("x", 0, 1, 0.5),), start.consequent.targets, (), start)
 
 
 BOOKS = {
@@ -133,9 +231,22 @@ BOOKS = {
     "no rules": no_rules,
     "text only": text_only,
     "awkward": awkward,
+    "sets in cases": sets_in_cases,
+    "amounts": amounts,
+    "factors": factors,
+    "tiny effects": tiny_effects,
+    "only a start": only_a_start,
+    "threshold": lambda: replace(odds([True, False]), threshold=Threshold(1, 0.2)),
+    "odds": lambda: odds(["good", "bad", "so so"]),
+    "odds of many": lambda: odds(range(11)),
     "peaks": lambda: learned("peaks"),
     "iris": lambda: learned("iris"),
 }
+
+
+@functools.cache
+def book_called(name):
+    return BOOKS[name]()
 
 
 def rows_for(book, count=400):
@@ -150,6 +261,7 @@ def rows_for(book, count=400):
             span = variable.high - variable.low
             values = variable.low + span * random.uniform(-0.1, 1.1, count)
             odd = [np.nan, *variable.missing_codes, variable.high + span, -1e200]
+            odd += [term.centre for term in variable.terms]
             values[random.choice(count, 2 * len(odd), replace=False)] = odd * 2
             columns[variable.name] = values
     return pd.DataFrame(columns)

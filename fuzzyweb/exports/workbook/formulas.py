@@ -1,0 +1,229 @@
+"""The columns of the sheet Predict: each one's formula, and its value on an example row.
+
+A formula names a column of its own row as {12}, by that column's place in `Formulas.columns`.
+"""
+
+from collections.abc import Sequence
+from enum import IntEnum
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from fuzzyweb.exports.curves import Parameter
+from fuzzyweb.exports.outline import (
+    Program,
+    averages,
+    class_labels,
+    parts_by_output,
+    rule_name,
+    statements,
+)
+from fuzzyweb.exports.workbook.listing import Listing, brief
+from fuzzyweb.rules.links import LINKS
+from fuzzyweb.rules.spelling import term_text
+from fuzzyweb.rules.variables import BLANK, FAR_OUTSIDE, CategoryInput, Input, NumberInput
+
+
+class Group(IntEnum):
+    """From left to right. Within a group, columns stand in the order in which they were added."""
+
+    RESULT = 0
+    INPUT = 1
+    CHECK = 2
+    PROBABILITY = 3
+    PART = 4
+    WORKING = 5
+
+
+class Column(NamedTuple):
+    group: Group
+    heading: str
+    formula: str
+    example: Any
+
+
+class Formulas(Program):
+    """Examples are the library's own results, kept in the file for viewers that only read."""
+
+    exp, power = "EXP", "POWER"
+
+    def __init__(self, listing: Listing) -> None:
+        super().__init__(listing.book)
+        book = self.book
+        self.listing = listing
+        self.columns: list[Column] = []
+        self._example = np.array([[_typical(variable) for variable in book.inputs]], dtype=float)
+        self._values: dict[str, str] = {}
+        self._blanks: dict[str, str] = {}
+        self._notes: list[str] = []
+        cells = {name: self._add(Group.INPUT, name, "", self._typed(name)) for name in book.columns}
+        for variable in book.used_inputs:
+            if isinstance(variable, NumberInput):
+                self._read_number(variable, cells[variable.name])
+            else:
+                self._read_category(variable, cells[variable.name])
+        scores = self._scores(self._shares())
+        (self._predict_class if book.class_target else self._predict_numbers)(scores)
+        self._check()
+
+    def parameter(self, parameter: Parameter) -> str:
+        return self.listing.parameters[parameter]
+
+    def number(self, value: float) -> str:
+        return f"{value:g}"  # the book's own numbers are in cells, so these are 0, 1 and the like
+
+    def clamp(self, x: str, low: str, high: str) -> str:
+        return f"MIN(MAX({x},{low}),{high})"
+
+    def value(self, variable: NumberInput) -> str:
+        return self._values[variable.name]
+
+    def is_blank(self, variable: NumberInput) -> str:
+        return self._blanks[variable.name]
+
+    def is_among(self, variable: CategoryInput, categories: Sequence[str]) -> str:
+        place = self._values[variable.name]
+        truths = self.listing.memberships[variable.name, tuple(categories)]
+        return f"IF({place}=0,0,INDEX({truths},{place}))"
+
+    def _add(self, group: Group, heading: str, formula: str, example: Any) -> str:
+        value = example.item() if isinstance(example, np.generic) else example
+        self.columns.append(Column(group, heading, formula, value))
+        return f"{{{len(self.columns) - 1}}}"
+
+    def _work(self, heading: str, formula: str, example: Any) -> str:
+        return self._add(Group.WORKING, heading, formula, example)
+
+    def _typed(self, name: str) -> str | float | None:
+        if name not in self.book.input_names:
+            return None
+        variable = self.book.input(name)
+        typical = _typical(variable)
+        return variable.categories[int(typical)] if isinstance(variable, CategoryInput) else typical
+
+    def _read_number(self, variable: NumberInput, cell: str) -> None:
+        name, (low, high, fill, codes) = variable.name, self.listing.limits[variable.name]
+        is_code = f"OR({','.join(f'{cell}={code}' for code in codes)})" if codes else "FALSE"
+        is_word = f'SUMPRODUCT(1*({self.listing.number_blanks}=TRIM({cell}&"")))>0'
+        is_blank = f"IF(IF(ISNUMBER({cell}),{is_code},{is_word}),1,0)"
+        blank = self._blanks[name] = self._work(f"{name} is blank", is_blank, 0)
+        clamped = self.clamp(f"IF({blank}=1,{fill},{cell}*1)", low, high)
+        value = self._values[name] = self._work(f"{name} in range", clamped, _typical(variable))
+        doubts = [
+            (f"{blank}=1", "is blank"),
+            (f"ISERROR({value})", "is not a number"),
+            (f"ABS({cell}-{value})>{FAR_OUTSIDE}*({high}-{low})", "is far outside its range"),
+        ]
+        if self.book.unit(name) == "%" and abs(variable.fill) > 2:
+            doubts.insert(2, (f"AND({cell}<>0,ABS({cell})<1)", "is under 1%: type 45 for 45%"))
+        self._note(name, cell, doubts)
+
+    def _read_category(self, variable: CategoryInput, cell: str) -> None:
+        name, typed = variable.name, self._typed(variable.name)
+        as_text = f'IF(ISLOGICAL({cell}),IF({cell},"true","false"),{cell}&"")'  # in any language
+        text = self._work(f"{name} as text", as_text, typed)
+        # MATCH would take * and ? in the text for wildcards.
+        lower, exact = self.listing.lookups[name]
+        found = [f"SUMPRODUCT(({lower[0]}=LOWER(TRIM({text})))*{lower[1]})"] if lower else []
+        found += [f"EXACT({spelling},{text})*{place}" for spelling, place in exact]
+        place = self._work(f"place of {name}", f"MAX({','.join(found)})", _typical(variable) + 1)
+        self._values[name] = place
+        is_blank = f'TRIM({text})=""'
+        self._note(
+            name, cell, [(is_blank, "is blank"), (f"{place}=0", "is unseen")], typed == BLANK
+        )
+
+    def _note(
+        self, name: str, cell: str, doubts: list[tuple[str, str]], is_blank: bool = False
+    ) -> None:
+        """The first doubt that applies. {12:name} is the heading of column 12."""
+        formula = '""'
+        for test, words in reversed(doubts):
+            formula = f'IF({test},{cell[:-1]}:name}}&" {words}. ",{formula})'
+        example = f"{name} is blank. " if is_blank else ""
+        self._notes.append(self._work(f"doubt about {name}", formula, example))
+
+    def _shares(self) -> list[str]:
+        """For each rule, what its numbers count by."""
+        book, example = self.book, self._example
+        terms = {
+            s: self._work(brief(s), self.membership(s), book.truth(s, example)[0])
+            for s in statements(book)
+        }
+        votes, strengths = [], book.strengths(example)[:, 0]
+        for place, rule in enumerate(book.all_rules):
+            factors = self.factors(rule, terms.__getitem__, self.listing.weights.get(place))
+            heading = f"{'vote' if averages(book) else 'strength'} of {rule_name(book, rule)}"
+            votes.append(self._work(heading, "*".join(factors), strengths[place] * rule.weight))
+        if not averages(book):
+            return votes
+        weights = [rule.weight for rule in book.all_rules]
+        total = self._work("all votes", f"SUM({votes[0]}:{votes[-1]})", strengths @ weights)
+        words = "No rule covers it. "
+        note = f'IF(ISERROR({total}),"",IF({votes[-1]}>{total}/2,"{words}",""))'
+        self._notes.append(
+            self._work("doubt about the rules", note, words * bool(book.unruled(example)[0]))
+        )
+        return [f"{vote}/{total}" for vote in votes]
+
+    def _scores(self, shares: list[str]) -> list[tuple[str, float]]:
+        """Each output's sum of amounts or product of factors, with its example."""
+        book, link = self.book, LINKS[self.book.link]
+        example_shares, scores = book.shares(self._example)[:, 0], []
+        verb = "times" if link.multiplies else "adds"
+        for name, own_parts in zip(book.output_names, parts_by_output(book), strict=True):
+            cells, examples = [], [example_shares[part.place] * part.value for part in own_parts]
+            for part, example in zip(own_parts, examples, strict=True):
+                number, share = self.listing.numbers[part.place, part.output], shares[part.place]
+                formula = f"POWER({number},{share})" if link.multiplies else f"{number}*{share}"
+                heading = rule_name(book, part.rule)
+                heading += f" {verb}" if part.rule.conditions or averages(book) else ""
+                heading += f" ({term_text(name)})" if len(book.output_names) > 1 else ""
+                cells.append(self._add(Group.PART, heading, formula, link.stated(example)))
+            combined = f"{'PRODUCT' if link.multiplies else 'SUM'}({cells[0]}:{cells[-1]})"
+            scores.append((combined, float(link.stated(np.sum(examples)))))
+        return scores
+
+    def _predict_numbers(self, scores: list[tuple[str, float]]) -> None:
+        book, ranges = self.book, self.listing.target_ranges
+        examples = book.evaluate(self._example)[0]
+        for place, (name, (score, unheld)) in enumerate(
+            zip(book.output_names, scores, strict=True)
+        ):
+            if ranges:
+                score = self.clamp(
+                    self._work(f"{name} before its range", score, unheld), *ranges[place]
+                )
+            self._add(Group.RESULT, f"predicted_{name}", score, examples[place])
+
+    def _predict_class(self, scores: list[tuple[str, float]]) -> None:
+        book, formulas = self.book, [formula for formula, _ in scores]
+        if book.link == "softmax":
+            named = zip(book.output_names, scores, strict=True)
+            odds = [self._work(f"odds of {term_text(name)}", *score) for name, score in named]
+            formulas = [f"{each}/SUM({odds[0]}:{odds[-1]})" for each in odds]
+        examples = book.evaluate(self._example)
+        probabilities = [
+            self._add(Group.PROBABILITY, f"probability_{name}", formula, example)
+            for name, formula, example in zip(book.output_names, formulas, examples[0], strict=True)
+        ]
+        every = f"{probabilities[0]}:{probabilities[-1]}"
+        place = f"MATCH(MAX({every}),{every},0)"
+        if book.threshold:
+            subject = book.threshold.subject
+            reached = f"{probabilities[subject]}>={self.listing.threshold}"
+            place = f"IF({reached},{subject + 1},{2 - subject})"
+        label = class_labels(book)[book.class_codes(examples)[0]]
+        formula = f"INDEX({self.listing.classes},{place})"
+        self._add(Group.RESULT, f"predicted_{book.targets[0].name}", formula, label)
+
+    def _check(self) -> None:
+        example = "".join(self.columns[int(note[1:-1])].example for note in self._notes)
+        self._add(Group.CHECK, "doubts", "&".join(self._notes) or '""', example)
+
+
+def _typical(variable: Input) -> float:
+    """An encoded value for the example row."""
+    if isinstance(variable, CategoryInput):
+        return next((code for name, code in variable.codes.items() if name != BLANK), 0)
+    return min(max(variable.fill, variable.low), variable.high)

@@ -1,0 +1,255 @@
+"""Programs that are not ours run each export, as the file's own comments tell a person to."""
+
+import io
+import json
+import re
+import sqlite3
+import subprocess
+import sys
+from contextlib import closing
+from typing import NamedTuple
+
+import duckdb
+import ironcalc
+import numpy as np
+import pandas as pd
+
+from fuzzyweb.exports import FORMATS, export
+from fuzzyweb.rules.variables import CategoryInput, NumberInput
+
+
+class Answers(NamedTuple):
+    """`outputs` are (rows, targets or classes). A format may have no `labels` or `uncovered`."""
+
+    outputs: np.ndarray
+    labels: list | None = None
+    uncovered: list | None = None
+
+
+def run(*command, feed="", cwd=None):
+    done = subprocess.run(
+        command, input=feed, capture_output=True, encoding="utf-8", timeout=300, cwd=cwd
+    )
+    assert (done.returncode, done.stderr) == (0, ""), done.stdout[:500]
+    return done.stdout
+
+
+def written(book, format, folder):
+    path = folder / f"model{FORMATS[format].suffix}"
+    content = export(book, format)
+    path.write_bytes(content if FORMATS[format].binary else content.encode())
+    return path
+
+
+def encoded(book, rows):
+    return book.encode(rows, warn=False)
+
+
+def errors(book, rows, outputs):
+    """Each row's largest error, as a share of the target's range."""
+    expected = book.evaluate(encoded(book, rows))
+    assert np.shape(outputs) == expected.shape
+    return (np.abs(outputs - expected) / book.spans).max(axis=1)
+
+
+def assert_agrees(book, rows, answers, tolerance):
+    assert errors(book, rows, answers.outputs).max() < tolerance
+    if book.class_target and answers.labels is not None:
+        assert answers.labels == book.decide(book.evaluate(encoded(book, rows))).tolist()
+    if answers.uncovered is not None:
+        assert answers.uncovered == book.flags(encoded(book, rows)).tolist()
+
+
+_PYTHON_CALLER = """
+import json, runpy, sys
+model = runpy.run_path(sys.argv[1])
+calls = [model[name] for name in ("predict", "uncovered", "probabilities") if name in model]
+print(json.dumps([[call(row) for call in calls] for row in json.load(sys.stdin)]))
+"""
+
+
+def python(book, rows, folder):
+    """With no package installed."""
+    path, feed = written(book, "python", folder), json.dumps(rows.to_dict("records"))
+    answers = json.loads(run(sys.executable, "-I", "-S", "-c", _PYTHON_CALLER, path, feed=feed))
+    predicted, uncovered, *probabilities = map(list, zip(*answers, strict=True))
+    outputs = [list(row.values()) for row in probabilities[0]] if probabilities else predicted
+    return Answers(np.reshape(outputs, (len(rows), -1)), predicted, uncovered)
+
+
+GCC = ("gcc", "-std=c99", "-pedantic", "-Wall", "-Wextra", "-Werror")
+
+
+def gcc(book, rows, folder):
+    def value(variable, place, cell):
+        if not isinstance(variable, CategoryInput):
+            return "NAN" if np.isnan(cell) else repr(cell)
+        escaped = "".join(f"\\x{byte:02x}" for byte in str(cell).encode())
+        return f"fuzzyweb_code({place}, " + ("NULL)" if cell is None else f'"{escaped}")')
+
+    written(book, "c", folder)
+    table = ",\n".join(
+        "{" + ", ".join(map(value, book.inputs, range(len(row)), row)) + "}"
+        for row in rows.itertuples(index=False)
+    )
+    label = "fuzzyweb_classes[fuzzyweb_likeliest(outputs)]" if book.class_target else '""'
+    (folder / "main.c").write_text(f"""
+        #include <stdio.h>
+        #include "model.c"
+        int main(void) {{
+            double outputs[FUZZYWEB_OUTPUTS], rows[][FUZZYWEB_INPUTS] = {{{table}}};
+            for (int row = 0; row < {len(rows)}; row++) {{
+                printf("%d", fuzzyweb_predict(rows[row], outputs));
+                for (int n = 0; n < FUZZYWEB_OUTPUTS; n++) printf(" %.17g", outputs[n]);
+                printf(" x");
+                for (const char *c = {label}; *c; c++) printf("%02x", (unsigned char)*c);
+                printf("\\n");
+            }}
+        }}\n""")
+    run(*GCC, folder / "main.c", "-o", folder / "main", "-lm")
+    lines = [line.split() for line in run(folder / "main").splitlines()]
+    classes = book.class_target.classes if book.class_target else ()
+    by_name = dict(zip(book.output_names, classes, strict=False))
+    return Answers(
+        np.array([line[1:-1] for line in lines], float),
+        [by_name.get(bytes.fromhex(line[-1][1:]).decode()) for line in lines],
+        [line[0] == "1" for line in lines],
+    )
+
+
+def prepared(book, rows, clamp):
+    """Blanks are filled and words are codes. Then come the inputs that say a number was blank."""
+    values = encoded(book, rows)
+    asked = {c.input for rule in book.rules for c in rule.conditions if c.terms == ("",)}
+    blanks = []
+    for column, variable in zip(values.T, book.inputs, strict=True):
+        if isinstance(variable, NumberInput):
+            blanks += [variable.is_blank(column)] * (variable.name in asked)
+            column[:] = variable.cleaned(column) if clamp else variable.filled(column)
+    return np.column_stack([values, *blanks])
+
+
+def fuzzylite(path, values):
+    data = path.with_suffix(".fld")
+    np.savetxt(data, values, fmt="%.17g")
+    options = ["-dheader", "false", "-dinputs", "false", "-decimals", "15"]
+    printed = run(
+        "fuzzylite", "-i", path, "-if", path.suffix[1:], "-of", "fld", "-d", data, *options
+    )
+    return np.loadtxt(io.StringIO(printed), ndmin=2)
+
+
+def fuzzylite_fll(book, rows, folder):
+    outputs = fuzzylite(written(book, "fll", folder), prepared(book, rows, clamp=False))
+    return Answers(outputs[:, -len(book.output_names) :])
+
+
+_PYFUZZYLITE_CALLER = """
+import json, sys
+import fuzzylite
+engine = fuzzylite.FllImporter().from_file(sys.argv[1])
+for row in json.load(sys.stdin):
+    for variable, value in zip(engine.input_variables, row, strict=True):
+        variable.value = value
+    engine.process()
+    print(*(variable.value.item() for variable in engine.output_variables))
+"""
+
+
+def pyfuzzylite(book, rows, folder):
+    path, feed = written(book, "fll", folder), json.dumps(prepared(book, rows, False).tolist())
+    printed = run(sys.executable, "-c", _PYFUZZYLITE_CALLER, path, feed=feed)
+    return Answers(np.loadtxt(io.StringIO(printed), ndmin=2)[:, -len(book.output_names) :])
+
+
+def octave(book, rows, folder):
+    """Runs the two lines that the file's opening comment gives for Octave."""
+    text = written(book, "fis", folder).read_text("utf-8")
+    call, result = re.search(r"^% +(y = .*) in Octave\n% +\w+ = (.*)$", text, re.MULTILINE).groups()
+    np.savetxt(folder / "rows.txt", prepared(book, rows, clamp=True), fmt="%.17g")
+    script = f"""
+        pkg load fuzzy-logic-toolkit
+        read = readfis("model.fis"); readfis = @(name) read;
+        for row = load("rows.txt")'
+          row = row'; {call}; printf("%.17g ", {result}); printf("\\n");
+        end
+    """
+    printed = run(
+        "octave-cli", "--no-init-file", "--no-history", "--quiet", "--eval", script, cwd=folder
+    )
+    return Answers(np.loadtxt(io.StringIO(printed), ndmin=2))
+
+
+def _quoted(name):
+    return '"' + name.replace('"', '""') + '"'
+
+
+def query_sqlite(query, rows):
+    with closing(sqlite3.connect(":memory:")) as database:
+        database.execute(f"CREATE TABLE inputs ({', '.join(map(_quoted, rows.columns))})")
+        cells = rows.astype(object).where(rows.notna(), None).to_numpy().tolist()
+        database.executemany(f"INSERT INTO inputs VALUES ({','.join('?' * rows.shape[1])})", cells)
+        return pd.read_sql(query, database)
+
+
+def query_duckdb(query, rows):
+    with duckdb.connect(config={"autoinstall_known_extensions": False}) as database:
+        plain = rows.set_axis([f"c{n}" for n in range(rows.shape[1])], axis="columns")
+        names = ", ".join(f"c{n} AS {_quoted(name)}" for n, name in enumerate(rows.columns))
+        database.register("plain", plain)
+        database.execute(f"CREATE TABLE inputs AS SELECT {names} FROM plain")
+        return database.execute(query).df()
+
+
+def sql_answers(book, table):
+    """The predictions are the last columns but one."""
+    outputs = table.iloc[:, -1 - len(book.output_names) : -1].to_numpy(float)
+    labels = table[f"predicted_{book.targets[0].name}"].tolist()
+    return Answers(outputs, labels, table["uncovered"].astype(bool).tolist())
+
+
+class Workbook:
+    """The workbook open in IronCalc."""
+
+    def __init__(self, book, folder):
+        self.book = book
+        self.model = ironcalc.load_from_xlsx(str(written(book, "xlsx", folder)), "en", "UTC")
+        self.sheets = [sheet["name"] for sheet in self.model.get_worksheets_properties()]
+
+    def cells(self, name, n_rows=None):
+        """A sheet's values, line by line."""
+        sheet = self.sheets.index(name)
+        _, last_row, _, last_column = self.model.get_sheet_dimensions(sheet)
+        return [
+            [self.model.get_cell_value(sheet, row, column + 1) for column in range(last_column)]
+            for row in range(1, (n_rows or last_row) + 1)
+        ]
+
+    def type(self, name, row, column, value):
+        """Rows and columns count from 0."""
+        place = (self.sheets.index(name), row + 1, column + 1)
+        if isinstance(value, bool):
+            self.model.update_cell_with_bool(*place, value)
+        elif isinstance(value, str):
+            self.model.update_cell_with_text(*place, value)
+        elif pd.isna(value):
+            self.model.clear_cell_contents(*place)
+        else:
+            self.model.update_cell_with_number(*place, value)
+
+    def predict(self, rows):
+        """The sheet Predict, after these rows are pasted into it."""
+        first = 1 if self.book.class_target else len(self.book.targets)
+        for row, cells in enumerate(rows[list(self.book.columns)].to_numpy(object), start=1):
+            for column, cell in enumerate(cells, start=first):
+                self.type("Predict", row, column, cell)
+        self.model.evaluate()
+        headings, *lines = self.cells("Predict", len(rows) + 1)
+        return pd.DataFrame(lines, columns=headings)
+
+    def answers(self, rows):
+        table, book = self.predict(rows), self.book
+        kind = "probability_" if book.class_target else "predicted_"
+        outputs = table.loc[:, table.columns.str.startswith(kind)].to_numpy(float)
+        uncovered = table["doubts"].str.contains("far outside|No rule covers").tolist()
+        return Answers(outputs, table.iloc[:, 0].tolist(), uncovered)

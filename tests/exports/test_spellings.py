@@ -1,0 +1,50 @@
+"""Every export that takes text matches a category's other spellings as the library does."""
+
+import numpy as np
+import pandas as pd
+import pytest
+
+from fuzzyweb.rules.variables import CategoryInput, NumberTarget
+from tests.exports import engines
+from tests.exports.books import book_of
+
+
+def sql(query):
+    return lambda book, rows, _: engines.sql_answers(book, query(book.export("sql"), rows))
+
+
+ENGINES = {
+    "python": engines.python,
+    "c": engines.gcc,
+    "sqlite": sql(engines.query_sqlite),
+    "duckdb": sql(engines.query_duckdb),
+    "workbook": lambda book, rows, folder: engines.Workbook(book, folder).answers(rows),
+}
+
+# Categories, then cells with the place of the category that each one means, or None.
+CASES = {
+    "words": (
+        ("New York", "", "Zürich", "AA", "aa", "NO"),
+        {" new york ": 0, "NEW YORK": 0, "NA": 1, " ": 1, "zürich": 2, "AA": 3, "aa": 4}
+        | {"Aa": None, "0": None, "no": 5, "New": None, "New Yorker": None},
+    ),
+    "numbers": (("007", "4", "2.5"), {7.0: 0, 4.0: 1, 2.5: 2, 3.0: None}),
+    "whole numbers": (("007", "4"), {7: 0, 4: 1, 3: None}),
+    "truths as numbers": (("False", "True"), {0: 0, 1: 1, 2: None}),
+    "truths": (("no", "yes"), {False: 0, True: 1}),
+    "NA as a category": (("NA", ""), {"NA": 0, "n/a": 1}),
+}
+
+
+@pytest.mark.parametrize("engine", ENGINES)
+@pytest.mark.parametrize("case", CASES)
+def test_a_cell_finds_its_category(case, engine, tmp_path):
+    categories, cells = CASES[case]
+    rules = [([("kind", name)], [place]) for place, name in enumerate(categories)]
+    book = book_of([CategoryInput("kind", categories)], [NumberTarget("y", -1, 9)], rules, [-1])
+    rows = pd.DataFrame({"kind": list(cells)})
+
+    answers = ENGINES[engine](book, rows, tmp_path)
+    expected = [-1 if place is None else place for place in cells.values()]
+    assert np.round(answers.outputs[:, 0]).tolist() == expected
+    engines.assert_agrees(book, rows, answers, 1e-12)
