@@ -14,8 +14,8 @@ const LONGEST_CATEGORY = 72;
 /** @typedef {import("./scales.js").Span} Span */
 
 /**
- * `middle` is where the label goes. It differs from `at` if that would leave the canvas.
- * @typedef {{at: number, middle: number, text: string}} Tick
+ * The label reaches `half` each way from its `middle`, which is `at` unless it must make room.
+ * @typedef {{at: number, middle: number, half: number, text: string}} Tick
  */
 
 /**
@@ -78,22 +78,37 @@ function axisOf(span, scale, { extentOf, limit, room }) {
     });
   };
 
-  const offers = categories ? everyNth(categories.length) : numberOffers(span, origin);
-  const wantedGap = categories ? LEAST_GAP : EASY_GAP;
-  const [low, high] = endsOf(span).map((end) => end - origin);
-  const ends = categories ? [...new Set([0, categories.length - 1])] : [low, high].map(rounded);
+  const offers = (categories ? everyNth(categories.length) : numberOffers(span, origin)).filter(
+    ({ length }) => length > 1,
+  );
+  if (!offers.length) return { name, scale, ticks: ticksAt(categories ? [0] : endsOf(span)) };
   let ticks = null;
   // From few to many, so the first to be crowded ends the search.
-  for (const values of offers.filter(({ length }) => length > 1)) {
+  for (const values of offers) {
     const offer = ticksAt(values);
-    const gaps = offer.slice(1).map((tick, i) => {
-      const same = !categories && tick.text === offer[i].text;
-      return same ? 0 : Math.abs(tick.middle - offer[i].middle) - tick.half - offer[i].half;
-    });
-    if (Math.min(...gaps) >= (ticks ? wantedGap : LEAST_GAP)) ticks = offer;
+    const isDistinct = categories || new Set(offer.map(({ text }) => text)).size === offer.length;
+    if (isDistinct && leastGap(offer) >= (ticks && !categories ? EASY_GAP : LEAST_GAP))
+      ticks = offer;
     else if (ticks) break;
   }
-  return { name, scale, ticks: ticks ?? ticksAt(ends) };
+  const outerPairs = () => offers.map((values) => ticksAt([values[0], values.at(-1)]));
+  return { name, scale, ticks: ticks ?? widestApart(outerPairs()) };
+}
+
+/** @param {Tick[]} ticks */
+const leastGap = (ticks) =>
+  Math.min(
+    ...ticks.slice(1).map((b, i) => Math.abs(b.middle - ticks[i].middle) - b.half - ticks[i].half),
+  );
+
+/**
+ * The pair with the most room. If even they touch, the first label gives way, into the margin.
+ * @param {Tick[][]} pairs
+ */
+function widestApart(pairs) {
+  const [first, last] = pairs.reduce((a, b) => (leastGap(b) > leastGap(a) ? b : a));
+  const lacking = Math.max(0, LEAST_GAP - leastGap([first, last]));
+  return [{ ...first, middle: first.middle + Math.sign(first.at - last.at) * lacking }, last];
 }
 
 /** Values far from zero and close together, such as timestamps, are counted from a round one. */
@@ -105,7 +120,6 @@ function originOf(/** @type {Span} */ span) {
 }
 
 const exact = (/** @type {number} */ value) => +value.toPrecision(15);
-const rounded = (/** @type {number} */ value) => +value.toPrecision(5);
 const upTo = (/** @type {number} */ count) => Array.from({ length: count }, (_, i) => i);
 
 function everyNth(/** @type {number} */ count) {

@@ -12,7 +12,7 @@ import { mountTarget } from "./target.js";
 import { mountViewBar } from "./view-bar.js";
 
 /** @import { Signal } from "../types.js" */
-/** @import { AxisInput, Curves, Data, Grid, Region, Sides, View } from "./types.js" */
+/** @import { AxisInput, Curves, Data, Grid, Points, Region, Sides, View } from "./types.js" */
 
 export const PARTS = [
   mountTarget,
@@ -38,7 +38,7 @@ export const createSections = () => ({
   target: signal(null),
   /** @type {Signal<Grid>} */
   surface: signal(null),
-  /** @type {Signal<ArrayBuffer>} */
+  /** @type {Signal<Points>} */
   points: signal(null),
   /** @type {Signal<Sides<number[]>>} */
   histograms: signal(null),

@@ -5,6 +5,7 @@ import { crisp, font, keepDrawn, label, line, sizeOf } from "../drawing/canvas.j
 import { onHover, positionIn } from "../drawing/gestures.js";
 import { NAME_FONT, drawAxes, layOut } from "../drawing/plot.js";
 import { byId } from "../ui/view.js";
+import { clamp } from "../ui/words.js";
 import { computed, effect } from "../vendor/signals.js";
 
 /** A rule is listed while its switch is above this. */
@@ -118,17 +119,16 @@ function standingBars(size, count) {
   const numbers = { name: "rule", low: 0.5, high: count + 0.5, whole: true };
   const plot = layOut(size, numbers, { name: "switch", low: 0, high: 1 });
   const pitch = plot.width / count;
-  const thickness = Math.min(14, pitch > 3 ? 0.75 * pitch : Math.max(pitch, 1));
+  const thickness = clamp(Math.floor(0.8 * pitch), 1, 14);
   return {
     drawBar(context, number, value, palette) {
-      const left = plot.x.scale(number) - thickness / 2;
-      context.fillStyle = palette.wash;
-      if (pitch > 3) context.fillRect(left, plot.top, thickness, plot.height);
+      const left = Math.round(plot.x.scale(number) - thickness / 2);
       context.fillStyle = barColour(value, palette);
       context.fillRect(left, plot.bottom, thickness, -value * plot.height);
     },
     drawScales(context, palette) {
       const y = crisp(plot.y.scale(THRESHOLD));
+      context.globalCompositeOperation = "destination-over"; // or it would cut thin bars in two
       drawThreshold(context, [plot.left, y], [plot.right, y], palette);
       drawAxes(context, plot, palette);
     },

@@ -1,4 +1,4 @@
-// The sections of a frame that the panels draw from. docs/protocol.md describes each in full.
+// The sections of a frame that the panels draw from.
 
 /**
  * @typedef {object} Input
@@ -6,7 +6,7 @@
  * @property {"number" | "category"} kind
  * @property {number} [low]
  * @property {number} [high]
- * @property {number | null} [linear_width]
+ * @property {number | null} [linear_width] If set, its axis is even in asinh(value / this).
  * @property {string[]} [categories]
  */
 
@@ -34,23 +34,39 @@
  * @typedef {object} View
  * @property {string} x
  * @property {string | null} y
- * @property {boolean} follow
- * @property {number} output
- * @property {Record<string, number | string | null>} at
+ * @property {boolean} follow Whether the axes follow the most used inputs.
+ * @property {number} output The index of the target on show.
+ * @property {Record<string, number | string | null>} at Where the other inputs are held.
  */
 
 /** @typedef {{name: string, centre: number, width?: number, shape?: string}} Term */
 
 /**
  * @typedef {object} Curves
- * @property {string[]} used
- * @property {Term[]} terms
- * @property {ArrayBuffer} [shares]
- * @property {ArrayBuffer} [cells]
+ * @property {string[]} used The terms or categories that some rule covers.
+ * @property {Term[]} terms Of a number, from low to high.
+ * @property {ArrayBuffer} [shares] Float32 places along the axis, from 0 to 1.
+ * @property {ArrayBuffer} [cells] For each term in turn, its membership at each place, from 0 to 255.
  */
 
-/** @typedef {{width: number, height: number, cells: ArrayBuffer}} Grid */
-/** @typedef {Grid & {rule: number, points: ArrayBuffer}} Region */
+/**
+ * `cells` is three planes of `width` × `height` bytes, x running fastest, from the bottom left:
+ * 1. the value as a share of the target's range, or the class's probability, from 0 to 255
+ * 2. the class, as its index modulo 240
+ * 3. 1 where no rule covers the cell, or in `target` where it has no rows
+ * @typedef {{width: number, height: number, cells: ArrayBuffer}} Grid
+ */
+
+/**
+ * A rule's strength, from 0 to 255: `cells` is one plane, and `points` has a byte for each point.
+ * @typedef {Grid & {rule: number, points: ArrayBuffer}} Region
+ */
+
+/**
+ * Three Float32 for each row that is drawn: its share of the x axis and of the y axis, and then its
+ * share of the target's range or its class's index.
+ * @typedef {ArrayBuffer} Points
+ */
 
 /**
  * @template T

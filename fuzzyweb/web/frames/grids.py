@@ -1,4 +1,4 @@
-"""The pictures in the panels, as bytes. docs/protocol.md gives their layout."""
+"""The pictures in the panels, as bytes. static/panels/types.js gives their layout."""
 
 from functools import reduce
 from typing import Any, TypeAlias

@@ -14,7 +14,6 @@ from fuzzyweb.evaluation.baselines import baselines, tree_baseline
 from fuzzyweb.evaluation.scores import Baseline
 from fuzzyweb.evaluation.split import Part, Split
 from fuzzyweb.rules.arrays import Array, Indices
-from fuzzyweb.rules.schema import Schema
 from fuzzyweb.rules.spelling import name_text
 from fuzzyweb.rules.variables import ClassTarget, Input, NumberInput, Target
 from fuzzyweb.web.sources.table_messages import TableChoices
@@ -42,7 +41,6 @@ class Dataset:
     upload: "Upload | None" = None
     choices: TableChoices | None = None
     painted: Array | None = None
-    schema: Schema = field(default_factory=Schema)
     _baselines: dict[int, list[Baseline]] = field(default_factory=dict, init=False)
     _fitting: Lock = field(default_factory=Lock, init=False)
 

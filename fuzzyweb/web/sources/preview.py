@@ -11,7 +11,7 @@ from fuzzyweb.data.decoding import ENCODINGS
 from fuzzyweb.data.matching import inputs_for, targets_for
 from fuzzyweb.data.table import Table
 from fuzzyweb.errors import FuzzywebError
-from fuzzyweb.evaluation.split import Split, split_task
+from fuzzyweb.evaluation.split import Split
 from fuzzyweb.rules.system import FuzzySystem
 from fuzzyweb.rules.variables import label_text
 from fuzzyweb.web.sources.table_messages import TableChoices
@@ -26,7 +26,7 @@ def preview(upload: Upload, choices: TableChoices, book: FuzzySystem | None) -> 
     """A choice that cannot be met is the `problem`, and the rest still shows."""
     table, problem, split = upload.table, None, None
     try:
-        split = split_task(upload.task(choices))
+        split = upload.split(choices)
     except FuzzywebError as error:
         problem = str(error)
     head = [table.as_written(name).iloc[:HEAD_ROWS] for name in table.frame.columns]

@@ -44,17 +44,16 @@ class Upload:
         asked, in_force = asdict(self.asked), asdict(self.table.options)
         return all(value in (asked[key], in_force[key]) for key, value in asdict(wanted).items())
 
-    def task(self, choices: TableChoices) -> Task:
-        return prepare(self.table, choices.for_task, self.columns)
+    def split(self, choices: TableChoices) -> Split:
+        return split_task(prepare(self.table, choices.for_task, self.columns))
 
     def dataset(self, choices: TableChoices) -> Dataset:
-        task = self.task(choices)
-        return self._dataset(task, split_task(task), choices)
+        return self._dataset(self.split(choices), choices)
 
     def dataset_for(self, book: FuzzySystem, choices: TableChoices) -> Dataset:
         """The same rows in the book's own vocabulary, so that it can be scored and trained on."""
         task = task_for_book(self.table, book, choices.for_task)
-        return self._dataset(task, split_task(task, book), self._choices_of(book, task, choices))
+        return self._dataset(split_task(task, book), self._choices_of(book, task, choices))
 
     def _choices_of(self, book: FuzzySystem, task: Task, choices: TableChoices) -> TableChoices:
         """What a person would choose to get the book's task, to show when they look again."""
@@ -82,11 +81,12 @@ class Upload:
             },
         )
 
-    def _dataset(self, task: Task, split: Split, choices: TableChoices) -> Dataset:
+    def _dataset(self, split: Split, choices: TableChoices) -> Dataset:
         inputs, targets = split.examples.inputs, split.examples.targets
         watch = f"Watch which inputs the rules choose to predict {targets[0].name}."
-        dataset = Dataset("table", self.table.name, watch, inputs, targets, split)
-        return replace(dataset, upload=self, choices=choices, schema=task.schema)
+        return Dataset(
+            "table", self.table.name, watch, inputs, targets, split, upload=self, choices=choices
+        )
 
 
 def file_dataset(file: Path, limits: Limits) -> Dataset:
