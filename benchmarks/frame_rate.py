@@ -1,19 +1,24 @@
 """How many frames one tab draws each second, and how long a run takes to watch.
 
-python -m benchmarks.frame_rate
+python -m benchmarks.frame_rate [DATASET ...]
 
 A frame counts when the learned surface is redrawn with a new step, at most once for each refresh
 of the screen. Chromium runs headless, without a GPU, on the same machine as the server.
+The processor time of a frame says how much room is left: 50 frames a second allow 20 ms each.
 """
 
 import statistics
 import sys
+from typing import NamedTuple
+
+import psutil
+from playwright.sync_api import Browser
 
 from fuzzyweb.assets import build_libraries
+from fuzzyweb.evaluation.demos import DEMOS
 from tests.browser.driver import LAPTOP, Tab, chromium
 from tests.web.client import Server
 
-DATASETS = ("xor", "random", "wine")
 SEEDS = range(3)
 FEWEST_FRAMES_A_SECOND = 50
 XOR_SECONDS = (5, 10)
@@ -36,23 +41,44 @@ _WATCH_A_RUN = """() => new Promise((resolve) => {
 })"""
 
 
+class Run(NamedTuple):
+    rate: float
+    seconds: float
+    browser_ms: float
+    server_ms: float
+
+
+def watched_run(browser: Browser, server: Server, tab: Tab) -> Run:
+    processes = browser.new_browser_cdp_session()
+
+    def processor_seconds() -> tuple[float, float]:
+        browsers = processes.send("SystemInfo.getProcessInfo")["processInfo"]
+        servers = psutil.Process(server.process.pid).cpu_times()
+        return sum(process["cpuTime"] for process in browsers), servers.user + servers.system
+
+    before = processor_seconds()
+    frames, seconds = tab.page.evaluate(_WATCH_A_RUN)
+    spent = (1000 * (b - a) / frames for a, b in zip(before, processor_seconds(), strict=True))
+    return Run(frames / seconds, seconds, *spent)
+
+
 def main() -> None:
     build_libraries()
     misses = []
     with Server() as server, chromium() as browser:
-        window = browser.new_context(viewport=LAPTOP)
-        for dataset in DATASETS:
-            runs = []
-            for seed in SEEDS:
-                tab = Tab(window, server.address).visit(dataset=dataset, seed=seed)
-                runs.append(tab.page.evaluate(_WATCH_A_RUN))
-                tab.page.close()
-            rate = statistics.median(frames / seconds for frames, seconds in runs)
-            seconds = statistics.median(seconds for _, seconds in runs)
-            print(f"{dataset}: {rate:.1f} frames/s for {seconds:.1f} s (medians of {len(runs)})")
-            if rate < FEWEST_FRAMES_A_SECOND:
+        tab = Tab(browser.new_context(viewport=LAPTOP), server.address)
+        for dataset in sys.argv[1:] or DEMOS:
+            runs = [watched_run(browser, server, tab.visit(dataset=dataset, seed=s)) for s in SEEDS]
+            run = Run(*map(statistics.median, zip(*runs, strict=True)))
+            print(
+                f"{dataset}: {run.rate:.1f} frames/s for {run.seconds:.1f} s; a frame takes "
+                f"{run.browser_ms:.1f} ms of processor time in the browser and "
+                f"{run.server_ms:.1f} ms in the server (medians of {len(runs)})",
+                flush=True,
+            )
+            if run.rate < FEWEST_FRAMES_A_SECOND:
                 misses.append(f"{dataset} is under {FEWEST_FRAMES_A_SECOND} frames/s.")
-            if dataset == "xor" and not XOR_SECONDS[0] <= seconds <= XOR_SECONDS[1]:
+            if dataset == "xor" and not XOR_SECONDS[0] <= run.seconds <= XOR_SECONDS[1]:
                 misses.append(f"xor does not take {XOR_SECONDS[0]} to {XOR_SECONDS[1]} s.")
     sys.exit("\n".join(misses) or None)
 

@@ -109,7 +109,9 @@ function drawRows(context, field, state, region, rimColour) {
     Array.from({ length: count }, (_, row) => `${triples[3 * row]} ${triples[3 * row + 1]}`),
   );
   const crowd = field.continuous.includes(false) ? count : places.size;
-  const radius = clamp(Math.sqrt((field.width * field.height) / crowd) / 5.5, 1.9, 4.5);
+  const spacing = Math.sqrt((field.width * field.height) / crowd);
+  // Dots shrink as they crowd, so that the picture still shows between them.
+  const radius = clamp(Math.max(spacing / 5.5, Math.min(spacing / 3.3, 1.9)), 1, 4.5);
   const rim = { stroke: rimColour, width: radius > 4 ? 1.2 : radius / 6 };
   // Rows of one category are spread over its band, each always to the same place.
   const spread = (bands, row, stride) =>

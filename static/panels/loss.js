@@ -63,7 +63,7 @@ function seriesOf(triples) {
 function lossSpan({ training, heldOut }) {
   const losses = [...training, ...heldOut].map(([, loss]) => loss);
   const high = (losses.length ? Math.max(...losses) : 1) * 1.15;
-  const low = Math.min(high / 9, ...losses) * 0.8;
+  const low = Math.min(high / 3, ...losses) * 0.8;
   return { name: "loss", low, high, log: true };
 }
 

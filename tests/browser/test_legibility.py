@@ -20,14 +20,17 @@ RANDOM_AXES = """async (count) => {
   const { layOut } = await import("/static/drawing/plot.js");
   const { textWidth } = await import("/static/drawing/canvas.js");
   let seed = 1;
-  const random = (low, high) => low + ((seed = (seed * 48271) % 2147483647) / 2147483647) * (high - low);
+  const next = () => (seed = (seed * 48271) % 2147483647) / 2147483647;
+  const random = (low, high) => low + next() * (high - low);
   const size = (low, high) => 10 ** random(low, high);
   const kinds = [
     (low = random(-1, 1) * size(-9, 12)) => ({ low, high: low + Math.abs(low) * size(-7, 2) }),
     (low = size(-8, 2)) => ({ low, high: low * (1 + size(-2, 12)), log: true }),
-    (high = size(-3, 12)) => ({ low: -high * Math.round(random(0, 1)), high, linear_width: high * size(-12, -1.4) }),
+    (high = size(-3, 12), low = next() < 0.5 ? 0 : -high) =>
+      ({ low, high, linear_width: high * size(-12, -1.4) }),
     () => ({ low: 0.5, high: Math.ceil(size(0.1, 5)) + 0.5, whole: true }),
-    () => ({ categories: Array.from({ length: Math.ceil(size(0.1, 2.2)) }, (_, i) => `district ${i}`) }),
+    (length = Math.ceil(size(0.1, 2.2))) =>
+      ({ categories: Array.from({ length }, (_, i) => `district ${i}`) }),
   ];
   return Array.from({ length: count }, (_, i) => {
     const span = { name: "x", ...kinds[i % kinds.length]() };
@@ -44,6 +47,18 @@ RANDOM_AXES = """async (count) => {
     });
     return { span, width: canvas.width, axes: [read(x, textWidth), read(y, () => 11)] };
   });
+}"""
+
+# The longest run of pixels in the colour of an open switch, across or down.
+LONGEST_BAR = """(canvas) => {
+  const { width, height } = canvas;
+  const { data } = canvas.getContext("2d").getImageData(0, 0, width, height);
+  const [across, down] = [0, 1].map(() => new Array(width * height).fill(0));
+  for (let i = 0; i < width * height; i += 1) {
+    if (data[4 * i + 2] - data[4 * i + 1] < 100) continue;
+    [across[i], down[i]] = [1 + (across[i - 1] ?? 0), 1 + (down[i - width] ?? 0)];
+  }
+  return [...across, ...down].reduce((a, b) => Math.max(a, b));
 }"""
 
 
@@ -90,7 +105,7 @@ def test_every_axis_has_two_true_labels_that_stand_apart(tab):
                 values = [tick["value"] for tick in ticks]
                 assert shown == pytest.approx(values, rel=1e-9, abs=spacing / 20), case
         across = case["axes"][0]["ticks"]
-        assert across[0]["from"] >= -0.01 and across[-1]["to"] <= case["width"] + 0.01, case
+        assert -0.01 <= across[0]["from"] < across[-1]["to"] <= case["width"] + 0.01, case
 
 
 def test_the_opening_screen_with_the_longest_settings(watched):
@@ -133,7 +148,7 @@ def test_a_table_with_long_names_from_its_dialog_to_its_review(watched):
 
 
 def test_seven_terms_are_named_in_full(watched):
-    watched.visit(n_terms=7)
+    watched.visit(dataset="peaks", n_terms=7)
     for width in WIDTHS:
         resize(watched, width)
         assert set(term_words(7)) <= set(labels(watched, "#curves-x"))
@@ -142,17 +157,9 @@ def test_seven_terms_are_named_in_full(watched):
 
 @pytest.mark.parametrize("count", [6, 16, 50, 500])
 def test_many_switches_keep_their_length(watched, count):
-    longest_bar = """(canvas) => {
-      const { width, height } = canvas;
-      const { data } = canvas.getContext("2d").getImageData(0, 0, width, height);
-      const isBar = (x, y) => data[4 * (y * width + x) + 2] - data[4 * (y * width + x) + 1] > 100;
-      const longest = (lines, length, at) => Math.max(...Array.from({ length: lines }, (_, line) =>
-        Math.max(...Array.from({ length }, (_, i) => +at(line, i)).join("").split("0").map((run) => run.length))));
-      return Math.max(longest(width, height, isBar), longest(height, width, (y, x) => isBar(x, y)));
-    }"""
     watched.visit(max_rules=count).write("IF x0 IS low THEN y IS 1")
     expect(watched("#switches")).to_have_attribute("aria-label", re.compile(f"rule {count} 0.00$"))
     for width in (320, 1280):
         resize(watched, width)
-        assert watched("#switches").evaluate(longest_bar) >= 50
+        assert watched("#switches").evaluate(LONGEST_BAR) >= 50
     assert_legible(watched, (320, 1280))

@@ -14,7 +14,7 @@ def phone(new_tab):
 
 
 def swipe(tab, selector, *moves):
-    """From the middle of an element, by each (across, down) in turn. Gives how far that scrolled."""
+    """From the middle of an element, by each (across, down) in turn. Gives the scroll."""
     tab(selector).evaluate("element => element.scrollIntoView({ block: 'center' })")
     box, top = tab(selector).bounding_box(), tab.page.evaluate("scrollY")
     x, y = box["x"] + box["width"] / 2, box["y"] + box["height"] / 2
