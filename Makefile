@@ -1,35 +1,52 @@
-# `make run` and `make test` set up all they need. ARGS goes to the app, or to pytest.
+# Each target sets up all that it needs. ARGS goes to the app, or to pytest.
 
 PYTHON ?= python3
 BIN := .venv/bin
 PIP := $(BIN)/python -m pip install --quiet
+LOWEST := .venv-lowest
 NODE_MODULES := node_modules/.package-lock.json
+PYTEST := -m pytest -n auto --maxprocesses 4 --dist loadfile
 
-.PHONY: run test lint format wheel clean app-tools test-tools
+# The tests that matter most. They need no browser and no program but Python.
+QUICK := tests/rules tests/exports/test_sql.py
+
+.PHONY: run test quick test-lowest test-firefox lint format wheel clean
+.PHONY: libraries app-tools test-tools
 
 run: .venv/app | app-tools
 	$(BIN)/python app.py $(ARGS)
 
 test: lint | test-tools
-	$(BIN)/python -c "from fuzzyweb.assets import build_libraries; build_libraries()"
-	$(BIN)/pytest -n auto --maxprocesses 4 --dist loadfile $(ARGS)
+	$(BIN)/python $(PYTEST) $(ARGS)
 
-lint: .venv/dev $(NODE_MODULES)
+quick: lint
+	$(BIN)/python $(PYTEST) $(QUICK) $(ARGS)
+
+# The quick tests, with each dependency at the lowest version that is declared.
+test-lowest: $(LOWEST)/ready
+	$(LOWEST)/bin/python $(PYTEST) $(QUICK) $(ARGS)
+
+test-firefox: .venv/dev libraries
+	$(call install,$(if $(shell command -v firefox),,firefox-esr))
+	$(BIN)/python -m pytest -m firefox tests/browser $(ARGS)
+
+lint: .venv/dev libraries
 	$(BIN)/ruff check
 	$(BIN)/ruff format --check
 	$(BIN)/mypy
+	$(BIN)/lint-imports
 	$(BIN)/hadolint Dockerfile
 	npm run --silent lint
 
 format: .venv/dev $(NODE_MODULES)
 	$(BIN)/ruff format
-	npx prettier --write --log-level warn static scripts templates/index.html eslint.config.js
+	npm run --silent format
 
 wheel: .venv/dev
 	$(BIN)/python -m build
 
 clean:
-	rm -rf .venv node_modules static/vendor dist
+	rm -rf .venv $(LOWEST) node_modules static/vendor dist
 
 .venv/app: requirements.txt pyproject.toml | app-tools
 	test -x $(BIN)/pip || $(PYTHON) -m venv .venv
@@ -38,8 +55,20 @@ clean:
 
 .venv/dev: .venv/app
 	$(PIP) "pip>=25.1"
-	$(PIP) --group dev
+	$(PIP) --group dev --editable ".[plot]"
+	$(PIP) --group pyfuzzylite --no-deps
 	touch $@
+
+$(LOWEST)/ready: requirements.txt pyproject.toml | app-tools
+	$(PYTHON) -m venv --clear $(LOWEST)
+	sed 's/>=/==/' requirements.txt > $(LOWEST)/lowest.txt
+	grep -o 'matplotlib>=[0-9.]*' pyproject.toml | sed 's/>=/==/' >> $(LOWEST)/lowest.txt
+	$(LOWEST)/bin/python -m pip install --quiet "pip>=25.1"
+	$(LOWEST)/bin/python -m pip install --quiet -r $(LOWEST)/lowest.txt --group test --editable .
+	touch $@
+
+libraries: .venv/app $(NODE_MODULES)
+	$(BIN)/python -c "from fuzzyweb.assets import build_libraries; build_libraries()"
 
 $(NODE_MODULES): package-lock.json | app-tools
 	npm ci --include=dev --no-audit --no-fund
@@ -58,5 +87,8 @@ install = $(if $(strip $(1)),$(call apt-install,$(strip $(1))),@:)
 app-tools:
 	$(call install,$(call lacking,npm) $(shell $(PYTHON) -c "import ensurepip" 2>/dev/null || echo python3-venv))
 
+GCC = $(if $(strip $(call lacking,gcc)),gcc libc6-dev)
+OCTAVE = $(shell octave-cli --eval "pkg load fuzzy-logic-toolkit" >/dev/null 2>&1 || echo octave-fuzzy-logic-toolkit)
+
 test-tools: app-tools
-	$(call install,$(call lacking,chromium fuzzylite git) $(if $(strip $(call lacking,gcc)),gcc libc6-dev))
+	$(call install,$(call lacking,chromium fuzzylite git) $(GCC) $(OCTAVE))

@@ -1,5 +1,6 @@
-"""The wheel's build hook: bundle the browser libraries, and put the page inside the package."""
+"""The build hook: bundle the browser libraries, and put the page inside the wheel's package."""
 
+import shutil
 import sys
 from typing import Any
 
@@ -18,5 +19,10 @@ class PageHook(BuildHookInterface):
         try:
             build_libraries()
         except FuzzywebError as error:
-            sys.exit(str(error))
-        build_data["force_include"] |= {n: f"fuzzyweb/{n}" for n in ("static", "templates")}
+            # pip builds a wheel from a git URL. Without npm it then lacks only the page, and
+            # `fuzzyweb serve` says so. A source archive is for others, so it must be whole.
+            if self.target_name == "sdist" or shutil.which("npm"):
+                sys.exit(str(error))
+            self.app.display_warning(f"{error} Until then, everything but the page works.")
+        if self.target_name == "wheel":
+            build_data["force_include"] |= {n: f"fuzzyweb/{n}" for n in ("static", "templates")}

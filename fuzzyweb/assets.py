@@ -1,6 +1,6 @@
 """The page's files: inside the package when installed, beside it in a checkout.
 
-The wheel's build imports this module, so it needs the standard library alone.
+The build hook imports this module, so it needs the standard library alone.
 """
 
 import shutil
@@ -20,13 +20,21 @@ def folder(name: Literal["templates", "static"]) -> Path:
 
 
 def build_libraries() -> None:
-    """Bundle the page's libraries into static/vendor/, unless they are there and up to date."""
+    """Make sure that static/vendor/ holds the page's libraries. A checkout bundles them itself."""
     root = folder("static").parent
-    if root == _PACKAGE:
-        return
-    lock = root / "package-lock.json"
     # Each command writes the file that is looked at last, so one that was cut off is run again.
-    if _is_stale(root / "static/vendor/LICENSES.txt", lock, root / "scripts/build-vendor.js"):
+    built, lock = root / "static/vendor/LICENSES.txt", root / "package-lock.json"
+    is_packaged = root == _PACKAGE or (root / "PKG-INFO").exists()
+    if is_packaged and built.exists():
+        return
+    if root == _PACKAGE:
+        raise FuzzywebError(
+            "The page needs its browser libraries, and this copy of fuzzyweb was installed from "
+            "source without npm, which bundles them. Install Node.js 18 or newer with npm, then "
+            "install fuzzyweb again with pip's --force-reinstall and --no-cache-dir. A built "
+            "wheel or source archive needs no npm."
+        )
+    if _is_stale(built, lock, root / "scripts/build-vendor.js"):
         print("Building the page's libraries with npm.", file=sys.stderr)
         if _is_stale(root / "node_modules/.package-lock.json", lock):
             _npm(root, "ci", "--include=dev", "--no-audit", "--no-fund")

@@ -21,3 +21,12 @@ def test_npm_is_asked_for_only_when_the_libraries_are_out_of_date(checkout):
     os.utime(checkout / "static/vendor/LICENSES.txt", (0, 0))
     with pytest.raises(FuzzywebError, match="needs npm"):
         assets.build_libraries()
+
+
+def test_a_source_archive_keeps_its_libraries_whatever_dates_unpacking_gave_them(checkout):
+    os.utime(checkout / "static/vendor/LICENSES.txt", (0, 0))
+    (checkout / "PKG-INFO").touch()
+    assets.build_libraries()
+    (checkout / "static/vendor/LICENSES.txt").unlink()
+    with pytest.raises(FuzzywebError, match="needs npm"):
+        assets.build_libraries()
