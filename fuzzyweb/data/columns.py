@@ -103,7 +103,7 @@ def describe_column(table: Table, name: str) -> Column:
 
     numbers = filled.to_numpy()
     if all((part == part.round()).all() for part in (numbers[:50], numbers)):
-        reason = _number_reason(words, numbers, len(counts), table.frame.shape[1])
+        reason = _number_reason(words, numbers, len(counts), table.frame)
         if reason and not (unit and reason == "counter"):
             return replace(column, left_out=reason)
         if _ID_NAME.fullmatch(words) and len(counts) <= _FEW:
@@ -138,13 +138,15 @@ def _text_reason(words: str, filled: pd.Series, counts: pd.Series) -> Reason | N
     return "free text" if sentences else None
 
 
-def _number_reason(words: str, whole: np.ndarray, distinct: int, width: int) -> Reason | None:
+def _number_reason(
+    words: str, whole: np.ndarray, distinct: int, frame: pd.DataFrame
+) -> Reason | None:
     if _DATE_NAME.fullmatch(words) and whole.min() > 10_000:
         return "date"
     all_differ = distinct == min(len(whole), _COUNTED_ROWS)
     if _ID_NAME.fullmatch(words) and (distinct > _FEW or all_differ):
         return "id"
-    if width < 3 or len(whole) < 3:
+    if frame.shape[1] < 3 or len(whole) < 3:
         return None  # the only input is never left out
     steps = np.diff(whole) * np.sign(whole[-1] - whole[0])
     if _COUNTER_NAME.fullmatch(words) and (steps == 1).mean() >= 0.9:
@@ -154,8 +156,19 @@ def _number_reason(words: str, whole: np.ndarray, distinct: int, width: int) -> 
         (steps == 1).mean() >= 0.7 or whole.min() > 1000 * np.median(steps)
     )
     are_years = whole.min() >= 1700 and whole.max() <= 2100
-    is_measure = are_years or _MEASURE_NAME.fullmatch(words)
-    return "counter" if counts_on and len(whole) >= _SHORTEST_COUNT and not is_measure else None
+    if not counts_on or len(whole) < _SHORTEST_COUNT or are_years or _MEASURE_NAME.fullmatch(words):
+        return None
+    # A dose starts at 0. So may a counter, which then gives away what the rows are sorted by.
+    is_dose = whole[0] == 0 and sum(_is_sorted(column) for _, column in frame.items()) < 2
+    return None if is_dose else "counter"
+
+
+def _is_sorted(column: pd.Series) -> bool:
+    """Whether its values rise, fall, or each stand together in one block."""
+    places, values = pd.factorize(filled := column.dropna())
+    in_blocks = len(values) <= len(places) / 2 and (np.diff(places) >= 0).all()
+    in_order = filled.is_monotonic_increasing or filled.is_monotonic_decreasing
+    return len(values) > 1 and bool(in_blocks or in_order)
 
 
 def _are_classes(words: str, values: list[float], n_rows: int) -> bool:

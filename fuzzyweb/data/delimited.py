@@ -1,17 +1,19 @@
 """The cells of a text file: CSV with any separator, TSV, or columns set apart by spaces."""
 
 import csv
+import io
 import re
 from collections.abc import Iterator
+from contextlib import suppress
 from dataclasses import replace
-from itertools import chain, islice
+from itertools import chain
 
 import pyarrow as pa
-import pyarrow.compute as pc
+import pyarrow.csv as arrow
 
 from fuzzyweb.data.decoding import blocks_of, encoding_of
 from fuzzyweb.data.dialect import Dialect, dialect_of
-from fuzzyweb.data.grid import ROWS, Grid, grid_of
+from fuzzyweb.data.grid import TEXT, Grid, grid_of
 from fuzzyweb.data.table import Limits
 from fuzzyweb.errors import FuzzywebError
 
@@ -36,8 +38,7 @@ def text_grid(data: bytes, encoding: str | None, limits: Limits) -> Grid:
             raise FuzzywebError(f"The file seems to be {name}, not a table such as CSV or xlsx.")
     dialect = dialect_of(start)
     blocks = chain([dialect.with_header_uncommented(start)], blocks)
-    lines = chain.from_iterable(map(dialect.lines, blocks))
-    grid = grid_of(_rows(lines, dialect, start.count("\n") + 1), limits)
+    grid = grid_of(_cells(map(dialect.rows_only, blocks), dialect), limits)
     return replace(grid, separator=dialect.separator, encoding=encoding)
 
 
@@ -51,34 +52,50 @@ def _within(limits: Limits, blocks: Iterator[str]) -> Iterator[str]:
         yield block
 
 
-def _rows(lines: Iterator[str], dialect: Dialect, block_lines: int) -> Iterator[pa.ListArray]:
-    """Arrow splits a block at once. One that has quotes goes through the csv module."""
-    n_rows = 0
-    while block := list(islice(lines, block_lines)):
-        if dialect.quote in "".join(block):
-            rows = pa.array(_quoted_rows(block, lines, dialect, n_rows), ROWS)
-        else:
-            rows = pc.split_pattern(pa.array(block, pa.large_string()), dialect.delimiter)
-        n_rows += len(rows)
-        yield rows
+def _cells(blocks: Iterator[str], dialect: Dialect) -> Iterator[pa.Table | list[list[str]]]:
+    """Arrow is quick on even rows of bare cells. The csv module reads all others."""
+    mark, n_rows, unclosed = dialect.delimiter, 0, ""
+    for block in blocks:
+        block, cells = unclosed + block, None
+        spaces = (f" {mark}", f"{mark} ", " \n", "\n ") if " " in block else ()
+        if not any(part in f"\n{block}" for part in (dialect.quote, "\n\n", *spaces)):
+            with suppress(pa.ArrowInvalid):
+                cells = _even_cells(block, mark)
+        if cells is None:
+            cells, unclosed = _rows(block, dialect, n_rows)
+        n_rows += len(cells)
+        yield cells
+        if len(unclosed) > _LONGEST_LINE:
+            break
+    if unclosed:
+        raise FuzzywebError(f"A quote in row {n_rows + 1} is never closed.")
 
 
-def _quoted_rows(block: list[str], rest: Iterator[str], dialect: Dialect, above: int) -> list:
-    """A quoted cell may run on into the `rest` of the lines."""
-    csv.field_size_limit(max(csv.field_size_limit(), 2**31 - 1))
-    reader = csv.reader(
-        (f"{line}\n" for line in chain(block, rest, ["\0"])),
-        delimiter=dialect.delimiter,
-        quotechar=dialect.quote,
-        escapechar=dialect.escape,
-        skipinitialspace=True,
+def _even_cells(block: str, mark: str) -> pa.Table:
+    types = {f"f{place}": TEXT for place in range(block.count(mark, 0, block.find("\n")) + 1)}
+    return arrow.read_csv(
+        pa.BufferReader(block.encode()),
+        arrow.ReadOptions(column_names=[*types], use_threads=False, block_size=2**26),
+        arrow.ParseOptions(delimiter=mark, quote_char=False),
+        arrow.ConvertOptions(column_types=types, null_values=[""], strings_can_be_null=True),
     )
-    rows: list[list[str]] = []
-    while (line := reader.line_num) < len(block):
-        rows.append(row := next(reader))
-        if reader.line_num > line + 1:
-            # A stray quote runs to the end, or on to another over lines that each have a row's cells.
-            inner = {t.count(dialect.delimiter) + 1 for c in row for t in c.split("\n")[1:-1]}
-            if row[-1].endswith("\0\n") or (len(row) > 2 and inner == {len(row)}):
-                raise FuzzywebError(f"A quote in row {above + len(rows)} is never closed.")
-    return rows
+
+
+def _rows(block: str, dialect: Dialect, above: int) -> tuple[list[list[str]], str]:
+    """The block's rows, and the text of a last one that is still inside its quotes."""
+    csv.field_size_limit(max(csv.field_size_limit(), 3 * _LONGEST_LINE))
+    lines, rows = io.StringIO(block).readlines(), list[list[str]]()
+    quoting = {"quotechar": dialect.quote, "escapechar": dialect.escape, "skipinitialspace": True}
+    reader = csv.reader([*lines, "\n"], delimiter=dialect.delimiter, **quoting)  # type: ignore[arg-type]
+    while (line := reader.line_num) < len(lines):
+        row = next(reader)
+        if reader.line_num > len(lines):
+            return rows, "".join(lines[line:])
+        # A stray quote runs on to another, over lines that each have a row's cells.
+        inner = {
+            text.count(dialect.delimiter) + 1 for text in lines[line + 1 : reader.line_num - 1]
+        }
+        if len(row) > 2 and inner == {len(row)}:
+            raise FuzzywebError(f"A quote in row {above + len(rows) + 1} is never closed.")
+        rows.append(row)
+    return rows, ""

@@ -13,8 +13,8 @@ SPACES, GAPS, NO_SEPARATOR = " ", "  ", "\x1f"
 _DECLARATION = r'"?sep=([,;\t|:])"?'  # a first line that some programs write for Excel
 # Comments (but not "# of rooms"), and what Markdown and database shells draw around a table.
 _DECORATION = re.compile(
-    rf"\n(?:(#(?:[ #](?!of |\d).*)?)|[ +|:]*[-=]{{2}}[-+=|: ]*|```\w*|\(\d+ rows?\)|{_DECLARATION})"
-    r"(?=\n)"
+    r"\n(?!\d)(?:(#(?:[ #](?!of |\d).*)?)|[ +|:]*[-=]{2}[-+=|: ]*|```\w*|\(\d+ rows?\)|"
+    rf"{_DECLARATION})(?=\n)"
 )
 _LAST_COMMENT = re.compile(r"(?:(?:#.*)?\n)*?(#(?!N/A| of |[,;\t|])[# ]*)(.*)\n([^#\n].*)")
 _QUOTED = re.compile(r"""(?<![^\s,;|])(?:"[^"]*(?:""[^"]*)*"|'[^'\n]*')(?![^\s,;|])""")
@@ -29,7 +29,7 @@ class Dialect:
 
     @property
     def delimiter(self) -> str:
-        """The one character between cells in what `lines` gives."""
+        """The one character between cells in what `rows_only` gives."""
         return "\t" if self.separator == GAPS else self.separator
 
     def split(self, line: str) -> list[str]:
@@ -38,7 +38,7 @@ class Dialect:
             return re.split(r"[ \t]{2,}|\t", line.strip())
         return line.split(None if self.separator == SPACES else self.separator)
 
-    def lines(self, block: str) -> list[str]:
+    def rows_only(self, block: str) -> str:
         """Lines that are not rows are left empty, so that rows keep their numbers."""
 
         def blanked(line: re.Match[str]) -> str:
@@ -46,9 +46,10 @@ class Dialect:
             is_row = self.separator != SPACES and any(map(read_number, self.split(line[1] or "")))
             return line[0] if is_row or line[0].count('"') % 2 else "\n"
 
-        lines = _DECORATION.sub(blanked, f"\n{block}").split("\n")[1:-1]
-        is_aligned = self.separator in (SPACES, GAPS)
-        return [self.delimiter.join(self.split(line)) for line in lines] if is_aligned else lines
+        block = _DECORATION.sub(blanked, f"\n{block}")[1:]
+        if self.separator not in (SPACES, GAPS):
+            return block
+        return "\n".join(self.delimiter.join(self.split(line)) for line in block.split("\n"))
 
     def with_header_uncommented(self, start: str) -> str:
         """NumPy and others write the header as the last comment above the numbers."""
@@ -66,8 +67,8 @@ def dialect_of(start: str) -> Dialect:
     single_column = Dialect(NO_SEPARATOR, "'" if in_single_quotes else '"', escape)
     if declared := re.match(_DECLARATION, start):
         return replace(single_column, separator=declared[1])
-    # Quoted text says nothing of the separator, so one word stands in for it.
-    text = _QUOTED.sub("q", _DECORATION.sub("\n", f"\n{start}").replace('\\"', ""))
+    # Quoted text says nothing of the separator, so a number stands in for it.
+    text = _QUOTED.sub("0e0", _DECORATION.sub("\n", f"\n{start}").replace('\\"', ""))
     lines = [line for line in text.split("\n") if line.strip()][:_SNIFFED_LINES]
     order = {s: _orderliness(lines, Dialect(s)) for s in ("\t", ";", ",", "|", SPACES, GAPS)}
     order[NO_SEPARATOR] = 1 if all(map(_is_one_value, lines)) else 0.1

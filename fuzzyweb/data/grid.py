@@ -2,18 +2,15 @@
 
 from collections.abc import Iterable
 from dataclasses import dataclass, field
+from itertools import compress, zip_longest
 
 import numpy as np
 import pandas as pd
 import pyarrow as pa
-import pyarrow.compute as pc
-
 from fuzzyweb.data.table import Limits
 from fuzzyweb.errors import FuzzywebError
 
-ROWS = pa.list_(pa.large_string())
-"""The Arrow type of a block of rows, each as long as it was written."""
-
+TEXT = pa.large_string()
 _SPARE_ROWS = 1000  # titles and footnotes do not count, so the exact check comes later
 
 
@@ -35,27 +32,34 @@ class Grid:
     uncomputed: set[int] = field(default_factory=set)
 
 
-def grid_of(blocks: Iterable[pa.ListArray], limits: Limits) -> Grid:
-    """What is far past a limit is refused before the rest is read."""
+def grid_of(blocks: Iterable[pa.Table | list[list[str]]], limits: Limits) -> Grid:
+    """From blocks of even columns or of rows. What is far past a limit is refused at once."""
     parts, lengths, kept, n_rows, width = [], [], [], 0, 0
-    for rows in blocks:
-        cells, offsets = pc.utf8_trim_whitespace(rows.flatten()), rows.offsets.to_numpy()
-        is_filled = np.append(pc.binary_length(cells).to_numpy() > 0, False)
-        lengths.append(np.diff(offsets))
-        fills = np.add.reduceat(is_filled, offsets[:-1], dtype=int) * (lengths[-1] > 0)
+    for block in blocks:
+        if isinstance(block, pa.Table):
+            lengths.append(np.full(len(block), block.num_columns))
+            fills = np.sum([column.is_valid() for column in block.columns], axis=0)
+        else:
+            lengths.append(np.array([*map(len, block)], dtype=int))
+            block = [[*map(str.rstrip, row)] for row in block]
+            fills = lengths[-1] - [row.count("") for row in block]
         kept.append(fills > 0)
-        if not fills.any():
-            continue
-        starts, ends = offsets[:-1][kept[-1]], offsets[1:][kept[-1]]
-        n_rows, width = n_rows + len(starts), max(width, widest := (ends - starts).max())
-        limits.check(rows=n_rows - _SPARE_ROWS, columns=fills.max(), cells=(n_rows - 1) * width)
-        places = starts + np.arange(widest)[:, None]
-        places[places >= ends] = len(cells)
-        columns = zip(places, is_filled[places], strict=True)
-        taken = {str(p): cells.take(pa.array(c, mask=~f)) for p, (c, f) in enumerate(columns)}
-        parts.append(pa.table(taken))
-    if not parts:
+        n_rows, width = n_rows + kept[-1].sum(), lengths[-1].max(initial=width, where=kept[-1])
+        limits.check(
+            rows=n_rows - _SPARE_ROWS, columns=fills.max(initial=0), cells=(n_rows - 1) * width
+        )
+        if isinstance(block, list):
+            columns = zip_longest(*compress(block, kept[-1]))
+            block = pa.table(
+                {
+                    f"f{p}": pa.array([c or None for c in cells], TEXT)
+                    for p, cells in enumerate(columns)
+                }
+            )
+        parts.append(block.filter(kept[-1]) if len(block) > kept[-1].sum() else block)
+    if not n_rows:
         raise FuzzywebError("The file is empty.")
-    frame = pa.concat_tables(parts, promote_options="default").to_pandas().rename(columns=int)
+    cells = pa.concat_tables(parts, promote_options="default").to_pandas()
     written = pd.Series(np.concatenate(lengths), pd.RangeIndex(1, sum(map(len, kept)) + 1))
-    return Grid(frame.set_axis(written.index[np.concatenate(kept)]), written)
+    cells.index, cells.columns = written.index[np.concatenate(kept)], pd.RangeIndex(cells.shape[1])
+    return Grid(cells, written)

@@ -108,7 +108,8 @@ def task_for_book(table: Table, book: FuzzySystem, choices: Choices | None = Non
     codes |= {name: book.schema.format(name).missing_codes for name in targets.columns}
     for frame in (inputs, targets):
         for name in frame.columns:
-            if named := choices.missing_codes.get(found[name]):
+            named = set(choices.missing_codes.get(found[name], ())) - set(codes.get(name, ()))
+            if named:
                 frame[name] = _without_codes(frame[name], tuple(map(float, named)))
     classify = bool(book.class_target)
     task = Task(inputs, targets, classify, codes, tuple(notes), table.name, book.schema)
@@ -118,21 +119,22 @@ def task_for_book(table: Table, book: FuzzySystem, choices: Choices | None = Non
 
 def _require_agreement(book: FuzzySystem, choices: Choices, found: Mapping[str, str]) -> None:
     targets = [found[target.name] for target in book.targets]
-    used = [found[variable.name] for variable in book.used_inputs]
+    inputs = [found[name] for name in book.input_names if name in found]
     dropped = {*choices.excluded, choices.weight, choices.group}
     if choices.inputs is not None:
-        dropped |= set(used) - set(choices.inputs)
+        dropped |= set(inputs) - set(choices.inputs)
     kinds = dict.fromkeys(targets, "category" if book.class_target else "number")
     orders = {}
     for variable in (variable for variable in book.inputs if variable.name in found):
         is_category = isinstance(variable, CategoryInput)
         kinds[found[variable.name]] = "category" if is_category else "number"
         orders[found[variable.name]] = list(variable.order)
+    added = [*(choices.inputs or ()), *(name for name in choices.kinds if name not in dropped)]
     other_targets = set(choices.targets) - set(targets)
     conflicts = {
         f"predict {listed(targets)}, not": sorted(other_targets),
-        "need the column": [name for name in used if name in dropped],
-        "have no input": [name for name in choices.inputs or () if name not in found.values()],
+        "have the input": [name for name in inputs if name in dropped],
+        "have no input": [name for name in added if name not in found.values()],
         "have another kind for": [n for n, k in choices.kinds.items() if kinds.get(n, k) != k],
         "have another order for": [n for n, o in choices.orders.items() if orders.get(n) != [*o]],
     }

@@ -11,14 +11,13 @@ from dataclasses import replace
 from itertools import islice
 from typing import Any
 
-import pyarrow as pa
 from openpyxl.reader.excel import ExcelReader
 from openpyxl.utils import column_index_from_string
 from python_calamine import CalamineSheet, CalamineWorkbook, CellError, PasswordError
 from python_calamine import SheetTypeEnum as SheetType
 from python_calamine import SheetVisibleEnum as Visibility
 
-from fuzzyweb.data.grid import ROWS, Grid, grid_of
+from fuzzyweb.data.grid import Grid, grid_of
 from fuzzyweb.data.table import NO_LIMITS, Limits, listed
 from fuzzyweb.errors import FuzzywebError
 from fuzzyweb.rules.matching import match_names
@@ -86,11 +85,10 @@ def _merit(sheet: CalamineSheet, known: Collection[str]) -> tuple[int, int]:
     return n_known, 100 if len(full) >= 15 else 20 * has_numbers + len(full) + bool(rows)
 
 
-def _blocks(sheet: CalamineSheet, per_cent: Collection[int]) -> Iterator[pa.ListArray]:
+def _blocks(sheet: CalamineSheet, per_cent: Collection[int]) -> Iterator[list[list[str]]]:
     rows = _rows(sheet)
     while block := list(islice(rows, _BLOCK_CELLS // (sheet.width + 1) + 1)):
-        texts = [[_text(cell, p in per_cent) for p, cell in enumerate(row)] for row in block]
-        yield pa.array(texts, ROWS)
+        yield [[_text(cell, p in per_cent) for p, cell in enumerate(row)] for row in block]
 
 
 def _text(cell: object, per_cent: bool = False) -> str:

@@ -78,16 +78,16 @@ def read_numbers(cells: pd.Series, decimal: str | None) -> Numbers:
     except pa.ArrowInvalid:
         values = _floats(plain.where(plain.str.fullmatch(r"-?[0-9]+(\.[0-9]+)?")))
     # Arrow has read the plain numbers at once. The rest are read one distinct cell at a time.
-    rest = np.flatnonzero(~(np.abs(values) <= LARGEST))
-    places, texts = pd.factorize(cells.iloc[rest], use_na_sentinel=False)
-    words = [text if isinstance(text, str) else "" for text in texts.tolist()]
+    rest = ~(np.abs(values) <= LARGEST) & cells.notna().to_numpy()
+    places, texts = pd.factorize(cells[rest])
+    words = texts.tolist()
     numbers = [read_number(word) for word in words]
     values[rest] = np.array([n.value(decimal) if n else np.nan for n in numbers])[places]
     units: Counter[str] = Counter()
     for number, count in zip(numbers, np.bincount(places).tolist(), strict=True):
         if number and number.unit:
             units[number.unit] += count
-    strays = cells.iloc[rest[np.array([*map(is_word, words)], dtype=bool)[places]]]
+    strays = cells[rest][np.array([*map(is_word, words)], dtype=bool)[places]]
     return Numbers(pd.Series(values, cells.index, name=cells.name, copy=False), units, strays)
 
 
@@ -98,7 +98,9 @@ def _floats(cells: pd.Series) -> np.ndarray:
 def sample_of(cells: pd.Series) -> list:
     """Filled cells from all down the column."""
     filled = cells.dropna() if cells.hasnans else cells
-    return filled.iloc[:: len(filled) // _SAMPLE_CELLS + 1].tolist()
+    step = max(_SAMPLE_CELLS, len(filled)) // 10
+    runs = (filled.array[start:][: _SAMPLE_CELLS // 10] for start in range(0, len(filled), step))
+    return [cell for run in runs for cell in run.tolist()]
 
 
 def decimal_shown(cells: Iterable[str]) -> str | None:
@@ -116,7 +118,7 @@ def is_ambiguous(cell: str) -> bool:
 
 def is_word(cell: str) -> bool:
     """Neither a number nor anything that stands for a missing one."""
-    return cell not in NUMBER_BLANKS and not read_number(cell)
+    return cell.strip() not in NUMBER_BLANKS and not read_number(cell)
 
 
 def tidy(text: str) -> str:
