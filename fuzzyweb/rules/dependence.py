@@ -7,7 +7,7 @@ import numpy as np
 from fuzzyweb.rules.arrays import Array
 from fuzzyweb.rules.forms import FORMS
 from fuzzyweb.rules.importance import input_importance, rule_importance
-from fuzzyweb.rules.rule import Condition, Rule
+from fuzzyweb.rules.rule import Condition, Rule, Truths
 from fuzzyweb.rules.sampling import sampled
 from fuzzyweb.rules.spelling import brief_text, listed, name_text
 from fuzzyweb.rules.system import FuzzySystem
@@ -71,18 +71,20 @@ class _Study:
         # Rows spread evenly by their prediction give a steady mean from few of them.
         order = np.argsort(book.evaluate(sample)[:, book.focus], kind="stable")
         places = (np.arange(_BACKGROUND_ROWS) + 0.5) * len(order) / _BACKGROUND_ROWS
-        self.background = sample[order[places.astype(int)]]
+        self.background = book.truths(sample[order[places.astype(int)]])
 
     def effect(self, name: str, importance: float) -> InputEffect:
         points, labels, distribution = self._axis(name)
         has_blank = not labels and (name, BLANK) in self.book.used_terms
         tried = np.append(points, [np.nan] * has_blank)
-        means = {"": self._means(name, tried, {})}
+        truths = self.book.truths_on(name, tried[:, None])
+        means = {"": self._means(truths, len(tried))}
         outputs = self._outputs(name, means[""])
         partner = self._partner(name)
         if partner:
             for given, value in self._settings(partner, name).items():
-                means[given] = self._means(name, tried, {partner: value})
+                held = self.book.truths_on(partner, np.array([value], dtype=float))
+                means[given] = self._means(truths | held, len(tried))
         curves = [
             Curve(
                 self.book.output_names[output],
@@ -99,13 +101,10 @@ class _Study:
             name, importance, x, labels, distribution.tolist(), partner, curves, is_classes
         )
 
-    def _means(self, name: str, points: Array, held: dict[str, float]) -> Array:
-        """(points, outputs)"""
-        rows = np.asfortranarray(np.tile(self.background, (len(points), 1)))
-        rows[:, self.book.place_of(name)] = np.repeat(points, len(self.background))
-        for other, value in held.items():
-            rows[:, self.book.place_of(other)] = value
-        return self.book.evaluate(rows).reshape(len(points), len(self.background), -1).mean(axis=1)
+    def _means(self, truths: Truths, n_points: int) -> Array:
+        """(points, outputs), with these truths in place of the background's."""
+        shape = (n_points, _BACKGROUND_ROWS)
+        return self.book.evaluate_truths(self.background | truths, shape).mean(axis=1)
 
     def _outputs(self, name: str, means: Array) -> list[int]:
         """The targets that the input's rules speak of, or the classes that it moves most."""
@@ -158,8 +157,7 @@ class _Study:
         shares = self._category_shares(variable)
         groups = [[code] for code in range(len(shares))]
         if len(groups) > _MOST_BARS:
-            conditions = [c for r in self.book.rules for c in r.conditions if c.input == name]
-            groups = self._groups(variable, conditions)[:_MOST_BARS]
+            groups = self._groups(variable, self.book.conditions_on[name])[:_MOST_BARS]
             if variable.ordered:
                 groups = sorted(map(sorted, groups))
         points = np.array([group[0] for group in groups], dtype=float)

@@ -26,15 +26,13 @@ def rule_importance(book: FuzzySystem, rows: Array, weights: Array | None = None
 def input_importance(book: FuzzySystem, rows: Array, weights: Array | None = None) -> Array:
     """For each of `book.inputs`: how far predictions move when its values are shuffled."""
     narrowed, sample = sampled(book, rows, weights)
-    outputs = narrowed.evaluate(sample)
+    truths, shape = narrowed.truths(sample), (len(sample),)
+    outputs = narrowed.evaluate_truths(truths, shape)
     moves = np.zeros(len(book.inputs))
-    for column, name in zip(sample.T, narrowed.input_names, strict=True):
-        kept = column.copy()
-        column[:] = np.roll(kept, 1)
-        moves[book.place_of(name)] = np.linalg.norm(
-            (narrowed.evaluate(sample) - outputs) / book.spans
-        )
-        column[:] = kept
+    for name, conditions in narrowed.conditions_on.items():
+        shuffled = truths | {c: np.roll(truths[c], 1) for c in conditions}
+        changes = narrowed.evaluate_truths(shuffled, shape) - outputs
+        moves[book.place_of(name)] = np.linalg.norm(changes / book.spans)
     return _as_shares(moves)
 
 

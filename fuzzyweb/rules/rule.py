@@ -1,6 +1,6 @@
 """One rule: its conditions, its consequent, and its printed line."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Literal, TypeAlias
@@ -53,8 +53,7 @@ class Condition:
         return order[place:] if self.relation == "at_least" else order[: place + 1]
 
     def truth(self, variable: Input, values: Array) -> Array:
-        membership = variable.membership(self.covered(variable), values)
-        return 1 - membership if self.negated else membership
+        return truths_of([self], variable, values)[self]
 
     def require_fits(self, variable: Input) -> None:
         name = name_text(self.input)
@@ -76,6 +75,15 @@ class Condition:
         relation = "" if self.relation == "is" else self.relation.upper().replace("_", " ") + " "
         terms = ", ".join(map(term_text, self.terms))
         return f"{name_text(self.input)} IS {'NOT ' * self.negated}{relation}{terms}"
+
+
+Truths: TypeAlias = dict[Condition, Array]
+
+
+def truths_of(conditions: Sequence[Condition], variable: Input, values: Array) -> Truths:
+    """For several conditions on one input, whose values are then cleaned only once."""
+    memberships = variable.memberships([c.covered(variable) for c in conditions], values)
+    return {c: 1 - m if c.negated else m for c, m in zip(conditions, memberships, strict=True)}
 
 
 @dataclass(frozen=True)

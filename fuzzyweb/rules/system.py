@@ -1,5 +1,6 @@
 """A fuzzy inference system: inputs, rules and targets, and the arithmetic that joins them."""
 
+import math
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field, replace
 from functools import cached_property
@@ -15,7 +16,7 @@ from fuzzyweb.rules.checks import require_distinct
 from fuzzyweb.rules.forms import FORMS, FormName
 from fuzzyweb.rules.links import LINKS, LinkName
 from fuzzyweb.rules.meanings import condition_meaning
-from fuzzyweb.rules.rule import Condition, Rule
+from fuzzyweb.rules.rule import Condition, Rule, Truths, truths_of
 from fuzzyweb.rules.schema import Schema
 from fuzzyweb.rules.spelling import name_text
 from fuzzyweb.rules.variables import ClassTarget, Input, NumberInput, NumberTarget, Target
@@ -255,31 +256,64 @@ class FuzzySystem:
     def strength(self, rule: Rule, encoded: Array) -> Array:
         """(rows,) for one rule."""
         strength = np.ones(len(encoded))
-        for condition in rule.conditions:
-            strength *= self.truth(condition, encoded)
+        for block in blocks(len(encoded)):
+            for condition in rule.conditions:
+                strength[block] *= self.truth(condition, encoded[block])
         return strength
+
+    @cached_property
+    def conditions_on(self) -> dict[str, list[Condition]]:
+        """The different conditions of the rules, by input."""
+        conditions: dict[str, list[Condition]] = {}
+        for condition in dict.fromkeys(c for rule in self.rules for c in rule.conditions):
+            conditions.setdefault(condition.input, []).append(condition)
+        return conditions
+
+    def truths_on(self, name: str, values: Array) -> Truths:
+        """Those of every condition on one input."""
+        return truths_of(self.conditions_on[name], self.input(name), values)
+
+    def truths(self, encoded: Array) -> Truths:
+        truths: Truths = {}
+        for name in self.conditions_on:
+            truths |= self.truths_on(name, encoded[:, self.place_of(name)])
+        return truths
 
     def strengths(self, encoded: Array) -> Array:
         """(rules + base rule, rows): the product of the truths of each rule's conditions."""
-        conditions = {condition for rule in self.rules for condition in rule.conditions}
-        truths = {condition: self.truth(condition, encoded) for condition in conditions}
-        strengths = np.ones((len(self.all_rules), len(encoded)))
+        return self._strengths(self.truths(encoded), (len(encoded),))
+
+    def _strengths(self, truths: Truths, shape: tuple[int, ...]) -> Array:
+        strengths = np.empty((len(self.all_rules), *shape))
+        strengths[-1] = 1
         for strength, rule in zip(strengths, self.rules, strict=False):
-            for condition in rule.conditions:
+            strength[:] = truths[rule.conditions[0]]
+            for condition in rule.conditions[1:]:
                 strength *= truths[condition]
-        return strengths
+        return strengths.reshape(len(strengths), math.prod(shape))
 
     def shares(self, encoded: Array) -> Array:
         """(rules + base rule, rows): what each rule's values are multiplied by, then added."""
-        votes = self.strengths(encoded)
+        return self._shares(self.strengths(encoded))
+
+    def _shares(self, strengths: Array) -> Array:
         if FORMS[self.form].averages:
-            votes *= np.array([[rule.weight] for rule in self.all_rules])
-            votes /= FORMS[self.form].total(votes)
-        return votes
+            strengths *= np.array([[rule.weight] for rule in self.all_rules])
+            strengths /= FORMS[self.form].total(strengths)
+        return strengths
 
     def scores(self, encoded: Array) -> Array:
         """(outputs, rows), before the link."""
         return FORMS[self.form].scores(self.shares(encoded), self.consequents)
+
+    def evaluate_truths(self, truths: Truths, shape: tuple[int, ...]) -> Array:
+        """(*shape, outputs), from truths that broadcast to `shape`.
+
+        Varying one input then costs only its own conditions.
+        """
+        shares = self._shares(self._strengths(truths, shape))
+        scores = FORMS[self.form].scores(shares, self.consequents)
+        return self.outputs_of(scores).reshape(*shape, -1)
 
     def outputs_of(self, scores: Array) -> Array:
         """(rows, outputs): scores through the link. A sum is held to its target's range."""

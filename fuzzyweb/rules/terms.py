@@ -122,13 +122,12 @@ class Triangle:
 
     def through(self, last: "Triangle", values: Array) -> Array:
         """The sum of the terms from this one to `last`: a trapezoid."""
-        if math.isinf(self.left):
-            membership: Array = np.ones(np.shape(values))
-        else:
-            membership = self._edge(values, self.left, self.centre)
-        if not math.isinf(last.right):
-            membership -= self._edge(values, last.centre, last.right)
-        return membership
+        if math.isinf(self.left) and math.isinf(last.right):
+            return np.ones(np.shape(values))
+        risen = 1 if math.isinf(self.left) else self._edge(values, self.left, self.centre)
+        if math.isinf(last.right):
+            return np.asarray(risen)
+        return risen - self._edge(values, last.centre, last.right)
 
     @staticmethod
     def _edge(values: Array, start: float, end: float) -> Array:

@@ -1,6 +1,6 @@
 """Inputs and targets: the vocabulary that rules are written in."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any, TypeAlias
@@ -47,7 +47,7 @@ class NumberInput:
             object.__setattr__(self, "terms", terms[0].arranged(terms))
         require_distinct(f"In {self.name!r}, the term", self.term_names)
 
-    @property
+    @cached_property
     def term_names(self) -> tuple[str, ...]:
         return tuple(term.name for term in self.terms)
 
@@ -74,20 +74,25 @@ class NumberInput:
 
     def cleaned(self, values: Array) -> Array:
         """The values as the terms see them."""
-        return np.clip(self.filled(values), self.low, self.high)
+        return self.filled(values).clip(self.low, self.high)
 
     def is_far_outside(self, values: Array) -> Mask:
         margin, filled = FAR_OUTSIDE * (self.high - self.low), self.filled(values)
         return (filled - self.high > margin) | (self.low - filled > margin)
 
+    def memberships(self, runs: Iterable[Sequence[str]], values: Array) -> Iterator[Array]:
+        """How far encoded values belong to each of these: BLANK, a term, or a run of neighbours."""
+        cleaned = self.cleaned(values)
+        for run in runs:
+            if run[0] == BLANK:
+                yield self.is_blank(values).astype(float)
+                continue
+            first: Any = self.term(run[0])
+            last = self.term(run[-1])
+            yield first.membership(cleaned) if first is last else first.through(last, cleaned)
+
     def membership(self, terms: Sequence[str], values: Array) -> Array:
-        """How far encoded values belong to BLANK, to one term, or to a run of neighbours."""
-        if terms[0] == BLANK:
-            return self.is_blank(values).astype(float)
-        first: Any = self.term(terms[0])
-        if len(terms) == 1:
-            return first.membership(self.cleaned(values))
-        return first.through(self.term(terms[-1]), self.cleaned(values))
+        return next(self.memberships([terms], values))
 
 
 @dataclass(frozen=True)
@@ -124,10 +129,15 @@ class CategoryInput:
     def cleaned(self, codes: Array) -> Array:
         return codes
 
+    def memberships(self, sets: Iterable[Sequence[str]], codes: Array) -> Iterator[Array]:
+        places = np.fmax(codes, UNSEEN).astype(np.intp)
+        for categories in sets:
+            truths = np.zeros(len(self.categories) + 1)  # the last is read by UNSEEN
+            truths[[self.codes[category] for category in categories]] = 1
+            yield truths[places]
+
     def membership(self, terms: Sequence[str], codes: Array) -> Array:
-        truths = np.zeros(len(self.categories) + 1)  # the last is read by UNSEEN
-        truths[[self.codes[term] for term in terms]] = 1
-        return truths[np.fmax(codes, UNSEEN).astype(np.intp)]
+        return next(self.memberships([terms], codes))
 
 
 @dataclass(frozen=True)
