@@ -10,7 +10,7 @@ import pandas as pd
 from fuzzyweb.errors import FuzzywebError
 from fuzzyweb.exports import export
 from fuzzyweb.pictures import charts, figures, notebook
-from fuzzyweb.rules import storage, tables
+from fuzzyweb.rules import dataframes, storage
 from fuzzyweb.rules.arrays import Array
 from fuzzyweb.rules.dependence import input_effects
 from fuzzyweb.rules.doubts import doubts
@@ -67,11 +67,11 @@ class RuleBook(FuzzySystem):
 
         The contributions add up to the prediction, before the link.
         """
-        return tables.explanation(self, self.encode(row))
+        return dataframes.explanation(self, self.encode(row))
 
     def waterfall(self, row: Any, output: object = None) -> WaterfallPicture:
         """The steps from the base rule to one row's prediction, of the target or class `output`."""
-        fall = waterfall(self, self.encode(row), tables.output_place(self, output))
+        fall = waterfall(self, self.encode(row), dataframes.output_place(self, output))
         return WaterfallPicture(**vars(fall))
 
     def contributions(self, rows: Any, output: object = None) -> pd.DataFrame:
@@ -81,11 +81,11 @@ class RuleBook(FuzzySystem):
         Of two classes it explains the second, or the threshold's. Several targets or more classes
         give a group of columns each, unless `output` names one.
         """
-        return tables.contributions(self, rows, output)
+        return dataframes.contributions(self, rows, output)
 
     def evidence(self, X: Any, y: Any, sample_weight: Any = None) -> pd.DataFrame:
         """A line for each rule: how many rows it fits, what it states, and what those rows show."""
-        return tables.evidence(self, self.encode(X), y, sample_weight)
+        return dataframes.evidence(self, self.encode(X), y, sample_weight)
 
     def monotone_breaks(self) -> list[str]:
         """Where the rules break a `monotone` promise, as those of an edited book may."""

@@ -1,1 +1,1 @@
-"""The rule book: terms, rules, prediction, text and the saved format. It knows no training."""
+"""The fuzzy system: terms, rules, inference, text, the saved format, and what rules show."""

@@ -9,7 +9,7 @@ from fuzzyweb.rules.forms import FORMS
 from fuzzyweb.rules.importance import input_importance, rule_importance
 from fuzzyweb.rules.rule import Condition, Rule, Truths
 from fuzzyweb.rules.sampling import sampled
-from fuzzyweb.rules.spelling import brief_text, listed, name_text
+from fuzzyweb.rules.spelling import brief_text, grouped_text, listed, name_text
 from fuzzyweb.rules.system import FuzzySystem
 from fuzzyweb.rules.variables import BLANK, CategoryInput, NumberInput
 
@@ -187,17 +187,23 @@ def _label(variable: CategoryInput, codes: list[int]) -> str:
 def _number_axis(
     variable: NumberInput, column: Array, speaks_of_blank: bool
 ) -> tuple[Array, list[str], Array]:
+    """A curve, or a bar for each term if a straight axis would show nothing between them."""
     blank = variable.is_blank(column)
     values = variable.cleaned(column[~blank])
     centres = np.clip([term.centre for term in variable.terms], variable.low, variable.high)
-    if len(centres) == 2 and len(values) and np.isin(values, centres).all():
-        points, labels = [*centres], [*variable.term_names]
-        counts = [np.count_nonzero(values == centre) for centre in centres]
-        if speaks_of_blank:
-            points, labels, counts = [*points, np.nan], [*labels, "blank"], [*counts, blank.sum()]
-        return np.array(points), labels, np.array(counts) / len(column)
     # The far tails are left out, or one wild value would squeeze the rest into a corner.
     ends = [*centres, *(np.quantile(values, [0.002, 0.998]) if len(values) else ())]
     low, high = (min(ends), max(ends)) if len(set(ends)) > 1 else (variable.low, variable.high)
-    histogram = np.histogram(np.clip((values - low) / (high - low), 0, 1), _BINS, (0, 1))[0]
-    return np.union1d(np.linspace(low, high, _CURVE_POINTS), centres), [], histogram / len(column)
+    counts = np.histogram(np.clip((values - low) / (high - low), 0, 1), _BINS, (0, 1))[0]
+    if len(centres) == 2 and len(values) and np.isin(values, centres).all():
+        labels = [*variable.term_names]
+    elif variable.order and counts[0] > len(values) / 2 and centres[1] < low + (high - low) / 100:
+        labels = [f"{term.name} (at {grouped_text(term.centre)})" for term in variable.terms]
+    else:
+        return np.union1d(np.linspace(low, high, _CURVE_POINTS), centres), [], counts / len(column)
+    nearest = np.argmax([term.membership(values) for term in variable.terms], axis=0)
+    counts = np.bincount(nearest, minlength=len(centres))
+    if speaks_of_blank:
+        centres, counts = np.append(centres, np.nan), np.append(counts, blank.sum())
+        labels.append("blank")
+    return centres, labels, counts / len(column)

@@ -77,6 +77,8 @@ def fitted_rows(book: FuzzySystem, number: int, rows: Array) -> Mask:
 
 
 class _Trial:
+    """A book's rules against some rows. What the rules have in common is worked out once."""
+
     def __init__(
         self, book: FuzzySystem, rows: Array, values: Array, weights: Array | None
     ) -> None:
@@ -85,6 +87,7 @@ class _Trial:
         weights = np.ones(len(rows)) if weights is None else np.asarray(weights, dtype=float)
         weights = np.where(np.isfinite(values).all(axis=1), weights, 0)
         self.counts = weights > 0
+        self.is_weighted = self.counts.any() and np.ptp(weights[self.counts]) > 0
         self.weights = weights / weights[self.counts].mean() if self.counts.any() else weights
 
     def evidence(self, rule: Rule) -> Evidence:
@@ -93,7 +96,8 @@ class _Trial:
         first, *others = readings = list(self._readings(rule, strength))
         n_rows = int(np.count_nonzero(fits))
         share = min(float(self.weights[fits].sum() / self.weights.sum()), 1) if n_rows else 0.0
-        sentence = _sentence(self.book, n_rows, share, readings)
+        portion = share_text(share) + " by weight" * bool(self.is_weighted)
+        sentence = _sentence(self.book, n_rows, portion, readings)
         return Evidence(
             **vars(first),
             number=rule.number,
@@ -215,14 +219,14 @@ def _best_log_factor(
     return effect
 
 
-def _sentence(book: FuzzySystem, n_rows: int, share: float, readings: list[Reading]) -> str:
+def _sentence(book: FuzzySystem, n_rows: int, portion: str, readings: list[Reading]) -> str:
     if not n_rows:
         return "Fits none of the rows."
     found = [_finding(book, reading) for reading in readings]
     if len(book.targets) > 1:
         found = [f"{term_text(r.output)} {text}" for r, text in zip(readings, found, strict=True)]
     rows = f"{n_rows:,} row{'s' * (n_rows != 1)}"
-    return f"Fits {rows} ({share_text(share)}): {'; '.join(found)}."
+    return f"Fits {rows} ({portion}): {'; '.join(found)}."
 
 
 def _finding(book: FuzzySystem, reading: Reading) -> str:

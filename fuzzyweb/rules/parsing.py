@@ -4,17 +4,17 @@ from collections.abc import Iterable, Iterator
 from dataclasses import replace
 
 from fuzzyweb.errors import FuzzywebError
-from fuzzyweb.rules import consequents, declarations
-from fuzzyweb.rules.conditions import ConditionReader
 from fuzzyweb.rules.editing import with_rule
 from fuzzyweb.rules.forms import FORMS, FormName
 from fuzzyweb.rules.links import LinkName
 from fuzzyweb.rules.rule import Consequent, Rule
 from fuzzyweb.rules.schema import ColumnFormat, Schema
 from fuzzyweb.rules.spelling import name_text
+from fuzzyweb.rules.syntax import consequents, declarations
+from fuzzyweb.rules.syntax.conditions import ConditionReader
+from fuzzyweb.rules.syntax.tokens import Line
 from fuzzyweb.rules.system import Book, FuzzySystem
 from fuzzyweb.rules.terms import Term
-from fuzzyweb.rules.tokens import Line
 from fuzzyweb.rules.variables import ClassTarget, Input, NumberInput, Target
 
 MAX_CHARACTERS = 5_000_000
@@ -97,7 +97,7 @@ def with_written(book: Book, text: str) -> Book:
     """
     lines = _Text(text)
     declared = _inputs(lines, book.form, book)
-    book = _with_inputs(book, (_merged(*pair) for pair in declared))
+    book = _with_inputs(book, (_merged(v, terms, _named(book, v.name)) for v, terms in declared))
     for _, line in lines.opening_with("OUTPUT"):  # the book's own targets stay
         with line.whole():
             lines.read_format(line, declarations.read_target(line)[0])
@@ -122,7 +122,7 @@ def parse_book(text: str) -> FuzzySystem:
     """A book from text alone, which must declare each INPUT, TERM and OUTPUT."""
     lines = _Text(text)
     form = lines.form or "cases"
-    inputs = tuple(_merged(*pair) for pair in _inputs(lines, form, None))
+    inputs = tuple(_merged(v, terms, set()) for v, terms in _inputs(lines, form, None))
     targets, link = _targets(lines, form)
     base = _even_rule(targets, form, link)
     book = FuzzySystem(inputs, targets, (), base, schema=Schema(formats=lines.formats))
@@ -188,13 +188,14 @@ def _inputs(
     return declared
 
 
-def _merged(variable: Input, written: list[Term]) -> Input:
-    """A written term takes over one of its name. Two that add up cannot share a knot either."""
+def _merged(variable: Input, written: list[Term], named: set[str]) -> Input:
+    """A written term takes the place of one of its name, or of an unused one at its knot."""
     if not isinstance(variable, NumberInput):
         return variable
     terms = {term.name: term for term in written}
     knots = {term.centre for term in written if term.adds_up}
-    kept = [t for t in variable.terms if t.name not in terms and t.centre not in knots]
+    others = (term for term in variable.terms if term.name not in terms)
+    kept = [term for term in others if term.name in named or term.centre not in knots]
     return replace(variable, terms=(*kept, *terms.values()))
 
 
@@ -205,13 +206,18 @@ def _pruned(book: FuzzySystem, name: str, written: list[Term]) -> Input:
     """
     variable = book.input(name)
     assert isinstance(variable, NumberInput)
-    conditions = (c for rule in (*book.rules, *book.off) for c in rule.conditions)
-    named = {c.term for c in conditions if c.input == name}
+    named = _named(book, name)
     kept = tuple(term for term in variable.terms if term.pinned or term.name in named)
     only_written = {term.name for term in kept} == {term.name for term in written}
     if written[0].adds_up and not (only_written and len(kept) > 1):
         return variable
     return replace(variable, terms=kept)
+
+
+def _named(book: FuzzySystem, input: str) -> set[str]:
+    """The input's terms that a rule names, whether it is on or off."""
+    conditions = (c for rule in (*book.rules, *book.off) for c in rule.conditions)
+    return {term for c in conditions if c.input == input for term in c.terms if term}
 
 
 def _with_inputs(book: Book, changed: Iterable[Input]) -> Book:

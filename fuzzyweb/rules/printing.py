@@ -2,9 +2,9 @@
 
 import hashlib
 
-from fuzzyweb.rules import declarations
 from fuzzyweb.rules.forms import FORMS
 from fuzzyweb.rules.spelling import name_text, percent_text, term_text
+from fuzzyweb.rules.syntax import declarations
 from fuzzyweb.rules.system import FuzzySystem
 from fuzzyweb.rules.variables import NumberInput
 
@@ -24,8 +24,6 @@ _PREDICTION_LEGENDS = {
     ("effects", "softmax"): "A class's odds are START * product(factor ^ strength). Its "
     "probability is its share of all odds.",
 }
-
-NO_RULES = "No rules: the base rule alone predicts, as no pattern stood out from noise."
 
 _Lines = list[tuple[str, str]]  # each with a remark, which may be empty
 

@@ -6,7 +6,7 @@ import re
 from collections.abc import Sequence
 from decimal import Decimal
 from difflib import get_close_matches
-from functools import lru_cache
+from functools import cached_property, lru_cache
 
 from fuzzyweb.rules.variables import BLANK
 
@@ -73,12 +73,29 @@ def loose(name: str) -> str:
     return " ".join(name.split()).casefold()
 
 
+class Names:
+    """Names that a person may type: as spelled, or in another letter case if that is clear."""
+
+    def __init__(self, names: Sequence[str]) -> None:
+        self.all = names
+        self._exact = {name: place for place, name in enumerate(names)}
+
+    @cached_property
+    def _loose(self) -> dict[str, int | None]:
+        places: dict[str, int | None] = {}
+        for place, name in enumerate(map(loose, self.all)):
+            places[name] = None if name in places else place
+        return places
+
+    def find(self, name: str) -> int | None:
+        return self._exact[name] if name in self._exact else self._loose.get(loose(name))
+
+    def hint(self, name: str) -> str:
+        return f" Did you mean {term_text(nearest_name(name, self.all))}?" if self.all else ""
+
+
 def find_name(wanted: str, names: Sequence[str]) -> int | None:
-    """Where `wanted` stands: as spelled, or else the one name that differs in case or spaces."""
-    if wanted in names:
-        return names.index(wanted)
-    matches = [place for place, name in enumerate(names) if loose(name) == loose(wanted)]
-    return matches[0] if len(matches) == 1 else None
+    return Names(names).find(wanted)
 
 
 def nearest_name(wanted: str, names: Sequence[str]) -> str:

@@ -12,9 +12,9 @@ import msgspec
 import numpy as np
 
 from fuzzyweb.errors import FuzzywebError
-from fuzzyweb.rules import records, version_1
 from fuzzyweb.rules.checks import require_distinct
-from fuzzyweb.rules.records import FORMAT, VERSION
+from fuzzyweb.rules.file_format import records, version_1
+from fuzzyweb.rules.file_format.records import FORMAT, VERSION
 from fuzzyweb.rules.system import FuzzySystem
 
 MAX_BYTES = 10_000_000

@@ -14,7 +14,7 @@ from fuzzyweb.rules.system import Book, FuzzySystem
 
 @dataclass(frozen=True)
 class Summary:
-    """`evidence` and `rule_importance` follow `book.rules`. No single row can be read from it."""
+    """`evidence` and `rule_importance` follow `book.rules`. It holds no rows."""
 
     rows: int
     evidence: list[Evidence]

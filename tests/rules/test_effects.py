@@ -80,6 +80,19 @@ def test_blanks_two_values_and_many_categories():
     assert flag.labels == ["0", "1"]
 
 
+def test_an_input_over_many_decades_gets_a_bar_for_each_term():
+    book = RuleBook.parse("""
+        START y AT 0
+        IF dose IS medium THEN y RISES BY 1
+        INPUT dose: range 0 to 1e6\nTERM low: at 0.001\nTERM medium: at 1\nTERM high: at 1000
+        OUTPUT y: range 0 to 1
+    """)
+    (dose,) = input_effects(book, np.logspace(-6, 6, 1000)[:, None])
+    assert dose.labels == ["low (at 0.001)", "medium (at 1)", "high (at 1,000)"]
+    assert dose.curves[0].values == [0, 1, 0]
+    assert dose.distribution == pytest.approx([0.475, 0.25, 0.275], abs=0.01)
+
+
 @pytest.mark.parametrize("book", BOOKS.values(), ids=BOOKS)
 def test_a_summary_survives_saving(book):
     book = summarised(book)

@@ -71,6 +71,8 @@ def test_a_weight_counts_as_so_many_copies_of_a_row(book):
     weighed = book.evidence(rows, outcomes, sample_weight=copies)
     copied = book.evidence(rows.iloc[repeated], outcomes[repeated])
     np.testing.assert_allclose(weighed[["share", "average"]], copied[["share", "average"]])
+    assert "by weight" in weighed.evidence[1]
+    assert "by weight" not in copied.evidence[1]
     np.testing.assert_allclose(weighed.shown, copied.shown, rtol=2e-3)
     np.testing.assert_allclose(weighed.importance, copied.importance, atol=0.02)
 

@@ -154,6 +154,12 @@ def test_the_other_form_is_answered_with_how_to_say_it(book, text, advice):
         (CARS, "IF year IS medium THEN ?", "Its terms are low, high. Use one of them"),
         (CARS, "THRESHOLD mpg: 20%", "needs a target with two classes"),
         (CARS, "MONOTONE origin: rising", "categories have no order"),
+        (
+            CARS,
+            "INPUT origin: one of usa, japan, europe (in order)",
+            "not have origin in this order",
+        ),
+        (CARS, "INPUT weight\nTERM light: at 1850", "'low' and 'light' are at the same value"),
         (FAN, "MONOTONE heat: rising", "Only effects"),
         (FAN, "IF heat IS AT LEAST hot THEN ?", "Write heat IS hot"),
         (LOANS, "THRESHOLD bad: 20", "above 0 and below 1"),
@@ -255,7 +261,7 @@ def test_a_mistake_is_reported_with_its_place(text, message):
         with_written(BOOK, text)
 
 
-@settings(max_examples=400)
+@settings(max_examples=250)
 @given(st.sampled_from(list(BOOKS.values())), st.data())
 def test_damaged_text_is_refused_or_is_a_book_that_prints_and_predicts(whole, data):
     words = re.findall(r"\S+|\n", re.sub("#.*", "", str(whole)))

@@ -7,9 +7,9 @@ from fuzzyweb.errors import FuzzywebError
 from fuzzyweb.rules.forms import FORMS, FormName
 from fuzzyweb.rules.links import LINKS
 from fuzzyweb.rules.rule import Condition, Consequent, Rule
-from fuzzyweb.rules.spelling import name_text
+from fuzzyweb.rules.spelling import Names, name_text
+from fuzzyweb.rules.syntax.tokens import Line
 from fuzzyweb.rules.system import FuzzySystem
-from fuzzyweb.rules.tokens import Line, Names
 
 _VERBS = (("RISES", "BY"), ("FALLS", "BY"), ("TIMES",), ("AT",))
 

@@ -7,10 +7,10 @@ import numpy as np
 from fuzzyweb.rules.forms import FORMS
 from fuzzyweb.rules.rounding import round_to_span
 from fuzzyweb.rules.rule import Condition, Relation
-from fuzzyweb.rules.spelling import listed, loose, name_text, term_text
+from fuzzyweb.rules.spelling import Names, listed, loose, name_text, term_text
+from fuzzyweb.rules.syntax.tokens import Line
 from fuzzyweb.rules.system import FuzzySystem
 from fuzzyweb.rules.terms import term_words
-from fuzzyweb.rules.tokens import Line, Names
 from fuzzyweb.rules.variables import BLANK, Input, NumberInput
 
 _RELATIONS: dict[Relation, tuple[str, str]] = {

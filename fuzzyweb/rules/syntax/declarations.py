@@ -12,10 +12,10 @@ from fuzzyweb.errors import FuzzywebError
 from fuzzyweb.rules.forms import FORMS, FormName
 from fuzzyweb.rules.links import LinkName
 from fuzzyweb.rules.schema import ColumnFormat
-from fuzzyweb.rules.spelling import name_text, number_text, percent_text, term_text
+from fuzzyweb.rules.spelling import Names, name_text, number_text, percent_text, term_text
+from fuzzyweb.rules.syntax.tokens import Line
 from fuzzyweb.rules.system import Book, FuzzySystem, Threshold
 from fuzzyweb.rules.terms import Gaussian, Sides, Term, Triangle
-from fuzzyweb.rules.tokens import Line, Names
 from fuzzyweb.rules.variables import (
     CategoryInput,
     ClassTarget,
@@ -49,6 +49,11 @@ def read_input(line: Line, book: FuzzySystem | None) -> Input:
     if not isinstance(known, NumberInput) and line.accept("one", "of"):
         categories = tuple(_listed(line, lambda: line.name("a name")))
         written = CategoryInput(name, categories, line.accept("(", "in", "order", ")"))
+        if known and written.ordered and known.order != written.order:
+            raise FuzzywebError(
+                f"the table does not have {name_text(name)} in this order. Set the order where the "
+                "table is opened, or make the column an ordered categorical."
+            )
         return known or written
     if isinstance(known, CategoryInput):
         raise line.unexpected("'one of', as this input holds text")

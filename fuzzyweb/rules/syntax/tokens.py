@@ -6,11 +6,10 @@ import re
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from decimal import Decimal
-from functools import cached_property
 from typing import NamedTuple
 
 from fuzzyweb.errors import FuzzywebError
-from fuzzyweb.rules.spelling import BARE_WORD, KEYWORDS, loose, nearest_name, number_text, term_text
+from fuzzyweb.rules.spelling import BARE_WORD, KEYWORDS, Names, number_text, term_text
 from fuzzyweb.rules.variables import BLANK
 
 _TOKEN = re.compile(rf'(?P<quoted>"(?:[^"\\]|\\.)*+")|(?P<word>{BARE_WORD})|#.*|(?P<mark>\S)')
@@ -24,27 +23,6 @@ class _Token(NamedTuple):
     kind: str
     text: str
     column: int
-
-
-class Names:
-    """Names that a line may use. Each is found as spelled, or in another case if that is clear."""
-
-    def __init__(self, names: Sequence[str]) -> None:
-        self.all = names
-        self._exact = {name: place for place, name in enumerate(names)}
-
-    @cached_property
-    def _loose(self) -> dict[str, int | None]:
-        places: dict[str, int | None] = {}
-        for place, name in enumerate(map(loose, self.all)):
-            places[name] = None if name in places else place
-        return places
-
-    def find(self, name: str) -> int | None:
-        return self._exact[name] if name in self._exact else self._loose.get(loose(name))
-
-    def hint(self, name: str) -> str:
-        return f" Did you mean {term_text(nearest_name(name, self.all))}?" if self.all else ""
 
 
 class Line:

@@ -5,8 +5,8 @@ from typing import Annotated, Any, Literal
 import msgspec
 from msgspec import Meta
 
-from fuzzyweb.rules import records
-from fuzzyweb.rules.records import Record
+from fuzzyweb.rules.file_format import records
+from fuzzyweb.rules.file_format.records import Record
 
 
 class _Term(Record):

@@ -1,0 +1,1 @@
+"""The parts of the printed syntax. `printing` and `parsing` put them together."""
