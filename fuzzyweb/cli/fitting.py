@@ -1,7 +1,6 @@
 """`fuzzyweb fit`: from the options to a table, a split, a book and its scores."""
 
 from collections.abc import Mapping
-from dataclasses import replace
 from pathlib import Path
 from typing import Any, TypeAlias
 
@@ -18,10 +17,9 @@ from fuzzyweb.errors import FuzzywebError
 from fuzzyweb.evaluation.about import with_scores, with_training
 from fuzzyweb.evaluation.classes import subject_class
 from fuzzyweb.evaluation.split import Split, split_task
-from fuzzyweb.learning.blank_book import blank_book, starting_book
+from fuzzyweb.learning.blank_book import prepared, starting_book
 from fuzzyweb.learning.training import train
 from fuzzyweb.rules.editing import with_threshold
-from fuzzyweb.rules.matching import match_names
 from fuzzyweb.rules.spelling import find_name, name_text
 from fuzzyweb.rules.storage import dumps
 from fuzzyweb.rules.system import FuzzySystem
@@ -36,15 +34,15 @@ def fit_file(file: Path, out: Path | None, given: Options) -> None:
         raise click.UsageError(
             f"fit saves a rule book, such as model.json. `fuzzyweb export` makes {out.name} of it."
         )
-    settings, choices = Settings(**{name: given[name] for name in SETTINGS}), _choices(given)
+    declared = {name: given[name] for name in SETTINGS}
+    settings, choices = Settings(**declared, monotone=dict(given["monotone"])), _choices(given)
     task = prepare(files.read_table(file, given), choices)
     split = split_task(task, all_rows=given["all_rows"])
-    settings = replace(settings, monotone=_monotone(given, split))
     start = None
     if given["rules"]:
         start = starting_book(split.examples, settings, text_of(given["rules"].read_bytes()))
-    if given["threshold"]:  # so that a mistake in it is found before the wait
-        _with_threshold(start or blank_book(split.examples, settings), given, split)
+    # Whatever cannot be honoured is refused here, before the notes and the wait.
+    _with_threshold(prepared(split.examples, settings, start), given, split)
     files.note(split.notes)
 
     book = RuleBook.of(_with_threshold(_train(split, settings, start, given), given, split))
@@ -87,13 +85,6 @@ def _choices(given: Options) -> Choices:
         group=column if method == "group" else None,
         date=column if method == "latest" else None,
     )
-
-
-def _monotone(given: Options, split: Split) -> dict[str, int]:
-    """In the table's spelling. The learner refuses a name that is no input."""
-    signs = dict(given["monotone"])
-    spelled = match_names(list(signs), split.examples.columns)
-    return {spelled.get(name, name): sign for name, sign in signs.items()}
 
 
 def _with_threshold(book: FuzzySystem, given: Options, split: Split) -> FuzzySystem:

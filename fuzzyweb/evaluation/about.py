@@ -131,7 +131,7 @@ def with_scores(book: Book, split: Split, baselines: Sequence[Baseline] = ()) ->
         with_discounted=score(book, Part.joined([part, discounted])) if discounted else None,
         baselines=list(baselines) if is_test else [],
         classes=class_scores(book, part) if book.class_target else None,
-        never_predicted=never_predicted(book, fitted, split.held_out, split.test),
+        never_predicted=never_predicted(book, split.training, split.held_out, split.test),
         rules={rule.number: RuleRecord(each) for rule, each in zip(book.rules, lost, strict=True)},
         notes=[] if scored.is_own else list(split.table_notes),
     )

@@ -43,7 +43,7 @@ def tree_baseline(split: Split, n_rules: int) -> Baseline:
 
 def _usable(split: Split) -> Part:
     part = split.training
-    usable = (part.row_weights > 0) & ~(split.classify & (part.values[:, 0] == UNSEEN))
+    usable = (part.row_weights > 0) & (not split.classify or part.codes != UNSEEN)
     return part if usable.all() else part.take(usable)
 
 

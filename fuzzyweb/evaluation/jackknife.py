@@ -10,6 +10,8 @@ from fuzzyweb.rules.arrays import Array, Indices
 Interval: TypeAlias = tuple[float, float]
 
 _UPPER_TAIL = 0.975
+_LEAST_FREEDOM = 3  # with fewer, one large error would widen an interval by many decades
+_LARGEST_LOG = 10
 
 
 class Jackknife:
@@ -42,13 +44,14 @@ class Jackknife:
             return r2, r2
         squares, sums = self._sums(np.square(deviations)), self._sums(deviations)
         variation, unexplained = squares - sums**2 / self._totals(), self._sums(squared_errors)
-        if (variation <= 1e-12 * squares.max(axis=0)).any() or not unexplained.any(axis=1).all():
-            return None  # one cluster holds all of the variation or all of the error
-        logs = np.log((unexplained / variation).mean(axis=1))
-        if not np.ptp(logs):
+        if (variation <= 1e-12 * squares.max(axis=0)).any():
+            return None  # one cluster holds all of the variation
+        ratios = (unexplained / variation).mean(axis=1) / (1 - r2)
+        if not np.ptp(ratios):
             return r2, r2
-        freedom = min(self.n_clusters - 1, _effective_count(np.square(logs - logs.mean())))
-        factor = np.exp(min(stdtrit(freedom, _UPPER_TAIL) * np.sqrt(_variance(logs)), 50))
+        freedom = max(_effective_count(np.square(ratios - ratios.mean())), _LEAST_FREEDOM)
+        quantile = stdtrit(min(freedom, self.n_clusters - 1), _UPPER_TAIL)
+        factor = np.exp(min(quantile * np.sqrt(_variance(ratios)), _LARGEST_LOG))
         return float(1 - (1 - r2) * factor), float(1 - (1 - r2) / factor)
 
     def _sums(self, values: Array) -> Array:

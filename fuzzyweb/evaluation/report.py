@@ -11,21 +11,16 @@ from fuzzyweb.evaluation import wording
 from fuzzyweb.evaluation.about import is_edited, read_about
 from fuzzyweb.evaluation.classes import never_predicted_text
 from fuzzyweb.evaluation.scores import metric_name, score_text
+from fuzzyweb.pictures import svg
+from fuzzyweb.rules.dependence import InputEffect
 from fuzzyweb.rules.monotone import monotone_breaks
 from fuzzyweb.rules.printing import legend, no_rules_remark
 from fuzzyweb.rules.spelling import name_text, number_text, percent_text, term_text
 from fuzzyweb.rules.summary import Summary, read_summary
 from fuzzyweb.rules.system import FuzzySystem
-from fuzzyweb.rules.variables import NumberInput
+from fuzzyweb.rules.variables import CategoryInput, NumberInput
 from fuzzyweb.rules.waterfall import waterfall
 from fuzzyweb.settings import RESTARTS, SETTINGS
-
-try:
-    from fuzzyweb.pictures import svg
-except ImportError:
-    svg = {"STYLE": ""} | {
-        f"{n}_svg": lambda *_: "" for n in ("terms", "effect", "waterfall", "calibration")
-    }
 
 
 def report_html(book: FuzzySystem) -> str:
@@ -49,7 +44,8 @@ def report_html(book: FuzzySystem) -> str:
         "settings": _settings_text,
     }
     about, summary = read_about(book), read_summary(book)
-    typical = _typical_row(book, summary)
+    effects = {effect.input: effect for effect in summary.effects} if summary else {}
+    typical = _typical_row(book, effects)
     return pages.get_template("report.html").render(
         book=book,
         metric=metric_name(book),
@@ -57,14 +53,16 @@ def report_html(book: FuzzySystem) -> str:
         cards=about.scorecards,
         edited=is_edited(book),
         summary=summary,
+        effects=effects,
         ranked=_ranked(book, summary),
         typical=typical,
         waterfall=waterfall(book, book.encode(typical, warn=False)[0]) if book.rules else None,
         breaks=monotone_breaks(book),
         numbers=[v for v in book.used_inputs if isinstance(v, NumberInput)],
+        categories=[v for v in book.used_inputs if isinstance(v, CategoryInput)],
         unused=[v.name for v in book.inputs if v not in book.used_inputs],
         no_rules=no_rules_remark(book),
-        legend=legend(book).splitlines(),
+        legend=legend(book),
         wording=wording,
         svg=svg,
     )
@@ -78,9 +76,8 @@ def _ranked(book: FuzzySystem, summary: Summary | None) -> list[tuple[Any, Any]]
     return [(book.rules[place], summary.evidence[place]) for place in order]
 
 
-def _typical_row(book: FuzzySystem, summary: Summary | None) -> dict[str, float | str]:
+def _typical_row(book: FuzzySystem, effects: dict[str, InputEffect]) -> dict[str, float | str]:
     """Each number at its median, and each category at its commonest value, if that is known."""
-    effects = {effect.input: effect for effect in summary.effects} if summary else {}
     row: dict[str, float | str] = {}
     for variable in book.used_inputs:
         if isinstance(variable, NumberInput):

@@ -14,15 +14,12 @@ from fuzzyweb.errors import FuzzywebError
 from fuzzyweb.evaluation.methods import NO_SPLIT, RANDOM, assign_parts
 from fuzzyweb.evaluation.partition import HELD_OUT, TEST, TRAINING
 from fuzzyweb.evaluation.weights import task_weights
-from fuzzyweb.learning import examples as _examples
-from fuzzyweb.learning.examples import Examples, target_values
+from fuzzyweb.learning.examples import Examples, target_values, wild_places
 from fuzzyweb.rules.arrays import Array, Indices
 from fuzzyweb.rules.schema import Schema
 from fuzzyweb.rules.spelling import name_text, number_text
 from fuzzyweb.rules.system import FuzzySystem
 from fuzzyweb.rules.variables import UNSEEN
-
-wild_places = getattr(_examples, "wild_places", lambda values: ())
 
 
 @dataclass(frozen=True)

@@ -186,10 +186,12 @@ def test_weights_follow_their_rows_into_every_part():
 @pytest.mark.parametrize("name", ["training", "held_out", "test"])
 def test_a_typo_is_named_and_sways_no_score_wherever_it_falls(name):
     frame = rows()[["x", "z"]]
-    clean = split_of(frame)
-    number = getattr(clean, name).row_numbers[3]
-    frame.loc[number - 2, "z"] = 15000
-    split = split_of(frame)
-    assert f"z = 15000 in row {number}." in notes(split)
-    for ours, theirs in zip(baselines(split, 4), baselines(clean, 4), strict=True):
-        assert (ours.held_out, ours.test) == pytest.approx((theirs.held_out, theirs.test), abs=0.03)
+    number = getattr(split_of(frame), name).row_numbers[3]
+    scores = []
+    for typo in (15_000, -9_000_000):
+        frame.loc[number - 2, "z"] = typo
+        split = split_of(frame)
+        assert f"z = {typo} in row {number}." in notes(split)
+        scores.append([(other.held_out, other.test) for other in baselines(split, 4)])
+    assert scores[0] == scores[1]
+    assert np.min(scores) > 0.6
