@@ -9,7 +9,7 @@ from fuzzyweb.data.table import counted
 from fuzzyweb.data.task import Task
 from fuzzyweb.errors import FuzzywebError
 from fuzzyweb.evaluation.partition import TRAINING, dealt, in_order, shuffled
-from fuzzyweb.evaluation.repeats import record_numbers
+from fuzzyweb.learning.repeats import record_numbers
 from fuzzyweb.rules.arrays import Indices
 from fuzzyweb.rules.spelling import name_text
 
