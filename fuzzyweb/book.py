@@ -78,7 +78,7 @@ class RuleBook(FuzzySystem):
         """A row for each row and a column for each rule, which add up to the prediction before
         the link.
 
-        Of two classes it explains the second, or the threshold's. Several targets or more classes
+        Of two classes it explains the second. Several targets or more classes
         give a group of columns each, unless `output` names one.
         """
         return dataframes.contributions(self, rows, output)

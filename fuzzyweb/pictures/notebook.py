@@ -35,7 +35,7 @@ def book_html(book: FuzzySystem) -> str:
     return _output(
         _heading(f"{len(book.rules)} rule{'s' * (len(book.rules) != 1)} for {targets}"),
         *rules,
-        *(_quiet(f"{line}: {remark}") for line, remark in promise_lines(book)),
+        *(_quiet(f"{line} ({remark})") for line, remark in promise_lines(book)),
         *(_quiet(f"Switched off: {rule.number}. {rule}") for rule in book.off),
         element("div", _quiet(f"{legend(book).splitlines()[-1]} {source}"), style=_RULED),
         *_gallery("Each input's effect", effects),

@@ -19,7 +19,7 @@ NARROW, WIDE = 340, 560
 
 _FONT, _LEADING = 12, 15
 _LETTER = 6.8  # a generous mean width, since text cannot be measured without a browser
-_MARGIN = 4
+_MARGIN, _KEY_WIDTH = 4, 24
 _PLOT_HEIGHT, _ROWS_HEIGHT = 120, 22
 _MOST_LINES = 4
 
@@ -34,8 +34,8 @@ def effect_svg(effect: InputEffect) -> str:
     return markup(*map(drawn, charts.effect_charts(effect)))
 
 
-def waterfall_svg(fall: Waterfall) -> str:
-    return markup(drawn(charts.waterfall_chart(fall), WIDE))
+def waterfall_svg(fall: Waterfall, width: int = WIDE) -> str:
+    return markup(drawn(charts.waterfall_chart(fall), width))
 
 
 def calibration_svg(
@@ -151,10 +151,6 @@ class _Canvas:
         middle, room = (axis.start + axis.end) / 2, axis.end - axis.start
         self.paragraph(label, middle, room, text_anchor="middle", opacity=0.8)
 
-    def key(self, label: str, colour: str, dashed: bool = False) -> None:
-        self.add("path", d=f"M{_MARGIN} {self.y + 8:.1f}h14", **_stroke(colour, dashed))
-        self.paragraph(label, _MARGIN + 20)
-
 
 def _narrowness(text: str) -> float:
     """Chinese, Japanese and Korean letters are about twice as wide as others."""
@@ -182,7 +178,9 @@ def _draw_lines(canvas: _Canvas, chart: LineChart) -> None:
         _draw_rows(canvas, chart.rows, x)
     canvas.x_axis(x, chart.x_label)
     for line in (line for line in chart.lines if line.label):
-        canvas.key(line.label, line.colour, line.dashed)
+        key = f"M{_MARGIN} {canvas.y + 8:.1f}h14"
+        canvas.add("path", d=key, **_stroke(line.colour, line.dashed))
+        canvas.paragraph(line.label, _KEY_WIDTH)
 
 
 def _draw_line(canvas: _Canvas, line: Line, x: _Axis, y: _Axis) -> None:
@@ -217,8 +215,12 @@ def _draw_bars(canvas: _Canvas, chart: BarChart) -> None:
         _draw_bar(canvas, bar, x, [colour for _, colour in chart.legend[1:]])
     canvas.y += 4
     canvas.x_axis(x, chart.x_label)
-    for label, colour in chart.legend:
-        canvas.key(label, colour)
+    for place, (label, colour) in enumerate(chart.legend):
+        if place:
+            canvas.add("circle", cx=_MARGIN + 7, cy=canvas.y + 8, r=3.5, fill=colour)
+        else:
+            canvas.add("rect", x=_MARGIN, y=canvas.y + 4, width=14, height=8, fill=colour)
+        canvas.paragraph(label, _KEY_WIDTH)
 
 
 def _draw_bar(canvas: _Canvas, bar: Bar, x: _Axis, dot_colours: list[str]) -> None:

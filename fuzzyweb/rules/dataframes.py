@@ -48,7 +48,7 @@ def explanation(book: FuzzySystem, row: Array) -> pd.DataFrame:
 def contributions(book: FuzzySystem, rows: Any, output: object) -> pd.DataFrame:
     chosen = output_place(book, output)
     if chosen is None and len(book.output_names) <= 1 + bool(book.class_target):
-        chosen = book.focus
+        chosen = len(book.output_names) - 1  # the one target, or the second class
     parts, table = contribution_table(book, book.encode(rows), chosen)
     columns = pd.Index([name for _, name in parts])
     if chosen is None:

@@ -40,6 +40,7 @@ class InputEffect:
 
     `distribution` is the share of the rows in each bar, or in equal bins from x[0] to x[-1].
     `partner` is the input with which this one shares its most important rules, if any.
+    `commonest` is the category of most rows, and None for a number.
     """
 
     input: str
@@ -50,6 +51,7 @@ class InputEffect:
     partner: str | None
     curves: list[Curve]
     probabilities: bool = False
+    commonest: str | None = None
 
 
 def input_effects(
@@ -98,8 +100,22 @@ class _Study:
         x = [] if labels else points.tolist()
         is_classes = bool(self.book.class_target)
         return InputEffect(
-            name, importance, x, labels, distribution.tolist(), partner, curves, is_classes
+            name,
+            importance,
+            x,
+            labels,
+            distribution.tolist(),
+            partner,
+            curves,
+            is_classes,
+            self._commonest(name),
         )
+
+    def _commonest(self, name: str) -> str | None:
+        variable = self.book.input(name)
+        if not isinstance(variable, CategoryInput):
+            return None
+        return variable.categories[int(self._category_shares(variable).argmax())]
 
     def _means(self, truths: Truths, n_points: int) -> Array:
         """(points, outputs), with these truths in place of the background's."""
@@ -135,7 +151,10 @@ class _Study:
         if isinstance(variable, CategoryInput):
             groups = self._groups(variable, conditions)[:3]
             return {
-                f"{name_text(partner)} IS {_label(variable, group)}": group[0] for group in groups
+                f"{name_text(partner)} IS {'ONE OF ' * (len(group) > 1)}{_label(variable, group)}": group[
+                    0
+                ]
+                for group in groups
             }
         values = {term.name: term.centre for term in variable.terms}
         if any(condition.term == BLANK for condition in conditions):
@@ -181,7 +200,7 @@ class _Study:
 
 
 def _label(variable: CategoryInput, codes: list[int]) -> str:
-    return listed([variable.categories[code] or "blank" for code in codes], most=2)
+    return listed([variable.categories[code] or "blank" for code in codes], most=3)
 
 
 def _number_axis(

@@ -214,10 +214,13 @@ class FuzzySystem:
 
     @property
     def focus(self) -> int:
-        """The output to show first. Of two classes, it is the threshold's, or else the second."""
+        """The output to show first. Of two classes, it is the threshold's, or else the one that
+        all effects speak of, or else the second."""
+        if not self.class_target or len(self.output_names) > 2:
+            return 0
         if self.threshold:
             return self.threshold.subject
-        return int(bool(self.class_target) and len(self.output_names) == 2)
+        return 0 if {rule.consequent.subject for rule in self.rules} == {0} else 1
 
     @cached_property
     def spans(self) -> Array:

@@ -11,7 +11,7 @@ from fuzzyweb.rules.editing import with_consequent, with_pin, with_term_moved
 from fuzzyweb.rules.importance import input_importance, rule_importance
 from fuzzyweb.rules.storage import dumps, loads
 from fuzzyweb.rules.summary import read_summary
-from tests.rules.samples import BOOKS, CARS, rows_for, summarised
+from tests.rules.samples import BOOKS, CARS, LOANS, rows_for, summarised
 
 LINE = "range 0 to 1\nTERM low: at 0\nTERM high: at 1"
 SUM = RuleBook.parse(f"""
@@ -74,10 +74,18 @@ def test_blanks_two_values_and_many_categories():
     rows = rows_for(book)
     rows = rows.assign(a=rows.a.where(rows.a < 0.6), flag=rows.flag.round())
     zone, a, flag = input_effects(book, book.encode(rows))
-    assert [label.partition(" and ")[2] for label in zone.labels] == ["98 more", "48 more"]
+    assert [label.partition(" and ")[2] for label in zone.labels] == ["97 more", "47 more"]
     assert np.diff(zone.curves[0].values) == pytest.approx([4])
     assert a.curves[0].blank - a.curves[0].values[0] == pytest.approx(2)
+    assert rows.zone.value_counts()[zone.commonest] == rows.zone.value_counts().max()
     assert flag.labels == ["0", "1"]
+
+
+def test_of_two_classes_the_one_that_the_rules_speak_of_is_drawn():
+    for rule, name in zip(LOANS.rules, ("bad", "good"), strict=True):
+        book = replace(LOANS, rules=(rule,))
+        (effect,) = input_effects(book, book.encode(rows_for(book)))
+        assert [curve.output for curve in effect.curves] == [name]
 
 
 def test_an_input_over_many_decades_gets_a_bar_for_each_term():
