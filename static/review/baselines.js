@@ -35,9 +35,9 @@ export function mountBaselines({ state }) {
         <thead>
           <tr>
             <th>model</th>
-            <th>held-out ${metric}</th>
-            <th>test ${metric}</th>
-            ${hasAuc ? html`<th>test AUC</th>` : nothing}
+            <th>held-out<br />${metric}</th>
+            <th>test<br />${metric}</th>
+            ${hasAuc ? html`<th>test<br />AUC</th>` : nothing}
           </tr>
         </thead>
         <tbody>

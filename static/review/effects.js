@@ -43,7 +43,7 @@ export function mountEffects(app) {
       const data = state.data.value;
       const write = data.classes ? percent : (value) => inRange(value, range.value, 3);
       const chart = effect.labels.length
-        ? bars(effect, range.value, write, quantity(app, effect))
+        ? bars(effect, write, quantity(app, effect))
         : html`<div class="stage" role="img" aria-label=${curveSummary(effect, write)}>
             ${canvasAt(place)}
           </div>`;
@@ -130,14 +130,17 @@ function curveSummary({ input, x, curves: [{ output, values }] }, write) {
   return `Along ${input}, ${output} goes from ${at(0)} to ${at(-1)}.`;
 }
 
-/** Each curve's bars stand out from its mean, on the scale that every chart shares. */
-function bars({ labels, distribution, curves }, { low, high }, write, name) {
-  const place = (value) => (100 * (value - low)) / (high - low || 1);
+/** Each curve's bars stand out from its own mean, which is the line down the middle. */
+function bars({ labels, distribution, curves }, write, name) {
   const total = distribution.reduce((sum, share) => sum + share) || 1;
-  const barOf = ({ values, colour, given }, i) => {
-    const mean = values.reduce((sum, value, j) => sum + (value * distribution[j]) / total, 0);
-    const ends = [place(mean), place(values[i])];
-    const box = `margin-left: ${Math.min(...ends)}%; width: ${Math.abs(ends[1] - ends[0])}%`;
+  const offsets = curves.map(({ values }) => {
+    const middle = values.reduce((sum, value, i) => sum + (value * distribution[i]) / total, 0);
+    return values.map((value) => value - middle);
+  });
+  const longest = Math.max(...offsets.flat().map(Math.abs)) || 1;
+  const barOf = ({ colour, given }, offset) => {
+    const length = (50 * offset) / longest;
+    const box = `margin-left: ${50 + Math.min(0, length)}%; width: ${Math.abs(length)}%`;
     return html`<span
       class="span ${given ? "given" : ""}"
       .style=${`${box}; color: ${colour}`}
@@ -146,10 +149,8 @@ function bars({ labels, distribution, curves }, { low, high }, write, name) {
   const row = (label, i) =>
     html`<tr>
       <th scope="row">${label}</th>
-      <td class="rows-share" .style=${`--share: ${100 * distribution[i]}%`}>
-        ${wholePercent(distribution[i])}
-      </td>
-      <td>${curves.map((curve) => barOf(curve, i))}</td>
+      <td class="rows-share">${wholePercent(distribution[i])}</td>
+      <td class="spans">${curves.map((curve, place) => barOf(curve, offsets[place][i]))}</td>
       <td class="mean">${write(curves[0].values[i])}</td>
     </tr>`;
   return html`<table>

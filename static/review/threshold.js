@@ -18,31 +18,40 @@ export function mountThreshold({ state, server }) {
 
   /** Where the slider is while it is ahead of the server's figures. */
   const slid = signal(null);
+  /** The last such place that the server has answered. Its review may still be on the way. */
+  const answered = signal(null);
   const errors = computed(() => slid.value ?? choice.value?.present);
   /** One drag, or one run of key presses, which is one step to undo. */
   let gesture = null;
-  let sending = 0;
 
   slider.addEventListener("input", () => {
-    slid.value = choice.value.errors[slider.valueAsNumber - 1];
+    slid.value = { ...choice.value.errors[slider.valueAsNumber - 1] };
   });
+  // A finger that goes on to scroll the page has chosen nothing.
+  slider.addEventListener("pointercancel", () => (slid.value = null));
   slider.addEventListener("change", async () => {
-    const { threshold: probability } = choice.value.errors[slider.valueAsNumber - 1];
+    const sent = slid.value;
+    if (!sent) return;
     gesture ??= String(Math.random());
-    sending += 1;
-    await send({ op: "threshold", probability, subject: choice.value.subject, gesture });
-    sending -= 1;
+    await send({
+      op: "threshold",
+      probability: sent.threshold,
+      subject: choice.value.subject,
+      gesture,
+    });
+    answered.value = sent;
   });
   for (const event of ["pointerdown", "blur"])
     slider.addEventListener(event, () => (gesture = null));
-  choice.subscribe(() => {
-    if (!sending && !slider.matches(":active")) slid.value = null;
+  effect(() => {
+    if (state.review.value && answered.value === slid.value) slid.value = answered.value = null;
   });
 
   effect(() => {
     byId("threshold-card").hidden = !choice.value;
     if (!choice.value) return;
     slider.value = String(Math.round(100 * errors.value.threshold));
+    slider.disabled = !server.online.value;
     slider.ariaValueText = `${slider.value}%`;
   });
 

@@ -22,7 +22,7 @@ export function printedRule(rule, book) {
   const opening = rule.conditions.length ? "THEN" : baseName(book);
   const weight = rule.text.match(/ (\(weight [^)]*\))$/)?.[1];
   return spaced([
-    ...printedConditions(rule, book),
+    ...(rule.conditions.length ? [printedConditions(rule, book)] : []),
     printedConsequent(`${opening} ${rule.then}`),
     ...(weight ? [clause(html`<span class="aside">${weight}</span>`)] : []),
   ]);
@@ -37,7 +37,7 @@ export const baseName = (book) => (book.form === "cases" ? "OTHERWISE" : "START"
  * @param {import("./types.js").Book} book
  */
 export function printedConditions({ conditions }, book) {
-  return conditions.map((condition, place) => {
+  const clauses = conditions.map((condition, place) => {
     const [name, ...verb] = condition.text.match(TOKEN);
     const colour = condition.terms.length > 1 ? "listed" : `term ${termColour(book, condition)}`;
     const terms = verb
@@ -48,6 +48,7 @@ export function printedConditions({ conditions }, book) {
     const kept = terms.length > 1 ? predicate : html`<span class="verb">${predicate}</span>`;
     return clause(spaced([keyword(place ? "AND" : "IF"), columnName(name), kept]));
   });
+  return spaced(clauses);
 }
 
 function printedConsequent(text) {

@@ -3,16 +3,12 @@
 import { html, live } from "../vendor/lit-html.js";
 import { signal } from "../vendor/signals.js";
 
-/** The frame that shows an accepted value comes after the reply. A field waits this long for it. */
-const FRAME_WAIT_MS = 1500;
-
 /**
  * A field that is ahead of the server: being typed in, or waiting for an answer.
  * @typedef {object} Entry
  * @property {HTMLInputElement} input
- * @property {(() => Promise<boolean> | false) | null} [unsent] The newest value's request.
- * @property {boolean} [sending]
- * @property {boolean} [accepted]
+ * @property {(() => unknown) | null} [unsent] Sends the newest value.
+ * @property {boolean} [isSending]
  */
 
 /** @type {Map<string, Entry>} by the field's label */
@@ -22,52 +18,40 @@ const releases = signal(0);
 /** What a field shows: the server's text, unless the user is ahead of it. */
 function shownText(label, serverText) {
   void releases.value;
-  const entry = entries.get(label);
-  const hasCaughtUp = entry?.accepted && entry.input.value === serverText;
-  if (hasCaughtUp || !entry?.input.isConnected) entries.delete(label);
-  return live(entries.get(label)?.input.value ?? serverText);
+  const input = entries.get(label)?.input;
+  return live(input?.isConnected ? input.value : serverText);
 }
 
-/**
- * Keep frames from overwriting a field.
- * @returns {Entry}
- */
+/** Keep frames from overwriting a field. */
 function hold({ target: input }) {
-  const old = entries.get(input.ariaLabel);
-  const entry = old?.sending && old.input === input ? old : { input };
-  entries.set(input.ariaLabel, entry);
-  return entry;
+  if (entries.get(input.ariaLabel)?.input !== input) entries.set(input.ariaLabel, { input });
+  return entries.get(input.ariaLabel);
 }
 
-/** @param {Entry} entry */
-function release(entry) {
-  for (const [label, held] of entries) if (held === entry) entries.delete(label);
+function release(input) {
+  for (const [label, entry] of entries) {
+    if (entry.input === input && !entry.isSending) entries.delete(label);
+  }
   releases.value += 1;
 }
+
+/** Text that is typed and then put back fires no change. A field may also be left by its removal. */
+const left = ({ target }) => queueMicrotask(() => release(target));
 
 /** One request is under way at a time, and only the newest value waits behind it. */
 async function send(event, request) {
   const entry = hold(event);
   entry.unsent = request;
-  if (entry.sending) return;
-  entry.sending = true;
-  let [accepted, sentText] = [false, ""];
+  if (entry.isSending) return;
+  entry.isSending = true;
+  let sentText;
   while (entry.unsent) {
     const next = entry.unsent;
     [entry.unsent, sentText] = [null, entry.input.value];
-    accepted = await next();
+    await next();
   }
-  entry.sending = false;
-  if (entry.input.value !== sentText) return; // the user has typed on
-  entry.accepted = accepted;
-  if (accepted) setTimeout(() => release(entry), FRAME_WAIT_MS);
-  else release(entry);
-}
-
-/** Text that is typed and then put back fires no change. */
-function left({ target }) {
-  const entry = entries.get(target.ariaLabel);
-  if (entry && !entry.sending && !entry.accepted) release(entry);
+  entry.isSending = false;
+  if (entry.input.value === sentText) release(entry.input); // unless the user typed on
 }
 
 /** The first click selects a field's text, so that typing replaces it. */
