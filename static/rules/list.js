@@ -129,11 +129,6 @@ function item(app, rule, { on, place, rowList, evidence }) {
   const focusOut = ({ target }) => {
     queueMicrotask(() => target.isConnected && (attention.focused.value = null));
   };
-  const footer = () =>
-    html`<div class="rule-footer">
-      ${on && evidence ? evidenceLine(evidence, state.data.value) : nothing}
-      ${ruleTools(app, rule, on)}
-    </div>`;
   return html`<li
     class="rule ${selected ? "selected" : ""} ${attention.lit.value === number ? "lit" : ""}"
     .style=${`order: ${place}`}
@@ -143,8 +138,11 @@ function item(app, rule, { on, place, rowList, evidence }) {
     @focusout=${focusOut}
     @keydown=${closeOnEscape(attention, number)}
   >
-    ${ruleButton(app, rule)} ${on ? meanings(rule, state.readableBook.value) : nothing}
-    ${state.training.value ? nothing : footer()}
+    <div class="rule-head">
+      ${ruleButton(app, rule)} ${state.training.value ? nothing : ruleTools(app, rule, on)}
+    </div>
+    ${on ? meanings(rule, state.readableBook.value) : nothing}
+    ${on && evidence ? evidenceLine(evidence, state.data.value, selected) : nothing}
     ${selected && on ? [ruleEditor(app, rule), rowList("Training rows it fits")] : nothing}
   </li>`;
 }
@@ -188,7 +186,7 @@ function ruleTools({ state, server }, { number, pin }, on) {
     if (!(await edit("switch", { on: !on }))) target.checked = on;
   };
   return html`<fieldset class="rule-tools" role="none" ?disabled=${state.replaying.value}>
-    ${on ? pinButton : "switched off"}
+    ${on ? pinButton : "off"}
     <input
       id="switch-${number}"
       type="checkbox"

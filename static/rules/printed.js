@@ -23,7 +23,7 @@ export function printedRule(rule, book) {
   const weight = rule.text.match(/ (\(weight [^)]*\))$/)?.[1];
   return spaced([
     ...(rule.conditions.length ? [printedConditions(rule, book)] : []),
-    printedConsequent(`${opening} ${rule.then}`),
+    html`<span class="consequent">${printedConsequent(`${opening} ${rule.then}`)}</span>`,
     ...(weight ? [clause(html`<span class="aside">${weight}</span>`)] : []),
   ]);
 }
@@ -46,7 +46,8 @@ export function printedConditions({ conditions }, book) {
     // After a long name, "IS low" goes to the next line in one piece.
     const predicate = [keyword(verb.join(" ")), " ", folded(terms)];
     const kept = terms.length > 1 ? predicate : html`<span class="verb">${predicate}</span>`;
-    return clause(spaced([keyword(place ? "AND" : "IF"), columnName(name), kept]));
+    const words = spaced([keyword(place ? "AND" : "IF"), columnName(name), kept]);
+    return html`<span class="clause condition" data-meaning=${condition.meaning}>${words}</span>`;
   });
   return spaced(clauses);
 }
@@ -83,7 +84,8 @@ function columnName(token) {
 }
 
 /**
- * Each condition in its input's units, such as "weight: up to 1,850, gone by 3,220".
+ * Each condition in its input's units, such as "weight up to 1,850, gone by 3,220". Effects show
+ * the same words beside each condition instead, and keep this line for screen readers.
  * @param {import("./types.js").Rule} rule
  * @param {import("./types.js").Book} book
  */
@@ -96,7 +98,9 @@ export function meanings({ conditions }, book) {
           <b class=${termColour(book, condition)}>${condition.input}</b> ${condition.meaning}
         </span>`,
     );
-  return lines.length ? html`<p class="meanings">${lines}</p>` : nothing;
+  return lines.length
+    ? html`<p class=${book.form === "cases" ? "meanings" : "unseen"}>${lines}</p>`
+    : nothing;
 }
 
 /**

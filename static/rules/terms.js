@@ -12,7 +12,7 @@ const SHAPES = { bell: "bell", flat_below: "flat below", flat_above: "flat above
 
 const LAYOUTS = {
   effects: {
-    hint: "A term holds fully at its centre, and fades in a straight line to nothing at its neighbours'.",
+    hint: "A term holds fully at its centre, and fades in a straight line to nothing at its neighbours.",
     numbers: ["centre"],
   },
   cases: {
