@@ -62,7 +62,7 @@ export function mountEffects(app) {
     if (!effects.value) return "Working out each input's effect…";
     if (!effects.value.length) return "No rule names an input.";
     return `The mean prediction when one input is set to a value and the others stay as they are in
-      the training rows. Grey shows where those rows lie. Dashed lines and thin bars hold a second input still: where
+      the training rows. The curves share one scale, and grey shows where the rows lie. Dashed lines and thin bars hold a second input still: where
       they differ in shape, the effect depends on it.`;
   });
   show("more-effects", () => {

@@ -2,7 +2,7 @@
 
 import { iconButton, numberField, selectField } from "../ui/fields.js";
 import { byId, show } from "../ui/view.js";
-import { cell, counted, inRange, percent, stepOf } from "../ui/words.js";
+import { cell, counted, inRange, probability, stepOf } from "../ui/words.js";
 import { html, nothing } from "../vendor/lit-html.js";
 import { computed, effect, signal } from "../vendor/signals.js";
 import { createRowList } from "./rows.js";
@@ -95,7 +95,7 @@ function breakdown(app, { waterfalls, prediction, shares }, chosenOutput) {
       aria-pressed=${output === shown.output}
       @click=${() => (chosenOutput.value = output)}
     >
-      ${outputs[output].name} ${classes ? html`<b>${percent(prediction[output])}</b>` : nothing}
+      ${outputs[output].name} ${classes ? html`<b>${probability(prediction[output])}</b>` : nothing}
     </button>`;
   const options = html`<div class="outputs" role="group" aria-label="What to explain">
     ${waterfalls.map(option)}

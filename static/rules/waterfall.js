@@ -1,6 +1,6 @@
 // One prediction as a waterfall: from the start, through each rule that applies, to the result.
 
-import { counted, fraction, inRange, percent } from "../ui/words.js";
+import { counted, fraction, inRange, percent, probability } from "../ui/words.js";
 import { html, nothing } from "../vendor/lit-html.js";
 import { baseName, printedConditions } from "./printed.js";
 
@@ -11,7 +11,8 @@ import { baseName, printedConditions } from "./printed.js";
  */
 export function waterfallTable({ state, attention }, { output, start, steps, result }, shares) {
   const [book, data] = [state.book.value, state.data.value];
-  const write = (value) => (data.classes ? percent(value) : inRange(value, data.outputs[output]));
+  const write = (value) =>
+    data.classes ? probability(value) : inRange(value, data.outputs[output]);
   const levels = [start, result, ...steps.map((step) => step.after)];
   const [low, high] = data.classes ? [0, 1] : [Math.min(...levels), Math.max(...levels)];
   const place = (value) => (100 * (value - low)) / (high - low || 1);

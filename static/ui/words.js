@@ -10,6 +10,12 @@ export const percent = orUnknown(format(".1%"));
 export const fraction = orUnknown(format(".3f"));
 export const threeFigures = orUnknown((n) => format(n && n < 1e-3 ? ".1e" : ",.3r")(n));
 
+/** A predicted probability, which reads as 0% or 100% only if it is. */
+export function probability(value) {
+  if (value > 0 && value < 0.0005) return "<0.1%";
+  return value < 1 && value >= 0.9995 ? ">99.9%" : percent(value);
+}
+
 /** "1 rule", "12 rules" */
 export const counted = (n, noun) => `${count(n)} ${noun}${n === 1 ? "" : "s"}`;
 
