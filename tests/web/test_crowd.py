@@ -1,5 +1,5 @@
 from fuzzyweb.settings import Settings
-from fuzzyweb.web.frames.plan import CROWD, Planner
+from fuzzyweb.web.frames.plan import CROWD, FRAMES_A_WORDING, Planner
 from fuzzyweb.web.sources.catalogue import Catalogue
 from fuzzyweb.web.state.tab import Tab
 from fuzzyweb.web.state.workspace import Workspace
@@ -15,9 +15,10 @@ def test_in_a_crowd_only_a_moving_draft_lags_behind_its_surface():
 
     for _ in range(4):
         tab.step()
-    book, surface = shown("book", CROWD + 1), shown("surface", CROWD + 1)
+    book, surface = shown("book", 1), shown("surface", CROWD + 1)
     tab.step()
-    assert shown("book", CROWD + 1) == book != shown("book", 1)
+    books = [shown("book", CROWD + 1) for _ in range(FRAMES_A_WORDING)]
+    assert books[0] == book != books[-1] == shown("book", 1)
     assert (shown("surface", CROWD + 1)["cells"] != surface["cells"]).any()
     assert shown("surface", CROWD + 1)["width"] < shown("surface", 1)["width"]
     for section in ("book", "status"):

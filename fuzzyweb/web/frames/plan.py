@@ -6,9 +6,12 @@ from collections.abc import Callable
 from fuzzyweb.web.frames import panels, sections, status
 from fuzzyweb.web.frames.recipes import NOTHING, Background, Recipe
 from fuzzyweb.web.frames.scene import Scene
+from fuzzyweb.web.state.model_state import ModelState
 from fuzzyweb.web.state.tab import Tab
 
 CROWD = 16
+FRAMES_A_WORDING = 8
+"""Putting rules into words costs half of a frame, so a crowd's runs get it only this often."""
 QUIET_SECONDS = 0.5
 """A paused draft is finished for the browser's copy only once it has stood still this long."""
 
@@ -18,6 +21,7 @@ class Planner:
         self._tab = tab
         self._slow: dict[str, Background] = defaultdict(lambda: Background(tab, on_built))
         self._slow["saved"] = Background(tab, on_built, QUIET_SECONDS)
+        self._worded, self._worded_run, self._age = tab.shown, tab.workspace.run, 0
 
     def stop(self) -> None:
         for section in self._slow.values():
@@ -26,9 +30,7 @@ class Planner:
     def plan(self, n_training: int) -> dict[str, Recipe]:
         """`n_training` is how many tabs are training on the whole server."""
         tab, workspace, shown = self._tab, self._tab.workspace, self._tab.shown
-        # Putting a draft into words costs half of a frame, so in a crowd it is done less often.
-        lags = tab.training and shown.draft and n_training > CROWD
-        worded = workspace.checkpoint if lags else shown
+        worded = self._to_word(in_a_crowd=tab.training and n_training > CROWD)
         if not worded.is_random:
             tab.view = tab.view.following(worded.book, worded.phase == "finished")
         scene = Scene(
@@ -48,3 +50,10 @@ class Planner:
             later=lambda name, wanted: self._slow[name].result(wanted),
         )
         return status.plan(scene, tab) | panels.plan(scene) | sections.plan(scene)
+
+    def _to_word(self, in_a_crowd: bool) -> ModelState:
+        run, self._age = self._tab.workspace.run, self._age + 1
+        is_stale = run is not self._worded_run or self._age >= FRAMES_A_WORDING
+        if is_stale or not in_a_crowd:
+            self._worded, self._worded_run, self._age = self._tab.shown, run, 0
+        return self._worded

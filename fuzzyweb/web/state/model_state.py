@@ -13,11 +13,12 @@ from fuzzyweb.evaluation.about import scored_rows
 from fuzzyweb.evaluation.scores import Evaluate, metric_name, score, score_text
 from fuzzyweb.evaluation.split import Part, Split
 from fuzzyweb.learning.learner import Phase, Snapshot
+from fuzzyweb.rules.system import FuzzySystem
 from fuzzyweb.settings import Settings
 from fuzzyweb.web.sources.dataset import Dataset, sample
 
 CHECKPOINT_STEPS = 4
-"""One step in this many is scored and put into words at once. The others are when shown."""
+"""One step in this many is scored at once. The others are when a pause or a replay shows them."""
 
 LOSS_ROWS = 8000
 """A loss needs every output of every row at once, so it is measured on a sample."""
@@ -99,19 +100,20 @@ def of_snapshot(
     step: int,
     progress: float,
     settle: Callable[[RuleNumbers], RuleBook],
+    like: FuzzySystem,
 ) -> ModelState:
-    get_book = cache(lambda: RuleBook.of(snapshot.book))
+    """`like` is any book of the run. It tells how to score, so this step's need not be made."""
     return ModelState(
         step=step,
         phase=snapshot.phase,
         progress=progress,
         numbers=tuple(slot + 1 for slot in snapshot.slots),
         switches=tuple(snapshot.switches),
-        get_book=get_book,
+        get_book=cache(lambda: RuleBook.of(snapshot.book)),
         evaluate=snapshot.evaluate,
         n_parameters=snapshot.n_parameters,
         loss=snapshot.loss,
-        measure=cache(partial(_live_measure, get_book, snapshot.evaluate, dataset)),
+        measure=cache(partial(_live_measure, like, snapshot.evaluate, dataset)),
         settle=cache(settle),
     )
 
@@ -142,14 +144,12 @@ def of_book(
     )
 
 
-def _live_measure(
-    get_book: Callable[[], RuleBook], evaluate: Evaluate, dataset: Dataset
-) -> Measure:
-    book, part = get_book(), dataset.live_part
+def _live_measure(book: FuzzySystem, evaluate: Evaluate, dataset: Dataset) -> Measure:
+    part = dataset.live_part
     return Measure(_loss(book, evaluate, part, dataset.rows), score(book, part, evaluate))
 
 
-def _loss(book: RuleBook, evaluate: Evaluate, part: Part, split: Split) -> float:
+def _loss(book: FuzzySystem, evaluate: Evaluate, part: Part, split: Split) -> float:
     if not len(part):
         return np.nan
     part = sample(part, LOSS_ROWS)

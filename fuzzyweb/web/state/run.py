@@ -97,7 +97,9 @@ class Run:
         self._learner = Learner(
             provenance.dataset.rows.examples, provenance.settings, provenance.start
         )
-        first = replace(self._state(), is_random=provenance.start is None)
+        snapshot = self._learner.snapshot()
+        self._first_book = snapshot.book
+        first = replace(self._state(snapshot), is_random=provenance.start is None)
         self._heavy = self._large = provenance.dataset.is_heavy(len(first.switches))
         history = self._earlier.continued_by(first) if self._earlier else History(first)
         for rate in self._rates:
@@ -121,17 +123,19 @@ class Run:
             self.provenance = replace(self.provenance, rate_changed=True)
             self._learner.learning_rate = rate
         self._learner.step()
-        return self._state()
+        return self._state(self._learner.snapshot())
 
-    def _state(self) -> ModelState:
-        snapshot, provenance = self._learner.snapshot(), self.provenance
+    def _state(self, snapshot: Snapshot) -> ModelState:
+        provenance, progress = self.provenance, self._learner.progress
         dataset, step = provenance.dataset, self._first_step + snapshot.step
         if self._learner.finished:
             book = provenance.recorded(snapshot.book)
             state = model_state.of_book(book, dataset, step, n_switches=len(snapshot.switches))
         else:
             settle = partial(provenance.settled, snapshot)
-            state = model_state.of_snapshot(snapshot, dataset, step, self._learner.progress, settle)
+            state = model_state.of_snapshot(
+                snapshot, dataset, step, progress, settle, self._first_book
+            )
         if state.is_checkpoint:
             state.measure()  # here, since this may be a thread, and an error must end the run
         repeatable = provenance.start is None and not provenance.rate_changed

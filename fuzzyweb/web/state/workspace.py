@@ -77,7 +77,7 @@ class Workspace:
 
     @property
     def checkpoint(self) -> ModelState:
-        """The latest state that is known to have a sound book and a score."""
+        """The latest state that is known to have a score."""
         return self.run.history.checkpoint if self.run and not self.held else self.present
 
     @property
