@@ -183,6 +183,13 @@ def test_a_header_row_and_a_missing_code_are_taken_as_typed(fit, tmp_path):
     assert found.input("x").missing_codes == (-99.9,)
 
 
+def test_a_fitted_book_knows_its_units_and_is_not_called_edited(fit, tmp_path):
+    frame = samples.rows(60)[["x", "y"]]
+    frame.assign(x=frame["x"].map("{} kg".format)).to_csv(tmp_path / "kg.csv", index=False)
+    found, _ = fit(tmp_path / "kg.csv")
+    assert (found.unit("x"), is_edited(found)) == ("kg", False)
+
+
 def test_several_targets_from_one_input(fit):
     found, _ = fit("homes.csv", "-t", "price", "-t", "income", "--input", "área", "--form", "cases")
     assert (found.output_names, found.form) == (("price", "income"), "cases")

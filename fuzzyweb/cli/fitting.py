@@ -10,9 +10,10 @@ from tqdm import tqdm
 from fuzzyweb.book import RuleBook
 from fuzzyweb.cli import files
 from fuzzyweb.cli.results import result_lines
+from fuzzyweb.data.choices import Choices, SplitMethod
 from fuzzyweb.data.decoding import text_of
 from fuzzyweb.data.table import listed
-from fuzzyweb.data.task import Choices, prepare
+from fuzzyweb.data.task import prepare
 from fuzzyweb.errors import FuzzywebError
 from fuzzyweb.evaluation.about import with_scores, with_training
 from fuzzyweb.evaluation.classes import subject_class
@@ -68,6 +69,7 @@ def _choices(given: Options) -> Choices:
         codes.setdefault(name, []).append(code)
     if given["split"] and given["all_rows"]:
         raise click.UsageError("--all-rows leaves no rows to --split.")
+    method: SplitMethod
     method, column = given["split"] or ("auto", None)
     weights = given["class_weight"]
     if "balanced" in weights and len(weights) > 1:

@@ -66,6 +66,8 @@ def with_training(
 
     The book takes the split's schema, so that it reads new rows as these were read.
     """
+    if split.schema != Schema():
+        book = replace(book, schema=split.schema)
     given = len(start.rules) if start else 0
     earlier = read_about(start).trainings if start else []
     if len(earlier) >= _MOST_TRAININGS:
@@ -82,8 +84,6 @@ def with_training(
         given,
         split.digests,
     )
-    if split.schema != Schema():
-        book = replace(book, schema=split.schema)
     return _with_about(book, About([*earlier, training]))
 
 
@@ -117,14 +117,15 @@ def with_scores(book: Book, split: Split, baselines: Sequence[Baseline] = ()) ->
     fitted = split.training if is_test else part
     lost = scores_lost(book, split.held_out if is_test else part)
     discounted = split.discounted_test if is_test else None
+    final = score(book, part)
     scorecard = Scorecard(
         split.source,
         scored.label,
-        scored.caveat,
+        wording.NO_SCORE if final is None else scored.caveat,
         scored.is_own,
         is_test,
         fingerprint(book),
-        score=score(book, part),
+        score=final,
         interval=interval(book, part) if is_test or not scored.is_own else None,
         training=score(book, split.training) if scored.is_own else None,
         held_out=score(book, split.held_out) if is_test else None,

@@ -55,6 +55,11 @@ class ClassScores:
     calibration: list[Bin]
     calibrated: str | None
 
+    def __post_init__(self) -> None:
+        # These are read back from model files, which may hold anything.
+        if not all(0 <= code < len(self.classes) for cell in self.cells for code in cell[:2]):
+            raise ValueError("A cell is outside the confusion matrix.")
+
     @property
     def confusion(self) -> list[list[int]]:
         """A line for each actual class, and a column for each predicted one."""

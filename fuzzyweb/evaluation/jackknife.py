@@ -67,6 +67,6 @@ def _variance(estimates: Array) -> float:
     return float((len(estimates) - 1) * estimates.var())
 
 
-def _effective_count(weights: Array) -> float:
+def _effective_count(weights: np.ndarray) -> float:
     """Kish's: how many equal weights would give as steady a mean."""
     return float(weights.sum() ** 2 / np.square(weights).sum())

@@ -8,7 +8,7 @@ import pandas as pd
 from fuzzyweb.data.table import counted
 from fuzzyweb.data.task import Task
 from fuzzyweb.errors import FuzzywebError
-from fuzzyweb.evaluation.partition import TRAINING, dealt, in_order, shuffled
+from fuzzyweb.evaluation.partition import TEST, TRAINING, dealt, in_order, shuffled
 from fuzzyweb.learning.repeats import record_numbers
 from fuzzyweb.rules.arrays import Indices
 from fuzzyweb.rules.spelling import name_text
@@ -30,34 +30,38 @@ class Assignment:
 
 
 def assign_parts(task: Task, all_rows: bool) -> Assignment:
-    """By default, a dated table is tested on its latest rows, and any other at random."""
-    method, groups, dates = task.split, task.groups, task.dates
     records = record_numbers(task.inputs, task.targets, task.classify)
+    n_records = int(records.max()) + 1
     if all_rows:
         return _unsplit(records, "Every row is used for training")
-    if len(records) < FEWEST_ROWS_TO_SPLIT:
-        reason = f"With fewer than {FEWEST_ROWS_TO_SPLIT} rows, all are used for training"
-        return _unsplit(records, reason)
-    if method == "group" and groups is not None:
-        return _by_group(task, groups)
-    notes = []
-    if method == "auto" and dates is not None:
+    if n_records < FEWEST_ROWS_TO_SPLIT:
+        few = f"fewer than {FEWEST_ROWS_TO_SPLIT} {'different ' * (n_records < len(records))}rows"
+        return _unsplit(records, f"With {few}, all are used for training")
+    assigned = _assigned(task, records)
+    if not (assigned.parts == TEST).any():
+        return _unsplit(records, "Every class has so few rows that all are used for training")
+    return _noting(assigned, *_repeats_notes(task, records, assigned.parts))
+
+
+def _assigned(task: Task, records: Indices) -> Assignment:
+    """By default, a dated table is tested on its latest rows, and any other at random."""
+    dates, notes = task.dates, []
+    if task.split == "group" and task.groups is not None:
+        return _by_group(task, task.groups)
+    if task.split == "latest":
+        if dates is not None and not dates.dropna().is_monotonic_increasing:
+            notes.append(f"The rows are not in order of {name_text(str(dates.name))}.")
+        return _noting(_latest(task, records, "row order"), *notes)
+    if task.split == "auto" and dates is not None:
         try:
             return _by_date(task, dates)
         except FuzzywebError as error:
             notes.append(f"{error} The split is random instead.")
-    if repeats := len(records) - records.max() - 1:
-        if records.max() + 1 < FEWEST_ROWS_TO_SPLIT:
-            few = f"Only {records.max() + 1} rows are not repeats. All are used for training"
-            return _unsplit(records, few)
-        notes.append(_repeats_note(task, records, repeats))
-    if method == "latest":
-        assigned = _latest(task, records, "row order")
-        if dates is not None and not dates.dropna().is_monotonic_increasing:
-            notes.append(f"The rows are not in order of {name_text(str(dates.name))}.")
-    else:
-        assigned = Assignment(dealt(records, _strata(task)), records, RANDOM)
-    return replace(assigned, notes=(*notes, *assigned.notes))
+    return Assignment(dealt(records, _strata(task)), records, RANDOM, tuple(notes))
+
+
+def _noting(assigned: Assignment, *notes: str) -> Assignment:
+    return replace(assigned, notes=(*assigned.notes, *notes))
 
 
 def _unsplit(records: Indices, reason: str) -> Assignment:
@@ -65,12 +69,15 @@ def _unsplit(records: Indices, reason: str) -> Assignment:
     return Assignment(np.full(len(records), TRAINING), records, NO_SPLIT, (note,))
 
 
-def _repeats_note(task: Task, records: Indices, count: int) -> str:
-    first = task.inputs.index[pd.Series(records).duplicated().argmax()]
-    return (
-        f"Found {counted(int(count), 'repeat')} of an earlier row, the first at row {first}. "
-        "Identical rows stay on one side of the split."
-    )
+def _repeats_notes(task: Task, records: Indices, parts: Indices) -> list[str]:
+    numbers = task.inputs.index[pd.Series(records).duplicated().to_numpy()]
+    if not len(numbers):
+        return []
+    found = f"Found {counted(len(numbers), 'repeat')} of an earlier row"
+    outcome = "Identical rows stay on one side of the split."
+    if seen := int(np.isin(records[parts == TEST], records[parts == TRAINING]).sum()):
+        outcome = f"Training has {seen:,} of the test rows under another date or group."
+    return [f"{found}, the first at row {numbers[0]}. {outcome}"]
 
 
 def _by_date(task: Task, dates: pd.Series) -> Assignment:
@@ -83,7 +90,7 @@ def _by_date(task: Task, dates: pd.Series) -> Assignment:
     notes = [f"The test rows are the latest by {name}, so the score is that of a forecast."]
     if not dated.all():
         notes.append(f"Trained on, as {name} is blank: {counted(int((~dated).sum()), 'row')}.")
-    return replace(assigned, notes=tuple(notes))
+    return _noting(assigned, *notes)
 
 
 def _latest(task: Task, ranks: Indices, order: str) -> Assignment:

@@ -72,3 +72,7 @@ class About:
 
     trainings: list[Training] = field(default_factory=list)
     scorecards: list[Scorecard] = field(default_factory=list)
+
+    def __post_init__(self) -> None:
+        if not self.trainings and any(card.is_test for card in self.scorecards):
+            raise ValueError("Only a training can have kept rows for a test.")

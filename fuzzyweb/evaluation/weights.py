@@ -31,7 +31,7 @@ def task_weights(task: Task) -> tuple[Array | None, list[str]]:
         if isinstance(class_weight, str):
             sources.append("class (balanced)")
         else:
-            pairs = (f"{label_text(c)} {number_text(w)}" for c, w in class_weight.items())
+            pairs = (f"{label_text(c)} ×{number_text(w)}" for c, w in class_weight.items())
             sources.append(f"class ({', '.join(pairs)})")
     note = f"Rows are weighted by {' and by '.join(sources)}, in training and in the scores."
     return weights, [note] if sources else []

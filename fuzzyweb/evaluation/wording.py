@@ -8,6 +8,7 @@ INCLUDES_TRAINING = "These include the rows that the rules were trained on, whic
 UNKNOWN_OVERLAP = "It is not known whether the rules were made from any of these rows."
 EARLIER_TRAINING = "An earlier training, on other rows, may have seen some of these."
 GIVEN_RULES = "Training began from given rules. It is not known which rows those were made from."
+NO_SCORE = "These rows give no score, as they have no weight or their target never varies."
 BASELINES_WITHOUT_THRESHOLD = "The other models have no threshold, so compare them by AUC."
 
 

@@ -96,7 +96,12 @@ def test_too_few_different_rows_give_no_test_score():
     frame = pd.concat([rows(10)[["x", "z", "y"]]] * 10)
     split = split_of(frame)
     assert (len(split.training), len(split.test)) == (100, 0)
-    assert "Only 10 rows" in notes(split)
+    assert "fewer than 20 different rows" in notes(split)
+
+
+def test_classes_too_small_to_spare_a_test_row_are_all_trained_on():
+    split = split_of(rows(24)[["x"]].assign(kind=[*"abcdef"] * 4))
+    assert (len(split.training), split.name) == (24, "no split")
 
 
 def walks(days=300):
@@ -128,6 +133,12 @@ def test_one_date_is_never_divided_and_blank_dates_are_trained_on():
     assert not any(shared([part[["day"]] for part in (training, held_out, test)]))
     assert training["day"].isna().sum() == 2
     assert "day is blank: 2 rows" in notes(split)
+
+
+def test_rows_that_repeat_under_a_later_date_are_pointed_out():
+    frame = walks()
+    frame.iloc[-10:, 1:] = frame.iloc[:10, 1:].to_numpy()
+    assert "Training has 10 of the test rows" in notes(split_of(frame.astype({"day": str})))
 
 
 def test_two_dates_fall_back_to_a_random_split_and_say_so():
