@@ -47,7 +47,7 @@ class Choices:
 
 
 def respelled(choices: Choices, table: Table) -> Choices:
-    """The choices in the table's own spelling, with codes as numbers. Impossible ones are refused."""
+    """The choices in the table's own spelling, with codes as numbers, if they are possible."""
     names = list(table.frame.columns)
     exact = set(names)
 
@@ -70,12 +70,13 @@ def respelled(choices: Choices, table: Table) -> Choices:
             codes[name].update(number for code in given for number in _typed_codes(code, decimal))
     require_finite("A missing-value code", *(code for each in codes.values() for code in each))
     orders = {column(name): order for name, order in choices.orders.items() if order}
-    kinds = {column(name): kind for name, kind in choices.kinds.items()}
+    kinds: dict[str, Kind] = dict.fromkeys(orders, "category")
+    kinds |= {column(name): kind for name, kind in choices.kinds.items()}
     return replace(
         choices,
         targets=[*map(column, choices.targets)],
         inputs=None if choices.inputs is None else [*map(column, choices.inputs)],
-        kinds=dict.fromkeys(orders, "category") | kinds,
+        kinds=kinds,
         missing_codes={name: sorted(each) for name, each in codes.items() if each},
         excluded=[*map(column, choices.excluded)],
         orders=orders,

@@ -41,6 +41,7 @@ _MEASURE_NAME = re.compile(
     r"(.* )?(x|t|time|year|yr|quarter|month|week|day|hour|minute|second|age|dose|dosage|mg|ml|kg|"
     r"temp|temperature|depth|height|length|distance|size|speed|level|angle|load|weight)s?( .*)?"
 )
+_MOMENTS = frozenset({"day", "month", "time", "when", "datum", "fecha", "epoch"})
 _DATE_NAME = re.compile(r"(.* )?(date|datetime|timestamp)( .*)?")
 _TEXT_NAME = re.compile(r"(.* )?(comments?|notes|remarks?)|note")
 _CLASS_NAME = re.compile(
@@ -141,7 +142,11 @@ def _text_reason(words: str, filled: pd.Series, counts: pd.Series) -> Reason | N
 def _number_reason(
     words: str, whole: np.ndarray, distinct: int, frame: pd.DataFrame
 ) -> Reason | None:
-    if _DATE_NAME.fullmatch(words) and whole.min() > 10_000:
+    # A spreadsheet counts days from 1900, and Unix counts seconds from 1970.
+    are_serials = whole.min() > 10**9 or (whole.min() > 25_000 and whole.max() < 60_000)
+    if (_DATE_NAME.fullmatch(words) and whole.min() > 10_000) or (
+        words in _MOMENTS and are_serials
+    ):
         return "date"
     all_differ = distinct == min(len(whole), _COUNTED_ROWS)
     if _ID_NAME.fullmatch(words) and (distinct > _FEW or all_differ):

@@ -7,7 +7,6 @@ import pandas as pd
 from pandas.tseries.api import guess_datetime_format
 
 from fuzzyweb.rules.cells import sample_of
-from fuzzyweb.rules.variables import label_text
 
 _MONTH = r"(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*\.?"
 _DAY = rf"""\d{{4}}[-/.]\d\d?[-/.]\d\d? | \d\d?[-/.]\d\d?[-/.]\d{{2,4}} | (?:19|20)\d\d[-/][01]\d
@@ -38,10 +37,10 @@ def moments(columns: list[pd.Series]) -> pd.Series | None:
 
 
 def _is_clock(column: pd.Series) -> bool:
-    sample = [label_text(cell) for cell in sample_of(column)[:50]]
-    return column.dtype == "str" and 2 * sum(bool(re.fullmatch(_CLOCK, c)) for c in sample) > len(
-        sample
-    )
+    """18.00.00 is a time and 18.03.04 a date, which never has a day or month of 00."""
+    sample = sample_of(column) if column.dtype == "str" else []
+    times = [cell for cell in sample if re.fullmatch(_CLOCK, cell)]
+    return 2 * len(times) > len(sample) and any(":" in t or "00." in t for t in times)
 
 
 def _clock_times(column: pd.Series) -> pd.Series:

@@ -11,7 +11,7 @@ from itertools import chain
 import pyarrow as pa
 import pyarrow.csv as arrow
 
-from fuzzyweb.data.decoding import blocks_of, encoding_of
+from fuzzyweb.data.decoding import ENCODINGS, blocks_of, encoding_of
 from fuzzyweb.data.dialect import Dialect, dialect_of
 from fuzzyweb.data.grid import TEXT, Grid, grid_of
 from fuzzyweb.data.table import Limits
@@ -28,9 +28,9 @@ _OTHER_FORMATS = {
 }
 
 
-def text_grid(data: bytes, encoding: str | None, limits: Limits) -> Grid:
+def text_grid(data: bytes, given: str | None, limits: Limits) -> Grid:
     data = data.removesuffix(b"\x1a")  # the end-of-file mark of DOS programs
-    encoding = encoding or encoding_of(data)
+    encoding = given or encoding_of(data)
     blocks = _within(limits, blocks_of(data, encoding))
     start = next(blocks, "")
     for pattern, name in _OTHER_FORMATS.items():
@@ -39,7 +39,10 @@ def text_grid(data: bytes, encoding: str | None, limits: Limits) -> Grid:
     dialect = dialect_of(start)
     blocks = chain([dialect.with_header_uncommented(start)], blocks)
     grid = grid_of(_cells(map(dialect.rows_only, blocks), dialect), limits)
-    return replace(grid, separator=dialect.separator, encoding=encoding)
+    guess = ENCODINGS.get(encoding, encoding)
+    note = f"The text was read as {guess}. If letters look wrong, choose the encoding."
+    notes = () if given or encoding.startswith("utf") else (note,)
+    return replace(grid, separator=dialect.separator, encoding=encoding, notes=notes)
 
 
 def _within(limits: Limits, blocks: Iterator[str]) -> Iterator[str]:

@@ -1,6 +1,7 @@
 """How a text file sets its cells apart, and which of its lines are not rows at all."""
 
 import re
+from collections import Counter
 from dataclasses import dataclass, replace
 from statistics import mean, multimode
 
@@ -73,11 +74,17 @@ def dialect_of(start: str) -> Dialect:
     order = {s: _orderliness(lines, Dialect(s)) for s in ("\t", ";", ",", "|", SPACES, GAPS)}
     order[NO_SEPARATOR] = 1 if all(map(_is_one_value, lines)) else 0.1
     best = max(order, key=order.__getitem__)
-    sentences = [bool(re.search(r"(?:[^\W\d]+,? ){5}", line[:200])) for line in lines or [""]]
-    is_table = best != NO_SEPARATOR and len({len(Dialect(best).split(s)) for s in lines[2:-2]}) < 2
-    if all(sentences) if is_table and best != SPACES else not is_table and mean(sentences) > 0.6:
+    if lines and _is_prose(lines, Dialect(best)):
         raise FuzzywebError("The file seems to be prose, not a table of rows and columns.")
     return replace(single_column, separator=best)
+
+
+def _is_prose(lines: list[str], dialect: Dialect) -> bool:
+    """Most lines are sentences, and they do not fall into even columns under a row of names."""
+    sentences = mean(bool(re.search(r"(?:[^\W\d]+,? ){5}", line[:200])) for line in lines)
+    width, n_even = Counter(len(dialect.split(line)) for line in lines).most_common(1)[0]
+    is_even = width > 1 and n_even >= 0.7 * len(lines)
+    return sentences > 0.6 and (not is_even or (sentences == 1 and lines[0].endswith(".")))
 
 
 def _orderliness(lines: list[str], dialect: Dialect) -> float:

@@ -1,7 +1,8 @@
 """Rows below the header that are not whole rows of data: totals, footnotes, repeats, misfits."""
 
+import math
 import re
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from functools import cache
 
 import numpy as np
@@ -25,10 +26,10 @@ _REMARK = re.compile(r"[*†(\[©]|.*:(\s|$)")
 _MOST_FOOTER_ROWS = 30
 
 
-def without_repeats(body: pd.DataFrame, header: pd.Series, notes: list[str]) -> pd.DataFrame:
+def without_repeats(body: pd.DataFrame, header: pd.DataFrame, notes: list[str]) -> pd.DataFrame:
     """Files that were joined have the header again."""
     rows = body.index
-    for place, name in header.dropna().items():
+    for place, name in header.iloc[0].dropna().items():
         if not len(rows := rows[body[place].reindex(rows) == name]):
             return body
     notes.append(f"Skipped {counted(len(rows), 'repeat')} of the header.")
@@ -36,7 +37,7 @@ def without_repeats(body: pd.DataFrame, header: pd.Series, notes: list[str]) -> 
 
 
 def without_footer(
-    body: pd.DataFrame, numeric: Sequence[int], predicting: bool, notes: list[str]
+    body: pd.DataFrame, numeric: list[int], predicting: bool, notes: list[str]
 ) -> pd.DataFrame:
     """A row to be predicted may be all but blank, so then only a plain remark is a footnote."""
 
@@ -78,14 +79,13 @@ def _summarises(
 
     def agrees(place: int) -> bool:
         above, tolerance = numbers(place).iloc[:row], 0.01 if statistic else 1e-6
-        return bool(
-            np.isclose(numbers(place).iloc[row], above.agg(statistic or "sum"), tolerance, 0)
-        )
+        stated = numbers(place).iloc[row]
+        return math.isclose(stated, above.agg(statistic or "sum"), rel_tol=tolerance)
 
     if statistic:
         return row > 1 and 2 * sum(map(agrees, places)) >= max(len(places), 1)
     varied = (np.count_nonzero(numbers(place).iloc[:row].fillna(0)) > 2 for place in places)
-    return row > 3 and all(map(agrees, places)) and sum(varied) > 1
+    return row > 3 and all(map(agrees, places)) and bool(sum(varied) > 1)
 
 
 def slipped_rows(body: pd.DataFrame, grid: Grid, width: int, notes: list[str]) -> tuple[int, ...]:
@@ -101,7 +101,7 @@ def slipped_rows(body: pd.DataFrame, grid: Grid, width: int, notes: list[str]) -
             if spaced
             else "A value that contains the separator needs double quotes around it."
         )
-        row = misfits.idxmax()
+        row = body.index[misfits][0]
         raise FuzzywebError(
             f"Row {row} has {counted(lengths[row], 'cell')}, but {others}. {advice}"
         )
@@ -113,7 +113,7 @@ def slipped_rows(body: pd.DataFrame, grid: Grid, width: int, notes: list[str]) -
     slipped = short.index[ends_blank & short[body.columns[body.count() > 0][-1]].isna()]
     if len(slipped):
         notes.append(
-            f"Row {slipped[0]} has {lengths[slipped[0]]} cells and not {usual}, so its values may be "
-            f"in the wrong columns. Training leaves out {counted(len(slipped), 'such row')}."
+            f"Row {slipped[0]} has {lengths[slipped[0]]} cells and not {usual}, so its values may "
+            f"be in the wrong columns. Training leaves out {counted(len(slipped), 'such row')}."
         )
     return tuple(slipped)

@@ -4,6 +4,7 @@ import gzip
 import io
 import re
 import zlib
+from collections.abc import Collection
 from dataclasses import replace
 from os import PathLike
 from pathlib import Path
@@ -15,6 +16,7 @@ import pyarrow.parquet as pq
 
 from fuzzyweb.data.delimited import text_grid
 from fuzzyweb.data.grid import Grid
+from fuzzyweb.data.layout import distinct_names
 from fuzzyweb.data.table import Limits, ReadOptions
 from fuzzyweb.data.workbook import OLD_EXCEL, ZIP, workbook_grid
 from fuzzyweb.errors import FuzzywebError
@@ -44,7 +46,7 @@ def bytes_of(source: Source, limits: Limits) -> bytes:
     return unpacked.getvalue()
 
 
-def grid_from(data: bytes, options: ReadOptions, limits: Limits, known: list[str]) -> Grid:
+def grid_from(data: bytes, options: ReadOptions, limits: Limits, known: Collection[str]) -> Grid:
     if data.startswith((ZIP, OLD_EXCEL)):
         grid = workbook_grid(data, options.sheet, limits, known)
     elif options.sheet is not None:
@@ -71,7 +73,7 @@ def parquet_frame(data: bytes, limits: Limits) -> pd.DataFrame:
         size = sum(about.row_group(n).total_byte_size for n in range(about.num_row_groups))
         rows, columns = about.num_rows, about.num_columns
         limits.check(rows=rows, columns=columns, cells=rows * columns, unpacked_bytes=size)
-        # A long word is stored once, however many rows have it, so it is measured before it is used.
+        # A long word is stored once, however many rows have it, so its copies are counted first.
         stored = pq.ParquetFile(pa.BufferReader(data), read_dictionary=range(columns))
         if any(pa.types.is_nested(kind) for kind in stored.schema_arrow.types):
             raise FuzzywebError("The Parquet file has lists or records in its cells.")
@@ -83,5 +85,6 @@ def parquet_frame(data: bytes, limits: Limits) -> pd.DataFrame:
         size += sum(len(str(word)) * count for word, count in words.value_counts().items())
         limits.check(unpacked_bytes=size)
     frame = frame.reset_index(drop=not any(frame.index.names))
+    frame.columns = pd.Index(distinct_names([*map(str, frame.columns)]))
     texts = {name: "str" for name, dtype in frame.dtypes.items() if dtype.kind not in "iuf"}
     return frame.astype(texts).set_axis(pd.RangeIndex(1, rows + 1))

@@ -7,6 +7,7 @@ from itertools import compress, zip_longest
 import numpy as np
 import pandas as pd
 import pyarrow as pa
+
 from fuzzyweb.data.table import Limits
 from fuzzyweb.errors import FuzzywebError
 
@@ -28,6 +29,7 @@ class Grid:
     encoding: str | None = None
     sheet: str | None = None
     sheets: tuple[str, ...] = ()
+    notes: tuple[str, ...] = ()
     native: set[int] = field(default_factory=set)
     uncomputed: set[int] = field(default_factory=set)
 

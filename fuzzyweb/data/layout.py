@@ -7,7 +7,8 @@ from collections.abc import Collection, Sequence
 import numpy as np
 import pandas as pd
 
-from fuzzyweb.data.table import ReadOptions
+from fuzzyweb.data.grid import Grid
+from fuzzyweb.data.table import ReadOptions, counted
 from fuzzyweb.errors import FuzzywebError
 from fuzzyweb.rules.cells import is_word, read_number, tidy
 from fuzzyweb.rules.matching import match_names
@@ -16,16 +17,20 @@ _JUDGED_ROWS, _JUDGED_COLUMNS = 300, 60
 _SHORTEST_TABLE = 3
 # What stands under a name: a unit, short or spelled out, or a description.
 _UNIT = re.compile(
-    r".{1,3}|[(\[].*|\S{0,4}[%°/²³$€£]\S{0,4}|(\S+ ){3}.*|(?i:(year|month|week|day|hour|minute|"
-    r"second|degree|dollar|euro|pound|inche|mile|\w*(metre|meter|gram|litre|liter))s|per ?cent)"
+    r".{1,3}|[(\[].*|\S{0,4}[%°/²³$€£]\S{0,4}|(\S+ ){3}.*|(?i:per ?cent|celsius|text|count|(unit|"
+    r"year|month|day|hour|minute|second|degree|dollar|euro|pound|kilo|\w*(met|lit)(re|er)|\w*gram)s)"
 )
 
 
 class Shape:
     """What the top rows hold, beside what the typical row does. Rows go by their places here."""
 
-    def __init__(self, cells: pd.DataFrame) -> None:
-        top = cells.iloc[:_JUDGED_ROWS].dropna(axis="columns", how="all").iloc[:, :_JUDGED_COLUMNS]
+    def __init__(self, cells: pd.DataFrame, header_row: int | None) -> None:
+        if header_row is not None and header_row not in cells.index:
+            raise FuzzywebError(f"Row {header_row} cannot be the header: it has no cells.")
+        self.n_rows_above = int(cells.index.searchsorted(header_row or 0))
+        top = cells.iloc[self.n_rows_above :].head(_JUDGED_ROWS).dropna(axis="columns", how="all")
+        top = top.iloc[:, :_JUDGED_COLUMNS]
         self.row_numbers, self.cells = top.index, top.to_numpy(object, na_value="")
         self.filled = self.cells != ""
         self.words = np.vectorize(is_word)(self.cells)
@@ -54,8 +59,10 @@ class Shape:
         return int((others.any(axis=0) & self.words[row]).sum())
 
     def is_units(self, row: int) -> bool:
-        words = self.cells[row, self.words[row] & self.numeric]
-        return not self.n_numbers[row] and 2 * len([*filter(_UNIT.fullmatch, words)]) > len(words)
+        """A dash stands for no unit, but NA or ? stands for a missing value."""
+        words = self.cells[row, self.words[row] | (self.cells[row] == "-")]
+        in_numbers = (self.filled[row] & self.numeric).any() and not self.numbers[row].any()
+        return bool(in_numbers and 2 * len([*filter(_UNIT.fullmatch, words)]) > len(words))
 
     def opens_block(self, row: int) -> bool:
         """Whether the row is surely a header, and neither units nor data with slips in it."""
@@ -81,9 +88,8 @@ class Shape:
             return counts_up and values[0] >= 100
         units = {n.unit for n in read[0]} - {n.unit for numbers in read[1:] for n in numbers}
         largest = max((abs(value) for others in below for value in others), default=0)
-        stand_out = min(map(abs, values)) > largest or (
-            len(values) > 3 and min(np.diff(values)) > 0
-        )
+        rise = len(values) > 3 and min(np.diff(values)) > 0
+        stand_out = rise or min(map(abs, values)) > largest
         return bool(counts_up or any(units) or (self.n_words[row] and stand_out))
 
 
@@ -93,24 +99,31 @@ def set_apart(row_numbers: pd.Index) -> np.ndarray:
     return gaps & (gaps.sum() < max(3, 0.4 * len(gaps)))
 
 
-def find_top(shape: Shape, options: ReadOptions, known: Collection[str]) -> tuple[int | None, int]:
+def find_top(
+    shape: Shape, options: ReadOptions, known: Collection[str], notes: list[str]
+) -> tuple[int | None, int]:
     """The numbers of the header's row, if there is one, and of the first row of data."""
-    rows = range(len(shape.cells))
     is_title = ~shape.wide | ((shape.fills == 1) & (shape.columns.sum() > 1))
     first = int(np.argmin(is_title & shape.words.any(axis=1) & (shape.n_numbers == 0)))
-    if options.header is False:
-        return None, shape.row_numbers[first]
-    header = 0 if options.header_row else _header(shape, first, known)
-    if header is None and not options.header:
-        return None, shape.row_numbers[first]
-    header = first if header is None else header
-    is_data = (shape.numbers.any(axis=1) & (shape.fills > 2) & ~shape.wordy)[:header]
-    if is_data.sum() >= _SHORTEST_TABLE:
-        raise second_table(shape.row_numbers[header])
-    last = header
-    while last + 2 in rows and shape.is_units(last + 1) and not shape.recurring(last + 1):
-        last += 1
-    return shape.row_numbers[header], shape.row_numbers[last] + 1
+    header = None
+    if options.header_row:
+        header = 0
+    elif options.header is not False:
+        header = _header(shape, first, known)
+    if header is None and options.header:
+        header = first
+    top, numbers = first if header is None else header, shape.row_numbers.tolist()
+    is_data = shape.numbers.any(axis=1) & (shape.fills > 2) & shape.wide & ~shape.wordy
+    if is_data[:top].sum() >= _SHORTEST_TABLE:
+        raise second_table(numbers[top])
+    if n_above := top + shape.n_rows_above:
+        notes.append(f"Skipped {counted(n_above, 'row')} above the table.")
+    if header is None:
+        return None, numbers[top]
+    while top + 2 < len(numbers) and shape.is_units(top + 1) and not shape.recurring(top + 1):
+        top += 1
+        notes.append(f"Row {numbers[top]}, under the header, has no numbers and was skipped.")
+    return numbers[header], numbers[top] + 1
 
 
 def _header(shape: Shape, first: int, known: Collection[str]) -> int | None:
@@ -151,14 +164,19 @@ def second_table(row: int) -> FuzzywebError:
     return FuzzywebError(f"A second table starts at row {row}. Save each table by itself.")
 
 
-def header_names(cells: pd.DataFrame, row: int) -> list[str]:
+def header_names(grid: Grid, row: int, body: pd.DataFrame) -> list[str]:
     """A row of group names above the header fills its gaps, and tells apart names used twice."""
-    above, own = cells.reindex([row - 1, row]).to_numpy(object, na_value="")
-    names, group, uses = [], "", Counter(own)
-    for name, heading in zip(own, above if sum(above != "") > 1 else [""] * len(own), strict=True):
+    above, own = grid.cells.loc[row - 1 : row].reindex([row - 1, row]).to_numpy(object, na_value="")
+    has_data, width = body.count().to_numpy() > 0, grid.lengths[row]
+    names, group, uses = [], "", Counter[str](own)
+    for name, heading in zip(
+        own, np.where(has_data & (sum(above != "") > 1), above, ""), strict=True
+    ):
         group = heading or group
         names.append(tidy(f"{group} {name}" if name and uses[name] > 1 else name or heading))
-    return names
+    # R leaves the column of row names out of the header.
+    is_one_short = (grid.lengths[body.index[:200]] == width + 1).all() and has_data[width]
+    return [""] * bool(is_one_short and body[0].head(200).is_unique) + names[:width]
 
 
 def distinct_names(given: Sequence[str]) -> list[str]:

@@ -4,8 +4,9 @@ import pandas as pd
 
 from fuzzyweb.data.table import Table, listed, strays_text, uncomputed_text
 from fuzzyweb.errors import FuzzywebError
+from fuzzyweb.rules.conversion import not_numbers
 from fuzzyweb.rules.matching import match_names
-from fuzzyweb.rules.schema import not_numbers, require_columns, unseen_cells, unseen_text
+from fuzzyweb.rules.schema import require_columns, unseen_cells, unseen_text
 from fuzzyweb.rules.system import FuzzySystem
 from fuzzyweb.rules.variables import (
     BLANK,
@@ -85,7 +86,7 @@ def _words(
     """Each cell as the category that it stands for, or else as it is."""
     if strict and name in table.uncomputed:
         raise FuzzywebError(uncomputed_text([name]))
-    written = table.as_written(name)
+    written = book.schema.without_codes(table.as_written(name), variable.name)
     codes = book.schema.codes(written, variable, strict, table.format(name).decimal)
     known = pd.array([None if c == BLANK else c for c in variable.categories], dtype="str")
     words = pd.Series(known.take(codes, allow_fill=True), written.index)

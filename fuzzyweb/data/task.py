@@ -4,7 +4,6 @@ from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 
-
 import numpy as np
 import pandas as pd
 
@@ -22,10 +21,11 @@ from fuzzyweb.data.matching import columns_for, inputs_for, targets_for
 from fuzzyweb.data.table import Table, counted, listed, strays_text, uncomputed_text
 from fuzzyweb.data.tidying import to_words
 from fuzzyweb.errors import FuzzywebError
-from fuzzyweb.rules.cells import quoted, read_numbers
+from fuzzyweb.rules.cells import read_numbers
 from fuzzyweb.rules.checks import require_distinct
-from fuzzyweb.rules.matching import distinct_texts, match_values
-from fuzzyweb.rules.schema import ColumnFormat, Kind, Schema, not_numbers, unseen_cells
+from fuzzyweb.rules.conversion import not_numbers, require_one_unit
+from fuzzyweb.rules.matching import distinct_texts, match_values, without_codes
+from fuzzyweb.rules.schema import ColumnFormat, Kind, Schema, unseen_cells
 from fuzzyweb.rules.spelling import name_text, number_text
 from fuzzyweb.rules.system import FuzzySystem
 from fuzzyweb.rules.variables import CategoryInput, NumberInput
@@ -110,7 +110,7 @@ def task_for_book(table: Table, book: FuzzySystem, choices: Choices | None = Non
         for name in frame.columns:
             named = set(choices.missing_codes.get(found[name], ())) - set(codes.get(name, ()))
             if named:
-                frame[name] = _without_codes(frame[name], tuple(map(float, named)))
+                frame[name] = without_codes(frame[name], tuple(map(float, named)))
     classify = bool(book.class_target)
     task = Task(inputs, targets, classify, codes, tuple(notes), table.name, book.schema)
     others = table.frame.columns.difference(list(found.values()), sort=False)
@@ -212,21 +212,15 @@ def _as_kind(
             return values
         places, texts = distinct_texts(table.as_written(name))
         words = pd.Series(pd.array(texts, dtype="str").take(places), values.index, name=name)
-        return _without_codes(to_words(words, notes), codes)
+        return without_codes(to_words(words, notes), codes)
     if kind == "category":
-        return _without_codes(values, codes)
+        return without_codes(values, codes)
     numbers, units, strays = read_numbers(values, table.format(name).decimal)
     if not numbers.count():
         raise FuzzywebError(f"{name_text(name)} holds no numbers.")
-    if len(units) > 1:
-        mixed = " and ".join(map(quoted, [*units][:2]))
-        raise FuzzywebError(f"{name_text(name)} mixes {mixed}. Convert it to one unit first.")
+    require_one_unit(name, units)
     notes += [strays_text(name, strays)] if len(strays) else []
     return numbers
-
-
-def _without_codes(column: pd.Series, codes: Sequence[float]) -> pd.Series:
-    return column.mask(match_values(column, [*map(number_text, codes)]) >= 0) if codes else column
 
 
 def _in_order(words: pd.Series, order: Sequence[str]) -> pd.Series:

@@ -2,15 +2,17 @@
 
 import re
 from collections import Counter
-from os.path import commonprefix
+from dataclasses import replace
 
 import numpy as np
 import pandas as pd
 
-from fuzzyweb.data.table import AmbiguousDecimalError
+from fuzzyweb.data.table import AmbiguousDecimalError, Table
 from fuzzyweb.rules import cells
 from fuzzyweb.rules.cells import BLANKS, Numbers, is_word, quoted, read_number
-from fuzzyweb.rules.schema import ambiguity_text
+from fuzzyweb.rules.conversion import ambiguity_text
+from fuzzyweb.rules.matching import match_names
+from fuzzyweb.rules.schema import ColumnFormat, Schema
 from fuzzyweb.rules.spelling import name_text
 
 _MOST_TIDIED_WORDS = 20_000  # past this a column is ids or free text, and not worth the time
@@ -20,16 +22,30 @@ _PADDED = re.compile(r"0[0-9]+|[0-9]{16,}")  # digits that a number would not ke
 _REGION = re.compile(r"(?!NO)[A-Z]{2}|EMEA|APAC|LATAM")
 
 
-def assumed_decimal(
-    name: str, sample: list, separator: str | None, trained: str | None
+def decimal_marks(
+    texts: pd.DataFrame, given: str | None, separator: str | None, trained: Schema | None
+) -> dict[str, str | None]:
+    """Each column's mark is the one given, or its own, or the file's, or else what is expected."""
+    samples = {str(name): cells.sample_of(column) for name, column in texts.items()}
+    marks = {name: given or cells.decimal_shown(sample) for name, sample in samples.items()}
+    in_file = max(".,", key=[*marks.values()].count) if any(marks.values()) else None
+    formats = trained.formats if trained else {}
+    learned = {own: formats[name].decimal for name, own in match_names(formats, marks).items()}
+    return {
+        name: mark or in_file or _expected_mark(name, samples[name], separator, learned.get(name))
+        for name, mark in marks.items()
+    }
+
+
+def _expected_mark(
+    name: str, sample: list, separator: str | None, learned: str | None
 ) -> str | None:
-    """The mark of a column in a file that shows none, if it needs one. `trained` is the book's."""
-    numbers = [cell for cell in sample if "." in cell or "," in cell]
-    unclear = next(filter(cells.is_ambiguous, numbers), None)
+    """What is customary beside the separator, and what training had, must not disagree."""
+    unclear = next((c for c in sample if ("." in c or "," in c) and cells.is_ambiguous(c)), None)
     if not unclear or 2 * sum(map(is_word, sample[:50])) > len(sample[:50]):
-        return trained
+        return learned
     customary = "." if separator == "," else "," if separator == ";" and "," in unclear else None
-    if len(marks := {mark for mark in (customary, trained) if mark}) == 1:
+    if len(marks := {mark for mark in (customary, learned) if mark}) == 1:
         return marks.pop()
     beside_hundreds = any(len(cell) == 3 and cell.isdigit() for cell in sample)
     if marks or "," in unclear or separator == ";" or beside_hundreds:
@@ -37,7 +53,35 @@ def assumed_decimal(
     return "."
 
 
-def numbers_if_meant(column: pd.Series, decimal: str | None, notes: list[str]) -> Numbers | None:
+def typed(table: Table, marks: dict[str, str | None], keep_written: bool) -> Table:
+    """The table with each column of text made into numbers or into tidy words."""
+    notes, columns, formats, written, strays = [*table.notes], {}, {}, {}, dict[str, pd.Series]()
+    for name in table.frame.columns:
+        column, decimal = table.frame[name], marks.get(name)
+        if column.dtype != "str":
+            columns[name] = _whole_if_possible(column.astype(float))
+            continue
+        numbers = _numbers_if_meant(column, decimal, notes)
+        if keep_written or not numbers or numbers.units or len(numbers.strays):
+            written[name] = column
+        if numbers:
+            columns[name] = _whole_if_possible(numbers.values)
+            formats[name] = ColumnFormat("number", next(iter(numbers.units), ""), decimal)
+            strays |= {name: numbers.strays} if len(numbers.strays) else {}
+        else:
+            columns[name] = to_words(column, notes)
+            formats[name] = ColumnFormat("category", decimal=decimal)
+    return replace(
+        table,
+        frame=pd.DataFrame(columns, copy=False),
+        notes=tuple(notes),
+        formats=formats,
+        written=written,
+        strays=strays,
+    )
+
+
+def _numbers_if_meant(column: pd.Series, decimal: str | None, notes: list[str]) -> Numbers | None:
     """The column as numbers, if they agree in their unit and any words among them are slips."""
     sample, name = cells.sample_of(column), name_text(str(column.name))
     is_codes = any(map(_PADDED.fullmatch, sample)) and all(
@@ -53,9 +97,7 @@ def numbers_if_meant(column: pd.Series, decimal: str | None, notes: list[str]) -
         are_slips = is_rare or values.head(50_000).nunique() > 5 * strays.nunique()
     else:
         are_slips = is_rare and not units and strays[~strays.str.startswith("#")].is_unique
-    if (n_strays and not are_slips) or (
-        len(column.dropna()) and not n_numbers and not strays.empty
-    ):
+    if n_strays and not are_slips:
         return None
     if len(units) > 1:
         notes.append(f"{name} is read as text: it mixes {' and '.join(map(quoted, [*units][:2]))}.")
@@ -71,7 +113,7 @@ def numbers_if_meant(column: pd.Series, decimal: str | None, notes: list[str]) -
     return numbers
 
 
-def whole_if_possible(column: pd.Series) -> pd.Series:
+def _whole_if_possible(column: pd.Series) -> pd.Series:
     """So that a column's type does not depend on the file's format."""
     parts = (column.to_numpy()[:50], column.to_numpy())
     is_whole = all((abs(part) < 2**53).all() and (part == part.round()).all() for part in parts)
@@ -79,7 +121,7 @@ def whole_if_possible(column: pd.Series) -> pd.Series:
 
 
 def to_words(column: pd.Series, notes: list[str]) -> pd.Series:
-    """Text with blanks as NaN, in which each rarer spelling of a word gives way to the commonest."""
+    """Text with blanks as NaN, in which rarer spellings of a word give way to the commonest."""
     if column.head(50_000).nunique() > _MOST_TIDIED_WORDS:
         return column.mask(column.isin(BLANKS))
     places, distinct = pd.factorize(column)
@@ -108,5 +150,8 @@ def to_words(column: pd.Series, notes: list[str]) -> pd.Series:
 
 def _difference(rare: str, usual: str) -> str:
     """Two spellings, from shortly before where they part."""
-    cut = max(0, len(commonprefix([rare, usual])) - 20) if len(rare) > 39 else 0
+    n_alike = next(
+        (n for n, (a, b) in enumerate(zip(rare, usual, strict=False)) if a != b), len(rare)
+    )
+    cut = n_alike - 20 if n_alike > 30 else 0
     return " as ".join(quoted("…" * bool(cut) + text[cut:]) for text in (rare, usual))

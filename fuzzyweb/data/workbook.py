@@ -39,9 +39,11 @@ def workbook_grid(data: bytes, wanted: str | None, limits: Limits, known: Collec
         sheet = max(sheets, key=lambda sheet: _merit(sheet, known))
         limits.check(cells=sheet.height * sheet.width)
         top = list(islice(_rows(sheet), _TOP_ROWS))
-        per_cent, uncomputed = _styles(data, sheet, top) if data.startswith(ZIP) else (set(), set())
+        per_cent, uncomputed = _styles(data, sheet, top) if data.startswith(ZIP) else ({}, set())
         grid = grid_of(_blocks(sheet, per_cent), limits)
     native = {place for row in top for place, cell in enumerate(row) if isinstance(cell, float)}
+    if wanted is None and (others := [name for name in names if name != sheet.name]):
+        grid.notes = (f"Read the sheet {name_text(sheet.name)}. The others: {listed(others)}.",)
     return replace(grid, sheet=sheet.name, sheets=names, native=native, uncomputed=uncomputed)
 
 
@@ -85,10 +87,13 @@ def _merit(sheet: CalamineSheet, known: Collection[str]) -> tuple[int, int]:
     return n_known, 100 if len(full) >= 15 else 20 * has_numbers + len(full) + bool(rows)
 
 
-def _blocks(sheet: CalamineSheet, per_cent: Collection[int]) -> Iterator[list[list[str]]]:
-    rows = _rows(sheet)
+def _blocks(sheet: CalamineSheet, per_cent: dict[int, int]) -> Iterator[list[list[str]]]:
+    rows = (
+        [_text(cell, row >= per_cent.get(place, row + 1)) for place, cell in enumerate(cells)]
+        for row, cells in enumerate(_rows(sheet))
+    )
     while block := list(islice(rows, _BLOCK_CELLS // (sheet.width + 1) + 1)):
-        yield [[_text(cell, p in per_cent) for p, cell in enumerate(row)] for row in block]
+        yield block
 
 
 def _text(cell: object, per_cent: bool = False) -> str:
@@ -99,25 +104,32 @@ def _text(cell: object, per_cent: bool = False) -> str:
 
 class _StyleReader(ExcelReader):
     def read_strings(self) -> None:
-        self.shared_strings = defaultdict(str)  # the words are slow to read, and not needed
+        self.shared_strings = defaultdict[int, str](
+            str
+        )  # the words are slow to read, and not needed
 
 
-def _styles(data: bytes, sheet: CalamineSheet, top: list[list]) -> tuple[set[int], set[int]]:
-    """The places of the columns shown in per cent, and of those with formulas but no values."""
+def _styles(data: bytes, sheet: CalamineSheet, top: list[list]) -> tuple[dict[int, int], set[int]]:
+    """The row from which each column shows per cent, and the columns of valueless formulas."""
     with warnings.catch_warnings(action="ignore"):  # of features that openpyxl could not save
         reader = _StyleReader(io.BytesIO(data), read_only=True, keep_links=False)
         reader.read()
-    left = sheet.start[1] if sheet.start else 0
+    # A program that leaves the calculation to the spreadsheet may store 0 for every result.
+    is_stale = b'fullCalcOnLoad="1"' in reader.archive.read(reader.parser.workbook_part_name)
+    no_values, left = (None, 0) if is_stale else (None,), sheet.start[1] if sheet.start else 0
     styled = reader.wb[sheet.name].iter_rows(1, len(top) or 1, left + 1, left + sheet.width)
-    lead: Counter[int] = Counter()
-    results = defaultdict(set)
-    for cells, values in zip(styled, top, strict=False):
+    first, per_cent, valueless = dict[int, int](), Counter[int](), Counter[int]()
+    for row, (cells, values) in enumerate(zip(styled, top, strict=False)):
         for place, (cell, value) in enumerate(zip(cells, values, strict=False)):
-            if cell.data_type == "f":
-                results[place].add(value)
-            if isinstance(value, float):
-                lead[place] += 1 if "%" in re.sub(r'"[^"]*"|\\.', "", cell.number_format) else -1
-    return set(+lead), {place for place, values in results.items() if values <= {None, 0}}
+            if cell.data_type == "f" and value in no_values:
+                valueless[place] += 1
+            elif isinstance(value, float):
+                valueless[place] -= 1
+                if "%" in re.sub(r'"[^"]*"|\\.', "", cell.number_format):
+                    first.setdefault(place, row)
+                    per_cent[place] += 2
+                per_cent[place] -= place in first
+    return {place: first[place] for place in +per_cent}, set(+valueless)
 
 
 def _check_unpacked(data: bytes, limits: Limits) -> None:

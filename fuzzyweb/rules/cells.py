@@ -14,7 +14,10 @@ import pyarrow as pa
 
 from fuzzyweb.rules.checks import LARGEST
 
-BLANKS = frozenset({"", *r"? NA N/A N/a n/a #N/A <NA> NaN nan NULL Null null \N".split()})
+BLANKS = frozenset(
+    {"", "?", "NA", "N/A", "N/a", "n/a", "#N/A", "<NA>"}
+    | {"NaN", "nan", "NULL", "Null", "null", r"\N"}
+)
 """Blank in any column."""
 
 NUMBER_BLANKS = BLANKS | {"-", "--", "–", "—", ".", "..", "na", "n.a.", "NAN", "None", "missing"}
@@ -123,7 +126,7 @@ def is_word(cell: str) -> bool:
 
 def tidy(text: str) -> str:
     """One spelling for what looks the same: composed accents, single spaces, none at the ends."""
-    return " ".join(unicodedata.normalize("NFC", text).replace("\ufeff", "").split())
+    return " ".join(unicodedata.normalize("NFC", text).replace("\ufeff", "").strip("\0").split())
 
 
 def folded(text: str) -> str:

@@ -38,7 +38,8 @@ def _reasons(book: FuzzySystem, frame: pd.DataFrame, encoded: Array) -> Iterator
                 yield f"{name} is blank", variable.is_blank(values)
             yield f"{name} is far outside its range", variable.is_far_outside(values)
         elif name in used:
-            unseen = columns[name].index.isin(unseen_cells(columns[name], values).index)
+            cells = book.schema.without_codes(columns[name], name)
+            unseen = cells.index.isin(unseen_cells(cells, values).index)
             yield f"{name} is blank", (values == variable.codes.get(BLANK, UNSEEN)) & ~unseen
             yield f"{name} is unseen", unseen
     yield "no rule covers it", book.unruled(encoded)

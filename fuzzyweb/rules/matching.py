@@ -43,6 +43,11 @@ def match_values(column: pd.Series, known: Sequence[str], decimal: str | None = 
     return np.array([exact.get(text, UNSEEN) for text in meant], dtype=np.intp)[places]
 
 
+def without_codes(column: pd.Series, codes: Sequence[float]) -> pd.Series:
+    """With the cells that stand for these missing-value codes made blank."""
+    return column.mask(match_values(column, [*map(label_text, codes)]) >= 0) if codes else column
+
+
 def distinct_texts(column: pd.Series) -> tuple[np.ndarray, list[str]]:
     """Each row's place in the list of the column's values as text. Blank comes last, at -1."""
     places, values = pd.factorize(column)

@@ -1,6 +1,7 @@
 """One small table, and the ways in which people and programs save it."""
 
 import csv
+import gzip
 import io
 
 import numpy as np
@@ -34,6 +35,17 @@ def workbook(**sheets):
         sheet = book.create_sheet(name)
         for row in rows:
             sheet.append(row)
+    file = io.BytesIO()
+    book.save(file)
+    return file.getvalue()
+
+
+def styled(rows, number_format):
+    """A workbook in which the numbers below the first row have this format."""
+    book = openpyxl.load_workbook(io.BytesIO(workbook(sheet=rows)))
+    for row in book.active.iter_rows(min_row=2):
+        for cell in row:
+            cell.number_format = number_format
     file = io.BytesIO()
     book.save(file)
     return file.getvalue()
@@ -145,6 +157,23 @@ SHAPES = {
     "a database shell": lambda f: (
         f"{RULE}\n{with_line(each_line(saved(f, sep='|'), '|{}|'), 1, RULE)}{RULE}\n(12 rows)\n"
     ),
+    "a row of dashes for units": lambda f: with_line(saved(f), 1, "-,-,-,-,-"),
+    "units spelled out": lambda f: with_line(saved(f), 1, "text,metres,euros,percent,euros"),
+    "a form above": lambda f: "Site,north,Shift,late,checked\nOven,two\n" + saved(f),
+    "a form just above": lambda f: "Site,north,Shift,late,checked\n" + saved(f),
+    "a wider block above": lambda f: (
+        "Station,Number,Height,Slope,Owner,Built\nHilltop,4471,320,12,council,1990\n"
+        + each_line(saved(f), "{},")
+    ),
+    "details with units": lambda f: "Rate,100\nGain,3\nDepth,7\nSlope,2\n" + saved(f),
+    "statistics": lambda f: (
+        saved(f)
+        + "".join(line([s, *f.iloc[:, 1:].agg(s).round(4)]) for s in ("min", "max", "mean"))
+    ),
+    "a source line": lambda f: saved(f) + "Source: the land registry\n",
+    "gzip": lambda f: gzip.compress(german(f).encode("cp1252"), mtime=0),
+    "Parquet": lambda f: f.to_parquet(),
+    "Parquet with an index": lambda f: f.set_index("city").to_parquet(),
     "xlsx": lambda f: workbook(homes=rows_of(f)),
     "xlsx off the corner": lambda f: workbook(
         homes=[[], [None, "Homes sold"], [], *([None, *row] for row in rows_of(f))]

@@ -1,3 +1,6 @@
+import gzip
+
+import pandas as pd
 import pytest
 
 from fuzzyweb import FuzzywebError
@@ -9,7 +12,11 @@ TEXT = saved(homes(300)).encode()
 WORKBOOK = workbook(homes=rows_of(homes(300)))
 
 
-@pytest.mark.parametrize("content", [TEXT, WORKBOOK], ids=["text", "workbook"])
+@pytest.mark.parametrize(
+    "content",
+    [TEXT, WORKBOOK, gzip.compress(TEXT), homes(300).to_parquet()],
+    ids=["text", "workbook", "gzip", "Parquet"],
+)
 @pytest.mark.parametrize(("unit", "size"), [("rows", 300), ("columns", 5)])
 def test_a_table_at_a_limit_is_read_and_one_past_it_is_refused(content, unit, size):
     assert load_table(content, limits=Limits(**{unit: size})).frame.shape == (300, 5)
@@ -52,3 +59,15 @@ def test_a_workbook_is_refused_by_its_unpacked_size():
 def test_the_empty_rows_and_columns_that_pad_a_table_do_not_count():
     padded = TEXT.replace(b"\n", b",,,\n") + b",,,,,,,\n" * 50_000
     assert len(load_table(padded, limits=Limits(rows=300, columns=5, cells=3000)).frame) == 300
+
+
+def test_gzipped_text_is_held_to_the_size_limit_once_unpacked():
+    with pytest.raises(FuzzywebError, match="unpacks to more than the limit of 1 MB"):
+        load_table(gzip.compress(b"1,2\n" * 2**19), limits=Limits(file_bytes=2**20))
+
+
+def test_a_small_parquet_file_cannot_stand_for_a_mass_of_text():
+    content = pd.DataFrame({"essay": pd.Categorical(["x" * 10_000] * 1000)}).to_parquet()
+    assert len(content) < 50_000
+    with pytest.raises(FuzzywebError, match="unpacks to more than the limit of 1 MB"):
+        load_table(content, limits=Limits(unpacked_bytes=2**20))

@@ -1,5 +1,6 @@
 """A saved book gives the same predictions however the same rows are saved."""
 
+import codecs
 import csv
 import io
 from dataclasses import replace
@@ -12,11 +13,8 @@ from fuzzyweb import FuzzywebError, RuleBook
 from fuzzyweb.data.predictions import predict_table
 from fuzzyweb.data.reading import load_table
 from fuzzyweb.data.task import Choices, prepare, task_for_book
-from fuzzyweb.evaluation.about import with_about
-from fuzzyweb.evaluation.split import split_task
 from fuzzyweb.rules.storage import dumps, loads
-from fuzzyweb.settings import Settings
-from tests.data.shapes import SHAPES, as_bytes, german, homes, saved
+from tests.data.shapes import SHAPES, as_bytes, german, homes, rows_of, saved, styled, workbook
 
 BOOK = RuleBook.parse("""
     IF city IS Zürich AND área IS large THEN price IS 8000
@@ -81,7 +79,11 @@ def test_the_rows_come_back_with_a_prediction_and_a_flag():
     frame.loc[3, ["income", "city"]] = [10**9, "Oslo"]
     result = pd.read_csv(io.StringIO(csv_of(german(frame))), dtype={"ref": str})
     pd.testing.assert_frame_equal(result[frame.columns], frame)
-    assert list(result)[-2:] == ["predicted_price", "uncovered"]
+    assert list(result)[-3:] == ["predicted_price", "uncovered", "doubts"]
+    assert result["doubts"].dropna().to_dict() == {
+        3: "city is unseen; income is far outside its range",
+        4: "change is blank",
+    }
     assert result.index[result["uncovered"]].tolist() == [3]
     assert np.isfinite(result["predicted_price"]).all()
     notes = predict_table(BOOK, load_table(saved(frame).encode())).notes
@@ -130,7 +132,132 @@ def test_a_saved_book_remembers_its_target_s_missing_code():
     frame = homes(40)
     frame.loc[:4, "price"] = -999
     table = load_table(saved(frame).encode())
-    split = split_task(prepare(table, Choices(missing_codes={"price": [-999]})), BOOK)
-    book = loads(dumps(with_about(BOOK, split, Settings(), [])))
+    schema = prepare(table, Choices(missing_codes={"price": [-999]})).schema
+    book = loads(dumps(replace(BOOK, schema=schema)))
     assert task_for_book(table, book).targets["price"].tolist() == frame["price"][5:].tolist()
-    assert len(task_for_book(table, replace(book, about={"file": 3})).targets) == 40
+    assert len(task_for_book(table, BOOK).targets) == 40
+
+
+def doubling(cells, low, high):
+    """A book that doubles x, with the schema of a training file in which x has these cells."""
+    book = RuleBook.parse(f"""
+        START y AT {2 * low}
+        IF x IS high THEN y RISES BY {2 * (high - low)}
+        INPUT x: range {low} to {high}, blank {(low + high) / 2}
+          TERM low: at {low}
+          TERM high: at {high}
+        OUTPUT y: range {2 * low} to {2 * high}
+    """)
+    training = "x;y\n" + "".join(f"{cell};{7 + 3 * n}\n" for n, cell in enumerate(cells))
+    return loads(dumps(replace(book, schema=prepare(load_table(training.encode())).schema)))
+
+
+def doubled(content, book):
+    return predict_table(book, load_table(as_bytes(content), book=book)).frame["predicted_y"]
+
+
+PER_CENT = doubling(["10%", "90%"], 0, 100)
+FRACTIONS = doubling(["0.1", "0.9"], 0, 1)
+KILOGRAMS = doubling(["50 kg", "90 kg"], 0, 200)
+GERMAN = doubling(["1.234,5", "817,8"], 0, 5000)
+ENGLISH = doubling(["1,234.5", "817.8"], 0, 5000)
+PER_CENT_CELLS = styled([["x"], [0.81], [0.205]], "0%")
+
+CONVERSIONS = {
+    "per cent cells": (PER_CENT, PER_CENT_CELLS, [81, 20.5]),
+    "per cent without the sign": (PER_CENT, "x\n81\n0.5\n", [81, 0.5]),
+    "per cent cells for fractions": (FRACTIONS, PER_CENT_CELLS, [0.81, 0.205]),
+    "per cent for bare per cent": (doubling(["10", "90"], 0, 100), "x\n81%\n", [81]),
+    "truths for 0 and 1": (doubling(["0", "1"], 0, 1), "x\nTRUE\nfalse\n", [1, 0]),
+    "a unit in capitals, or none": (KILOGRAMS, "x\n70 KG\n80\n", [70, 80]),
+    "training's thousands": (GERMAN, "x\n4.500\n2.250\n", [4500, 2250]),
+    "training's decimals": (GERMAN, "x\tz\n4,500\t1\n", [4.5]),
+    "training's English thousands": (ENGLISH, "x\tz\n4,500\t1\n", [4500]),
+    "a mark that the file shows": (GERMAN, "x;z\n4.500;0.5\n", [4.5]),
+    "a workbook's true numbers": (GERMAN, workbook(new=[["x"], [4.125]]), [4.125]),
+}
+
+
+@pytest.mark.parametrize("case", CONVERSIONS)
+def test_new_cells_are_read_as_the_training_cells_were(case):
+    book, content, meant = CONVERSIONS[case]
+    assert (doubled(content, book) / 2).tolist() == pytest.approx(meant)
+
+
+@pytest.mark.parametrize(
+    ("book", "text", "cause"),
+    [
+        (KILOGRAMS, "x\n150 lb\n", "x is in 'lb', but the rules learned it in 'kg'"),
+        (KILOGRAMS, "x\n" + "70 kg\n" * 3000 + "150 lb\n", "'lb', but .* 'kg'"),
+        (doubling(["5 mW", "9 mW"], 0, 9), "x\n5 MW\n", "'MW', but .* 'mW'"),
+        (PER_CENT, "x\n0.81\n", "In x, 0.81 could be 0.81% or 81%"),
+        (FRACTIONS, "x\n0.5%\n", "In x, 0.5% could be 0.5 or 0.005"),
+        (GERMAN, "x,z\n4.500,1\n", "'4.500' is ambiguous: it could be 4.5 or 4500"),
+    ],
+    ids=["pounds", "one row in pounds", "milli", "fractions", "small per cent", "marks"],
+)
+def test_cells_with_two_readings_are_refused_with_both(book, text, cause):
+    with pytest.raises(FuzzywebError, match=cause):
+        doubled(text, book)
+
+
+@pytest.mark.parametrize("save", [saved, german, lambda frame: workbook(new=rows_of(frame))])
+def test_every_row_comes_out_in_order_however_blank(save):
+    names = ["one", None, "three", None, "the last row here"]
+    frame = pd.DataFrame({"name": names, "x": [100.5, None, None, None, None], "z": None})
+    table = load_table(as_bytes(save(frame)), book=KILOGRAMS)
+    result = predict_table(KILOGRAMS, table).frame
+    assert result["name"].fillna("").tolist() == [name or "" for name in names]
+    assert result["doubts"].tolist() == ["", *["x is blank"] * 4]
+
+
+def test_an_empty_line_is_a_row_only_in_a_single_column():
+    assert doubled("x\n10\n\n30\n\n", KILOGRAMS).tolist() == pytest.approx([20, 200, 60])
+    assert doubled("x,z\n10,1\n\n30,1\n\n", KILOGRAMS).tolist() == pytest.approx([20, 60])
+    assert len(doubled("x,z\n10,1\n30,1\n" + ",\n" * 5000, KILOGRAMS)) == 2
+
+
+def test_the_sheet_with_the_book_s_columns_is_predicted():
+    content = workbook(other=rows_of(homes(30)), new=[["X"], [10]])
+    assert doubled(content, KILOGRAMS).tolist() == pytest.approx([20])
+
+
+def test_the_threshold_decides_the_predicted_class():
+    text = """
+        START ODDS OF good AT 1 AND ODDS OF bad AT 0.1
+        IF city IS Oslo THEN ODDS OF bad TIMES 4
+        INPUT city: one of Oslo, Rome
+        OUTPUT risk: one of good, bad
+    """
+    for line, classes in (("", ["good", "good"]), ("THRESHOLD bad: 20%", ["bad", "good"])):
+        result = predict_table(RuleBook.parse(text + line), load_table(b"city,n\nOslo,1\nRome,2\n"))
+        assert result.frame["predicted_risk"].tolist() == classes
+
+
+def test_only_a_file_for_excel_opens_with_a_byte_order_mark():
+    predictions = predict_table(BOOK, load_table(saved(HOMES).encode()))
+    piped, for_excel = ("".join(predictions.csv_blocks(bom)).encode() for bom in (False, True))
+    assert piped.startswith("city,área".encode())
+    assert for_excel == codecs.BOM_UTF8 + piped
+
+
+@pytest.mark.parametrize(
+    ("choices", "cause"),
+    [
+        (Choices(["income"]), "predict price, not income"),
+        (Choices(excluded=["city"]), "have the input city"),
+        (Choices(kinds={"income": "category"}), "another kind for income"),
+        (Choices(kinds={"id": "number"}), "no input id"),
+        (Choices(orders={"city": ["Zürich", "New York", "São Paulo"]}), "another order for city"),
+    ],
+)
+def test_choices_that_contradict_a_book_are_refused(choices, cause):
+    with pytest.raises(FuzzywebError, match=cause):
+        task_for_book(load_table(saved(HOMES.assign(id=range(12))).encode()), BOOK, choices)
+
+
+def test_choices_that_suit_a_book_apply():
+    table = load_table(saved(HOMES.assign(share=2)).encode())
+    task = task_for_book(table, BOOK, Choices(weight="share", missing_codes={"área": ["134.7"]}))
+    assert task.weights.tolist() == [2] * 12
+    assert task.inputs["área"].isna().tolist() == [True] + [False] * 11

@@ -2,20 +2,24 @@
 
 import datetime
 import gzip
-import lzma
 import io
+import lzma
 import zipfile
 
 import numpy as np
 import pandas as pd
 import pytest
+import xlsxwriter
 from pandas.testing import assert_frame_equal
 
 from fuzzyweb import FuzzywebError, read_table
 from fuzzyweb.data.reading import load_table
 from fuzzyweb.data.table import ReadOptions
-from fuzzyweb.data.task import prepare
-from tests.data.shapes import SHAPES, as_bytes, homes, rows_of, saved, with_line, workbook
+from fuzzyweb.data.task import Choices, prepare
+from fuzzyweb.exports import export
+from fuzzyweb.rules.storage import dumps
+from tests.data.shapes import SHAPES, as_bytes, homes, rows_of, saved, styled, with_line, workbook
+from tests.rules.samples import CARS, FAN
 
 
 def columns_of(content, **options):
@@ -78,6 +82,19 @@ READINGS = {
         "column_1": [5, 1, 7], "column_2": [None, 2, 3], "column_3": [3, 4, 5]
     },
     "a,b\nc,d\n" * 3: {"column_1": ["a", "c"] * 3, "column_2": ["b", "d"] * 3},
+    "net,n\n3G,1\n4G,2\n3G,3\nWiFi,5\n": {"net": ["3G", "4G", "3G", "WiFi"], "n": [1, 2, 3, 5]},
+    "size,n\n12 kg,1\n13 kg,2\n30 lb,4\n": {"size": ["12 kg", "13 kg", "30 lb"], "n": [1, 2, 4]},
+    "beds\n" + "1\n2\n" * 30 + "5+\n" * 2: {"beds": ["1", "2"] * 30 + ["5+"] * 2},
+    "area,n\nEU,1\nNA,2\nAS,4\n": {"area": ["EU", "NA", "AS"], "n": [1, 2, 4]},
+    "sold,n\nYES,1\nNA,2\nNO,4\n": {"sold": ["YES", None, "NO"], "n": [1, 2, 4]},
+    "a,b\nElm,2\nOak,5\nTotal,9\n": {"a": ["Elm", "Oak", "Total"], "b": [2, 5, 9]},
+    "a,b\nElm,2\nOak,5\n\nTotal,9\n": {"a": ["Elm", "Oak", "Total"], "b": [2, 5, 9]},
+    "a,b\nElm,2\nOak,5\nTotal,7\n": {"a": ["Elm", "Oak"], "b": [2, 5]},
+    "a,b\nParis,tbd\nRome,5\nOslo,7\n": {"a": ["Paris", "Rome", "Oslo"], "b": [None, 5, 7]},
+    "a,b\nx\0,1\n" + "x,2\n" * 99: {"a": ["x"] * 100, "b": [1] + [2] * 99},
+    "From,office\n\nSent,2020-05-04\n\nTown,2001,2002\nA,5,3\nB,4,8\nC,9,1\n": {
+        "Town": ["A", "B", "C"], "2001": [5, 4, 9], "2002": [3, 8, 1]
+    },
     "lo,x\nlo,y\nhi,x\n": {"column_1": ["lo", "lo", "hi"], "column_2": ["x", "y", "x"]},
     ",Old,,New,\nk,w,h,w,h\nx,1,2,3,4\ny,2,3,5,6\n": {
         "k": ["x", "y"], "Old w": [1, 2], "Old h": [2, 3], "New w": [3, 5], "New h": [4, 6]
@@ -100,6 +117,11 @@ def test_look_alikes_are_told_apart(text):
         ("Ø mm,Århus", "cp1252"),
         ("Температура,Цена", "cp1251"),
         ("身長,体重", "cp932"),
+        ("城市,温度,湿度", "gb18030"),
+        ("城市,溫度,濕度", "big5"),
+        ("日期,價格 數量", "big5"),
+        ("NO2 (µg/m³),Temp °C", "cp1252"),
+        ("dust µg/m³,wind", "cp1252"),
     ],
 )
 def test_a_few_letters_above_many_numbers_show_the_encoding(header, encoding):
@@ -133,6 +155,15 @@ REFUSALS = {
     "'1.234' is ambiguous": "a;b\n1.234;1\n2.345;2\n",
     "second table starts at row 6": "a,b\n1,2\n3,4\n5,7\n\nc,d\n1,2\n4,5\n",
     "JSON": '[\n {"a": 1},\n {"a": 2}\n]',
+    "seems to be a rule book": str(CARS),
+    "a rule book, not a table": dumps(CARS),
+    r"\.fis format": export(FAN, "fis"),
+    r"\.fll format": export(FAN, "fll"),
+    "seems to be prose": "Dear all,\n\nThe figures for the year, such as they are, came in late.\n"
+    "We will go over them at the next meeting.\nPlease read them first, and bring your notes.\n",
+    "gzipped file is damaged": gzip.compress(b"a,b\n1,2\n", mtime=0)[:-9],
+    "Parquet file cannot be read": homes(9).to_parquet()[:-20],
+    "second table starts at row 7": "a,b,c\n1,2,3\n3,4,1\n5,7,9\n2,2,8\n\nd,e,f\n" + "4,1,5\n" * 20,
     "HTML": "<html><table><tr><td>1</td></tr></table></html>",
     "compressed": lzma.compress(b"a,b\n1,2\n"),
     "zip archive": zipped("table.csv", "a,b\n1,2\n"),
@@ -204,3 +235,62 @@ def test_a_workbook_s_dates_truths_and_errors_read_as_in_its_csv():
     rows[2][2] = "#N/A"
     rows.insert(0, ["day", "open", "rain"])
     assert columns_of(workbook(days=rows)) == columns_of(saved(pd.DataFrame(rows), header=False))
+
+
+def test_the_header_row_can_be_chosen_and_the_guesses_are_shown():
+    text = "Größe;Länge\n1,5;2\nc;d\n3;4\n5;9\n"
+    table = load_table(("Bericht\n" + text.replace("c;d\n", "")).encode("cp1252"))
+    assert table.options == ReadOptions(None, True, 2, "cp1252", ",")
+    assert table.top_rows[:2] == ((1, ["Bericht", ""]), (2, ["Größe", "Länge"]))
+    assert columns_of(text, header_row=3) == {"c": [3, 5], "d": [4, 9]}
+    with pytest.raises(FuzzywebError, match="Row 9 cannot be the header"):
+        read_table(text.encode(), header_row=9)
+
+
+def test_cells_longer_than_the_csv_module_s_limit_and_than_a_block_are_read():
+    essay = "word, word\n" * 150_000 + "end"
+    assert columns_of(f'a,b\n1,"{essay}"\n2,x\n')["b"] == [essay.replace("\n", " "), "x"]
+
+
+def test_even_and_uneven_blocks_of_a_long_file_keep_their_row_numbers():
+    rows = [f"{n},{n % 7}.5,{'x' * 90}" for n in range(30_000)]
+    rows[15_000] = '15000,oops,"x, y"\n'
+    table = load_table("\n".join(["a,b,c", *rows]).encode())
+    assert table.frame["a"].tolist() == list(range(30_000))
+    assert table.strays["b"].to_dict() == {15_002: "oops"}
+    assert table.frame.index[-1] == 30_002
+
+
+def test_a_note_shows_where_two_long_spellings_differ():
+    name = "The Northern Valley Kiln and Pottery Supply Company "
+    table = load_table(f"maker,n\n{name}Ltd,1\n{name}Ltd,2\n{name}LTD,5\n".encode())
+    assert "Company LTD' as '…" in table.notes[0]
+    assert table.notes[0].endswith("Company Ltd'.")
+
+
+def test_per_cent_cells_read_as_they_are_shown_and_a_year_above_them_does_not():
+    rows = [["land", 2019, 2020], ["A", 0.07, 0.5], ["B", 1.25, 0.035]]
+    assert columns_of(styled(rows, "0%")) == {
+        "land": ["A", "B"],
+        "2019": [7, 125],
+        "2020": [50, 3.5],
+    }
+    assert columns_of(styled(rows, '0"%"'))["2019"] == [0.07, 1.25]
+
+
+def with_stored_zeros(rows):
+    file = io.BytesIO()
+    with xlsxwriter.Workbook(file) as book:
+        sheet = book.add_worksheet()
+        for place, row in enumerate(rows):
+            sheet.write_row(place, 0, row)
+    return file.getvalue()
+
+
+@pytest.mark.parametrize("save", [lambda rows: workbook(sheet=rows), with_stored_zeros])
+def test_formulas_without_values_are_named_and_never_passed_over(save):
+    rows = [["length", "width", "area"], *([n, n * 3 % 7, f"=A{n}*B{n}"] for n in range(2, 12))]
+    table = load_table(save([*rows, [], ["Total", "=SUM(B2:B11)"]]))
+    with pytest.raises(FuzzywebError, match=r"^area holds formulas without values.*save it again"):
+        prepare(table)
+    assert "area holds formulas" in " ".join(prepare(table, Choices(["width"])).notes)

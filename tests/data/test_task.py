@@ -9,7 +9,7 @@ from fuzzyweb.data.columns import describe
 from fuzzyweb.data.reading import load_table
 from fuzzyweb.data.task import Choices, prepare
 from fuzzyweb.evaluation.split import split_task
-from tests.data.shapes import homes, saved
+from tests.data.shapes import german, homes, saved
 
 ROWS = np.arange(60)
 
@@ -39,6 +39,12 @@ def described(name, values):
         ("spare", np.nan, "empty"),
         ("year", ROWS + 1950, None),
         ("acid", ROWS, None),
+        ("dose_mg", ROWS + 1, None),
+        ("MRN", ROWS + 100_000, "counter"),
+        ("entry", 60 - ROWS, "counter"),
+        ("lot", 500_000 + ROWS * 3 + ROWS % 2, "counter"),
+        ("day", 45_292 + ROWS * 3, "date"),
+        ("serviced", np.resize([1, np.nan], 60), None),
         ("smoker", np.resize(["yes", None], 60), None),
     ],
 )
@@ -126,3 +132,77 @@ def test_a_tiny_table_with_one_input_is_all_trained_on_and_says_so():
     split = split_task(prepare(table_of(pd.DataFrame({"x": [1.5, 2, 4], "y": [2.5, 4, 8]}))))
     assert (len(split.training), len(split.test)) == (3, 0)
     assert "none is left to score on" in split.notes[-1]
+
+
+def test_a_counter_that_gives_away_the_sort_order_is_left_out_whatever_the_target():
+    table = table_of(homes(60).assign(ref=ROWS, sold=np.where(ROWS < 25, "yes", "no")))
+    assert "Left out as counters that follow row order: ref." in prepare(table).notes
+    assert "ref" not in prepare(table, Choices(["price"])).inputs
+    assert prepare(table, Choices(inputs=["ref"])).inputs["ref"].tolist() == ROWS.tolist()
+
+
+def test_many_zones_are_one_category():
+    zones = [f"zone {n}" for n in np.random.default_rng(0).integers(0, 150, 260)]
+    assert (
+        prepare(table_of(homes(260).assign(zone=zones)), Choices(["price"])).inputs["zone"].tolist()
+        == zones
+    )
+
+
+@pytest.mark.parametrize(
+    ("save", "typed", "codes"),
+    [
+        (german, "-99,9", (-99.9,)),
+        (german, "-99,9; -200", (-200, -99.9)),
+        (german, "-99,9, -200", (-200, -99.9)),
+        (saved, "-99,9", (-99, 9)),
+        (saved, "-99.9,-200", (-200, -99.9)),
+    ],
+)
+def test_typed_missing_codes_follow_the_file_s_decimal_mark(save, typed, codes):
+    task = prepare(load_table(save(homes(60)).encode()), Choices(missing_codes={"área": [typed]}))
+    assert task.missing_codes == {"área": codes}
+
+
+def test_an_order_makes_an_ordered_category_in_the_table_s_own_spelling():
+    order = ["são paulo", "Oslo", "Zürich", "New York"]
+    city = prepare(table_of(homes(60)), Choices(orders={"city": order})).inputs["city"]
+    assert city.cat.ordered
+    assert list(city.cat.categories) == ["São Paulo", "Oslo", "Zürich", "New York"]
+    assert city.tolist() == homes(60)["city"].tolist()
+
+
+def test_weights_and_groups_follow_their_rows_and_are_not_inputs():
+    frame = homes(60)
+    frame.loc[0, "price"] = np.nan
+    task = prepare(table_of(frame), Choices(weight="income", split="group", group="city"))
+    assert list(task.inputs) == ["área", "change"]
+    assert task.weights.tolist() == frame["income"][1:].tolist()
+    assert task.groups.tolist() == frame["city"][1:].tolist()
+
+
+@pytest.mark.parametrize(
+    ("choices", "cause"),
+    [
+        (Choices(weight="change"), "weight must be zero or more, but row . of change"),
+        (Choices(weight="city"), "city must hold numbers"),
+        (Choices(class_weight="balanced"), "need a target of classes"),
+        (Choices(split="group"), "Choose the column that holds the groups"),
+        (Choices(date="city"), "city holds neither dates nor numbers"),
+        (Choices(orders={"city": ["Zürich", "New York"]}), "leaves out .São Paulo"),
+        (Choices(missing_codes={"": ["none"]}), "code must be a number, not 'none'"),
+    ],
+)
+def test_an_impossible_weight_order_or_split_is_explained(choices, cause):
+    with pytest.raises(FuzzywebError, match=cause):
+        prepare(table_of(homes(60)), choices)
+
+
+@pytest.mark.parametrize(
+    "form", ["%Y-%m-%d", "%d/%m/%Y", "%m/%d/%Y", "%d.%m.%y", "%d %b %Y", "%b %d, %Y", "%d-%b-%y"]
+)
+@pytest.mark.parametrize("hours", [4, 200], ids=["within 12 days", "over a year"])
+def test_days_and_clock_times_are_joined_however_they_are_written(form, hours):
+    moments = pd.Series(pd.date_range("2023-03-01", periods=60, freq=f"{hours}h"))
+    frame = homes(60).assign(day=moments.dt.strftime(form), at=moments.dt.strftime("%I:%M %p"))
+    assert prepare(table_of(frame)).dates.tolist() == moments.tolist()
