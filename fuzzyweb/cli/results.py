@@ -11,6 +11,7 @@ from fuzzyweb.evaluation.split import Split
 from fuzzyweb.evaluation.wording import (
     BASELINES_WITHOUT_THRESHOLD,
     interval_text,
+    matrix_headings,
     training_label,
     with_discounted_text,
 )
@@ -20,7 +21,6 @@ from fuzzyweb.rules.system import FuzzySystem
 
 _MOST_MATRIX_CLASSES = 12
 _MOST_MIX_UPS = 10
-_WIDEST_HEADING = 60
 
 
 def result_lines(book: FuzzySystem, split: Split) -> list[str]:
@@ -56,11 +56,8 @@ def _classes(scores: ClassScores, label: str) -> list[str]:
         table.append([name, f"{each.rows:,}", *rates])
     lines = [f"Classes, on {label}:", *_aligned(table), ""]
     if len(names) <= _MOST_MATRIX_CLASSES:
-        across = names
-        if len("  ".join(names)) > _WIDEST_HEADING:
-            across = [f"({number})" for number in range(1, len(names) + 1)]
-            names = [f"{number} {name}" for number, name in zip(across, names, strict=True)]
-        counts = zip(names, scores.confusion, strict=True)
+        down, across = matrix_headings(names)
+        counts = zip(down, scores.confusion, strict=True)
         matrix = [["", *across], *([name, *(f"{n:,}" for n in row)] for name, row in counts)]
         return [*lines, "Confusion matrix (actual down, predicted across):", *_aligned(matrix)]
     mix_ups = [

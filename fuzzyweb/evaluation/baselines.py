@@ -102,7 +102,7 @@ class _Trial:
             score_of_errors(part.values != code, part, classify=True)
             for part in (self.split.held_out, self.split.test)
         )
-        label = f"Always {term_text(self.classes[code])}, the commonest class"
+        label = f"Always {term_text(self.classes[code])}, the commonest in training"
         return [Baseline("commonest", label, held_out, test)]
 
     def _measure(self, name: str, label: str, model: Any) -> Baseline:

@@ -83,9 +83,9 @@ def _typical_row(book: FuzzySystem, effects: dict[str, InputEffect]) -> dict[str
         if isinstance(variable, NumberInput):
             row[variable.name] = variable.fill
         else:
-            effect = effects.get(variable.name)
-            shares = dict(zip(effect.labels, effect.distribution, strict=True)) if effect else {}
-            row[variable.name] = max(variable.categories, key=lambda name: shares.get(name, 0))
+            commonest = effects[variable.name].commonest if variable.name in effects else None
+            is_known = commonest is not None and commonest in variable.categories
+            row[variable.name] = str(commonest) if is_known else variable.categories[0]
     return row
 
 

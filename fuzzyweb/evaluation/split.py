@@ -207,7 +207,7 @@ def _without_typos(split: Split) -> Split:
         f"in row {numbers[row]}"
         for row, target in places
     )
-    note = f"Left out of training and of the scores as a likely typo, far from the rest: {named}."
+    note = f"Not trained on or scored, as a likely typo far from the rest: {named}."
     kept = np.ones(len(values), dtype=bool)
     kept[[row for row, _ in later]] = False
     _, held_out, test = np.split(kept, np.cumsum([len(part) for part in parts[:2]]))

@@ -33,7 +33,7 @@ def task_weights(task: Task) -> tuple[Array | None, list[str]]:
         else:
             pairs = (f"{label_text(c)} ×{number_text(w)}" for c, w in class_weight.items())
             sources.append(f"class ({', '.join(pairs)})")
-    note = f"Rows are weighted by {' and by '.join(sources)}, in training and in the scores."
+    note = f"Rows are weighted by {' and by '.join(sources)}."
     return weights, [note] if sources else []
 
 

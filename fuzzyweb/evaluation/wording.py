@@ -1,5 +1,7 @@
 """The words that go beside a score, so that the page, the report and `fit` use the same ones."""
 
+from collections.abc import Sequence
+
 from fuzzyweb.data.table import counted
 from fuzzyweb.evaluation.scores import score_text
 
@@ -10,6 +12,8 @@ EARLIER_TRAINING = "An earlier training, on other rows, may have seen some of th
 GIVEN_RULES = "Training began from given rules. It is not known which rows those were made from."
 NO_SCORE = "These rows give no score, as they have no weight or their target never varies."
 BASELINES_WITHOUT_THRESHOLD = "The other models have no threshold, so compare them by AUC."
+
+_WIDEST_HEADINGS = 40
 
 
 def test_label(n_rows: int, split_name: str) -> str:
@@ -34,3 +38,11 @@ def interval_text(interval: tuple[float, float], metric: str) -> str:
 
 def with_discounted_text(score: float, metric: str) -> str:
     return f"With the likely typos among the test rows, {metric} is {score_text(score, metric)}."
+
+
+def matrix_headings(names: Sequence[str]) -> tuple[list[str], list[str]]:
+    """Those down the side and across the top of a confusion matrix. Long names get numbers."""
+    if sum(map(len, names)) <= _WIDEST_HEADINGS:
+        return list(names), list(names)
+    across = [f"({number})" for number in range(1, len(names) + 1)]
+    return [f"{number} {name}" for number, name in zip(across, names, strict=True)], across
