@@ -216,7 +216,7 @@ def _predict_function(c: _C) -> str:
     lines += ["", _SHARES] if averages(book) else [""]
     lines += [f"    outputs[{output}] = 0.0;" for output in c.outputs]
     lines += [
-        f"    outputs[{c.outputs[part.output]}] += votes[{part.place}] * {c.number(part.value)};"
+        f"    outputs[{c.outputs[part.output]}] += votes[{part.place}] * {c.amount(part)};"
         for part in parts(book)
     ]
     lines.append(_LINKS[book.link])

@@ -9,6 +9,7 @@ import numpy as np
 
 from fuzzyweb.exports.curves import Dialect, curve_of
 from fuzzyweb.rules.forms import FORMS
+from fuzzyweb.rules.links import LINKS
 from fuzzyweb.rules.rule import Condition, Rule
 from fuzzyweb.rules.system import FuzzySystem
 from fuzzyweb.rules.variables import BLANK, CategoryInput, Label, NumberInput, NumberTarget
@@ -16,6 +17,8 @@ from fuzzyweb.rules.variables import BLANK, CategoryInput, Label, NumberInput, N
 
 class Program(Dialect, ABC):
     """A dialect that can also ask about the row at hand. Truth is a number, 1 or 0."""
+
+    log = "log"
 
     def __init__(self, book: FuzzySystem) -> None:
         self.book = book
@@ -38,6 +41,11 @@ class Program(Dialect, ABC):
         if covered == (BLANK,):
             return self.is_blank(variable)
         return curve_of(variable, covered).formula(self.value(variable), self)
+
+    def amount(self, part: "Part") -> str:
+        """The part's value, written so that the number which the rule prints is in view."""
+        stated = self.number(part.rule.consequent.numbers[part.output])
+        return f"{self.log}({stated})" if LINKS[self.book.link].multiplies else stated
 
     def factors(
         self, rule: Rule, membership: Callable[[Condition], str], weight: str | None = None

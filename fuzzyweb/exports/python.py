@@ -19,7 +19,7 @@ A row is a mapping from column names to values, or a sequence in the order of CO
 None, NaN and "" are blank.
 """
 
-from math import exp, isnan, nan
+from math import exp, isnan, log, nan
 '''
 
 _PREDICT_NUMBERS = '''\
@@ -179,9 +179,9 @@ def _names(book: FuzzySystem) -> str:
 
 def _rules(book: FuzzySystem) -> str:
     python = _Python(book)
-    values: list[dict[int, float]] = [{} for _ in book.all_rules]
+    values: list[list[str]] = [[] for _ in book.all_rules]
     for part in parts(book):
-        values[part.place][part.output] = part.value
+        values[part.place].append(f"{part.output}: {python.amount(part)}")
     lines = []
     for rule, by_output in zip(book.all_rules, values, strict=True):
         vote = "\n        * ".join(python.factors(rule, python.membership))
@@ -190,11 +190,10 @@ def _rules(book: FuzzySystem) -> str:
             f"# {label}{rule}",
             "(",
             f"    lambda x, blank: {vote},",
-            f"    {by_output},",
+            f"    {{{', '.join(by_output)}}},",
             "),",
         ]
-    stated = "its value" if book.link == "identity" else "the logarithm of its factor"
-    return _table(f"(vote, {{place of a target or class: {stated}}})", "RULES", "[]", lines)
+    return _table("(vote, {place of a target or class: value})", "RULES", "[]", lines)
 
 
 def _numbers(book: FuzzySystem) -> str:

@@ -44,7 +44,7 @@ class _Step(NamedTuple):
 
 
 class _Query(Program):
-    exp, power = "EXP", "POWER"
+    exp, log, power = "EXP", "LN", "POWER"
     widths_to_zero = 7  # PostgreSQL stops at a product that underflows
 
     def __init__(self, book: FuzzySystem) -> None:
@@ -125,7 +125,7 @@ def sql_text(book: FuzzySystem) -> str:
     scores = [
         query.column(
             f"score of {name_text(name)}",
-            _sum(f"{votes[part.place]} * {query.number(part.value)}" for part in parts),
+            _sum(f"{votes[part.place]} * {query.amount(part)}" for part in parts),
         )
         for name, parts in zip(book.output_names, parts_by_output(book), strict=True)
     ]

@@ -10,7 +10,7 @@ import xlsxwriter
 from fuzzyweb.exports.workbook.formulas import Formulas
 from fuzzyweb.exports.workbook.listing import Listing
 from fuzzyweb.exports.workbook.predicting import write_predictions
-from fuzzyweb.exports.workbook.sheet import Sheet, styles_for
+from fuzzyweb.exports.workbook.sheet import Sheet
 from fuzzyweb.rules.system import FuzzySystem
 from fuzzyweb.rules.variables import CategoryInput
 
@@ -18,18 +18,13 @@ from fuzzyweb.rules.variables import CategoryInput
 def workbook_bytes(book: FuzzySystem) -> bytes:
     file = io.BytesIO()
     workbook = xlsxwriter.Workbook(file, {"in_memory": True})
-    styles = styles_for(workbook)
-
-    def sheet(name: str) -> Sheet:
-        return Sheet(workbook.add_worksheet(name), styles)
-
     listing = Listing(book)
-    listing.write_rules(sheet("Rules"))
-    predict = sheet("Predict")
-    listing.write_terms(sheet("Terms"))
+    listing.write_rules(Sheet(workbook, "Rules"))
+    predict = Sheet(workbook, "Predict")
+    listing.write_terms(Sheet(workbook, "Terms"))
     if any(isinstance(variable, CategoryInput) for variable in book.used_inputs):
-        listing.write_categories(sheet("Categories"))
-    listing.write_spellings(sheet("Spellings"))
+        listing.write_categories(Sheet(workbook, "Categories"))
+    listing.write_spellings(Sheet(workbook, "Spellings"))
     write_predictions(predict, Formulas(listing))
     workbook.close()
     return file.getvalue()

@@ -3,6 +3,7 @@
 A formula names a column of its own row as {12}, by that column's place in `Formulas.columns`.
 """
 
+import math
 from collections.abc import Sequence
 from enum import IntEnum
 from typing import Any, NamedTuple
@@ -19,6 +20,7 @@ from fuzzyweb.exports.outline import (
     statements,
 )
 from fuzzyweb.exports.workbook.listing import Listing, brief
+from fuzzyweb.exports.workbook.sheet import TRUTH_FORMAT
 from fuzzyweb.rules.links import LINKS
 from fuzzyweb.rules.spelling import term_text
 from fuzzyweb.rules.variables import BLANK, FAR_OUTSIDE, CategoryInput, Input, NumberInput
@@ -40,6 +42,7 @@ class Column(NamedTuple):
     heading: str
     formula: str
     example: Any
+    number_format: str = "General"
 
 
 class Formulas(Program):
@@ -86,9 +89,11 @@ class Formulas(Program):
         truths = self.listing.memberships[variable.name, tuple(categories)]
         return f"IF({place}=0,0,INDEX({truths},{place}))"
 
-    def _add(self, group: Group, heading: str, formula: str, example: Any) -> str:
+    def _add(
+        self, group: Group, heading: str, formula: str, example: Any, shown: str = "General"
+    ) -> str:
         value = example.item() if isinstance(example, np.generic) else example
-        self.columns.append(Column(group, heading, formula, value))
+        self.columns.append(Column(group, heading, formula, value, shown))
         return f"{{{len(self.columns) - 1}}}"
 
     def _work(self, heading: str, formula: str, example: Any) -> str:
@@ -171,7 +176,9 @@ class Formulas(Program):
         book, link = self.book, LINKS[self.book.link]
         example_shares, scores = book.shares(self._example)[:, 0], []
         verb = "times" if link.multiplies else "adds"
-        for name, own_parts in zip(book.output_names, parts_by_output(book), strict=True):
+        for output, own_parts in enumerate(parts_by_output(book)):
+            name = book.output_names[output]
+            shown = "0.000" if link.multiplies else _to_four_digits(book.spans[output])
             cells, examples = [], [example_shares[part.place] * part.value for part in own_parts]
             for part, example in zip(own_parts, examples, strict=True):
                 number, share = self.listing.numbers[part.place, part.output], shares[part.place]
@@ -179,7 +186,7 @@ class Formulas(Program):
                 heading = rule_name(book, part.rule)
                 heading += f" {verb}" if part.rule.conditions or averages(book) else ""
                 heading += f" ({term_text(name)})" if len(book.output_names) > 1 else ""
-                cells.append(self._add(Group.PART, heading, formula, link.stated(example)))
+                cells.append(self._add(Group.PART, heading, formula, link.stated(example), shown))
             combined = f"{'PRODUCT' if link.multiplies else 'SUM'}({cells[0]}:{cells[-1]})"
             scores.append((combined, float(link.stated(np.sum(examples)))))
         return scores
@@ -194,7 +201,8 @@ class Formulas(Program):
                 score = self.clamp(
                     self._work(f"{name} before its range", score, unheld), *ranges[place]
                 )
-            self._add(Group.RESULT, f"predicted_{name}", score, examples[place])
+            shown = _to_four_digits(book.spans[place])
+            self._add(Group.RESULT, f"predicted_{name}", score, examples[place], shown)
 
     def _predict_class(self, scores: list[tuple[str, float]]) -> None:
         book, formulas = self.book, [formula for formula, _ in scores]
@@ -204,7 +212,7 @@ class Formulas(Program):
             formulas = [f"{each}/SUM({odds[0]}:{odds[-1]})" for each in odds]
         examples = book.evaluate(self._example)
         probabilities = [
-            self._add(Group.PROBABILITY, f"probability_{name}", formula, example)
+            self._add(Group.PROBABILITY, f"probability_{name}", formula, example, "0.0%")
             for name, formula, example in zip(book.output_names, formulas, examples[0], strict=True)
         ]
         every = f"{probabilities[0]}:{probabilities[-1]}"
@@ -215,11 +223,19 @@ class Formulas(Program):
             place = f"IF({reached},{subject + 1},{2 - subject})"
         label = class_labels(book)[book.class_codes(examples)[0]]
         formula = f"INDEX({self.listing.classes},{place})"
-        self._add(Group.RESULT, f"predicted_{book.targets[0].name}", formula, label)
+        are_truths = all(isinstance(each, bool) for each in class_labels(book))
+        shown = TRUTH_FORMAT if are_truths else "General"
+        self._add(Group.RESULT, f"predicted_{book.targets[0].name}", formula, label, shown)
 
     def _check(self) -> None:
         example = "".join(self.columns[int(note[1:-1])].example for note in self._notes)
         self._add(Group.CHECK, "doubts", "&".join(self._notes) or '""', example)
+
+
+def _to_four_digits(span: float) -> str:
+    """A number format that shows a thousandth of the span, or less."""
+    decimals = max(3 - math.floor(math.log10(span)), 0)
+    return "0.000E+00" if decimals > 8 else f"#,##0.{'0' * decimals}".removesuffix(".")
 
 
 def _typical(variable: Input) -> float:

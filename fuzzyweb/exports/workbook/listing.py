@@ -79,9 +79,15 @@ class Listing:
         book, weighs = self.book, averages(self.book)
         title = f"Rules for {', '.join(target.name for target in book.targets)}"
         remarks = [_HOW_RULES_COMBINE["cases" if weighs else book.link], _STRENGTH, _INVITATION]
-        sheet.open(title, remarks, [11, 46, 34, 11, *[9] * weighs, 58])
+        sheet.open(title, remarks, [11, 50, 38, 11, *[9] * weighs, 58])
         numbers = [Cell(word, "number heading") for word in ("Number", "Weight")[: 1 + weighs]]
-        sheet.headings("Rule", "IF", "THEN", *numbers, "  What the words meant when exported")
+        sheet.headings(
+            "Rule",
+            "IF",
+            "THEN",
+            *numbers,
+            Cell("What the words meant when exported", "aside heading"),
+        )
         in_order = sorted(
             parts(book), key=lambda part: bool(part.rule.conditions) == weighs, reverse=True
         )
@@ -114,12 +120,13 @@ class Listing:
     def write_terms(self, sheet: Sheet) -> None:
         book = self.book
         remarks = [_HOW_TERMS_HOLD[book.form], "A value is clamped to its input's range first."]
-        sheet.open("Terms and ranges", remarks, [28, 18, 14, 18, 52])
+        sheet.open("Terms and ranges", remarks, [28, 18, 14, 20, 52])
         variables = [v for v in book.used_inputs if isinstance(v, NumberInput)]
         if any(variable.terms for variable in variables):
             self._write_parameters(sheet, variables)
         if variables:
-            words = ("Lowest", "Highest", "A blank counts as", "Missing-value codes")
+            words = ["Lowest", "Highest", "A blank counts as"]
+            words += ["Missing-value codes"] * any(v.missing_codes for v in variables)
             sheet.headings("Input", *(Cell(word, "number heading") for word in words))
         for v in variables:
             numbers = (Cell(n, "editable") for n in (v.low, v.high, v.fill, *v.missing_codes))
@@ -147,7 +154,13 @@ class Listing:
         }
         fields = [Cell(p.field.capitalize(), "number heading") for p in next(iter(terms.values()))]
         gap = [Cell(None)] * (2 - len(fields))
-        sheet.headings("Input", "Term", *fields, *[""] * len(gap), "  What it meant when exported")
+        sheet.headings(
+            "Input",
+            "Term",
+            *fields,
+            *[""] * len(gap),
+            Cell("What it meant when exported", "aside heading"),
+        )
         for (name, term), parameters in terms.items():
             numbers = (Cell(parameter.value, "editable") for parameter in parameters)
             meaning = Cell(self.book.term_meaning(name, term), "aside")
@@ -155,7 +168,7 @@ class Listing:
             self.parameters |= zip(parameters, references[2:], strict=False)
 
     def write_categories(self, sheet: Sheet) -> None:
-        remark = "1 where a condition holds. None holds for a value that training never met."
+        remark = "1 where a condition holds. A value that training never met counts as 0."
         sheet.open("Categories", [remark], [28, *[22] * 8])
         stated = statements(self.book)
         for variable in self.book.used_inputs:

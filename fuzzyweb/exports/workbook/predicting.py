@@ -22,9 +22,9 @@ _ROW = "§"
 _LOOKS = {
     Group.RESULT: (20, "number heading", "result"),
     Group.INPUT: (13, "number heading", "editable"),
-    Group.CHECK: (28, "heading", "check"),
-    Group.PROBABILITY: (18, "number heading", "probability"),
-    Group.PART: (11, "number heading", "part"),
+    Group.CHECK: (36, "aside heading", "check"),
+    Group.PROBABILITY: (18, "number heading", "part"),
+    Group.PART: (13, "number heading", "part"),
     Group.WORKING: (14, "quiet heading", "working"),
 }
 
@@ -91,10 +91,11 @@ def _write_formulas(
         example = re.sub(
             r"[\0-\x08\x0b-\x1f\ufffe\uffff]", lambda m: f"_x{ord(m[0]):04X}_", example
         )
+    look = sheet.format(style, column.number_format)
     for row in range(1, n_rows + 1):
         formula = column.formula.replace(_ROW, str(row + 1))
         value = example if row == 1 else unused
-        sheet.worksheet.write_formula(row, place, formula, sheet.styles[style], value)
+        sheet.worksheet.write_formula(row, place, formula, look, value)
 
 
 def _write_input(sheet: Sheet, place: int, column: Column, n_rows: int, formulas: Formulas) -> None:
