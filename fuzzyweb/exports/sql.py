@@ -112,6 +112,8 @@ class _Query(Program):
 def sql_text(book: FuzzySystem) -> str:
     _require_distinct_columns(book)
     query = _Query(book)
+    query.step("readings")
+    order = query.column("row number", "ROW_NUMBER() OVER ()")  # DuckDB's threads shuffle rows
     _read_inputs(query)
     query.step("terms")
     terms = {s: query.column(str(s), query.membership(s)) for s in statements(book)}
@@ -134,12 +136,11 @@ def sql_text(book: FuzzySystem) -> str:
     unruled = [f"{votes[-1]} > 0.5 * {total}"] if total else []
     doubts = "\n  OR ".join([*unruled, *_far_outside(query)])
     query.result("uncovered", f"CASE WHEN {doubts} THEN 1 ELSE 0 END" if doubts else "0")
-    return _text([step for step in query.steps if step.lines])
+    return f"{_text([step for step in query.steps if step.lines])}ORDER BY {order}\n"
 
 
 def _read_inputs(query: _Query) -> None:
     book = query.book
-    query.step("readings")
     for variable in book.used_inputs:
         key = input_key(book, variable) if isinstance(variable, NumberInput) else ""
         label = f"{name_text(variable.name)} as read"

@@ -19,7 +19,10 @@ from tests.exports.books import (
     rows_for,
 )
 
-pytestmark = pytest.mark.parametrize("query", [engines.query_sqlite, engines.query_duckdb])
+
+@pytest.fixture(params=[engines.query_sqlite, engines.query_duckdb])
+def query(request):
+    return request.param
 
 
 def without_unused(book):
@@ -79,3 +82,9 @@ def test_what_sql_cannot_hold_is_refused_and_just_less_runs(query):
     engines.assert_agrees(
         book, rows, engines.sql_answers(book, query(book.export("sql"), rows)), 1e-9
     )
+
+
+def test_a_table_that_duckdb_shares_among_threads_comes_back_in_order():
+    rows = pd.DataFrame({"size": "S", "id": range(400_000)})
+    table = engines.query_duckdb(book_called("text only").export("sql"), rows)
+    assert table["id"].is_monotonic_increasing
