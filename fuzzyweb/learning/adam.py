@@ -1,3 +1,5 @@
+import math
+
 import numpy as np
 
 from fuzzyweb.rules.arrays import Array
@@ -9,12 +11,14 @@ class Adam:
     """Kingma and Ba's optimiser: each parameter's step is scaled by its own recent gradients."""
 
     def __init__(self, size: int) -> None:
-        self._mean, self._square, self._steps = np.zeros(size), np.zeros(size), 0
+        self._sum, self._squares, self._steps = np.zeros(size), np.full(size, 1e-12), 0
 
-    def direction(self, gradient: Array) -> Array:
-        """The step to subtract, at a learning rate of 1."""
+    def step(self, gradient: Array, rate: float) -> Array:
+        """What to subtract from the parameters."""
         self._steps += 1
-        self._mean += (1 - _MOMENTUM) * (gradient - self._mean)
-        self._square += (1 - _MEMORY) * (np.square(gradient) - self._square)
-        size = np.sqrt(self._square / (1 - _MEMORY**self._steps))
-        return self._mean / (1 - _MOMENTUM**self._steps) / (size + 1e-8)
+        self._sum *= _MOMENTUM
+        self._sum += gradient
+        self._squares *= _MEMORY
+        self._squares += np.square(gradient)
+        to_mean, to_mean_square = ((1 - k) / (1 - k**self._steps) for k in (_MOMENTUM, _MEMORY))
+        return self._sum / np.sqrt(self._squares) * (rate * to_mean / math.sqrt(to_mean_square))

@@ -15,7 +15,7 @@ from fuzzyweb.rules.arrays import Array
 TERM_PRECISION = 2.0
 """Of the normal prior that holds a term's numbers near their home, per squared unit."""
 
-SHARPNESS_PRICE = 1.0
+SHARPNESS_PRICE = 1.5
 """Times log(1 + unit / scale), for each curve: a sharp edge has more places to fit noise in."""
 
 
@@ -78,8 +78,11 @@ class Conditions:
             listed += [(input, axis.low, axis.high, t.unit, *t.numbers, *t.home) for t in terms]
         size = self.shape.n_numbers
         table = np.array(listed).reshape(-1, 4 + 2 * size)
-        owners, self._low, self._high, self._units = table[:, :4].T
+        owners, low, high, self._units = table[:, :4].T
         self.start, self.home = table[:, 4 : 4 + size].ravel(), table[:, 4 + size :].ravel()
+        self._lowest, self._highest = np.full((2, len(self.start)), [[-np.inf], [np.inf]])
+        self._lowest[::size] = np.minimum(low, self.start[::size])
+        self._highest[::size] = np.maximum(high, self.start[::size])
         self._joined, moves = owners[1:] == owners[:-1], self._units > 0
         self._learned_pairs = self._joined & moves[1:] & moves[:-1]
         self.free = moves.repeat(size)
@@ -100,12 +103,13 @@ class Conditions:
         return np.vstack([inputs.x[self._inputs], *crisp, np.ones(inputs.n_rows, np.float32)])
 
     def truths(self, numbers: Array, read: Array) -> Truths:
-        inverse_scale, count = 1 / (self.scale @ numbers).clip(1e-25), self.n_curves
+        inverse_scale, count = 1 / np.maximum(self.scale @ numbers, 1e-25), self.n_curves
         distance = read[:count] - (self.position @ numbers).astype(read.dtype)[:, None]
         distance *= inverse_scale.astype(read.dtype)[:, None]
         np.maximum(distance, self._below, out=distance)
         np.minimum(distance, self._above, out=distance)
-        basis = np.concatenate([self.shape.term.profile(distance), read[count:]])
+        profile = self.shape.term.profile(distance)
+        basis = np.concatenate([profile, read[count:]])
         return Truths(self.mix @ basis, distance, basis[:count], inverse_scale)
 
     def slopes(self, truths: Truths) -> Array:
@@ -113,12 +117,12 @@ class Conditions:
         return self.shape.term.slope(truths.distance, truths.profile)
 
     def sharpness(self, numbers: Array) -> float:
-        scales = (self.scale @ numbers).clip(1e-25)
+        scales = np.maximum(self.scale @ numbers, 1e-25)
         return SHARPNESS_PRICE * float(np.log1p(self._curve_units / scales).sum())
 
     def sharpness_derivatives(self, numbers: Array) -> tuple[Array, Array]:
         """Its gradient and its curvature."""
-        scales = (self.scale @ numbers).clip(1e-25)
+        scales = np.maximum(self.scale @ numbers, 1e-25)
         narrow, wide = 1 / scales, 1 / (scales + self._curve_units)
         gradient = SHARPNESS_PRICE * (wide - narrow) @ self.scale
         return gradient, SHARPNESS_PRICE * (self.scale.T * (narrow**2 - wide**2)) @ self.scale
@@ -128,10 +132,8 @@ class Conditions:
         if not len(table):
             return Limits(numbers, numbers, numbers)
         fall, rise, reach = self.shape.limits(table, self._units, self._joined)
-        lower, upper = numbers - fall.ravel(), numbers + rise.ravel()
-        centres = slice(None, None, self.shape.n_numbers)
-        lower[centres] = np.maximum(lower[centres], np.minimum(self._low, table[:, 0]))
-        upper[centres] = np.minimum(upper[centres], np.maximum(self._high, table[:, 0]))
+        lower = np.maximum(numbers - fall.ravel(), self._lowest)
+        upper = np.minimum(numbers + rise.ravel(), self._highest)
         return Limits(lower, upper, reach.ravel() * self.free)
 
     def legal(self, numbers: Array) -> Array:

@@ -12,6 +12,7 @@ import pandas as pd
 from fuzzyweb.errors import FuzzywebError
 from fuzzyweb.learning import losses
 from fuzzyweb.learning.outliers import usual_range, wild_places
+from fuzzyweb.learning.repeats import record_numbers
 from fuzzyweb.rules.arrays import Array, Indices
 from fuzzyweb.rules.checks import require_distinct, require_finite
 from fuzzyweb.rules.links import LinkName
@@ -74,15 +75,28 @@ class Examples:
     @cached_property
     def shuffled(self) -> Indices:
         """The places of the rows that count, in an order that follows from their contents alone."""
-        weights, hashes = self.training_weights, np.zeros(len(self.rows), np.uint64)
-        for column in (*self.rows.T, *self.values.T, weights):
+        order = np.argsort(self._hashes)
+        order = order[self.training_weights[order] > 0]
+        # Sorting puts equal rows together, so a fixed shuffle follows.
+        return order[np.random.default_rng(0).permutation(len(order))]
+
+    @cached_property
+    def _hashes(self) -> np.ndarray:
+        hashes = np.zeros(len(self.rows), np.uint64)
+        for column in (*self.rows.T, *self.values.T, self.training_weights):
             hashes ^= np.ascontiguousarray(column, float).view(np.uint64)
             hashes *= _MIXER
             hashes ^= hashes >> np.uint64(32)
-        order = np.argsort(hashes)
-        order = order[weights[order] > 0]
-        # Sorting puts equal rows together, so a fixed shuffle follows.
-        return order[np.random.default_rng(0).permutation(len(order))]
+        return hashes
+
+    @cached_property
+    def copies(self) -> float:
+        """How many times the typical record is repeated. Its copies prove no more than it does."""
+        if len(pd.unique(self._hashes)) > 0.7 * len(self.rows):
+            return 1.0
+        kinds = {i: "category" for i, v in enumerate(self.inputs) if isinstance(v, CategoryInput)}
+        inputs, targets = pd.DataFrame(self.rows).astype(kinds), pd.DataFrame(self.values)
+        return float(np.median(np.bincount(record_numbers(inputs, targets, self.has_classes))))
 
     @cached_property
     def overview(self) -> Array:

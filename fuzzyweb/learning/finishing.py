@@ -8,15 +8,19 @@ import numpy as np
 from fuzzyweb.learning.conversion import book_of
 from fuzzyweb.learning.fit import Fit
 from fuzzyweb.learning.knots import tidied
+from fuzzyweb.learning.menus import opposite
 from fuzzyweb.learning.model import Model
 from fuzzyweb.learning.problem import Problem
-from fuzzyweb.learning.tuning import tuned
+from fuzzyweb.learning.tuning import tuned, with_values_refitted
 from fuzzyweb.rules.arrays import Array
 from fuzzyweb.rules.importance import rule_importance
 from fuzzyweb.rules.system import FuzzySystem
 
+SHRINKAGE = 2.5
+MOST_ROWS = 0.55
 ALLOWANCE = 0.8  # nats, for each case made plainer
 ALLOWANCE_PER_ROW = 0.0002
+WEIGHTS_MUST_EXPLAIN = 0.005  # of the variance
 FAINT_PROBABILITY = 0.05  # of the likeliest class's
 
 
@@ -34,21 +38,59 @@ def committed(problem: Problem, draft: Model) -> Fit:
         elif rule.literals and not problem.is_switched_off(rule):
             kept.setdefault((rule.literals, rule.subject, None), rule)
     model = tidied(problem, draft._replace(rules=tuple(kept.values())))
-    return tuned(Fit.of(problem, model), 6)
+    fit = tuned(with_values_refitted(Fit.of(problem, model)), 4, least_gain=1)
+    if problem.form.averages or not model.rules:
+        return fit
+    # Empirical Bayes: where the draft's effects are all small, so is any other likely to be.
+    effects = fit.values[:-1][fit.values[:-1] != 0]
+    precision = (
+        SHRINKAGE
+        * len(effects)
+        / (np.square(effects).sum() + 1 / problem.loss.value_precision / 10)
+    )
+    return tuned(Fit.of(problem.with_value_precision(precision), fit.model), 2, least_gain=1)
 
 
 def plainer(fit: Fit) -> Fit:
-    """Cases without the weights and faint probabilities that the data does not ask for."""
+    """The same fit, or nearly, in the words that are easiest to read."""
+    return _plainer_cases(fit) if fit.problem.form.averages else _plainer_effects(fit)
+
+
+def _plainer_effects(fit: Fit) -> Fit:
+    """A lone condition speaks of the smaller part of the rows, so that START is the usual case."""
+    problem, model = fit.problem, fit.model
+    if problem.base_is_pinned or problem.loss.has_subjects:
+        return fit
+    rules, base = list(model.rules), model.base
+    for place, (rule, strength) in enumerate(zip(model.rules, fit.strengths, strict=False)):
+        if len(rule.literals) > 1 or rule.slot in problem.pins:
+            continue
+        literals = (opposite(problem, model, rule.literals[0]),)
+        is_common = np.average(strength, weights=problem.loss.weights) > MOST_ROWS
+        if is_common and all(other.literals != literals for other in rules):
+            rules[place], base = (
+                rule._replace(literals=literals, values=-rule.values),
+                base + rule.values,
+            )
+    return Fit.of(problem, Model(model.terms, tuple(rules), base))
+
+
+def _plainer_cases(fit: Fit) -> Fit:
+    """Without the weights and faint probabilities that the data does not ask for."""
     problem, layout = fit.problem, fit.layout
     loose = [problem.pins.get(slot) != "whole" for slot in fit.model.slots]
-    if not problem.form.averages or not any(loose):
+    if not any(loose):
         return fit
     allowance = ALLOWANCE + ALLOWANCE_PER_ROW * problem.inputs.n_rows
 
     # Terms can often do what weights do, so all weights go at once if the terms can follow.
     rules = zip(fit.model.rules, loose, strict=True)
     unweighted = tuple(rule._replace(log_weight=0) if free else rule for rule, free in rules)
-    goal = fit.cost + allowance * sum(loose)
+    error = fit.error + WEIGHTS_MUST_EXPLAIN * problem.null_error
+    rise = problem.loss.nats(error, problem.evidence) - problem.loss.nats(
+        fit.error, problem.evidence
+    )
+    goal = fit.cost + allowance * sum(loose) + rise
     trial = Fit.of(problem, fit.model._replace(rules=unweighted), hold_weights=True)
     if (trial := tuned(trial, 20, goal, least_gain=0.05)).cost < goal:
         fit, layout = trial, trial.layout

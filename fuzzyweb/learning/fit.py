@@ -1,21 +1,40 @@
 """A model run on the training rows, and the one cost that judges it, in nats:
 
-cost = minus log likelihood + prices of rules, conditions and terms + normal priors
+cost = minus log likelihood + prices of rules, conditions and terms + priors
 """
 
 import math
 from functools import cached_property
+from typing import NamedTuple
 
 import numpy as np
 
 from fuzzyweb.learning.conditions import Conditions, Truths
 from fuzzyweb.learning.model import Model
 from fuzzyweb.learning.problem import Problem
-from fuzzyweb.rules.arrays import Array
+from fuzzyweb.rules.arrays import Array, Indices
 
 LIGHTEST = math.log(0.01)
 WEIGHT_PRECISION = 0.3
+PRIOR_BEND = 1.5
+"""Priors are normal up to about this many deviations, and then straight (a pseudo-Huber penalty).
+A square throughout would pay a large effect to split into two rules."""
 _CLASSES_PER_CASE = 8  # only a case's likeliest classes are tuned, or the work would be cubic
+
+
+class Dependencies(NamedTuple):
+    """What one output depends on. `mix` is (curves, rules, conditions).
+
+    `places` are those of its terms, weights and values among the free parameters.
+    """
+
+    rules: Indices | slice
+    mix: Array
+    curves: Indices | slice
+    terms: Indices
+    weights: Indices
+    values: Indices
+    places: Indices
 
 
 class Layout:
@@ -45,6 +64,8 @@ class Layout:
         self.upper[: self.n_terms] += conditions.free
         self._free_rules(values, hold_weights)
         self.free = np.flatnonzero(self.lower < self.upper)
+        self.n_free_shape = int(np.searchsorted(self.free, self.n_terms + self.n_rules + 1))
+        """The free terms and weights, which come before the free values."""
 
     def _free_rules(self, values: Array, hold_weights: bool) -> None:
         problem, loss, averages = self.problem, self.problem.loss, self.problem.form.averages
@@ -74,6 +95,29 @@ class Layout:
         values = vector[middle:].reshape(self.n_rules + 1, -1)
         return vector[: self.n_terms], vector[self.n_terms : middle], values
 
+    @cached_property
+    def dependencies(self) -> list[Dependencies]:
+        conditions, numbered = self.conditions, np.full(len(self.start), -1)
+        numbered[self.free] = np.arange(len(self.free))
+        of_terms, of_weights, of_values = self.unpack(numbered)
+        shape = conditions.n_curves, self.n_rules, self.length
+        mix = conditions.mix[:, : conditions.n_curves].T.reshape(shape)
+        touches = (conditions.position != 0) | (conditions.scale != 0)
+        subjects = np.array([rule.subject for rule in self.model.rules])
+        weights, dependencies = np.flatnonzero(of_weights >= 0), []
+        for output, of_value in enumerate(of_values.T):
+            rules: Indices | slice = slice(self.n_rules)
+            curves: Indices | slice = slice(None)
+            if self.problem.loss.has_subjects:
+                rules = np.flatnonzero(subjects == output)
+                curves = np.flatnonzero(mix[:, rules].any(axis=(1, 2)))
+            terms = np.flatnonzero(touches[curves].any(axis=0) & conditions.free)
+            values = np.flatnonzero(of_value >= 0)
+            places = np.concatenate([of_terms[terms], of_weights[weights], of_value[values]])
+            own = mix[curves][:, rules]
+            dependencies.append(Dependencies(rules, own, curves, terms, weights, values, places))
+        return dependencies
+
 
 class Fit:
     """With `closed`, the rule at that place is left out, though its price is still counted."""
@@ -100,12 +144,14 @@ class Fit:
         self.scores = self.values.T.astype(kind) @ self.shares
         self.error = problem.loss.error(self.scores)
         self.support_prices = problem.prices.of_support(self.strengths[:-1]) * layout.learned
+        squares = (layout.precision * np.square(vector - layout.home))[layout.free]
+        self.prior_stretch = np.sqrt(1 + squares / PRIOR_BEND**2)
         self.cost = float(
             problem.loss.nats(self.error, problem.evidence)
             + layout.price
             + layout.conditions.sharpness(numbers)
             + self.support_prices.sum()
-            + layout.precision @ np.square(vector - layout.home) / 2
+            + PRIOR_BEND**2 * (self.prior_stretch - 1).sum()
         )
 
     @classmethod

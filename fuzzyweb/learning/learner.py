@@ -31,7 +31,7 @@ MOST_TRIALS = 400
 SETTLING_TRIALS = 30
 TUNE_STEPS = 8
 TUNE_CELLS = 60_000  # rows times outputs
-FIRST_RULE_PRICE = 4.0
+FIRST_RULE_PRICE = 2.0
 """Nats more, for there to be any learned rule: the best of many rules always gains a little."""
 
 
@@ -116,7 +116,7 @@ class Learner:
 
         most = problem.most_rows(TUNE_CELLS / len(problem.loss.null))
         if min(most, len(self.examples.rows)) > problem.inputs.n_rows:
-            fit = Fit.of(problem.on(sample_of(self.examples, most)), fit.model)
+            fit = Fit.of(fit.problem.on(sample_of(self.examples, most)), fit.model)
         for _ in range(TUNE_STEPS):
             before, self._fit = fit, (fit := tuned(fit, 3, least_gain=0.02))
             yield "tune", fit.loss
@@ -164,7 +164,7 @@ def _best_of(fit: Fit, start: Model) -> Fit:
     """The rules that the run began with must be beaten. On pure noise, that is no rules."""
     problem = fit.problem
     unchanged = tuned(Fit.of(problem, tidied(problem, start)), 10)
-    margin = FIRST_RULE_PRICE * problem.prices.caution + len(fit.model.rules)
+    margin = FIRST_RULE_PRICE + len(fit.model.rules)
     return fit if fit.cost + margin * (not start.rules) < unchanged.cost else unchanged
 
 

@@ -20,6 +20,7 @@ from fuzzyweb.rules.variables import ClassTarget, Target
 NOISE_FLOOR = 0.0005
 """A share of the variance, added to the squared error so that last digits buy no rules."""
 
+STAKE = 0.4
 CLASS_NOISE_FLOOR = 0.1
 """The same for probabilities, so that single mistakes buy none."""
 
@@ -91,6 +92,10 @@ class Loss:
         """What turns `derivatives` into those of `nats`."""
         return 1.0
 
+    def stake(self, null_loss: float) -> float:
+        """About how many nats a row has to give, which sets what counts as a small gain."""
+        return min(null_loss, 1) * STAKE
+
     def _targets(self, values: Array) -> np.ndarray:
         raise NotImplementedError
 
@@ -105,6 +110,9 @@ class _WithUnknownNoise(Loss):
     """nats = rows / 2 · log(error + noise floor), as in the Bayesian information criterion."""
 
     floor: float
+
+    def stake(self, null_loss: float) -> float:
+        return 1.0
 
     def nats(self, error: float, evidence: float) -> float:
         return evidence * self.dimensions / 2 * math.log(error + evidence * self.floor)

@@ -109,6 +109,20 @@ def category_literals(problem: Problem, input: int, derivatives: Derivatives) ->
     return list(dict.fromkeys([*runs, *literals]))
 
 
+def opposite(problem: Problem, model: Model, literal: Literal) -> Literal:
+    """The condition whose truth is 1 minus this one's, without NOT where that is as short."""
+    input, terms, negated = literal
+    axis = problem.axes[input]
+    if negated or terms == (BLANK_TERM,):
+        return Literal(input, terms, not negated)
+    count = len(model.terms.get(input) or axis.variable.term_names)
+    others = tuple(term for term in range(count) if term not in terms)
+    if isinstance(axis, NumberAxis) or len(axis.order) == count:
+        is_outer = terms[0] == 0 or terms[-1] == count - 1
+        return Literal(input, others) if is_outer else Literal(input, terms, True)
+    return _shortest(input, terms, True, count)
+
+
 def _best_cuts(sums: Array, masses: Array) -> list[list[int]]:
     """The lowest categories and the highest, each up to its best cut in the first half."""
     present = np.flatnonzero(masses > 0)
@@ -187,7 +201,12 @@ def _knot_menu(problem: Problem, model: Model, input: int, own: Literal | None) 
     rises, falls = np.array(kept, np.intp).reshape(-1, 2).T
     of_edges = np.array([*(0 if e in used else _sharpness(axis, e) for e in edges), 0, 0])
     truths = rising[rises] - rising[falls]
-    return Menu(offers, truths, prices.condition + of_edges[rises] + of_edges[falls] + costs, np.array(directions, float))
+    return Menu(
+        offers,
+        truths,
+        prices.condition + of_edges[rises] + of_edges[falls] + costs,
+        np.array(directions, float),
+    )
 
 
 def own_sharpness(problem: Problem, rest: Model, literal: Literal) -> float:

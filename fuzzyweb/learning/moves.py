@@ -4,11 +4,13 @@ A candidate is a *stem*, which is some conditions, times one more condition. A f
 rank them all roughly. The best get their gain after a Newton step on all the other parameters.
 """
 
+import math
 from collections.abc import Hashable, Iterator, Sequence
 from typing import NamedTuple
 
 import numpy as np
 
+from fuzzyweb.learning.fit import LIGHTEST
 from fuzzyweb.learning.knots import tidied
 from fuzzyweb.learning.menus import Menu, Offer
 from fuzzyweb.learning.model import Literal, Model, RuleState
@@ -17,7 +19,7 @@ from fuzzyweb.learning.tuning import Linearisation
 from fuzzyweb.rules.arrays import Array, Indices
 
 SHORTLIST = 40
-NEW_WEIGHT = 0.5  # of a case
+WEIGHT_FACTORS = (0.2, 1.0, 5.0)  # a case is tried at each of these times the given weight
 _LARGEST_START = 3.0  # of a new effect, since a Newton step on log loss can overshoot
 
 
@@ -41,15 +43,18 @@ class Proposal(NamedTuple):
     stem: Stem
     offer: Offer | None
     values: Array
+    log_weight: float
 
     @property
     def key(self) -> Hashable:
         offers = (offer.key for offer in (self.stem.offer, self.offer) if offer)
         return self.stem.subject, *((c.input, c.terms[0] == 0) for c in self.stem.literals), *offers
 
-    def added(self, problem: Problem, model: Model, slot: int, log_weight: float) -> Model:
+    def added(self, problem: Problem, model: Model, slot: int) -> Model:
         stem = self.stem
-        model = model.adding(RuleState(stem.literals, self.values, slot, log_weight, stem.subject))
+        model = model.adding(
+            RuleState(stem.literals, self.values, slot, self.log_weight, stem.subject)
+        )
         model = tidied(problem, model)
         for offer in filter(None, (stem.offer, self.offer)):
             model = offer.added(problem, model)
@@ -92,11 +97,22 @@ def proposals(
         price = incumbent.price + prices.of_rule(length) + _crowding(at, n_conditions, length)
         candidates, costs = np.vstack([candidates, incumbent.strength]), np.append(costs, price)
         subjects = np.append(subjects, incumbent.subject or 0)
-    gains, values = _gains(at, candidates * weight, subjects)
-    costs = costs + prices.of_support(candidates) - gains
+    factors = WEIGHT_FACTORS if fit.problem.form.averages else (1,)
+    weights = np.unique(np.clip(weight * np.array(factors), math.exp(LIGHTEST), 1)).tolist()
+    gains, values = map(
+        np.array, zip(*(_gains(at, candidates * w, subjects) for w in weights), strict=True)
+    )
+    best = gains.argmax(axis=0)
+    costs = costs + prices.of_support(candidates) - gains.max(axis=0)
     offers = [*menu.offers, None]
     ranked = (
-        Proposal(costs[place], stems[of_stems[place]], offers[of_offers[place]], values[place])
+        Proposal(
+            costs[place],
+            stems[of_stems[place]],
+            offers[of_offers[place]],
+            values[best[place], place],
+            math.log(weights[best[place]]),
+        )
         for place in np.argsort(costs[:count]).tolist()
     )
     return ranked, costs[-1] if incumbent else 0
@@ -162,7 +178,7 @@ def _gains(at: Linearisation, votes: Array, subjects: Indices) -> tuple[Array, A
         directions /= np.linalg.norm(directions, axis=1, keepdims=True) + 1e-30
 
     slopes, own = np.zeros((2, len(votes)))
-    overlaps = np.zeros((len(fit.layout.free), len(votes)))
+    overlaps = np.zeros((len(at.free), len(votes)))
     for output in np.flatnonzero(speaks.any(axis=0)):
         some, (places, jacobian) = np.flatnonzero(speaks[:, output]), at.blocks[output]
         change = shares[some] * (directions[some, output, None] - anchor[output])

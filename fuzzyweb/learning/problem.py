@@ -21,9 +21,9 @@ from fuzzyweb.rules.system import FuzzySystem
 from fuzzyweb.rules.variables import BLANK, Input, NumberInput
 from fuzzyweb.settings import SETTINGS, Settings
 
-SAMPLE_ROWS = 3000  # a few rules show in a sample, so the rows beyond add only a slow power
-ROWS_PER_CLASS = 30
-CASE_CELLS = 60_000  # rows times outputs, where every rule speaks for every output
+SAMPLE_ROWS = 1500  # a few rules show in a sample, so the rows beyond add only a slow power
+ROWS_PER_CLASS = 15
+CASE_CELLS = 40_000  # rows times outputs, where every rule speaks for every output
 INPUTS_PER_RULE = 2
 MOST_TERMS, MOST_TERMS_FOR_CLASSES = 7, 12
 
@@ -55,7 +55,7 @@ class Problem:
         numbers = (rule.number for rule in (*book.rules, *book.off))
         self.n_slots = max([self.max_rules + len(book.off), *numbers])
 
-        most = SAMPLE_ROWS * max(len(examples.shuffled) / SAMPLE_ROWS, 1) ** 0.25
+        most = SAMPLE_ROWS * max(len(examples.shuffled) / SAMPLE_ROWS, 1) ** 0.3
         self.sample = sample = sample_of(examples, self.most_rows(most))
         self._weigh(sample)
         size = INPUTS_PER_RULE * max(self.max_rules, self.tariff.max_rules)
@@ -77,6 +77,14 @@ class Problem:
         other.sample = sample
         other._weigh(sample)
         other._read(sample)
+        return other.with_value_precision(self.loss.value_precision)
+
+    def with_value_precision(self, precision: float) -> Self:
+        """The same problem with a ridge penalty of at least this."""
+        other = copy(self)
+        other.loss = copy(self.loss)
+        other.loss.value_precision = max(precision, self.loss.value_precision)
+        other.prices = other._priced()
         return other
 
     def _weigh(self, sample: Sample) -> None:
@@ -85,19 +93,26 @@ class Problem:
         null = np.repeat(loss.null[:, None], len(sample.rows), axis=1).astype(np.float32)
         noise = sample.weights * (np.square(loss.derivatives(null).residual).sum(axis=0) + 1e-9)
         weights = sample.weights * noise.sum() / (noise @ sample.weights)
+        # A sample holds fewer of each record's copies than the table does.
+        weights /= 1 + (self.examples.copies - 1) * len(weights) / len(self.examples.shuffled)
         if weights.sum() < TRUTH_TABLE_ROWS and _is_truth_table(sample, self.has_classes):
             weights *= TRUTH_TABLE_ROWS / weights.sum()
         self.loss = loss.on(sample.values, weights.astype(np.float32))
-        self.evidence = float(weights.sum())
+        self.evidence, self.null_error = float(weights.sum()), self.loss.error(null)
 
     def _read(self, sample: Sample) -> None:
         self.inputs = Inputs(self.axes, self.columns, sample.rows)
-        self.prices = Prices(
+        self.prices = self._priced()
+
+    def _priced(self) -> Prices:
+        return Prices(
             self.tariff,
             self.axes,
             len(self.book.inputs),
-            min(self.evidence, max(len(sample.rows), TRUTH_TABLE_ROWS)),
+            min(self.evidence, max(self.inputs.n_rows, TRUTH_TABLE_ROWS)),
             1 if self.loss.has_subjects else self.loss.dimensions,
+            self.loss.stake(self.loss.mean(self.null_error)),
+            self.loss.value_precision,
             (self.max_rules, self.max_conditions),
             frozenset(self.pins),
         )

@@ -34,10 +34,19 @@ def record_numbers(inputs: pd.DataFrame, targets: pd.DataFrame, classify: bool) 
         is_measured |= column.dtype.kind in "iuf" and is_fine
     # Among a few categories, equal targets are no coincidence: the inputs may decide them.
     if is_measured or (not classify and answers.max() >= max(_FEW_VALUES, 2 * n_combinations)):
-        chance *= _match_rate(answers)
+        if _match_rate(records) <= _ABOVE_CHANCE * chance:
+            chance *= max(_match_rate(answers), _neighbour_rate(inputs, combinations, answers))
     elif n_combinations <= max(_FEW_COMBINATIONS, 2 * most_values):
         return singly
     return records if _match_rate(records) > _ABOVE_CHANCE * chance else singly
+
+
+def _neighbour_rate(inputs: pd.DataFrame, combinations: Indices, answers: Indices) -> float:
+    """How often rows with nearly the same inputs have the same target, as within a class."""
+    first = np.unique(combinations, return_index=True)[1]
+    ranks = [pd.factorize(column, sort=True)[0] for _, column in inputs.iloc[first].items()]
+    changes = np.diff(answers[first[np.lexsort(ranks)]])
+    return float(np.mean(changes == 0)) if len(changes) else 0.0
 
 
 def _row_codes(frame: pd.DataFrame) -> Indices:

@@ -8,21 +8,20 @@ from itertools import islice
 import numpy as np
 
 from fuzzyweb.learning.fit import Fit
-from fuzzyweb.learning.knots import tidied
+from fuzzyweb.learning.knots import merged, straightened, tidied
 from fuzzyweb.learning.losses import Derivatives
 from fuzzyweb.learning.menus import Menu, category_menu, number_menu, own_sharpness
 from fuzzyweb.learning.model import Model, RuleState
-from fuzzyweb.learning.moves import NEW_WEIGHT, Proposal, Stem, proposals
+from fuzzyweb.learning.moves import Proposal, Stem, proposals
 from fuzzyweb.learning.screening import SEARCHED
-from fuzzyweb.learning.tuning import Linearisation, tuned
+from fuzzyweb.learning.tuning import Linearisation, tuned, with_values_refitted
 
-TRIAL_STEPS = 5
-LEAST_GAIN = 1.0  # nats that a round must win for there to be another
-LEAST_GAIN_PER_ROW = 0.002
+LEAST_GAIN = 3.0  # nats that a round must win for there to be another
+LEAST_GAIN_PER_ROW = 0.02
+TRIAL_GAIN = 0.1  # of that: less from a step ends a trial's tuning
 FAILURES = 2  # in one round, before it gives up growing rules, or swapping them
-HOPE = 1.0
-"""A change is tried if it is expected to lose less than this many nats, as tuning may do better."""
 
+FUSS = 0.4
 _LOOKED_AT = 12  # proposals, to find one that is new and allowed
 _CLASSES_TRIED = 24
 
@@ -32,26 +31,36 @@ class Reviser:
 
     def __init__(self, fit: Fit) -> None:
         self.fit, self._problem = fit, fit.problem
+        self._least_gain = LEAST_GAIN + LEAST_GAIN_PER_ROW * fit.problem.prices.reading
         self._tried: set[Hashable] = set()
         self._unused_menus: dict[int, Menu] = {}
         self._menus: dict[int, Menu] = {}
 
     def trials(self) -> Iterator[bool]:
         """Try one change at a time, and say whether it lowered the cost."""
-        least_gain = LEAST_GAIN + LEAST_GAIN_PER_ROW * self._problem.inputs.n_rows
+        yield from self._straightening()
         yield from self._pruning()
         while True:
             before = self.fit.cost
             yield from _until_failures(iter(self._grow, None))
             yield from map(self.reword, self.weakest_first())
-            yield from _until_failures(self.reword(s, widely=True) for s in self.weakest_first())
-            if self.fit.cost > before - least_gain:
+            if len(self.fit.model.rules) >= self._problem.max_rules or self._problem.form.averages:
+                yield from _until_failures(
+                    self.reword(s, widely=True) for s in self.weakest_first()
+                )
+            if self.fit.cost > before - self._least_gain:
                 return
 
     def weakest_first(self) -> list[int]:
         """The slots of the unpinned rules, by the cost of the model without each."""
         slots, losses = self.fit.model.slots, self._linearisation.losses_without()
         return [slots[place] for place in np.argsort(losses) if self.fit.layout.learned[place]]
+
+    def _straightening(self) -> Iterator[bool]:
+        """Try each input with one edge alone, since many effects are straight lines."""
+        for input in list(self.fit.model.terms):
+            if self._problem.earns_terms(input) and len(self.fit.model.terms.get(input, ())) > 2:
+                yield self._try(straightened(self._problem, self.fit.model, input))
 
     def _pruning(self) -> Iterator[bool]:
         while slots := self.weakest_first():
@@ -70,26 +79,33 @@ class Reviser:
         if len(model.rules) >= problem.max_rules or not free:
             return None
         menu, slot = self._menu(model), min(free, key=lambda slot: (slot in had, slot))
-        weight = NEW_WEIGHT if problem.form.averages else 1
+        weight = min(float(np.median(self.fit.total)), 1)
         for stems in (self._stems, lambda: self._coarse_stems(menu)):
             found, _ = proposals(self._linearisation, stems(), menu, len(model.literals), weight)
-            if grown := self._first_new(found, hope, model, slot, math.log(weight)):
+            if grown := self._first_new(found, hope, model, slot):
                 return grown
         return None
 
     def _grow(self) -> bool | None:
-        grown = self.grown(HOPE)
+        grown = self.grown(self._problem.tariff.hope)
         return None if grown is None else self._try(grown)
 
     def reword(self, slot: int, widely: bool = False, may_drop: bool = True) -> bool:
         """Drop a rule, or change one of its conditions or, `widely`, put any rule in its place."""
         fit, prices, place = self.fit, self._problem.prices, self.fit.model.slots.index(slot)
         rule, rest = fit.model.rules[place], fit.model.without(place)
-        vacancy, smaller = Linearisation(fit.without(place)), tidied(self._problem, rest)
+        vacancy, smaller = (
+            Linearisation(fit.without(place), not self._problem.form.averages),
+            tidied(self._problem, rest),
+        )
         saved = fit.layout.price - prices.of(smaller) + fit.support_prices[place]
         saved += sum(own_sharpness(self._problem, rest, literal) for literal in rule.literals)
         expected = vacancy.fit.cost - vacancy.recoverable - saved
-        if may_drop and expected < fit.cost + HOPE and self._try(smaller):
+        if (
+            may_drop
+            and expected < fit.cost + min(self._problem.tariff.hope, 30)
+            and self._try(smaller)
+        ):
             return True
 
         own_stems = self._stems_of(place, rest)
@@ -99,10 +115,14 @@ class Reviser:
             vacancy, stems, menu, len(rest.literals), math.exp(rule.log_weight), own_stems[-1]
         )
         found = (_with_values_of(rule, proposal) for proposal in found)
-        return self._try(self._first_new(found, cost + HOPE, rest, slot, rule.log_weight))
+        return self._try(
+            self._first_new(
+                found, cost + self._problem.tariff.hope - FUSS * self._least_gain, rest, slot
+            )
+        )
 
     def _first_new(
-        self, found: Iterator[Proposal], limit: float, model: Model, slot: int, log_weight: float
+        self, found: Iterator[Proposal], limit: float, model: Model, slot: int
     ) -> Model | None:
         for proposal in islice(found, _LOOKED_AT):
             if proposal.cost > limit:
@@ -110,7 +130,7 @@ class Reviser:
             if (key := (slot in self.fit.model.slots and slot + 1, proposal.key)) in self._tried:
                 continue
             self._tried.add(key)
-            changed = proposal.added(self._problem, model, slot, log_weight)
+            changed = proposal.added(self._problem, model, slot)
             if _wordings(changed) != _wordings(self.fit.model) and self._is_allowed(changed):
                 return changed
         return None
@@ -122,7 +142,11 @@ class Reviser:
     def _try(self, model: Model | None) -> bool:
         if model is None:
             return False
-        trial = tuned(Fit.of(self._problem, model), TRIAL_STEPS, self.fit.cost)
+        problem = self._problem
+        trial = with_values_refitted(Fit.of(problem, merged(problem, model)))
+        trial = tuned(
+            trial, problem.tariff.trial_steps, self.fit.cost, TRIAL_GAIN * self._least_gain
+        )
         if gained := trial.cost < self.fit.cost:
             self.fit, self._menus = trial, {}
             vars(self).pop("_linearisation", None)
@@ -149,7 +173,11 @@ class Reviser:
                     self._menus[input] = category_menu(problem, whole, input, derivatives)
                 menu = self._menus[input]
             is_new = input not in in_use
-            menus.append(menu._replace(prices=menu.prices + problem.prices.input * is_new))
+            menus.append(
+                menu._replace(
+                    prices=menu.prices + problem.prices.of_new_input(len(in_use)) * is_new
+                )
+            )
         return Menu.joined(menus)
 
     def _own_menu(self, rest: Model, vacancy: Linearisation, place: int, position: int) -> Menu:
@@ -173,7 +201,9 @@ class Reviser:
             for position, (input, _, _) in enumerate(rule.literals):
                 counts = (len(each.get(input, ())) for each in (model.terms, terms))
                 with_rule, without = (prices.of_terms(input, count) for count in counts)
-                costs[position] += with_rule - without + prices.input * (input not in in_use)
+                costs[position] += (
+                    with_rule - without + prices.of_new_input(len(in_use)) * (input not in in_use)
+                )
                 costs[position] += own_sharpness(problem, rest, rule.literals[position])
         stems = []
         for left_out in range(len(rule.literals) + 1):

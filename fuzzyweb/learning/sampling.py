@@ -50,7 +50,7 @@ class Inputs:
 
 
 def sample_of(examples: Examples, most: float) -> Sample:
-    """Rare classes are kept whole, and the common ones share what room is left."""
+    """About `most` rows, or as many of each of two classes. Rare classes are kept whole."""
     chosen = examples.shuffled
     weights = examples.training_weights[chosen]
     if len(chosen) > most:
@@ -66,8 +66,8 @@ def _thinned(strata: np.ndarray | None, count: int, most: int) -> tuple[Indices,
         return np.arange(most), np.full(most, count / most)
     sizes = np.bincount(strata)
     ascending = np.sort(sizes)
-    level = max((most - (ascending.cumsum() - ascending)) // np.arange(len(sizes), 0, -1))
-    taken = np.minimum(sizes, max(level, 1))
+    level = max((2 * most - (ascending.cumsum() - ascending)) // np.arange(len(sizes), 0, -1))
+    taken = np.minimum(sizes, max(min(level, most), 1))
     grouped, starts = np.argsort(strata, kind="stable"), sizes.cumsum() - sizes
     kept = np.sort(np.concatenate([grouped[s : s + n] for s, n in zip(starts, taken, strict=True)]))
     return kept, (sizes / np.maximum(taken, 1))[strata[kept]]

@@ -7,11 +7,12 @@ import numpy as np
 from fuzzyweb.learning.adam import Adam
 from fuzzyweb.learning.circuit import Circuit, Pressure, gates
 from fuzzyweb.learning.conversion import starting_terms
-from fuzzyweb.learning.fit import LIGHTEST
+from fuzzyweb.learning.fit import LIGHTEST, Fit
 from fuzzyweb.learning.menus import category_literals
 from fuzzyweb.learning.model import BLANK_TERM, Literal, Model, RuleState
 from fuzzyweb.learning.problem import Problem
 from fuzzyweb.learning.screening import SEARCHED
+from fuzzyweb.learning.seeding import seeded_cases, seeded_effects
 from fuzzyweb.rules.arrays import Array
 
 BATCH = 128
@@ -29,10 +30,10 @@ NOISE = 0.5
 PRICE = 0.6  # of a committed rule's: dropping a rule later is easier than finding one
 INDECISION = 0.3  # of a condition's price
 REPETITION = 0.25  # nats for each row, charged to a rule that repeats another
-LEAN = 2.0  # the head start, in logits, of the conditions that fit a rule's seed row
+JITTER = 0.1
 
 # Shares of the learning rate. Numbers must settle faster than the choices that depend on them.
-TERM_RATE = 1.0
+TERM_RATE = 0.4
 VALUE_RATE = 2.1
 WEIGHT_RATE = 0.6
 CHOICE_RATE = 280  # over the number of steps
@@ -70,7 +71,7 @@ class Search:
         self._seed_rules()
         scores = self.circuit.scores(self.vector, self._read).astype(np.float32)
         self.loss = loss.mean(loss.error(scores))
-        self._null_loss = loss.mean(loss.error(0 * scores + loss.null[:, None])) + 1e-12
+        self._null_loss = loss.mean(problem.null_error) + 1e-12
         self._schedule(0)
 
     def _menu(self, input: int, n_terms: int) -> list[Literal]:
@@ -88,33 +89,27 @@ class Search:
         )
 
     def _seed_rules(self) -> None:
-        """Each rule leans towards the conditions that fit one row, and those rows lie far apart."""
         problem, loss, at, circuit = self._problem, self._problem.loss, self._at, self.circuit
         at.terms[:] = circuit.conditions.start
+        at.values[-1], at.log_weight[-1] = self._start.base, problem.base_log_weight
         truths = circuit.conditions.truths(at.terms, self._read).values
+        truths = truths.reshape(len(circuit.options), -1, truths.shape[1])
         plain = np.array([[bool(c and not c.negated) for c in menu] for menu in circuit.options])
-        self.subjects: list[int | None] = [rule.subject for rule in self._start.rules]
+        given = len(self._start.rules)
+        subjects: list[int | None] = [None] * (len(self.slots) - given)
         if loss.has_subjects:
             classes = np.argsort(-np.bincount(loss.y), kind="stable")[: len(np.unique(loss.y))]
-            self.subjects += np.resize(classes, len(self.slots) - len(self.subjects)).tolist()
-        self.subjects += [None] * (len(self.slots) - len(self.subjects))
-        eligible = [
-            1 if subject is None else (loss.y == subject) + 1e-9 for subject in self.subjects
-        ]
-        rows = _far_apart(truths[plain.ravel()], eligible, self._random)
-        lean = truths[:, rows].reshape(*plain.shape, -1).transpose(0, 2, 1)
-        at.choice[:] = self._random.normal(np.where(plain[:, None], LEAN * lean, -1), 0.1)
-        # With many inputs most start ignored, or the product of their factors would vanish.
-        at.choice[:, :, 0] = LEAN + np.log(len(circuit.options) / 3)
+            subjects = np.resize(classes, len(subjects)).tolist()
+        if problem.form.averages:
+            logits, values = seeded_cases(truths, plain, loss, len(subjects), self._random)
+        else:
+            scores = Fit.of(problem, self._start).scores
+            logits, values = seeded_effects(truths, plain, loss, subjects, scores)
+        at.choice[:, given:], at.values[given:-1] = self._random.normal(logits, JITTER), values
         at.switch[:] = self._random.normal(0, 0.3, len(self.slots))
-
+        self.subjects = [rule.subject for rule in self._start.rules] + subjects
         outputs = np.arange(len(loss.null))
         self._speaks = np.array([(s is None) | (outputs == s) for s in [*self.subjects, None]])
-        seeded = loss.take(np.array(rows))
-        pull = seeded.derivatives(np.repeat(loss.null[:, None], len(rows), axis=1)).residual
-        at.values[:-1] = 0.1 * (pull / seeded.weights).T.clip(-3, 3) * self._speaks[:-1]
-        at.values[:-1] += problem.form.averages * loss.null
-        at.values[-1], at.log_weight[-1] = self._start.base, problem.base_log_weight
         for place, rule in enumerate(self._start.rules):
             chosen = np.array([[c in rule.literals for c in menu] for menu in circuit.options])
             chosen[:, 0] = ~chosen.any(axis=1)
@@ -123,25 +118,23 @@ class Search:
             at.log_weight[place], at.values[place] = rule.log_weight, rule.values
 
     def step(self, number: int, learning_rate: float) -> None:
-        problem, at, conditions = self._problem, self._at, self.circuit.conditions
-        if number % _REPRICE_EVERY == 0:
+        problem, at = self._problem, self._at
+        if (turn := number % _REPRICE_EVERY) == 0:
             self._schedule(number)
-        read, loss, n_rows = self._read, problem.loss, problem.inputs.n_rows
-        if n_rows > (size := max(BATCH, 2 * len(loss.null))):
-            rows = self._random.integers(n_rows, size=size)
-            read, loss = read.take(rows, axis=1), loss.take(rows)
-        noise = self._random.logistic(0, NOISE * self._ramp, len(self.slots))
-        precision = self._precision * n_rows / read.shape[1]
+        read, loss, batch = self._read, problem.loss, self._batches[turn]
+        if len(batch) < read.shape[1]:
+            read, loss = read.take(batch, axis=1), loss.take(batch)
+        precision = self._precision * problem.inputs.n_rows / read.shape[1]
         scores, gradient = self.circuit.gradient(
-            self.vector, read, loss, precision, noise, self._pressure
+            self.vector, read, loss, precision, self._noise[turn], self._pressure
         )
         self.loss += (loss.mean(loss.error(scores)) - self.loss) * 0.2
         gradient += self._prior * (self.vector - self._home)
 
-        lower, upper, _ = conditions.limits(at.terms)
         rate = learning_rate * min((number + 1) / (WARM_UP * self.n_steps), 1)
-        self.vector -= rate * self._rates * self._adam.direction(gradient)
-        at.terms[:] = conditions.legal(np.minimum(np.maximum(at.terms, lower), upper))
+        self.vector -= self._adam.step(gradient, rate) * self._rates
+        within = np.minimum(np.maximum(at.terms, self._limits.lower), self._limits.upper)
+        at.terms[:] = self.circuit.conditions.legal(within)
         if problem.form.averages:
             free = np.append(~self._fixed_values, False)
             np.copyto(at.log_weight, at.log_weight.clip(LIGHTEST, 0), where=free)
@@ -151,6 +144,10 @@ class Search:
         """Set the prices, and each parameter's share of the learning rate: none if it is pinned."""
         problem, prices, conditions = self._problem, self._problem.prices, self.circuit.conditions
         self._ramp = ramp = min(max((number / self.n_steps - RAMP[0]) / (RAMP[1] - RAMP[0]), 0), 1)
+        size = max(BATCH, 2 * len(problem.loss.null))
+        self._batches = self._random.integers(problem.inputs.n_rows, size=(_REPRICE_EVERY, size))
+        self._noise = self._random.logistic(0, NOISE * ramp, (_REPRICE_EVERY, len(self.slots)))
+        self._limits = conditions.limits(self._at.terms)
         self._precision = problem.loss.precision(self.loss * problem.evidence, problem.evidence)
         condition = prices.condition + prices.interaction + prices.typical_crowding
         repetition = REPETITION * self._precision * problem.evidence * self._repetition()
@@ -165,8 +162,7 @@ class Search:
         prior.values[:-1] = problem.loss.value_precision * (not problem.form.averages)
         # Adam's steps do not shrink with the gradient, so they are made to shrink with the error.
         calm = min(2 * math.sqrt(self.loss / self._null_loss), 1) * (1 - COOLING * ramp)
-        of.terms[:] = calm * TERM_RATE * conditions.limits(self._at.terms).reach
-        of.terms[:] *= 1 if problem.form.averages else KNOT_RATE
+        of.terms[:] = calm * TERM_RATE * self._limits.reach
         moves = np.append(
             ~self._fixed_values, not (problem.base_is_pinned or problem.form.averages)
         )
@@ -209,18 +205,3 @@ class Search:
             for r in np.flatnonzero(gates(at.switch) > SHOWN).tolist()
         )
         return Model(self.circuit.conditions.terms_at(at.terms), tuple(rules), at.values[-1].copy())
-
-
-KNOT_RATE = 0.3
-
-
-def _far_apart(features: Array, eligible: list, random: np.random.Generator) -> list[int]:
-    """k-means++ seeding: each row is drawn with a chance that grows with its distance."""
-    nearest, squares = np.full(features.shape[1], 1e9), np.square(features).sum(axis=0)
-    rows: list[int] = []
-    for allowed in eligible:
-        chances = (nearest * allowed).cumsum()
-        rows.append(row := int(chances.searchsorted(random.random() * chances[-1])))
-        distance = squares + squares[row] - 2 * features[:, row] @ features
-        nearest = np.minimum(nearest, np.maximum(distance, 0) + np.float64(1e-9))
-    return rows

@@ -70,12 +70,11 @@ class Partition:
 
     def limits(self, numbers: Array, units: Array, joined: Mask) -> tuple[Array, Array, Array]:
         """How far each number may fall and rise in one step, and the size of a large step."""
-        gaps = np.concatenate(
-            [[np.inf], np.where(joined, np.diff(numbers[:, 0]), np.inf), [np.inf]]
-        )
-        room = np.maximum(_STEP_LIMIT * gaps - 1e-6 * np.abs(np.append(numbers[:, 0], 0)), 0)
-        reach = np.minimum(np.minimum(gaps[:-1], gaps[1:]), 4 * units)
-        return room[:-1, None], room[1:, None], reach[:, None]
+        gaps = np.full((len(numbers) + 1, 1), np.inf)
+        np.subtract(numbers[1:, :1], numbers[:-1, :1], out=gaps[1:-1], where=joined[:, None])
+        room = _STEP_LIMIT * gaps
+        reach = np.minimum(np.minimum(gaps[:-1], gaps[1:]), 4 * units[:, None])
+        return room[:-1], room[1:], reach
 
     def constraints(self, learned: Mask) -> Array | None:
         """Rows that must stay at least 0 when multiplied by the flattened numbers."""

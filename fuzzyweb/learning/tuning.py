@@ -1,27 +1,19 @@
 """The last phase: Levenberg-Marquardt steps on a model's terms, weights and values."""
 
-from collections.abc import Iterator
 from functools import cached_property
-from typing import NamedTuple
 
 import numpy as np
 from scipy.linalg.lapack import dposv, dpotrf, dtrtrs
 
-from fuzzyweb.learning.fit import Fit, Layout
-from fuzzyweb.rules.arrays import Array, Indices
+from fuzzyweb.learning import jacobian
+from fuzzyweb.learning.fit import Fit
+from fuzzyweb.rules.arrays import Array
 
 DAMPING = 0.003  # a share of the curvature's diagonal
 TRUST = 3.0  # nats that a term's large step is charged, since a curve is straight only nearby
-_ATTEMPTS = 3
+_ATTEMPTS, _SOLVES = 3, 6
 _HELD = 1e6  # how many times stiffer than the data a parameter at its limit is
 _ROUNDING = 2e-5  # of the curvature's diagonal, added to it because its sums are in float32
-
-
-class Block(NamedTuple):
-    """One output's derivatives, (parameters, rows), by the free parameters at `places`."""
-
-    places: Indices
-    jacobian: Array
 
 
 class Linearisation:
@@ -30,40 +22,48 @@ class Linearisation:
     Each parameter is measured in large steps of its own, `reach`, so that all are alike in size.
     """
 
-    def __init__(self, fit: Fit) -> None:
+    def __init__(self, fit: Fit, values_only: bool = False) -> None:
         self.fit, layout, problem = fit, fit.layout, fit.problem
-        free, n_terms = layout.free, layout.n_terms
-        lower, upper, reach = layout.lower.copy(), layout.upper.copy(), np.ones(len(fit.vector))
-        lower[:n_terms], upper[:n_terms], reach[:n_terms] = layout.conditions.limits(
-            fit.vector[:n_terms]
-        )
-        self.blocks = list(_blocks(fit, reach[:n_terms]))
+        self.free = free = layout.free[layout.n_free_shape * values_only :]
+        self._n_terms = n_terms = int(np.searchsorted(free, layout.n_terms))
+        vector, numbers, terms = fit.vector[free], fit.vector[: layout.n_terms], free[:n_terms]
+        lower, upper, reach = layout.lower[free], layout.upper[free], np.ones(len(free))
+        if values_only:
+            self.blocks = list(jacobian.by_values(fit))
+        else:
+            limits = layout.conditions.limits(numbers)
+            lower[:n_terms], upper[:n_terms], reach[:n_terms] = (part[terms] for part in limits)
+            self.blocks = list(jacobian.by_all(fit, limits.reach))
         self.derivatives = residual, curvature, coupling = problem.loss.derivatives(fit.scores)
         self.precision = problem.loss.precision(fit.error, problem.evidence)
 
-        self._reach = reach = reach[free]
-        self._lower, self._upper = ((end - fit.vector)[free] / reach for end in (lower, upper))
+        self._reach, self._lower, self._upper = (
+            reach,
+            (lower - vector) / reach,
+            (upper - vector) / reach,
+        )
         downhill, hessian = np.zeros(len(free)), np.zeros((len(free), len(free)))
         self.coupled = None if coupling is None else np.zeros((len(free), len(coupling.T)), "f")
-        for output, (places, jacobian) in enumerate(self.blocks):
-            downhill[places] += jacobian @ residual[output]
-            hessian[places[:, None], places] += (jacobian * curvature[output]) @ jacobian.T
+        for output, (places, by) in enumerate(self.blocks):
+            downhill[places] += by @ residual[output]
+            hessian[places[:, None], places] += (by * curvature[output]) @ by.T
             if coupling is not None and self.coupled is not None:
-                self.coupled[places] += jacobian * coupling[output]
+                self.coupled[places] += by * coupling[output]
         rounding = _ROUNDING * hessian.diagonal()
         if self.coupled is not None:
             hessian -= self.coupled @ self.coupled.T
-        prior = layout.precision[free] * reach
-        self._downhill = self.precision * downhill - prior * (fit.vector - layout.home)[free]
+        prior = layout.precision[free] * reach / fit.prior_stretch[len(layout.free) - len(free) :]
+        self._downhill = self.precision * downhill - prior * (vector - layout.home[free])
         self._hessian = self.precision * hessian
-        gradient, sharpness = layout.conditions.sharpness_derivatives(fit.vector[:n_terms])
-        terms = free[: np.searchsorted(free, n_terms)]
-        of_terms, steps = slice(len(terms)), reach[: len(terms)]
-        self._downhill[of_terms] -= gradient[terms] * steps
-        self._hessian[of_terms, of_terms] += sharpness[terms][:, terms] * np.outer(steps, steps)
+        self._diagonal = self.precision * rounding + prior * reach
+        if n_terms:
+            gradient, sharpness = layout.conditions.sharpness_derivatives(numbers)
+            steps = reach[:n_terms]
+            self._downhill[:n_terms] -= gradient[terms] * steps
+            self._hessian[:n_terms, :n_terms] += sharpness[terms][:, terms] * steps * steps[:, None]
+            self._diagonal[:n_terms] += TRUST
         self._scale = self._hessian.diagonal() + 1
         at_limit = np.where(self._downhill > 0, self._upper < 1e-4, self._lower > -1e-4)
-        self._diagonal = self.precision * rounding + prior * reach + TRUST * (free < n_terms)
         self._diagonal += _HELD * self._scale * at_limit
 
     @cached_property
@@ -79,7 +79,7 @@ class Linearisation:
             return np.array([fit.without(place).cost for place in range(layout.n_rules)])
         # Wald's statistic: a value's square over its variance.
         variances = np.ones(len(fit.vector))
-        variances[layout.free] = np.square(self.whitened(np.eye(len(layout.free)))).sum(axis=0)
+        variances[self.free] = np.square(self.whitened(np.eye(len(self.free)))).sum(axis=0)
         losses = (np.square(fit.values) / layout.unpack(variances)[2]).sum(axis=1)[:-1] / 2
         prices = fit.problem.prices
         lengths = np.array([len(rule.literals) for rule in layout.model.rules])
@@ -118,9 +118,9 @@ class Linearisation:
         fit, layout = self.fit, self.fit.layout
         matrix, downhill = self._matrix(damping), self._downhill.copy()
         rows, slack = self._constraints
-        for _ in range(_ATTEMPTS):
+        for _ in range(_SOLVES):
             wanted = dposv(matrix, downhill)[1]
-            step = wanted.clip(self._lower, self._upper)
+            step = np.minimum(np.maximum(wanted, self._lower), self._upper)
             stiffness = _HELD * self._scale * (np.abs(step - wanted) > 1e-3)
             broken = np.flatnonzero(rows @ wanted + slack < -1e-3)
             if not len(broken) and not stiffness.any():
@@ -132,24 +132,31 @@ class Linearisation:
                 matrix += stiff @ rows[broken]
                 downhill -= stiff @ slack[broken]
         vector = fit.vector.copy()
-        vector[layout.free] += np.nan_to_num(step) * self._reach
+        vector[self.free] += step * self._reach
         numbers, _, values = layout.unpack(vector)
         numbers[:] = layout.conditions.legal(numbers)
         if fit.problem.form.averages:
             moved = (values != fit.values).any(axis=1)
             values[moved] = fit.problem.loss.allowed(values[moved])
-        return Fit(layout, vector)
+        return Fit(layout, vector, truths=None if self._n_terms else fit.truths)
 
     @cached_property
     def _constraints(self) -> tuple[Array, Array]:
         """rows @ step + slack must stay at least 0."""
-        layout = self.fit.layout
-        if (given := layout.conditions.constraints) is None:
-            return np.empty((0, len(layout.free))), np.empty(0)
-        rows, terms = np.zeros((len(given), len(layout.free))), layout.free < layout.n_terms
-        rows[:, terms] = given[:, layout.free[terms]] * self._reach[terms]
+        layout, n_terms = self.fit.layout, self._n_terms
+        if (given := layout.conditions.constraints) is None or not n_terms:
+            return np.empty((0, len(self.free))), np.empty(0)
+        rows = np.zeros((len(given), len(self.free)))
+        rows[:, :n_terms] = given[:, self.free[:n_terms]] * self._reach[:n_terms]
         sizes = np.linalg.norm(rows, axis=1)
         return rows / sizes[:, None], given @ self.fit.vector[: layout.n_terms] / sizes
+
+
+def with_values_refitted(fit: Fit) -> Fit:
+    """After a change of wording. Terms can mimic values, so a joint first step would go astray."""
+    if len(fit.layout.free) == fit.layout.n_free_shape:
+        return fit
+    return min(fit, Linearisation(fit, values_only=True).stepped(0), key=lambda fit: fit.cost)
 
 
 def tuned(fit: Fit, steps: int, goal: float = np.inf, least_gain: float = 0.2) -> Fit:
@@ -168,58 +175,3 @@ def tuned(fit: Fit, steps: int, goal: float = np.inf, least_gain: float = 0.2) -
         if gain < least_gain or fit.cost - remaining * gain > goal:
             break
     return fit
-
-
-def _blocks(fit: Fit, reach: Array) -> Iterator[Block]:
-    """The chain rule, from each output back through rules, conditions and curves."""
-    layout, conditions, truths = fit.layout, fit.layout.conditions, fit.truths
-    kind, n_rows = fit.scores.dtype, fit.scores.shape[1]
-    others, slopes = _products_of_the_others(fit.factors), conditions.slopes(truths)
-    by_distance = -truths.inverse_scale[:, None] * reach
-    by_position, by_scale = (
-        (part * by_distance).T.astype(kind) for part in (conditions.position, conditions.scale)
-    )
-    anchor, values = fit.problem.form.anchor(fit.scores), fit.values.astype(kind)
-    for output, (rules, mix, curves, terms, weighted, valued, places) in enumerate(_plans(layout)):
-        pulls = values[:, output, None] - anchor[output]
-        by_strength = pulls[rules] * fit.weights[rules] / fit.total
-        by_curve = mix @ (others[rules] * by_strength[:, None]).reshape(-1, n_rows)
-        by_curve *= slopes[curves]
-        by_terms = by_position[terms][:, curves] @ by_curve
-        by_terms += by_scale[terms][:, curves] @ (by_curve * truths.distance[curves])
-        by_weights = fit.shares[weighted] * pulls[weighted]
-        yield Block(places, np.concatenate([by_terms, by_weights, fit.shares[valued]]))
-
-
-def _plans(layout: Layout) -> list[tuple[np.ndarray, ...]]:
-    """For each output, the rules, curves and parameters that it depends on."""
-    if "plans" not in vars(layout):
-        conditions, rules = layout.conditions, layout.model.rules
-        mix = conditions.mix[:, : conditions.n_curves]
-        mix = mix.reshape(layout.n_rules, layout.length, conditions.n_curves)
-        numbered = np.full(len(layout.start), -1)
-        numbered[layout.free] = np.arange(len(layout.free))
-        of_terms, of_weights, of_values = layout.unpack(numbered)
-        touches = (conditions.position != 0) | (conditions.scale != 0)
-        weighted, plans = np.flatnonzero(of_weights >= 0), []
-        for output, of_value in enumerate(of_values.T):
-            own = np.flatnonzero([rule.subject in (None, output) for rule in rules])
-            own_mix = mix[own].reshape(len(own) * layout.length, conditions.n_curves)
-            curves = np.flatnonzero(own_mix.any(axis=0))
-            terms = np.flatnonzero(touches[curves].any(axis=0) & conditions.free)
-            valued = np.flatnonzero(of_value >= 0)
-            places = np.concatenate([of_terms[terms], of_weights[weighted], of_value[valued]])
-            plans.append((own, own_mix.T[curves], curves, terms, weighted, valued, places))
-        vars(layout)["plans"] = plans
-    return vars(layout)["plans"]
-
-
-def _products_of_the_others(factors: Array) -> Array:
-    """For each condition of each rule, the product of the rule's other conditions."""
-    products, after = np.ones_like(factors), factors[:, -1]
-    for place in range(1, factors.shape[1]):
-        np.multiply(products[:, place - 1], factors[:, place - 1], out=products[:, place])
-    for place in reversed(range(factors.shape[1] - 1)):
-        products[:, place] *= after
-        after = after * factors[:, place] if place else after
-    return products

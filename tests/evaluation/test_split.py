@@ -92,6 +92,11 @@ def test_combinations_of_categories_are_not_repeats(name):
     assert "repeat" not in notes(split)
 
 
+def test_rounded_measurements_that_match_by_chance_are_not_repeats():
+    frame = rows(600)[["x", "room"]]
+    assert "repeat" not in notes(split_of(frame.assign(band=np.where(frame["x"] > 0.3, "a", "b"))))
+
+
 def test_too_few_different_rows_give_no_test_score():
     frame = pd.concat([rows(10)[["x", "z", "y"]]] * 10)
     split = split_of(frame)
