@@ -112,7 +112,7 @@ class _Trial:
         if not all(reading.agrees for reading in self._readings(rule, strength)):
             return False
         return self.is_case or all(
-            abs(rule.values[output]) * strength.std() <= 2 * self._scores(output).std()
+            abs(rule.values[output]) * strength.std() <= 2 * self._scores(output, self.counts).std()
             for output in self._outputs(rule)
         )
 
@@ -165,7 +165,7 @@ class _Trial:
         if self.book.link == "log":
             active &= self.values[:, output] > 0
         strength, weights = strength[active], self.weights[active]
-        without = self._scores(output)[active] - effect * strength
+        without = self._scores(output, active) - effect * strength
         outcomes = self._outcomes(output, active)
         if self.book.class_target:
             return _best_log_factor(effect, without, strength, outcomes, weights)
@@ -173,17 +173,20 @@ class _Trial:
         weights = weights * strength
         return float(weights @ unexplained / (weights @ strength)) if active.any() else 0.0
 
-    def _scores(self, output: int) -> Array:
+    def _scores(self, output: int, chosen: Mask) -> Array:
         """The whole book's score for a target, or its log odds of a class against the rest."""
         if not self.book.class_target:
-            return self._all_scores[output]
+            return self._all_scores[output][chosen]
         if len(self.book.output_names) == 2:
-            return self._all_scores[output] - self._all_scores[1 - output]
-        own = np.zeros(len(self.rows))
-        for rule in self.book.all_rules:
-            if rule.values[output]:
-                own += rule.values[output] * self.book.strength(rule, self.rows)
-        log_probability = np.minimum(own - self._log_total_odds, -1e-15)
+            return (self._all_scores[output] - self._all_scores[1 - output])[chosen]
+        places = np.flatnonzero(chosen)
+        own = np.zeros(len(places))
+        rules = [rule for rule in self.book.all_rules if rule.values[output]]
+        for block in blocks(len(places)):
+            rows = self.rows[places[block]]
+            for rule in rules:
+                own[block] += rule.values[output] * self.book.strength(rule, rows)
+        log_probability = np.minimum(own - self._log_total_odds[chosen], -1e-15)
         return log_probability - np.log(-np.expm1(log_probability))
 
     @cached_property
