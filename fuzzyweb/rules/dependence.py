@@ -150,12 +150,8 @@ class _Study:
         conditions = [c for r in self._rules_on(name) for c in r.conditions if c.input == partner]
         if isinstance(variable, CategoryInput):
             groups = self._groups(variable, conditions)[:3]
-            return {
-                f"{name_text(partner)} IS {'ONE OF ' * (len(group) > 1)}{_label(variable, group)}": group[
-                    0
-                ]
-                for group in groups
-            }
+            opening = f"{name_text(partner)} IS "
+            return {opening + "ONE OF " * (len(g) > 1) + _label(variable, g): g[0] for g in groups}
         values = {term.name: term.centre for term in variable.terms}
         if any(condition.term == BLANK for condition in conditions):
             values[BLANK] = np.nan
