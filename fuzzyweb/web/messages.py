@@ -12,7 +12,6 @@ from fuzzyweb.rules.checks import LARGEST
 Number: TypeAlias = Annotated[float, Meta(ge=-LARGEST, le=LARGEST)]
 Fraction: TypeAlias = Annotated[float, Meta(ge=0, le=1)]
 Count: TypeAlias = Annotated[int, Meta(ge=0, le=2**31)]
-RuleId: TypeAlias = Count | Literal["otherwise"]
 Label: TypeAlias = Annotated[str, Meta(max_length=100)]
 Dabs: TypeAlias = Annotated[list[tuple[Fraction, Fraction, Fraction]], Meta(max_length=2000)]
 Value: TypeAlias = Number | str | None

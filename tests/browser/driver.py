@@ -107,11 +107,10 @@ class Tab:
         expect(self.status).to_have_text("Finished")
         return self
 
-    def pause_after(self, step):
-        self.type("Steps per frame", 2)
-        self.press("Train")
-        self.until(lambda: self.number("#step") >= step)
-        self.press("Pause")
+    def pause_at(self, step):
+        """From step 0. A click on Pause could come too late on a busy machine."""
+        self.button("Step").evaluate("(button, n) => { while (n--) button.click(); }", step)
+        expect(self("#step")).to_have_text(str(step))
         expect(self.status).to_have_text("Paused")
         return self
 

@@ -44,7 +44,8 @@ def test_no_fast_or_held_step_is_lost(tab):
     assert link(tab)["seed"] == seed.input_value() == held
 
 
-def test_an_empty_field_is_auto_or_is_refused_by_its_label(tab):
+def test_an_empty_field_is_auto_or_is_refused_by_its_label(new_tab):
+    tab = new_tab().visit(dataset="iris", max_rules=3)
     tab.type("Rules", "")
     expect(tab.field("Rules")).to_have_value("auto")
     tab.until(lambda: link(tab)["max_rules"] == "auto")

@@ -15,7 +15,7 @@ def fit_to_fans(text):
 
 @pytest.fixture
 def draft(tab):
-    tab.open_table(csv(fans()), "fans.csv").pause_after(60)
+    tab.open_table(csv(fans()), "fans.csv").pause_at(60)
     expect(tab("#draft")).to_be_visible()
     expect(tab("#score-remarks")).to_contain_text("draft")
     return tab
@@ -45,7 +45,7 @@ def test_pinning_a_rule_of_a_draft_compares_with_the_score_that_was_seen(draft):
 
 def test_after_a_restart_a_paused_draft_comes_back_as_a_real_book_and_says_so(new_tab):
     with Server() as server:
-        tab = new_tab(server).visit().open_table(csv(fans()), "fans.csv").pause_after(60)
+        tab = new_tab(server).visit().open_table(csv(fans()), "fans.csv").pause_at(60)
         tab.until(lambda: "was finished" in tab.page.evaluate("sessionStorage.fuzzyweb"))
     with Server(port=int(server.address.split(":")[1])):
         expect(tab.notice).to_contain_text("restored. The draft at step")

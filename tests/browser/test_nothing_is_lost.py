@@ -202,6 +202,7 @@ def test_undo_reaches_the_learned_book_after_many_trainings(tab):
         tab.press("Undo")
         expect(tab("#step")).not_to_have_text(step)
     assert tab.book == learned
+    expect(tab("#unrepeatable")).to_be_hidden()
 
 
 def test_a_notice_about_the_connection_goes_when_it_returns(new_tab):

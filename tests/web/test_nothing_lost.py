@@ -13,7 +13,7 @@ from fuzzyweb.web.state.undo import MOST_REPLAYS
 from tests.web.client import ROOT, Client, Server
 from tests.web.samples import assert_surface_is_the_printed_book, cars, csv
 
-RULE = "IF origin IS usa THEN mpg IS 21.5"
+RULE = "IF origin IS usa THEN mpg FALLS BY 7.5"
 
 # Seed 13 fails at its 30th step. Seed 14 has a step that never ends, as a huge fit might seem to.
 FAULTS = """
@@ -88,13 +88,6 @@ def test_a_duplicated_tab_has_the_table_the_run_and_the_undo_and_takes_nothing(t
         while each.state["edits"]["undo"] == "Training on":
             each.act("undo")
         assert each.rules == [RULE]
-
-
-def test_undo_reaches_every_book_however_many_trainings_follow(tab):
-    books = [tab.finish().state["book"] for _ in range(MOST_REPLAYS + 3)]
-    for book in reversed(books[:-1]):
-        assert tab.act("undo").state["book"] == book
-    assert tab.status["unrepeatable"] is None
 
 
 def test_undo_reaches_a_paused_run_that_has_lost_its_learner(open_tab):

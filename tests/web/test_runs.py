@@ -36,7 +36,7 @@ def test_a_finished_run_shows_and_scores_the_printed_rules(open_tab):
     assert np.abs(planes(tab.state["surface"]) - planes(tab.state["target"]))[0].mean() < 15
     for shown, part in (
         (tab.status["score"], split.held_out),
-        (tab.awaited("review")["test_score"], split.test),
+        (tab.awaited("review")["final"]["score"], split.test),
     ):
         predicted = book.predict({f"x{i}": column for i, column in enumerate(part.rows.T)})
         assert shown == pytest.approx(r2_score(part.values[:, 0], predicted))
@@ -49,10 +49,10 @@ def test_a_finished_run_shows_and_scores_the_printed_rules(open_tab):
 def test_classes_get_regions_a_confusion_matrix_and_baselines(open_tab):
     tab = open_tab("iris").finish()
     assert_surface_is_the_printed_book(tab)
-    confusion = np.array(tab.awaited("review")["confusion"])
+    confusion = np.array(tab.awaited("review")["classes"]["confusion"])
     assert confusion.sum() == tab.state["data"]["counts"]["held_out"]
     assert confusion.trace() / confusion.sum() == pytest.approx(tab.status["score"])
-    linear, tree, boosting = tab.awaited("baselines")
+    linear, tree, boosting = [b for b in tab.awaited("baselines") if "ommonest" not in b["name"]]
     assert f"{len(tab.rules)} leaves" in tree["name"]
     assert min(linear["test"], boosting["test"]) > 0.8
 

@@ -7,6 +7,8 @@ from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from itertools import count
 
+import msgspec
+
 from fuzzyweb.book import RuleBook
 from fuzzyweb.errors import FuzzywebError
 from fuzzyweb.learning.blank_book import blank_book, starting_book
@@ -61,12 +63,7 @@ class Workspace:
     def of_loaded(cls, book: RuleBook, settings: Settings, at_hand: Dataset | None) -> "Workspace":
         """On the rows at hand if they have the book's columns, and otherwise alone."""
         require_showable(book)
-        if at_hand and at_hand.key != "model" and at_hand.encodes_like(book):
-            return cls.of_book(book, settings, at_hand)
-        if at_hand and at_hand.upload:
-            with suppress(FuzzywebError):
-                return cls.of_book(book, settings, at_hand.upload.dataset_for(book))
-        return cls.of_book(book, settings)
+        return cls.of_book(book, settings, _rows_for(book, at_hand) if at_hand else None)
 
     @property
     def present(self) -> ModelState:
@@ -204,6 +201,20 @@ class Workspace:
         return Workspace(
             self.dataset, self.settings, run, edited=self.edited, work=self.work
         ).loaded()
+
+
+def _rows_for(book: RuleBook, dataset: Dataset) -> Dataset | None:
+    """A table is read again as the book reads it, with the same split and weights."""
+    same_units = not dataset.upload or book.schema == dataset.rows.schema
+    if same_units and dataset.key != "model" and dataset.encodes_like(book):
+        return dataset
+    if dataset.upload and dataset.choices:
+        choices = msgspec.structs.replace(
+            dataset.choices, targets=[], inputs=None, excluded=[], kinds={}, orders={}
+        )
+        with suppress(FuzzywebError):
+            return dataset.upload.dataset_for(book, choices)
+    return None
 
 
 def _suited(settings: Settings, book: RuleBook) -> Settings:
