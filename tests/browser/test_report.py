@@ -93,7 +93,7 @@ def test_the_waterfall_ends_at_the_prediction_for_the_commonest_category(opened)
     page = opened(samples.measured(book, samples.split_for(book, frame)))
     assert "x = 0.5, room = shed." in text(page, "#waterfall p")
     (prediction,) = book.predict(pd.DataFrame({"x": [0.5], "room": ["shed"]}))
-    assert f"Prediction {prediction:g}" in text(page, "#waterfall figure:visible")
+    assert text(page, "#waterfall figure:visible").startswith(f"From 0 to {prediction:g} ")
 
 
 def test_classes_get_their_own_scores_and_one_never_predicted_is_named(opened):
