@@ -125,7 +125,8 @@ def main() -> None:
     with tempfile.TemporaryDirectory() as folder:
         path = Path(folder, "table")
         plain, ours = (seconds_for(read, table()) for read in (pd.read_csv, read_table))
-        print(f"pandas.read_csv takes {plain:.1f} s, and read_table {ours / plain:.1f}× that")
+        print(f"pandas.read_csv takes {plain:.1f} s, and read_table {ours / plain:.1f}× that.")
+        print("Each file below is read once, in a new process:")
         for name, make in FILES.items():
             size = path.write_bytes(make()) / 2**20
             command = [sys.executable, "-m", "benchmarks.reading", path]

@@ -33,7 +33,7 @@ _BLOCK_CHARACTERS = 1_000_000  # other threads get a turn between blocks
 
 def encoding_of(data: bytes) -> str:
     # Lines of plain numbers would drown the few letters that tell one encoding from another.
-    letters = _ASCII_LINES.sub(b"\n", data[:100_000] if data.isascii() else data, 5000)
+    letters = data if data.isascii() else _ASCII_LINES.sub(b"\n", data, 5000)
     found = chardet.detect(letters, include_encodings=_GUESSED, compat_names=False)
     if not found["encoding"]:
         raise FuzzywebError("The file is not plain text: it is compressed, or holds binary data.")

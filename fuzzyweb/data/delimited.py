@@ -56,16 +56,11 @@ def _within(limits: Limits, blocks: Iterator[str]) -> Iterator[str]:
 
 
 def _cells(blocks: Iterator[str], dialect: Dialect) -> Iterator[pa.Table | list[list[str]]]:
-    """Arrow is quick on even rows of bare cells. The csv module reads all others."""
-    mark, n_rows, unclosed = dialect.delimiter, 0, ""
+    """Arrow is quick on a block of even rows. The csv module reads all others."""
+    n_rows, unclosed = 0, ""
     for block in blocks:
-        block, cells = unclosed + block, None
-        spaces = (f" {mark}", f"{mark} ", " \n", "\n ") if " " in block else ()
-        if not any(part in f"\n{block}" for part in (dialect.quote, "\n\n", *spaces)):
-            with suppress(pa.ArrowInvalid):
-                cells = _even_cells(block, mark)
-        if cells is None:
-            cells, unclosed = _rows(block, dialect, n_rows)
+        if unclosed or (cells := _even_cells(block, dialect)) is None:
+            cells, unclosed = _rows(unclosed + block, dialect, n_rows)
         n_rows += len(cells)
         yield cells
         if len(unclosed) > _LONGEST_LINE:
@@ -74,14 +69,24 @@ def _cells(blocks: Iterator[str], dialect: Dialect) -> Iterator[pa.Table | list[
         raise FuzzywebError(f"A quote in row {n_rows + 1} is never closed.")
 
 
-def _even_cells(block: str, mark: str) -> pa.Table:
+def _even_cells(block: str, dialect: Dialect) -> pa.Table | None:
+    """None unless each line is one whole row, with no spaces around its cells."""
+    mark, quote = dialect.delimiter, dialect.quote
+    spaces = (f" {mark}", f"{mark} ", " \n", "\n ") if " " in block else ()
+    if any(space in block for space in spaces) or (quote in block and block.count(quote) % 2):
+        return None
     types = {f"f{place}": TEXT for place in range(block.count(mark, 0, block.find("\n")) + 1)}
-    return arrow.read_csv(
-        pa.BufferReader(block.encode()),
-        arrow.ReadOptions(column_names=[*types], use_threads=False, block_size=2**26),
-        arrow.ParseOptions(delimiter=mark, quote_char=False),
-        arrow.ConvertOptions(column_types=types, null_values=[""], strings_can_be_null=True),
-    )
+    with suppress(pa.ArrowInvalid):
+        cells = arrow.read_csv(
+            pa.BufferReader(block.encode()),
+            arrow.ReadOptions(column_names=[*types], use_threads=False, block_size=2**26),
+            arrow.ParseOptions(
+                delimiter=mark, quote_char=quote, escape_char=dialect.escape or False
+            ),
+            arrow.ConvertOptions(column_types=types, null_values=[""], strings_can_be_null=True),
+        )
+        return cells if len(cells) == block.count("\n") else None
+    return None
 
 
 def _rows(block: str, dialect: Dialect, above: int) -> tuple[list[list[str]], str]:

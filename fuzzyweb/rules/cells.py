@@ -95,7 +95,7 @@ def read_numbers(cells: pd.Series, decimal: str | None) -> Numbers:
 
 
 def _floats(cells: pd.Series) -> np.ndarray:
-    return np.array(pa.array(cells).cast(pa.float64()).to_numpy(zero_copy_only=False))
+    return np.require(pa.array(cells).cast(pa.float64()), requirements="WE")
 
 
 def sample_of(cells: pd.Series) -> list:
