@@ -4,6 +4,7 @@ import math
 import re
 from collections.abc import Callable
 from functools import cache
+from typing import TypeAlias
 
 import numpy as np
 import pandas as pd
@@ -13,17 +14,25 @@ from fuzzyweb.data.grid import Grid
 from fuzzyweb.data.layout import second_table, set_apart
 from fuzzyweb.data.table import counted
 from fuzzyweb.errors import FuzzywebError
-from fuzzyweb.rules import cells
-from fuzzyweb.rules.cells import is_word, quoted, read_number
+from fuzzyweb.rules.cells import (
+    decimal_shown,
+    is_word,
+    quoted,
+    read_number,
+    read_numbers,
+    sample_of,
+)
+
+NumbersAt: TypeAlias = Callable[[int], pd.Series]
 
 _STATISTICS = {
-    "sum": r"(grand |sub-?)?(totals?|totale|totaal|sum|summe|somme|gesamt|итого|合计)",
-    "mean": "average|avg|mean|mittelwert|moyenne",
-    "std": r"sd|std?\W*(dev)?",
-    **{name: f"{name}(imum)?" for name in ("min", "max", "median", "count")},
+    "sum": r"(.* |sub-?)?(totals?|totale|totaal|sum|summe|somme|gesamt|итого|合计)([ :.].*)?",
+    "mean": r"(average|avg|mean|mittelwert|moyenne)\W*",
+    "std": r"(sd|std?\W*(dev)?)\W*",
+    **{name: rf"{name}(imum)?\W*" for name in ("min", "max", "median", "count")},
 }
 _REMARK = re.compile(r"[*†(\[©]|.*:(\s|$)")
-_MOST_FOOTER_ROWS = 30
+_MOST_FOOTER_ROWS, _MOST_SUBTOTALS = 30, 1000
 
 
 def without_repeats(body: pd.DataFrame, header: pd.DataFrame, notes: list[str]) -> pd.DataFrame:
@@ -36,56 +45,86 @@ def without_repeats(body: pd.DataFrame, header: pd.DataFrame, notes: list[str]) 
     return body.drop(rows)
 
 
-def without_footer(
-    body: pd.DataFrame, numeric: list[int], predicting: bool, notes: list[str]
+def without_summaries(
+    body: pd.DataFrame, grid: Grid, numeric: list[int], predicting: bool, notes: list[str]
 ) -> pd.DataFrame:
-    """A row to be predicted may be all but blank, so then only a plain remark is a footnote."""
+    """Without the totals, statistics and footnotes at the end, and for training, subtotals."""
 
     @cache
     def numbers(place: int) -> pd.Series:
-        return cells.read_numbers(body[place], cells.decimal_shown(cells.sample_of(body[place])))[0]
+        return read_numbers(body[place], decimal_shown(sample_of(body[place]))).values
 
-    end, is_apart = len(body), set_apart(body.index)
-    for row in range(len(body) - 1, max(0, len(body) - _MOST_FOOTER_ROWS), -1):
-        filled = body.iloc[row].dropna()
+    skipped: list[int] = []
+    labels = body.drop(columns=numeric).iloc[:, : 0 if predicting else 2]
+    is_total = [
+        column.str.fullmatch(_STATISTICS["sum"], case=False) for _, column in labels.items()
+    ]
+
+    def since_last(place: int) -> pd.Series:
+        return numbers(place).loc[skipped[-1] + 1 if skipped else 0 :]
+
+    for row in body.index[np.flatnonzero(np.any(is_total, axis=0))][:_MOST_SUBTOTALS]:
+        if _summarises(row, numeric, since_last, "sum"):
+            skipped.append(row)
+    rest = body.drop(skipped) if skipped else body
+    skipped += _footer(rest, grid, numeric, lambda p: numbers(p).drop(skipped), predicting)
+    if skipped:
+        first = f"Row {skipped[0]} ({quoted(body.loc[skipped[0]].dropna().iloc[0])})"
+        more = f", like {counted(len(skipped) - 1, 'other row')}" * (len(skipped) > 1)
+        notes.append(f"{first} is a total, summary or footnote, and was skipped{more}.")
+    return body.drop(skipped) if skipped else body
+
+
+def _footer(
+    body: pd.DataFrame, grid: Grid, numeric: list[int], numbers: NumbersAt, predicting: bool
+) -> list[int]:
+    """A row to be predicted may be all but blank, so then only a plain remark is a footnote."""
+    end, is_apart = len(body), set_apart(grid.cells.index)
+    for place in range(len(body) - 1, max(0, len(body) - _MOST_FOOTER_ROWS), -1):
+        row, filled = body.index[place], body.iloc[place].dropna()
         label, is_misplaced = filled.iloc[0], filled.index[0] in numeric and is_word(filled.iloc[0])
         found = {p: read_number(filled[p]) for p in numeric if p in filled}
-        places = [p for p, n in found.items() if n and len(n.unit) < 5]  # not "2024 edition"
-        named = (s for s, word in _STATISTICS.items() if re.fullmatch(rf"(?i:{word})\W*", label))
+        columns = [p for p, n in found.items() if n and len(n.unit) < 5]  # not "2024 edition"
+        named = (s for s, words in _STATISTICS.items() if re.fullmatch(words, label.casefold()))
         statistic = next(named, None)
         is_narrow = len(filled) == 1 or (is_misplaced and 2 * len(filled) <= body.shape[1])
-        is_text = body.shape[1] > 1 and is_word(label) and (is_narrow or (numeric and not places))
-        stands_out = is_apart[row] or (is_misplaced and (is_narrow or bool(statistic)))
-        if _summarises(row, places, numbers, statistic):
-            end = row
+        is_text = body.shape[1] > 1 and is_word(label) and (is_narrow or (numeric and not columns))
+        is_sentence = grid.lengths[row] == 1 and len(label.split()) > 2
+        stands_out = is_apart[grid.cells.index.get_loc(row)] or is_sentence
+        stands_out |= is_misplaced and (is_narrow or bool(statistic))
+        if _summarises(row, columns, numbers, statistic):
+            end = place
         elif is_text or (statistic and statistic != "sum"):
-            end = row if _REMARK.match(label) or (stands_out and not predicting) else end
+            end = place if _REMARK.match(label) or (stands_out and not predicting) else end
         elif not statistic:
             break
-    for number, skipped in body.iloc[end:].iterrows():
-        label = quoted(skipped.dropna().iloc[0])
-        notes.append(f"Row {number} ({label}) is a total, summary or footnote, and was skipped.")
-    for number, after in body.iloc[1 : end - 1][is_apart[1 : end - 1]].head(100).iterrows():
-        texts = after.fillna("")
-        if len(numeric) > 1 and all(map(is_word, texts[numeric])) and texts[numeric].is_unique:
-            raise second_table(int(str(number)))
-    return body.iloc[:end]
+    return body.index[end:].tolist()
 
 
-def _summarises(
-    row: int, places: list[int], numbers: Callable[[int], pd.Series], statistic: str | None
-) -> bool:
+def _summarises(row: int, columns: list[int], numbers: NumbersAt, statistic: str | None) -> bool:
     """Whether the row holds the statistic that its label names, or without one, exact sums."""
 
     def agrees(place: int) -> bool:
-        above, tolerance = numbers(place).iloc[:row], 0.01 if statistic else 1e-6
-        stated = numbers(place).iloc[row]
-        return math.isclose(stated, above.agg(statistic or "sum"), rel_tol=tolerance)
+        above, tolerance = numbers(place).loc[: row - 1], 0.005 if statistic else 1e-6
+        is_close = math.isclose(
+            numbers(place)[row], above.agg(statistic or "sum"), rel_tol=tolerance
+        )
+        return is_close and len(above) > (1 if statistic else 3)
 
     if statistic:
-        return row > 1 and 2 * sum(map(agrees, places)) >= max(len(places), 1)
-    varied = (np.count_nonzero(numbers(place).iloc[:row].fillna(0)) > 2 for place in places)
-    return row > 3 and all(map(agrees, places)) and bool(sum(varied) > 1)
+        stated = [place for place in columns if abs(numbers(place)[row]) > 0]
+        return 2 * sum(map(agrees, stated)) >= max(len(stated), 1)
+    varied = (np.count_nonzero(numbers(place).loc[: row - 1].fillna(0)) > 2 for place in columns)
+    return all(map(agrees, columns)) and bool(sum(varied) > 1)
+
+
+def require_one_table(body: pd.DataFrame, grid: Grid, numeric: list[int]) -> None:
+    """After an empty row, and perhaps a title, a second table has names above the numbers."""
+    starts = grid.cells.index[set_apart(grid.cells.index)][:100]
+    for row in body.index[1:-1].intersection([*starts, *(starts + 1)]) if len(numeric) > 1 else ():
+        names = set(body.loc[row].fillna("")[numeric])
+        if len(names) == len(numeric) and all(map(is_word, names)):
+            raise second_table(row)
 
 
 def slipped_rows(body: pd.DataFrame, grid: Grid, width: int, notes: list[str]) -> tuple[int, ...]:
@@ -103,7 +142,8 @@ def slipped_rows(body: pd.DataFrame, grid: Grid, width: int, notes: list[str]) -
         )
         row = body.index[misfits][0]
         raise FuzzywebError(
-            f"Row {row} has {counted(lengths[row], 'cell')}, but {others}. {advice}"
+            f"Row {row} has {counted(lengths[row], 'cell')}, but {others}. {advice} "
+            "If the table starts further down, choose its header row."
         )
     # Many programs leave blanks off the end of a row. One that writes some has lost a cell.
     short = body[lengths < usual]

@@ -1,6 +1,5 @@
 """Where the table starts: the longest run of rows of like shape, with its header just above."""
 
-import re
 from collections import Counter
 from collections.abc import Collection, Sequence
 
@@ -15,11 +14,6 @@ from fuzzyweb.rules.matching import match_names
 
 _JUDGED_ROWS, _JUDGED_COLUMNS = 300, 60
 _SHORTEST_TABLE = 3
-# What stands under a name: a unit, short or spelled out, or a description.
-_UNIT = re.compile(
-    r".{1,3}|[(\[].*|\S{0,4}[%°/²³$€£]\S{0,4}|(\S+ ){3}.*|(?i:per ?cent|celsius|text|count|(unit|"
-    r"year|month|day|hour|minute|second|degree|dollar|euro|pound|kilo|\w*(met|lit)(re|er)|\w*gram)s)"
-)
 
 
 class Shape:
@@ -51,18 +45,23 @@ class Shape:
         return {cell for cell in self.cells[row, self.columns] if cell and cell[-1] != ":"}
 
     def recurring(self, row: int) -> int:
-        """How many of the row's words come again in their own column, other than in its copies."""
-        same = self.cells == self.cells[row]
+        """How many of the row's words come again below it, other than in its copies."""
+        same = self.cells[row + 1 :] == self.cells[row]
         is_copy = same.all(axis=1)
         # Joined files repeat their header, but not as often as a row of data may be repeated.
-        others = same[~is_copy] if is_copy.sum() <= 2 + len(same) // 10 else same
+        others = same[~is_copy] if is_copy.sum() <= 1 + len(same) // 10 else same
         return int((others.any(axis=0) & self.words[row]).sum())
 
     def is_units(self, row: int) -> bool:
-        """A dash stands for no unit, but NA or ? stands for a missing value."""
-        words = self.cells[row, self.words[row] | (self.cells[row] == "-")]
-        in_numbers = (self.filled[row] & self.numeric).any() and not self.numbers[row].any()
-        return bool(in_numbers and 2 * len([*filter(_UNIT.fullmatch, words)]) > len(words))
+        """Words or dashes above the numbers. But "Paris, ND, ND" is a row of data."""
+        words = set(self.cells[row, (self.words[row] | (self.cells[row] == "-")) & self.numeric])
+        is_named = (self.words[row] & ~self.numeric).any()
+        return len(words) > is_named and not self.numbers[row].any() and not self.recurring(row)
+
+    def is_form(self, row: int) -> bool:
+        """Keys and values in turn, as in "Site, north, Shift, late", or a comment."""
+        capitals = [cell[:1].isupper() for cell in self.cells[row, :4]]
+        return capitals == [True, False, True, False] or self.cells[row, 0].startswith("#")
 
     def opens_block(self, row: int) -> bool:
         """Whether the row is surely a header, and neither units nor data with slips in it."""
@@ -70,10 +69,11 @@ class Shape:
             return False
         if self.set_apart[row]:
             return bool(self.wide[row])
-        is_whole = len(self.names(row)) == self.columns.sum() and not self.recurring(row)
+        if row and self.wordy[row - 1] and self.wide[row - 1] and not self.is_form(row - 1):
+            return False
         is_near_top = (self.wide & ~self.wordy)[:row].sum() < _SHORTEST_TABLE
-        all_words = self.n_words[row] > 1 and not self.n_numbers[row]
-        return bool(is_whole and is_near_top and all_words and not self.is_units(row))
+        is_whole = len(self.names(row)) == self.columns.sum()
+        return bool(is_near_top and is_whole and self.is_units(row))
 
     def has_numbers_for_names(self, row: int) -> bool:
         """As years, wavelengths and the likes of 1st are: unlike the numbers below them."""
@@ -89,8 +89,8 @@ class Shape:
         units = {n.unit for n in read[0]} - {n.unit for numbers in read[1:] for n in numbers}
         largest = max((abs(value) for others in below for value in others), default=0)
         rise = len(values) > 3 and min(np.diff(values)) > 0
-        stand_out = rise or min(map(abs, values)) > largest
-        return bool(counts_up or any(units) or (self.n_words[row] and stand_out))
+        signs = (rise, min(map(abs, values)) > largest, self.n_words[row])
+        return counts_up or any(units) or sum(map(bool, signs)) > 1
 
 
 def set_apart(row_numbers: pd.Index) -> np.ndarray:
@@ -103,7 +103,7 @@ def find_top(
     shape: Shape, options: ReadOptions, known: Collection[str], notes: list[str]
 ) -> tuple[int | None, int]:
     """The numbers of the header's row, if there is one, and of the first row of data."""
-    is_title = ~shape.wide | ((shape.fills == 1) & (shape.columns.sum() > 1))
+    is_title = ~shape.wide | ((shape.fills <= 2) & ~shape.filled[:, shape.columns][:, -1])
     first = int(np.argmin(is_title & shape.words.any(axis=1) & (shape.n_numbers == 0)))
     header = None
     if options.header_row:
@@ -120,7 +120,7 @@ def find_top(
         notes.append(f"Skipped {counted(n_above, 'row')} above the table.")
     if header is None:
         return None, numbers[top]
-    while top + 2 < len(numbers) and shape.is_units(top + 1) and not shape.recurring(top + 1):
+    while top + 2 < len(numbers) and shape.is_units(top + 1):
         top += 1
         notes.append(f"Row {numbers[top]}, under the header, has no numbers and was skipped.")
     return numbers[header], numbers[top] + 1

@@ -85,7 +85,8 @@ def _text_table(
     if not len(body := cells.loc[start:]):
         return Table(body), None, set()
     body = footer.without_repeats(body, cells.loc[[header]], notes) if header else body
-    body = footer.without_footer(body, shape.numeric_places, bool(book), notes)
+    body = footer.without_summaries(body, grid, shape.numeric_places, bool(book), notes)
+    footer.require_one_table(body, grid, shape.numeric_places)
     names = header_names(grid, header, body) if header else _training_names(book, grid, body, notes)
     slipped = footer.slipped_rows(body, grid, len(names), notes)
     named = dict(enumerate(names))

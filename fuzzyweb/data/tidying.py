@@ -106,7 +106,7 @@ def _numbers_if_meant(column: pd.Series, decimal: str | None, notes: list[str]) 
         # Beside 12 kg, 13 is 13 kg. Beside 12k or 12%, nothing shows what 13 is.
         is_mixed = count < np.count_nonzero(values.dropna())
         if (is_mixed and (unit in _MULTIPLIERS or 2 * count < n_numbers)) or (
-            unit.isalpha() and variety <= _FEW_NUMBERS and re.fullmatch(r"\d+[A-Z]", sample[0])
+            unit.isalpha() and variety <= _FEW_NUMBERS and re.fullmatch(r"\d[A-Z]", sample[0])
         ):
             return None
         notes.append(f"{name} was read as numbers, without the {quoted(unit)}.")

@@ -159,6 +159,15 @@ SHAPES = {
     ),
     "a row of dashes for units": lambda f: with_line(saved(f), 1, "-,-,-,-,-"),
     "units spelled out": lambda f: with_line(saved(f), 1, "text,metres,euros,percent,euros"),
+    "units of any name": lambda f: with_line(saved(f), 1, "town,acres,francs,points,crowns"),
+    "subtotals": lambda f: (
+        saved(f[:6])
+        + line(totals(f[:6], "Subtotal"))
+        + saved(f[6:], header=False)
+        + line(totals(f[6:], "Subtotal"))
+        + line(totals(f, "Grand total"))
+    ),
+    "a last sentence": lambda f: saved(f) + "Figures are provisional until June\n",
     "a form above": lambda f: "Site,north,Shift,late,checked\nOven,two\n" + saved(f),
     "a form just above": lambda f: "Site,north,Shift,late,checked\n" + saved(f),
     "a wider block above": lambda f: (

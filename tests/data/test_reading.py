@@ -90,6 +90,10 @@ READINGS = {
     "a,b\nElm,2\nOak,5\nTotal,9\n": {"a": ["Elm", "Oak", "Total"], "b": [2, 5, 9]},
     "a,b\nElm,2\nOak,5\n\nTotal,9\n": {"a": ["Elm", "Oak", "Total"], "b": [2, 5, 9]},
     "a,b\nElm,2\nOak,5\nTotal,7\n": {"a": ["Elm", "Oak"], "b": [2, 5]},
+    "Site,north\n\na,b,c\nx,y,z\nx,u,v\n": {"a": ["x", "x"], "b": ["y", "u"], "c": ["z", "v"]},
+    "a,b\nElm,2\nOak,5\nSum 41,3\nAsh,8\n": {
+        "a": ["Elm", "Oak", "Sum 41", "Ash"], "b": [2, 5, 3, 8]
+    },
     "a,b\nParis,tbd\nRome,5\nOslo,7\n": {"a": ["Paris", "Rome", "Oslo"], "b": [None, 5, 7]},
     "a,b\nx\0,1\n" + "x,2\n" * 99: {"a": ["x"] * 100, "b": [1] + [2] * 99},
     "From,office\n\nSent,2020-05-04\n\nTown,2001,2002\nA,5,3\nB,4,8\nC,9,1\n": {
@@ -164,6 +168,7 @@ REFUSALS = {
     "gzipped file is damaged": gzip.compress(b"a,b\n1,2\n", mtime=0)[:-9],
     "Parquet file cannot be read": homes(9).to_parquet()[:-20],
     "second table starts at row 7": "a,b,c\n1,2,3\n3,4,1\n5,7,9\n2,2,8\n\nd,e,f\n" + "4,1,5\n" * 20,
+    "second table starts at row 8": "a,b\n1,2\n3,4\n5,7\n2,2\n\nLater\nc,d\n1,2\n4,5\n3,3\n",
     "HTML": "<html><table><tr><td>1</td></tr></table></html>",
     "compressed": lzma.compress(b"a,b\n1,2\n"),
     "zip archive": zipped("table.csv", "a,b\n1,2\n"),
