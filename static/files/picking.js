@@ -61,9 +61,9 @@ export function sendTable(app, route, file, then, reading = {}) {
   return app.notices.during(`Reading ${file.name}…`, async () => {
     requireWithin(file, app.declarations.limits.table_bytes, "a table");
     const response = await uploadTable(app, route, file, reading).catch((error) => {
-      if (error.needs === "decimal") error.remedies = [retry("Point", "."), retry("Comma", ",")];
-      else if (file.size && app.server.online.value) {
-        error.remedies = [offerToChoose(app, file, reading, error.message, then.askHowToRead)];
+      error.remedies = error.needs === "decimal" ? [retry("Point", "."), retry("Comma", ",")] : [];
+      if (file.size && app.server.online.value) {
+        error.remedies.push(offerToChoose(app, file, reading, error.message, then.askHowToRead));
       }
       throw error;
     });

@@ -41,14 +41,16 @@ def test_a_dropped_file_with_decimal_commas(tab):
     tab.use_table("lüfter.csv")
 
 
-def test_pasted_cells_with_one_input(new_tab):
+def test_cells_with_one_input_pasted_while_a_setting_has_the_focus(new_tab):
     tab = new_tab(permissions=["clipboard-read", "clipboard-write"]).visit(steps_per_frame=100)
     cells = csv(fans()[["temperature", "speed"]], sep="\t")
     tab.page.evaluate("text => navigator.clipboard.writeText(text)", cells)
+    tab.field("Seed").focus()
     tab.page.keyboard.press("Control+v")
     tab.use_table("Pasted table", "Open and train")
     tab.finished()
     expect(tab("#curves-y")).to_be_hidden()
+    expect(tab.field("Seed")).to_have_value("0")
     point, prediction = tab.ask_at(0.7, 0.6)
     assert number(prediction) == pytest.approx(tab.book.predict(point), abs=0.51)
 
@@ -70,7 +72,7 @@ def test_the_user_picks_the_sheet_the_targets_and_the_inputs(tab):
     tab.use_table("fans.xlsx", "Open and train")
     tab.finished()
     expect(tab("#input-count")).to_have_text("2")
-    assert all("speed IS" in line and "noise IS" in line for line in tab.lines)
+    assert all(" speed " in line and " noise " in line for line in tab.lines)
     expect(tab.field("Showing").locator("option")).to_have_text(["speed", "noise"])
 
     tab.press("Columns")

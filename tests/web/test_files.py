@@ -1,5 +1,7 @@
 """Tables and models go up; books, reports and predictions come down."""
 
+import codecs
+import gzip
 import io
 import json
 import socket
@@ -9,6 +11,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
+from fuzzyweb.evaluation.about import read_about
 from fuzzyweb.exports import FORMATS
 from fuzzyweb.rules.storage import loads
 from tests.web.samples import assert_surface_is_the_printed_book, cars, csv, printed_book, wave
@@ -72,6 +75,64 @@ def test_another_sheet_is_read_without_sending_the_workbook_again(tab):
     assert tab.caught_up().state["data"]["targets"] == ["y"]
 
 
+def test_what_is_overruled_applies_until_it_is_left_to_be_guessed_again(tab):
+    text = "Prüfstand;Nord;Süd\nGröße;Maß;Ziel\n" + "".join(
+        f"{n};{n % 7},5;{n % 5}\n" for n in range(30)
+    )
+    first = tab.post("/table", text.encode("cp1252"))
+    assert [number for number, _ in first["top_rows"][:3]] == [1, 2, 3]
+    asked = {"header_row": 1, "encoding": "cp1251", "decimal": "."}
+    overruled = tab.post("/table/preview", asked)
+    assert asked.items() <= overruled["reading"].items()
+    assert list(roles(overruled)) == ["Prьfstand", "Nord", "Sьd"]
+    assert tab.post("/table/preview", {})["reading"] == first["reading"]
+
+
+@pytest.mark.parametrize("packed", [lambda f: f.to_parquet(), lambda f: gzip.compress(csv(f))])
+def test_parquet_and_gzip_open_like_plain_text(tab, packed):
+    plain = tab.use_table(csv(cars())).state["data"]["inputs"]
+    assert tab.use_table(packed(cars())).state["data"]["inputs"] == plain
+
+
+def test_the_split_and_the_weights_reach_the_rows(tab):
+    frame = cars().assign(fleet=np.arange(200) // 8 * 3 % 25, share=np.arange(200) % 4)
+    tab.post("/table", csv(frame))
+    choices = {"targets": ["origin"], "split": "group", "group": "fleet", "weight": "share"}
+    preview = tab.post("/table/preview", choices | {"class_weight": "balanced"})
+    assert preview["split"]["name"] == "split by fleet"
+    assert preview["split"]["test"] % 8 == 0
+    assert [roles(preview)[name][1] for name in ("fleet", "share")] == ["group", "weight"]
+
+    def score(**weights):
+        tab.use_table(csv(frame), targets=["mpg"], excluded=["share"], split="latest", **weights)
+        assert tab.status["split"] == "latest by row order"
+        return tab.edit("write", text=RULE).status["score"]
+
+    assert score(weight="share") != pytest.approx(score())
+
+
+def test_kept_rules_take_the_choices_that_they_can_and_refuse_the_others(tab):
+    frame = cars().assign(power=lambda f: f.power.mask(f.index % 9 == 3, -999))
+    choices = {
+        "missing_codes": {"power": ["-999"]},
+        "orders": {"origin": ["usa", "japan", "europe"]},
+    }
+    tab.use_table(csv(frame), **choices).finish()
+    score, rules = tab.status["score"], tab.rules
+    for choice in (
+        {"targets": ["power"]},
+        {"excluded": ["weight"]},
+        {"kinds": {"power": "category"}},
+    ):
+        assert "These rules" in refusal(tab, "/table/use", choice | {"keep_book": True})["error"]
+
+    for _ in range(2):
+        tab.post("/table/use", tab.post("/table", None)["choices"] | {"keep_book": True})
+        assert (tab.caught_up().status["score"], tab.rules) == (score, rules)
+    tab.post("/table/use", {"keep_book": True, "split": "latest"})
+    assert tab.post("/table", None)["split"]["name"] == "latest by row order"
+
+
 def test_an_ambiguous_decimal_mark_is_asked_for(tab):
     table = "a\tb\n" + "".join(f"{n},{n * 7 + 101}\t{n % 9 + 1},{n + 500}\n" for n in range(1, 40))
     assert refusal(tab, "/table", table.encode())["needs"] == "decimal"
@@ -87,6 +148,8 @@ def test_an_ambiguous_decimal_mark_is_asked_for(tab):
         ("/table", b"\x89PNG\r\n\x1a\n" + bytes(range(256)) * 9),
         ("/table", b"PK\x03\x04 not a workbook"),
         ("/table?header=perhaps", b"a,b\n1,2\n"),
+        ("/table?header=false&header_row=1", b"a,b\n1,2\n"),
+        ("/table?encoding=rot13", b"a,b\n1,2\n"),
         ("/table?colour=red", b"a,b\n1,2\n"),
         ("/table", None),
         ("/table/use", {}),
@@ -140,9 +203,10 @@ def test_downloads_are_the_book_on_show(tab):
     tab.use_table(csv(cars())).edit("write", text=RULE)
     book = loads(tab.download("json"))
     assert str(book) == tab.state["book"]["text"]
-    assert book.about["scores"]["held_out"] == tab.status["score"]
-    for key in FORMATS:
-        assert tab.download(key) == book.export(key)
+    assert read_about(book).scorecards[-1].held_out == tab.status["score"]
+    for key, format in FORMATS.items():
+        if not format.binary:
+            assert tab.download(key) == book.export(key)
     assert "Gradient boosting" in tab.download("report")
 
 
@@ -155,6 +219,7 @@ def test_predictions_come_back_beside_their_rows_with_flags_and_notes(tab):
     returned = pd.read_csv(io.BytesIO(body))
     np.testing.assert_allclose(returned.predicted_mpg, printed_book(tab).predict(rows))
     assert returned.uncovered[1]
+    assert body.startswith(codecs.BOM_UTF8)
     assert any("mars" in note for note in json.loads(headers["Fuzzyweb-Notes"]))
 
 
