@@ -16,6 +16,7 @@ from fuzzyweb.data.workbook import sheet_names
 from fuzzyweb.errors import FuzzywebError
 from fuzzyweb.web import downloads, green, messages
 from fuzzyweb.web.sources.preview import offers, preview
+from fuzzyweb.web.sources.table_datasets import dataset_for, table_dataset
 from fuzzyweb.web.sources.table_messages import Reading, TableChoices, TableUse
 from fuzzyweb.web.sources.uploads import Upload
 from fuzzyweb.web.state.tab import Tab
@@ -67,7 +68,7 @@ class TableRoutes:
         upload = self._chosen_upload(tab, choices)
         book = tab.finished_book() if use.keep_book else None
         dataset = read_file(
-            lambda: upload.dataset_for(book, choices) if book else upload.dataset(choices)
+            lambda: dataset_for(book, upload, choices) if book else table_dataset(upload, choices)
         )
         with self._tabs.room_for(dataset.nbytes, tab):
             tab.use_table(dataset, book)

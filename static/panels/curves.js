@@ -1,7 +1,16 @@
 // The middle row: the terms of the two inputs on the axes, over the data's distribution.
 // The lower canvas holds what stands still in a run, and the upper one the terms.
 
-import { crisp, dot, keepDrawn, label, line, sizeOf } from "../drawing/canvas.js";
+import {
+  crisp,
+  differBy,
+  dot,
+  keepDrawn,
+  label,
+  line,
+  sizeOf,
+  steadied,
+} from "../drawing/canvas.js";
 import { termColourName } from "../drawing/colours.js";
 import { drawAxes, layOut } from "../drawing/plot.js";
 import { byId, show } from "../ui/view.js";
@@ -32,7 +41,7 @@ function mountPanel(app, side, caption) {
   const [ground, canvas] = byId(`curves-${side}`).parentElement.querySelectorAll("canvas");
   const size = sizeOf(canvas);
   const input = computed(() => state.axes.value?.[side]);
-  const curves = computed(() => state.curves.value?.[side]);
+  const curves = steadied(state.training, () => state.curves.value?.[side], haveMoved);
   const counts = computed(() => state.histograms.value?.[side] ?? []);
   const lines = computed(() => {
     const names = curves.value?.terms.map(({ name }) => name) ?? [];
@@ -99,6 +108,13 @@ function mountPanel(app, side, caption) {
   mountTermHandles(app, `curves-${side}-handles`, { input, curves, plot });
 }
 
+/** Whether some curve has moved by about a pixel, or has another name or emphasis. */
+function haveMoved(drawn, latest) {
+  const words = ({ input, used, terms }) => JSON.stringify([input, used, terms.map((t) => t.name)]);
+  if (words(drawn) !== words(latest)) return true;
+  return drawn.terms.some((_, i) => differBy(drawn.levels[i], latest.levels[i], 4));
+}
+
 /** @param {number} reach The share of the plot's height that the tallest bar takes. */
 function drawBars(context, plot, counts, colourOf, reach) {
   const [width, most] = [plot.width / counts.length, Math.max(1, ...counts)];
@@ -112,11 +128,7 @@ function drawBars(context, plot, counts, colourOf, reach) {
 
 /** A lit `condition` that is more than one term is also drawn as it reads, in a dashed line. */
 function drawTerms(context, plot, curves, palette, { emphasis, condition, lines }) {
-  const { terms } = curves;
-  const shares = new Float32Array(curves.shares);
-  const levels = terms.map(
-    (_, i) => new Uint8Array(curves.cells, i * shares.length, shares.length),
-  );
+  const { terms, shares, levels } = curves;
   const peak = ({ name, centre }) => ({
     text: name,
     x: clamp(plot.x.scale(centre), plot.left, plot.right),
@@ -139,7 +151,7 @@ function drawTerms(context, plot, curves, palette, { emphasis, condition, lines 
 
   const covered = levels.filter((_, i) => condition?.covered.includes(terms[i].name));
   if (!covered.length || (covered.length === 1 && !condition.negated)) return;
-  const sums = Array.from(shares, (_, i) => covered.reduce((sum, curve) => sum + curve[i], 0));
+  const sums = shares.map((_, i) => covered.reduce((sum, curve) => sum + curve[i], 0));
   const truths = sums.map((sum) => (condition.negated ? 255 - sum : sum));
   line(context, outline(plot, shares, truths), { colour: palette.ink, width: 2, dash: [5, 3] });
 }

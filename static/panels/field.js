@@ -8,7 +8,7 @@ import { drawAxes, drawName, drawUprightName, layOut } from "../drawing/plot.js"
 import { horizontalAxis, verticalAxis, widestTick } from "../drawing/ticks.js";
 import { byId } from "../ui/view.js";
 import { clamp } from "../ui/words.js";
-import { computed } from "../vendor/signals.js";
+import { computed, effect } from "../vendor/signals.js";
 
 /** @import { Span } from "../drawing/scales.js" */
 
@@ -28,9 +28,10 @@ const BAR = 9;
  * @param {object} panel
  * @param {(context: CanvasRenderingContext2D, field: Field) => void} panel.drawGround
  * @param {(context: CanvasRenderingContext2D, field: Field) => void} panel.drawMarks
+ * @param {(field: Field) => boolean} panel.hasMarks
  * @param {(field: Field) => boolean} panel.isPictured Whether the rows lie on a picture.
  */
-export function createField(app, id, { drawGround, drawMarks, isPictured }) {
+export function createField(app, id, { drawGround, drawMarks, hasMarks, isPictured }) {
   const { state, palette } = app;
   const element = byId(id);
   const [ground, rows, marks] = element.querySelectorAll("canvas");
@@ -58,6 +59,8 @@ export function createField(app, id, { drawGround, drawMarks, isPictured }) {
     if (state.points.value) drawRows(context, plot, state, region.value, rimColour);
   });
   layer(marks, drawMarks);
+  // Even an empty canvas is blended into every frame.
+  effect(() => void (marks.hidden = !field.value || !hasMarks(field.value)));
   return { element, field };
 }
 

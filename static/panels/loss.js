@@ -1,6 +1,16 @@
 // Bottom right: the loss on a log scale, with the run's phases and where rules were pruned.
 
-import { crisp, dot, font, keepDrawn, label, line, sizeOf, textWidth } from "../drawing/canvas.js";
+import {
+  crisp,
+  dot,
+  font,
+  keepDrawn,
+  label,
+  line,
+  sizeOf,
+  steadied,
+  textWidth,
+} from "../drawing/canvas.js";
 import { drawAxes, drawPlaceholder, layOut } from "../drawing/plot.js";
 import { byId } from "../ui/view.js";
 import { clamp } from "../ui/words.js";
@@ -9,28 +19,31 @@ import { mountReplay } from "./replay.js";
 
 const SMALLEST_LOSS = 1e-6;
 const FEWEST_STEPS = 100;
+/** In a run the curves grow by this many steps, as often as the held-out loss is measured. */
+const STEPS_AT_A_TIME = 4;
 
 /** @param {import("../types.js").App} app */
 export function mountLoss(app) {
   const { state, palette, attention } = app;
   const canvas = /** @type {HTMLCanvasElement} */ (byId("loss"));
   const size = sizeOf(canvas);
-  const series = computed(() => seriesOf(state.history.value?.points ?? []));
+  const history = steadied(
+    state.training,
+    () => state.history.value,
+    (drawn, latest) => Math.abs(latest.points.length - drawn.points.length) >= 3 * STEPS_AT_A_TIME,
+  );
+  const series = computed(() => seriesOf(history.value?.points ?? []));
   const lastStep = computed(() => series.value.training.at(-1)?.[0] ?? 0);
   const plot = computed(() => {
-    const steps = {
-      name: "step",
-      whole: true,
-      low: 0,
-      high: Math.max(FEWEST_STEPS, lastStep.value),
-    };
+    const high = Math.max(FEWEST_STEPS, lastStep.value);
+    const steps = { name: "step", low: 0, high, whole: true };
     return size.value && layOut(size.value, steps, lossSpan(series.value), { top: 16, right: 12 });
   });
 
   keepDrawn(canvas, size, (context) => {
     const { x, y } = plot.value;
     const colours = palette.value;
-    const { phases = [], prunes = [] } = state.history.value ?? {};
+    const { phases = [], prunes = [] } = history.value ?? {};
     if (lastStep.value) drawPhases(context, plot.value, phases, lastStep.value, colours);
     drawAxes(context, plot.value, colours, { grid: true });
     if (!lastStep.value) return drawPlaceholder(context, plot.value, colours, "No steps yet");

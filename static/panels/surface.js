@@ -23,6 +23,7 @@ export function mountSurface(app) {
   const { state, palette } = app;
 
   const isPictured = (plot) => !plot.isCurve;
+  const hasMarks = (plot) => plot.isCurve || Boolean(state.explanation.value);
 
   function drawGround(context, plot) {
     const grid = state.surface.value;
@@ -58,7 +59,7 @@ export function mountSurface(app) {
     drawCrosshair(context, plot, plot.x.scale(across), plot.y.scale(up));
   }
 
-  askWhy(app, createField(app, "surface", { drawGround, drawMarks, isPictured }));
+  askWhy(app, createField(app, "surface", { drawGround, drawMarks, hasMarks, isPictured }));
 
   const hasGaps = computed(() => {
     return Boolean(state.surface.value) && planesOf(state.surface.value).gaps.includes(1);

@@ -1,7 +1,16 @@
 // Bottom left: a bar for each rule's switch. A few lie flat, each with its number and its value.
 // Many stand side by side along an axis of rule numbers, so that each keeps its full length.
 
-import { crisp, font, keepDrawn, label, line, sizeOf } from "../drawing/canvas.js";
+import {
+  crisp,
+  differBy,
+  font,
+  keepDrawn,
+  label,
+  line,
+  sizeOf,
+  steadied,
+} from "../drawing/canvas.js";
 import { onHover, positionIn } from "../drawing/gestures.js";
 import { NAME_FONT, drawAxes, layOut } from "../drawing/plot.js";
 import { byId } from "../ui/view.js";
@@ -31,14 +40,17 @@ export function mountSwitches({ state, palette, attention }) {
     return lyingBars(size.value, count.value) ?? standingBars(size.value, count.value);
   });
 
-  // Most frames move no switch by as much as shows.
-  const shown = computed(() => state.switches.value?.map((value) => value.toFixed(2)).join());
+  const shown = steadied(
+    state.training,
+    () => state.switches.value,
+    (drawn, latest) => differBy(drawn, latest, 0.02),
+  );
 
   keepDrawn(canvas, size, (context) => {
     if (!layout.value) return;
-    shown.value.split(",").forEach((value, place) => {
+    shown.value.forEach((value, place) => {
       context.globalAlpha = [null, place + 1].includes(attention.lit.value) ? 1 : 0.3;
-      layout.value.drawBar(context, place + 1, +value, palette.value);
+      layout.value.drawBar(context, place + 1, value, palette.value);
     });
     context.globalAlpha = 1;
     layout.value.drawScales(context, palette.value);

@@ -47,7 +47,8 @@ export function mountTarget(app) {
     if (!dabs.length) drawPlaceholder(context, plot, palette.value, text);
   }
 
-  brush.attach(createField(app, "target", { drawGround, drawMarks: brush.draw, isPictured }));
+  const marks = { drawMarks: brush.draw, hasMarks: () => brush.active.value };
+  brush.attach(createField(app, "target", { drawGround, isPictured, ...marks }));
 
   show("target-caption", () => {
     const data = state.data.value;

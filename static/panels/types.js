@@ -43,10 +43,11 @@
 
 /**
  * @typedef {object} Curves
+ * @property {string} input
  * @property {string[]} used The terms or categories that some rule covers.
  * @property {Term[]} terms Of a number, from low to high.
- * @property {ArrayBuffer} [shares] Float32 places along the axis, from 0 to 1.
- * @property {ArrayBuffer} [cells] For each term in turn, its membership at each place, from 0 to 255.
+ * @property {number[]} [shares] Places along the axis, from 0 to 1.
+ * @property {number[][]} [levels] For each term, its membership at each place, from 0 to 255.
  */
 
 /**

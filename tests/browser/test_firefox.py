@@ -11,7 +11,8 @@ from tests.web.client import Server
 
 pytestmark = pytest.mark.firefox
 
-COLOURS = """["#target canvas", "#surface canvas", "#curves-x", "#switches", "#loss"].map((chart) => {
+COLOURS = """["#target canvas", "#surface canvas", "#curves-x", "#switches", "#loss"]
+.map((chart) => {
   const { width, height } = $(chart);
   const { data } = $(chart).getContext("2d").getImageData(0, 0, width, height);
   return new Set(new Uint32Array(data.buffer)).size;

@@ -9,6 +9,7 @@ import pytest
 from fuzzyweb.data.table import NO_LIMITS, ReadOptions
 from fuzzyweb.web.frames import grids
 from fuzzyweb.web.sources.axes import MOST_BANDS
+from fuzzyweb.web.sources.table_datasets import table_dataset
 from fuzzyweb.web.sources.table_messages import TableChoices
 from fuzzyweb.web.sources.uploads import Upload
 from fuzzyweb.web.state.view import View
@@ -114,7 +115,7 @@ def test_many_classes_are_drawn_without_a_matrix_of_rows_by_classes(random):
         {"a": a, "b": b, "kind": [f"k{n:03}" for n in (a * n_classes).astype(int)]}
     )
     upload = Upload.read(csv(frame), "many.csv", ReadOptions(), NO_LIMITS)
-    dataset = upload.dataset(TableChoices(targets=["kind"], kinds={"kind": "category"}))
+    dataset = table_dataset(upload, TableChoices(targets=["kind"], kinds={"kind": "category"}))
     tracemalloc.start()
     grid, drawn = grids.target(dataset, View.of(dataset)), grids.points(dataset, (0, 1), 0)
     peak = tracemalloc.get_traced_memory()[1]

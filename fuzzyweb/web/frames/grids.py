@@ -123,10 +123,9 @@ def curves(axis: Axis, variable: NumberInput) -> dict[str, Any]:
     centres = axis.shares(np.array([term.centre for term in variable.terms]))
     shares = np.sort(np.concatenate([_ALONG_CURVE, centres]))
     values = np.clip(axis.values(shares), variable.low, variable.high)
-    return {
-        "shares": shares,
-        "cells": _bytes(np.array([term.membership(values) for term in variable.terms])),
-    }
+    levels = _bytes(np.array([term.membership(values) for term in variable.terms]))
+    # As lists, since each array is a message of its own, and messages are dear to a browser.
+    return {"shares": shares.round(4).tolist(), "levels": levels.tolist()}
 
 
 def by_side(items: list[Any]) -> dict[str, Any]:

@@ -4,7 +4,7 @@ from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from functools import cached_property
 from threading import Lock
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 
@@ -17,9 +17,7 @@ from fuzzyweb.rules.arrays import Array, Indices
 from fuzzyweb.rules.spelling import name_text
 from fuzzyweb.rules.variables import ClassTarget, Input, NumberInput, Target
 from fuzzyweb.web.sources.table_messages import TableChoices
-
-if TYPE_CHECKING:
-    from fuzzyweb.web.sources.uploads import Upload
+from fuzzyweb.web.sources.uploads import Upload
 
 LIVE_ROWS = 500
 """While a run goes on, it is scored on at most this many held-out rows."""
@@ -38,7 +36,7 @@ class Dataset:
     split: Split | None = None
     presets: Mapping[str, Any] = field(default_factory=dict)
     function: Callable[[Array], Array] | None = None
-    upload: "Upload | None" = None
+    upload: Upload | None = None
     choices: TableChoices | None = None
     painted: Array | None = None
     _baselines: dict[int, list[Baseline]] = field(default_factory=dict, init=False)

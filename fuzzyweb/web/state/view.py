@@ -15,6 +15,9 @@ from fuzzyweb.web.messages import Count, Message, Number, Value
 from fuzzyweb.web.sources.axes import two_valued
 from fuzzyweb.web.sources.dataset import Dataset
 
+LEAD = 2
+"""In rules, over an input that would take the place of one on an axis."""
+
 
 class ChangeView(Message, frozen=True):
     x: str | None = None
@@ -42,9 +45,9 @@ class View:
         return cls(tuple(sorted(ranked[:2])), dataset.typical_row, two_valued=poor)
 
     def following(self, book: FuzzySystem, finished: bool) -> "View":
-        """The most used inputs. In mid-run a tie leaves the axes alone, so they do not flicker.
+        """The most used inputs. In mid-run those on the axes have a lead, so they do not flicker.
 
-        At the end it goes to the input in the shorter and heavier rules, where it decides more.
+        At the end a tie goes to the input in the shorter and heavier rules, where it decides more.
         An input with two values comes last, unless the rules name no other kind.
         """
         if not self.follow or len(book.inputs) <= 2:
@@ -58,6 +61,8 @@ class View:
                 say[place] += finished * rule.weight / len(rule.conditions)
         has_choice = any(uses[p] and not self.two_valued[p] for p in places)
         poor = [self.two_valued[p] and (has_choice or not uses[p]) for p in places]
+        for place in () if finished else self.axes:
+            uses[place] += LEAD * bool(uses[place])
         ranked = sorted(places, key=lambda p: (poor[p], -uses[p], -say[p], p not in self.axes))
         return replace(self, axes=tuple(sorted(ranked[:2])))
 
