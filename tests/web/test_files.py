@@ -11,6 +11,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
+from fuzzyweb import RuleBook
 from fuzzyweb.evaluation.about import read_about
 from fuzzyweb.exports import FORMATS
 from fuzzyweb.rules.storage import loads
@@ -68,7 +69,7 @@ def test_another_sheet_is_read_without_sending_the_workbook_again(tab):
     with pd.ExcelWriter(file) as workbook:
         cars().to_excel(workbook, sheet_name="cars", index=False)
         wave(40, 3).to_excel(workbook, sheet_name="wave", index=False)
-    assert tab.post("/table?name=two.xlsx", file.getvalue())["sheets"] == ["cars", "wave"]
+    assert tab.post("/table?name=two.xlsx", file.getvalue())["offers"]["sheets"] == ["cars", "wave"]
     assert tab.post("/table/preview", {"sheet": "wave"})["n_rows"] == 40
     assert "wave" in refusal(tab, "/table/preview", {"sheet": "none"})["error"]
     tab.post("/table/use", {"sheet": "wave"})
@@ -201,7 +202,7 @@ def test_one_input_text_axes_and_several_targets_train_and_are_drawn(tab, choice
 def test_downloads_are_the_book_on_show(tab):
     assert "no rules yet" in refusal(tab, "/download/json")["error"]
     tab.use_table(csv(cars())).edit("write", text=RULE)
-    book = loads(tab.download("json"))
+    book = RuleBook.of(loads(tab.download("json")))
     assert str(book) == tab.state["book"]["text"]
     assert read_about(book).scorecards[-1].held_out == tab.status["score"]
     for key, format in FORMATS.items():
@@ -225,13 +226,14 @@ def test_predictions_come_back_beside_their_rows_with_flags_and_notes(tab):
 
 def test_a_model_is_shown_alone_until_it_meets_its_table(open_tab):
     maker, tab = open_tab().use_table(csv(cars())).edit("write", text=RULE), open_tab()
+    rules = maker.finish().rules
     assert tab.post("/model", maker.download("json").encode()) == {"matched": False}
-    assert (tab.caught_up().rules, tab.status["score"]) == ([RULE], None)
+    assert (tab.caught_up().rules, tab.status["score"]) == (rules, None)
     assert not tab.status["can_train"]
     assert_surface_is_the_printed_book(tab)
     assert tab.post("/table", csv(cars().iloc[:, ::-1]))["fits_book"]
     tab.post("/table/use", {"keep_book": True})
-    assert (tab.caught_up().rules, tab.status["score"]) == ([RULE], maker.status["score"])
+    assert (tab.caught_up().rules, tab.status["score"]) == (rules, maker.status["score"])
     assert roles(tab.post("/table", None))["mpg"] == ("number", "target")
     assert RULE in tab.finish().rules
 

@@ -109,7 +109,7 @@ def test_the_axes_avoid_an_input_with_two_values_unless_the_rules_name_no_other(
 
 
 def test_many_classes_are_drawn_without_a_matrix_of_rows_by_classes(random):
-    n_rows, n_classes = 60_000, 300
+    n_rows, n_classes = 60_000, 200
     a, b = random.random((2, n_rows))
     frame = pd.DataFrame(
         {"a": a, "b": b, "kind": [f"k{n:03}" for n in (a * n_classes).astype(int)]}
@@ -124,4 +124,4 @@ def test_many_classes_are_drawn_without_a_matrix_of_rows_by_classes(random):
     assert set(drawn[:, 2]) == set(range(n_classes))
     assert drawn[:, 2] == pytest.approx(drawn[:, 0] * n_classes, abs=1.1)
     in_column = np.arange(grids.BINS) * n_classes // grids.BINS
-    assert ((grid["cells"][1].reshape(-1, grids.BINS) - in_column) % grids.CLASS_CYCLE < 14).all()
+    assert (np.abs(grid["cells"][1].reshape(-1, grids.BINS) - in_column - 4) <= 5).all()
