@@ -53,7 +53,7 @@
 /**
  * `cells` is three planes of `width` × `height` bytes, x running fastest, from the bottom left:
  * 1. the value as a share of the target's range, or the class's probability, from 0 to 255
- * 2. the class, as its index modulo 240
+ * 2. the class's index
  * 3. 1 where no rule covers the cell, or in `target` where it has no rows
  * @typedef {{width: number, height: number, cells: ArrayBuffer}} Grid
  */

@@ -1,10 +1,12 @@
 """What the user leaves with: the saved book, the exports, the report and predictions."""
 
 import io
+import zipfile
 
 import pandas as pd
 import pytest
 from playwright.sync_api import expect
+from sklearn.metrics import r2_score
 
 from fuzzyweb import RuleBook
 from fuzzyweb.exports import FORMATS
@@ -32,10 +34,17 @@ def test_edits_and_names_reach_the_saved_file_and_every_export(edited, tmp_path)
 
     assert edited.download("Printed rules")[1].startswith("\n".join(EDITED))
     for key, format in FORMATS.items():
-        name, text = edited.download(format.title)
-        assert name == f"fans-rules{format.suffix}"
-        assert text == book.export(key)
-        assert "hot" in text
+        edited.press("Save")
+        with edited.page.expect_download() as download:
+            edited.press(format.label)
+        assert download.value.suggested_filename == f"fans-rules{format.suffix}"
+        saved = download.value.path()
+        if format.binary:
+            with zipfile.ZipFile(saved) as parts:
+                assert any(b"IS hot" in parts.read(part) for part in parts.namelist())
+        else:
+            assert saved.read_text("utf-8") == book.export(key)
+            assert "hot" in book.export(key)
 
 
 def test_a_saved_book_loads_alone_and_is_scored_once_its_table_is_open(edited, new_tab):
@@ -48,7 +57,10 @@ def test_a_saved_book_loads_alone_and_is_scored_once_its_table_is_open(edited, n
     expect(other.button("Train")).to_be_disabled()
 
     other.open_table(csv(fans()), "fans.csv", then="Keep my rules")
-    expect(other.score).to_have_text(edited.score.inner_text())
+    # Written rules were trained on no rows, so they are scored on all.
+    rows, screen = fans(), edited.book
+    fit = r2_score(rows.speed, [screen.predict(row) for _, row in rows.iterrows()])
+    expect(other.score).to_have_text(f"{fit:.3f}")
     assert other.book == edited.book
 
 

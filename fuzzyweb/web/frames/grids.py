@@ -22,8 +22,6 @@ LINE_CELLS = 256
 CURVE_SAMPLES = 96
 BINS = 24
 MOST_POINTS = 1500
-CLASS_CYCLE = 240
-"""A class is sent in one byte, as its code modulo this. The page's colours repeat in step."""
 
 _ALONG_CURVE = np.linspace(0, 1, CURVE_SAMPLES)
 
@@ -46,7 +44,7 @@ def surface(dataset: Dataset, state: ModelState, view: View, cells: int) -> dict
         if dataset.classes:
             codes = outputs.argmax(axis=1) if state.draft else state.book.class_codes(outputs)
             planes[0, block] = _bytes(outputs[np.arange(len(codes)), codes])
-            planes[1, block] = codes % CLASS_CYCLE
+            planes[1, block] = codes
         else:
             planes[0, block] = _bytes(_levels(dataset, view.output, outputs[:, view.output]))
     if not state.draft:
@@ -73,8 +71,7 @@ def target(dataset: Dataset, view: View) -> dict[str, Any] | None:
     counts = np.bincount(cells, minlength=np.prod(shape))
     planes = np.zeros((3, len(counts)), dtype=np.uint8)
     if dataset.classes:
-        codes, totals = _commonest(cells, values[known].astype(int), len(counts))
-        planes[1] = codes % CLASS_CYCLE
+        planes[1], totals = _commonest(cells, values[known].astype(int), len(counts))
     else:
         shares = _levels(dataset, view.output, values[known])
         totals = np.bincount(cells, shares, len(counts)).astype(float)
