@@ -13,7 +13,7 @@ from fuzzyweb.web.guard import Guard
 from fuzzyweb.web.limits import Limits
 from fuzzyweb.web.routes import Routes
 from fuzzyweb.web.sources.catalogue import Catalogue
-from fuzzyweb.web.sources.uploads import file_dataset
+from fuzzyweb.web.sources.table_datasets import file_dataset
 from fuzzyweb.web.state.tabs import Tabs
 from fuzzyweb.web.table_routes import TableRoutes
 from fuzzyweb.web.wire import Packet

@@ -7,8 +7,6 @@ from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from itertools import count
 
-import msgspec
-
 from fuzzyweb.book import RuleBook
 from fuzzyweb.errors import FuzzywebError
 from fuzzyweb.learning.blank_book import blank_book, starting_book
@@ -17,6 +15,7 @@ from fuzzyweb.web import edits
 from fuzzyweb.web.limits import require_showable
 from fuzzyweb.web.sources import painting
 from fuzzyweb.web.sources.dataset import Dataset
+from fuzzyweb.web.sources.table_datasets import reopened_for
 from fuzzyweb.web.state import model_state
 from fuzzyweb.web.state.model_state import ModelState
 from fuzzyweb.web.state.run import Provenance, Run
@@ -208,12 +207,9 @@ def _rows_for(book: RuleBook, dataset: Dataset) -> Dataset | None:
     same_units = not dataset.upload or book.schema == dataset.rows.schema
     if same_units and dataset.key != "model" and dataset.encodes_like(book):
         return dataset
-    if dataset.upload and dataset.choices:
-        choices = msgspec.structs.replace(
-            dataset.choices, targets=[], inputs=None, excluded=[], kinds={}, orders={}
-        )
+    if dataset.upload:
         with suppress(FuzzywebError):
-            return dataset.upload.dataset_for(book, choices)
+            return reopened_for(book, dataset)
     return None
 
 
