@@ -28,20 +28,20 @@ export function createTableDialog(app) {
   const reading = signal(/** @type {Reading} */ ({}));
   const choices = signal(/** @type {Choices} */ ({}));
   const failure = signal(null);
-  const busy = signal(false);
   let queue = Promise.resolve(true);
   let waiting = 0;
 
   /** Requests go one at a time, so that each choice builds on the answer to the one before. */
   function inTurn(work) {
     waiting += 1;
+    dialog.ariaBusy = "true";
     queue = queue.then(async () => {
-      busy.value = true;
       await work().then(
         () => (failure.value = null),
         (error) => (failure.value = error.message),
       );
-      busy.value = (waiting -= 1) > 0;
+      waiting -= 1;
+      dialog.ariaBusy = String(waiting > 0);
       return !failure.value;
     });
     return queue;
@@ -125,7 +125,6 @@ export function createTableDialog(app) {
   show("table-choices", () => {
     if (!source.value) return null;
     const [{ name, offers }, shown] = [source.value, preview.value];
-    dialog.ariaBusy = String(busy.value);
     const size = () =>
       `${counted(shown.n_rows, "row")}, ${counted(shown.columns.length, "column")}`;
     return html`<header>

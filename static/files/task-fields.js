@@ -2,7 +2,7 @@
 
 import { selectField } from "../ui/fields.js";
 import { count, counted } from "../ui/words.js";
-import { html, live, nothing } from "../vendor/lit-html.js";
+import { html, nothing } from "../vendor/lit-html.js";
 import { withRole } from "./choices.js";
 import { labelled } from "./reading-fields.js";
 
@@ -67,12 +67,12 @@ export function splitFields({ columns, classify, split }, choices, choose) {
     group: () => column("Group column", "group", "choose a column", () => true),
     latest: () => column("Latest by", "date", "row order", (c) => isNumber(c) || c.kind === "date"),
   };
+  const balanced = async ({ target }) => {
+    const { checked } = target;
+    if (!(await set({ class_weight: checked ? "balanced" : undefined }))) target.checked = !checked;
+  };
   const balance = html`<label>
-    <input
-      type="checkbox"
-      .checked=${live(Boolean(choices.class_weight))}
-      @change=${({ target }) => set({ class_weight: target.checked ? "balanced" : undefined })}
-    />
+    <input type="checkbox" .checked=${Boolean(choices.class_weight)} @change=${balanced} />
     Balance the classes
   </label>`;
   const outcome = () =>

@@ -106,7 +106,7 @@ def test_keeping_the_rules_refuses_a_choice_that_they_cannot_take(fan):
     fan.press("Columns")
     fan.field("Use of room").select_option("left out")
     fan.press("Keep my rules")
-    expect(fan("#table-problem")).to_contain_text("These rules need the column room")
+    expect(fan("#table-problem")).to_contain_text("These rules have the input room")
     fan.field("Use of room").select_option("input")
     fan.field("Split").select_option("latest")
     fan.use_table("fans.csv", "Keep my rules")
@@ -117,11 +117,11 @@ def test_keeping_the_rules_refuses_a_choice_that_they_cannot_take(fan):
 
 def test_predictions_are_for_the_sheet_with_the_books_columns_or_for_another(fan):
     book = workbook(
-        costs=pd.DataFrame({"item": ["a", "b"], "price": [1, 2]}), may=fans(7), june=fans(9)
+        costs=pd.DataFrame({"item": ["a", "b"], "price": [1, 2]}), may=fans(9), june=fans(7)
     )
     fan.press("Save")
     _, text = fan.downloaded(lambda: fan.pick_file("Predictions for a table…", "new.xlsx", book))
-    assert len(pd.read_csv(io.StringIO(text)).predicted_speed) == 7
+    assert len(pd.read_csv(io.StringIO(text)).predicted_speed) == 9
     expect(fan.notice).to_contain_text("Read the sheet may")
 
     fan.press("Choose another sheet…")
@@ -130,4 +130,4 @@ def test_predictions_are_for_the_sheet_with_the_books_columns_or_for_another(fan
     expect(fan("#prediction-dialog")).to_contain_text("temperature")
     fan.field("Sheet").select_option("june")
     _, text = fan.downloaded(lambda: fan.press("Save predictions"))
-    assert len(pd.read_csv(io.StringIO(text)).predicted_speed) == 9
+    assert len(pd.read_csv(io.StringIO(text)).predicted_speed) == 7
