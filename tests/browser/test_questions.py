@@ -1,31 +1,33 @@
 """Why this prediction, what a rule does, how many rules to keep, and replay."""
 
 import re
+from pathlib import Path
 
 import numpy as np
 import pytest
 from playwright.sync_api import expect
 
 from fuzzyweb.evaluation.demos import DEMOS
+from tests.browser.books import column, explain
 from tests.browser.driver import number
-from tests.browser.samples import FAN_RULES, TRUTH_TABLE, csv, fans
+from tests.browser.samples import TRUTH_TABLE, csv, fans
 
 CANVASES = ["#surface canvas", "#curves-x", "#curves-y", "#switches"]
 
 
-def column(tab, selector):
-    return [number(text) for text in tab(selector).all_inner_texts()]
-
-
 def check_explanation(tab, point):
-    """To the digits shown: three decimals of a strength, four figures of the target's range."""
+    """To the digits shown: three decimals of a strength, and three figures of a contribution."""
     book, lines = tab.book, "#explanation tbody"
-    assert column(tab, f"{lines} .strength") == pytest.approx(book.strengths(point), abs=6e-4)
-    assert column(tab, f"{lines} .share") == pytest.approx(book.shares(point), abs=6e-4)
-    contributions = column(tab, f"{lines} .contribution")
-    assert contributions == pytest.approx(book.contributions(point), abs=0.51)
-    assert tab.number(".prediction") == pytest.approx(book.predict(point), abs=0.51)
-    assert tab.number("#explanation tfoot td") == tab.number(".prediction")
+    tab.until(lambda: tab.number(".prediction") == pytest.approx(book.predict(point), abs=0.51))
+    *rules, base = book.values
+    figures = zip(rules, book.strengths(point), book.shares(point), strict=False)
+    moves = [(strength, share, share * (value - base)) for value, strength, share in figures]
+    strengths, shares, contributions = zip(*(move for move in moves if move[2]), strict=True)
+    assert column(tab, f"{lines} .strength") == pytest.approx(strengths, abs=6e-4)
+    assert column(tab, f"{lines} .share") == pytest.approx(shares, abs=6e-4)
+    shown = column(tab, f"{lines} .contribution")
+    assert shown == pytest.approx([base, *contributions], rel=6e-3)
+    assert tab.number("#explanation tfoot .contribution") == tab.number(".prediction")
 
 
 def rows_of(part):
@@ -47,7 +49,7 @@ def test_a_click_is_explained_and_marked_on_the_curves(xor):
     assert sum(column(xor, "#explanation tbody .contribution")) == pytest.approx(
         number(prediction), abs=3e-3
     )
-    expect(xor(".leading")).to_contain_text(TRUTH_TABLE[1])
+    assert np.argmax(column(xor, "#explanation .share")) == 1
     marked = dict(re.findall(r"(\w+) (\d\.\d+)", xor("#curves-x-summary").text_content()))
     for term in ("low", "high"):
         expected = xor.book.membership("x0", term, point["x0"])
@@ -56,13 +58,23 @@ def test_a_click_is_explained_and_marked_on_the_curves(xor):
 
 
 def test_typed_values_are_explained(fan):
-    fan.press("Explain a prediction")
-    fan.page.get_by_text("Type values").click()
-    fan.type("Value of temperature", 33.5)
-    expect(fan(".headline")).to_contain_text("temperature = 33.5")
-    fan.field("Value of room").select_option("kitchen")
-    expect(fan(".leading")).to_contain_text(FAN_RULES[2])
-    check_explanation(fan, {"temperature": 33.5, "room": "kitchen"})
+    point = explain(fan, temperature=33.5, room="kitchen")
+    expect(fan(".headline")).to_contain_text("temperature = 33.5, room = kitchen")
+    check_explanation(fan, point)
+
+
+def test_a_value_far_out_of_range_is_explained_as_that(fan):
+    point = explain(fan, room="kitchen", temperature=500)
+    low, high = fan.book.ranges["temperature"]
+    expect(fan("#explanation .caution")).to_have_text(
+        f"temperature is far outside the range of the training rows, {low:g} to {high:g}. "
+        f"The rules read it as {high:g}."
+    )
+    check_explanation(fan, point)
+    explain(fan, temperature=None)
+    expect(fan("#explanation .caution")).to_contain_text("temperature is blank")
+    explain(fan, temperature=high + 1)
+    expect(fan("#explanation .caution")).to_have_count(0)
 
 
 def test_a_picked_row_is_explained_beside_its_true_value(fan):
@@ -91,29 +103,33 @@ def test_pointing_at_a_rule_lights_its_region_terms_and_switch(xor):
     xor.until(lambda: xor.pictures(*CANVASES) == plain)
 
 
-def test_a_rule_shows_its_rows_its_error_and_its_worth(xor):
+def test_a_case_shows_its_rows_their_average_and_its_worth(xor):
     # The rows midway between two terms would be ties.
     for input in ("x0", "x1"):
         xor.type(f"Exact centre of {input} low", 0.1)
         expect(xor.field(f"{input} low centre")).to_have_attribute("aria-valuenow", "0.1")
     split, book, line = DEMOS["xor"].split(), xor.book, TRUTH_TABLE[1]
     training, held_out = rows_of(split.training), rows_of(split.held_out)
-    led = [(p, y) for p, y in training if book.lines[np.argmax(book.shares(p))] == line]
+    fitted = [(p, y) for p, y in training if book.strengths(p)[1] >= 0.5]
 
-    share, error, worth = map(number, xor.rule(line).locator(".rule-footer b").all_inner_texts())
-    assert share == pytest.approx(len(led) / len(training), abs=6e-4)
-    assert error == pytest.approx(np.mean([abs(book.predict(p) - y) for p, y in led]), rel=6e-3)
-    whole = r_squared(book, held_out)
-    assert worth == pytest.approx(whole - r_squared(book.without(line), held_out), abs=6e-4)
-    assert xor.number("#score") == pytest.approx(whole, abs=6e-4)
-    assert xor.number("#test-score") == pytest.approx(
-        r_squared(book, rows_of(split.test)), abs=6e-4
+    expect(xor.rule(line).locator(".finding")).to_have_text(
+        f"Fits {len(fitted)} rows ({len(fitted) / len(training):.0%}): "
+        f"average {np.mean([y for _, y in fitted]):.3g}, where the rule states 1."
     )
-
+    expect(xor.rule(line).locator(".meanings")).to_contain_text("x0 up to 0.1, half at")
     xor.open_rule(line)
-    expect(xor(".rows .total")).to_have_text(str(len(led)))
+    whole = r_squared(book, held_out)
+    worth = whole - r_squared(book.without(line), held_out)
+    assert xor.number(".without") == pytest.approx(worth, abs=6e-4)
+    assert xor.number("#score") == pytest.approx(whole, abs=6e-4)
+    # Nobody knows which rows a book written by hand came from, so it is scored on them all.
+    expect(xor("#verdict")).to_contain_text("on all 4,025 rows")
+    every_row = training + held_out + rows_of(split.test)
+    assert xor.number("#test-score") == pytest.approx(r_squared(book, every_row), abs=6e-4)
+
+    expect(xor(".rows .total")).to_have_text(str(len(fitted)))
     listed = zip(*(column(xor, f".rows td:nth-child({n})") for n in (5, 6)), strict=True)
-    assert sorted(listed) == sorted((p["x0"], p["x1"]) for p, _ in led)
+    assert sorted(listed) == sorted((p["x0"], p["x1"]) for p, _ in fitted)
 
 
 def test_an_open_rule_borrows_the_axes(fan):
@@ -133,9 +149,7 @@ def test_inputs_that_no_rule_covers_are_marked(tab):
     expect(tab("#surface-caption")).to_contain_text("No rule covers the hatched area")
     uncovered = re.search(r"No rule covers (\S+%)", tab("#fit-caption").inner_text())[1]
     assert number(uncovered) == pytest.approx(2 / 3, abs=0.2)
-    tab.press("Explain a prediction")
-    tab.page.get_by_text("Type values").click()
-    tab.field("Value of room").select_option("hall")
+    explain(tab, room="hall")
     expect(tab("#explanation .caution")).to_contain_text("No rule covers this point")
     assert tab.number(".prediction") == pytest.approx(tab.book.predict({"room": "hall"}), abs=0.51)
 
@@ -148,24 +162,35 @@ def test_predicted_against_actual_follows_the_book(xor):
 
 
 def test_classes_get_probabilities_and_a_confusion_matrix(new_tab):
-    tab = new_tab().visit(dataset="iris", steps_per_frame=100).train()
+    tab = new_tab()
+    tab.page.add_init_script(path=Path(__file__).with_name("legibility.js"))
+    tab.visit(dataset="iris", steps_per_frame=100, max_rules=4).train()
     classes = ["setosa", "versicolor", "virginica"]
     expect(tab("#class-legend li")).to_have_text(classes)
     matrix = np.reshape(column(tab, "#confusion td"), (3, 3))
-    expect(tab("#fit-caption")).to_contain_text(f"{matrix.sum():.0f} held-out rows")
+    expect(tab("#confusion-caption")).to_contain_text(f"{matrix.sum():.0f} held-out rows")
     assert tab.number("#score") == pytest.approx(matrix.trace() / matrix.sum(), abs=6e-4)
 
     point, label = tab.ask_at(0.6, 0.6)
     expected = [tab.book.probability(point, name) for name in classes]
-    assert column(tab, "#explanation tfoot td") == pytest.approx(expected, abs=6e-4)
     assert label == classes[np.argmax(expected)]
+    for name, probability in zip(classes, expected, strict=True):
+        tab("#explanation .outputs button").filter(has_text=name).click()
+        expect(tab("#explanation tfoot th")).to_have_text(f"probability of {name}")
+        shown = tab("#explanation tfoot .contribution").inner_text()
+        assert number(shown.strip("<>")) == pytest.approx(probability, abs=1e-3)
+
+    tab("#sizes").scroll_into_view_if_needed()
+    expect(tab(".stage:has(#sizes)")).to_have_attribute("aria-busy", "false")
+    ticks = [label["text"] for label in tab.page.evaluate("chartLabels", "#sizes")]
+    assert 90 < max(float(text[:-1]) for text in ticks if text.endswith("%")) <= 100
 
 
 def test_baselines_stand_beside_our_score(fan):
     names = ["4 fuzzy rules", "Linear model", "Tree, 4 leaves", "Gradient boosting"]
     expect(fan("#baselines tbody th")).to_have_text(names)
     ours, linear, *_ = np.reshape(column(fan, "#baselines td"), (4, 2))
-    assert list(ours) == [fan.number("#score"), fan.number("#test-score")]
+    assert ours[0] == fan.number("#score")
     assert min(linear) > 0.9
 
 
@@ -180,6 +205,8 @@ def test_a_point_of_the_size_chart_adopts_its_book(tab):
     expect(tab.rules).to_have_count(2)
     expect(tab.score).to_have_text(promised)
     expect(point).to_have_attribute("aria-current", "true")
+    expect(tab("#verdict")).to_contain_text("2,000 test rows")
+    assert column(tab, "#baselines .ours td")[1] == tab.number("#test-score")
     test_rows = rows_of(DEMOS["xor"].split().test)
     assert tab.number("#test-score") == pytest.approx(r_squared(tab.book, test_rows), abs=6e-4)
 

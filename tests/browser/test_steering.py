@@ -65,7 +65,7 @@ def test_each_part_of_a_rule_can_be_changed_undone_and_redone(xor):
 def test_a_refused_edit_says_why_and_changes_nothing(xor):
     xor.open_rule(TRUTH_TABLE[1])
     xor.field("Term of x1").select_option("low")
-    expect(xor.notice).to_contain_text("Another rule has the same conditions")
+    expect(xor.notice).to_contain_text("Rule 1 has the same conditions")
     expect(xor.field("Term of x1")).to_have_value("high")
     xor.type("Weight", 7)
     expect(xor.notice).to_contain_text("A weight must be")

@@ -12,16 +12,22 @@ from fuzzyweb.data.task import prepare
 from fuzzyweb.evaluation.split import split_task
 from tests.web.samples import cars, csv, printed_book
 
-RULES = """
+CASES = """
 IF weight IS low THEN mpg IS 36
 IF weight IS high AND power IS high THEN mpg IS 20
 IF origin IS usa THEN mpg IS 22
 """
+EFFECTS = """
+START mpg AT 20
+IF weight IS low THEN mpg RISES BY 40
+IF weight IS AT LEAST medium AND power IS high THEN mpg FALLS BY 5
+IF origin IS usa THEN mpg FALLS BY 8
+"""
 
 
-@pytest.fixture
-def written(tab):
-    return tab.use_table(csv(cars())).edit("write", text=RULES)
+@pytest.fixture(params=[CASES, EFFECTS], ids=["cases", "effects"])
+def written(tab, request):
+    return tab.use_table(csv(cars())).edit("write", text=request.param)
 
 
 def parts(frame):
@@ -31,22 +37,23 @@ def parts(frame):
     return [table.frame.loc[p.row_numbers] for p in (split.training, split.held_out, split.test)]
 
 
-@pytest.mark.parametrize(
-    "point",
-    [
-        {"weight": 1000, "power": 250, "origin": "usa"},
-        {"weight": None, "power": 1e9, "origin": "mars"},
-    ],
-)
-def test_an_explanation_is_the_librarys_and_adds_up(written, point):
-    shown, book = written.act("explain", point=point).state["explanation"], printed_book(written)
-    lines, expected = pd.DataFrame(shown["lines"]), book.explain(point)
-    assert list(lines.text) == list(expected.rule)
-    for column in ("strength", "share"):
-        np.testing.assert_allclose(lines[column], expected[column])
-    np.testing.assert_allclose(np.sum([*lines.contribution], axis=0), shown["prediction"])
-    np.testing.assert_allclose(shown["prediction"], book.predict(point))
-    assert shown["uncovered"] == (point["power"] == 1e9)
+@pytest.mark.filterwarnings("ignore::fuzzyweb.UnseenCategoryWarning")
+def test_an_explanation_is_the_librarys_and_names_each_doubt(written):
+    book = printed_book(written)
+    doubts = {
+        (1000, 250, "usa"): [],
+        (None, 1e9, "mars"): ["weight is blank", "power is far outside", "never saw"],
+    }
+    for values, words in doubts.items():
+        point = dict(zip(("weight", "power", "origin"), values, strict=True))
+        shown = written.act("explain", point=point).state["explanation"]
+        (waterfall,), expected = shown["waterfalls"], book.explain(point).set_index("rule")
+        steps = pd.DataFrame(waterfall["steps"])
+        rules = steps[steps.number.notna()]
+        np.testing.assert_allclose(rules.strength, expected.strength[rules.label])
+        total = waterfall["start"] + (steps.after - steps.before).sum()
+        np.testing.assert_allclose([total, *shown["prediction"]], [book.predict(point)[0]] * 2)
+        assert all(word in doubt for word, doubt in zip(words, shown["doubts"], strict=True))
     assert written.act("explain").state["explanation"] is None
 
 
@@ -63,26 +70,58 @@ def test_the_explained_point_and_the_slice_move_together(written):
     assert (moved["point"], moved["row"]) == ({**shown["point"], "power": 77}, None)
 
 
-def test_each_rule_has_its_share_error_worth_and_rows(written):
+def test_each_rule_has_the_librarys_evidence_its_worth_and_its_rows(written):
     book, (training, held_out, _) = printed_book(written), parts(cars())
-    leaders = book.shares(book.encode(training)).argmax(axis=0)
-    errors = (book.predict(training) - training.mpg).abs()
-    shown = written.awaited("review")["rules"]
-    assert [rule["rule"] for rule in shown] == [0, 1, 2, "otherwise"]
-    for place, rule in enumerate(shown[:-1]):
-        led = training.index[leaders == place]
+    shown, evidence = written.awaited("review")["rules"], book.evidence(training, training.mpg)
+    assert {rule["number"]: rule["sentence"] for rule in shown} == evidence.evidence.to_dict()
+    for place, rule in enumerate(shown):
+        fitted = training.index[book.strengths(book.encode(training))[place] >= 0.5]
         others = replace(book, rules=book.rules[:place] + book.rules[place + 1 :])
         whole, rest = (r2_score(held_out.mpg, b.predict(held_out)) for b in (book, others))
-        assert rule["share"] == pytest.approx(len(led) / len(training))
-        assert rule["error"] == pytest.approx(errors[led].mean())
-        assert rule["score_loss"] == pytest.approx(whole - rest)
-        listed = written.do("rows", rule=place)
-        assert (listed["total"], [row["row"] for row in listed["rows"]]) == (len(led), [*led[:50]])
+        assert rule["score_lost"] == pytest.approx(whole - rest)
+        listed = written.do("rows", rule=rule["number"])
+        assert listed["total"] == len(fitted)
+        assert [row["row"] for row in listed["rows"]] == [*fitted[:50]]
+
+
+def test_pages_of_rows_run_from_the_training_rows_into_the_held_out_ones(tab):
+    training, held_out, _ = parts(cars())
+    tab.use_table(csv(cars()))
+    listed = [row for offset in range(0, 250, 50) for row in tab.do("rows", offset=offset)["rows"]]
+    assert [row["row"] for row in listed] == [*training.index, *held_out.index]
+    assert [row["part"] for row in listed].index("held-out") == len(training)
+
+
+def test_the_figures_that_guide_a_threshold_ignore_the_test_rows(open_tab):
+    frame = cars().assign(mpg=lambda cars: np.where(cars.mpg > 33, "thrifty", "thirsty"))
+    *_, test = parts(frame)
+    in_test = np.isin(load_table(csv(frame)).frame.index, test.index)
+    reviews = []
+    for table in (frame, frame.assign(weight=frame.weight.mask(in_test, 3200 - frame.weight))):
+        tab = open_tab().use_table(csv(table))
+        tab.edit("write", text="IF weight IS low THEN ODDS OF thrifty TIMES 40")
+        reviews.append(tab.edit("threshold", probability=0.6, subject=1).awaited("review"))
+    plain, altered = reviews
+    assert altered["compared"]["auc"] < plain["compared"]["auc"] - 0.3
+    for section in ("threshold", "classes", "rules"):
+        assert altered[section] == plain[section]
+
+
+def test_a_book_from_other_rows_is_judged_on_all_and_not_beside_the_baselines(tab):
+    tab.use_table(csv(cars())).act("configure", settings={"max_rules": 3}).finish()
+    own = tab.awaited("review")
+    assert (own["final"]["is_test"], own["compared"]["test"]) == (True, own["final"]["score"])
+    review = tab.use_table(csv(cars(120)), keep_book=True).awaited("review")
+    assert (review["final"]["is_test"], review["compared"]) == (False, None)
+    assert review["rows"].startswith("All 120 rows")
+    assert review["score"] == pytest.approx(
+        r2_score(cars(120).mpg, printed_book(tab).predict(cars(120)))
+    )
 
 
 def test_a_rule_in_focus_lights_its_own_corner(tab):
     tab.edit("write", text="IF x0 IS high AND x1 IS low THEN y IS 1")
-    region = tab.act("focus", rule=0).state["region"]
+    region = tab.act("focus", rule=1).state["region"]
     cells = np.frombuffer(region["cells"], np.uint8).reshape(region["height"], region["width"])
     assert cells[0, -1] > 250
     assert max(cells[0, 0], cells[-1, 0], cells[-1, -1]) < 100
@@ -102,12 +141,12 @@ def test_a_size_can_be_adopted_and_test_rows_touch_only_the_final_score(open_tab
     points = tab.state["sizes"]["points"]
     assert [point["size"] for point in points] == [1, 2, 3, 4]
     assert altered.state["sizes"]["points"] == points
-    assert altered.state["review"]["test_score"] < tab.state["review"]["test_score"] - 0.5
+    assert altered.state["review"]["final"]["score"] < tab.state["review"]["final"]["score"] - 0.5
     assert "not among" in tab.ask("explain", {"row": int(test.index[0])})["error"]
 
     found = tab.rules
     tab.act("adopt", size=2)
     assert (len(tab.rules), tab.status["score"]) == (2, points[1]["score"])
     final = r2_score(test.mpg, printed_book(tab).predict(test))
-    assert tab.state["review"]["test_score"] == pytest.approx(final)
+    assert tab.state["review"]["final"]["score"] == pytest.approx(final)
     assert tab.act("undo").rules == found

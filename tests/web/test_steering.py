@@ -1,7 +1,9 @@
 """Edits, pins, written rules, training on, and the way back from each."""
 
+import io
 import json
 
+import pandas as pd
 import pytest
 
 from fuzzyweb.evaluation.demos import DEMOS
@@ -10,22 +12,26 @@ from fuzzyweb.learning.training import train
 from fuzzyweb.rules.parsing import with_written
 from fuzzyweb.rules.storage import dumps, loads
 from fuzzyweb.settings import Settings
-from tests.web.samples import assert_surface_is_the_printed_book
+from tests.web.samples import assert_surface_is_the_printed_book, cars, csv
 
 RULES = """
 IF x0 IS low AND x1 IS high THEN y IS 1
 if X0 is HIGH and x1 is Low then Y is 0.9
 """
 EDITS = [
-    ("switch", {"rule": 1, "on": False}, "IF x0 IS low AND x1 IS high THEN y IS 1\nOTHERWISE"),
-    ("condition", {"rule": 0, "input": "x1", "term": None}, "IF x0 IS low THEN"),
-    ("condition", {"rule": 0, "input": "x1", "term": "low", "negated": True}, "x1 IS NOT low"),
-    ("consequent", {"rule": 0, "values": [0.25]}, "THEN y IS 0.25"),
-    ("consequent", {"rule": "otherwise", "values": [0.1]}, "OTHERWISE y IS 0.1 "),
-    ("weight", {"rule": 0, "weight": 0.5}, "(weight 0.5)"),
-    ("rewrite", {"rule": 0, "text": "if x1 is high then y is 0.7"}, "IF x1 IS high THEN y IS 0.7"),
-    ("move_term", {"input": "x1", "term": "high", "centre": 0.7000001}, "high: centre 0.7,"),
-    ("move_term", {"input": "x1", "term": "high", "width": 0.1234567}, "width 0.123,"),
+    ("switch", {"rule": 2, "on": False}, "IF x0 IS low AND x1 IS high THEN y IS 1\nOTHERWISE"),
+    ("remove_condition", {"rule": 1, "input": "x1"}, "IF x0 IS low THEN"),
+    ("condition", {"rule": 1, "input": "x1", "terms": ["low"], "negated": True}, "x1 IS NOT low"),
+    ("consequent", {"rule": 1, "output": 0, "number": 0.25}, "THEN y IS 0.25"),
+    ("consequent", {"rule": 0, "output": 0, "number": 0.1}, "OTHERWISE y IS 0.1 "),
+    ("weight", {"rule": 1, "weight": 0.5}, "(weight 0.5)"),
+    ("rewrite", {"rule": 1, "text": "if x1 is high then y is 0.7"}, "IF x1 IS high THEN y IS 0.7"),
+    ("move_term", {"input": "x1", "term": "high", "centre": 0.70001}, "high: centre 0.70001,"),
+    (
+        "move_term",
+        {"input": "x1", "term": "high", "width": 0.1234567, "gesture": "a"},
+        "width 0.123,",
+    ),
     ("write", {"text": "IF x0 IS high AND x1 IS high THEN y IS 0"}, "x1 IS high THEN y IS 0\n"),
 ]
 
@@ -55,15 +61,25 @@ def test_each_edit_changes_the_model_at_once_and_can_be_undone_and_redone(tab):
     ("edit", "words"),
     [
         ({"op": "write", "text": "\nIF x0 IS hgih THEN y IS 1"}, ["ine 2", "high"]),
-        ({"op": "rewrite", "rule": 0, "text": RULES.splitlines()[2]}, ["same conditions"]),
+        ({"op": "rewrite", "rule": 1, "text": RULES.splitlines()[2]}, ["same conditions"]),
         ({"op": "rename_term", "input": "x0", "term": "low", "name": "HIGH"}, ["already"]),
         ({"op": "rename_term", "input": "x0", "term": "low", "name": " "}, ["name"]),
-        ({"op": "move_term", "input": "x0", "term": "low", "width": 0}, ["above zero"]),
+        ({"op": "move_term", "input": "x0", "term": "low", "width": 0}, ["A width must be"]),
         ({"op": "move_term", "input": "x0", "term": "low", "width": 1e90}, ["times the range"]),
         ({"op": "move_term", "input": "x0", "term": "low", "centre": 2}, ["0 to 1"]),
-        ({"op": "consequent", "rule": 0, "values": [1, 2]}, ["1 value"]),
-        ({"op": "weight", "rule": 0, "weight": -1}, ["weight"]),
-        ({"op": "switch", "rule": 5, "on": False}, ["no longer"]),
+        ({"op": "move_term", "input": "x0", "term": "low", "centre": 0.95}, ["below high"]),
+        ({"op": "consequent", "rule": 1, "output": 1, "number": 2}, ["no target"]),
+        ({"op": "remove_condition", "rule": 0, "input": "x0"}, ["no condition"]),
+        ({"op": "condition", "rule": 0, "input": "x0", "terms": ["low"]}, ["no conditions"]),
+        ({"op": "condition", "rule": 1, "input": "x0", "terms": []}, ["one term"]),
+        (
+            {"op": "category", "rule": 1, "input": "x0", "category": "a", "included": True},
+            ["ONE OF"],
+        ),
+        ({"op": "threshold", "probability": 0.2}, ["two classes"]),
+        ({"op": "write", "text": "IF x0 IS low THEN y RISES BY 1"}, ["y IS"]),
+        ({"op": "weight", "rule": 1, "weight": -1}, ["weight"]),
+        ({"op": "switch", "rule": 6, "on": False}, ["6"]),
     ],
 )
 def test_a_mistaken_edit_is_named_and_changes_nothing(tab, edit, words):
@@ -82,33 +98,56 @@ def test_a_drag_is_one_step_back_whatever_the_page_asks_meanwhile(xor):
 
 
 def test_a_new_name_reaches_rules_that_are_off_and_every_download(xor):
-    xor.edit("switch", rule=0, on=False)
+    number, *_ = xor.numbered
+    xor.edit("switch", rule=number, on=False)
     for name in ("low", "high"):
         xor.edit("rename_term", input="x0", term=name, name=f"toasty_{name}")
     assert "x0 IS toasty" in xor.state["book"]["off"][0]["text"]
     for format in xor.post("/declarations", None)["formats"]:
-        assert "toasty_high" in xor.download(format["key"]), format
-    assert len(xor.edit("switch", rule=0, on=True).rules) == 4
+        content = xor.download(format["key"])
+        if format["key"] == "xlsx":
+            content = pd.read_excel(io.BytesIO(content), sheet_name=None, header=None)
+            content = "".join(sheet.to_csv() for sheet in content.values())
+        assert "toasty_high" in content, format
+    assert len(xor.edit("switch", rule=number, on=True).rules) == 4
 
 
-def test_probabilities_are_scaled_to_add_up(open_tab):
+def test_the_other_classes_share_what_a_probability_leaves(open_tab):
     tab = open_tab("iris").edit("write", text="IF petal_width IS low THEN species IS setosa")
-    tab.edit("consequent", rule=0, values=[3, 1, 0])
+    tab.edit("consequent", rule=1, output=1, number=0.25)
     assert tab.rules[0].endswith("setosa (75%) OR versicolor (25%)")
 
 
+def test_a_set_of_categories_keeps_at_least_one(tab):
+    tab.use_table(csv(cars())).edit(
+        "write", text="IF origin IS ONE OF usa, japan THEN mpg RISES BY 2"
+    )
+    change = {"op": "category", "rule": 1, "input": "origin", "included": False}
+    tab.act("edit", **change, category="japan")
+    assert "at least one" in tab.ask("edit", change | {"category": "usa"})["error"]
+    assert "mars" in tab.ask("edit", change | {"category": "mars", "included": True})["error"]
+    assert tab.caught_up().rules == ["IF origin IS ONE OF usa THEN mpg RISES BY 2"]
+
+
 def test_training_on_keeps_what_is_pinned_and_fits_the_rest(xor):
-    xor.edit("consequent", rule=0, values=[0.456]).edit("pin_rule", rule=0, pin="whole")
-    xor.edit("consequent", rule=1, values=[0.456]).edit("pin_rule", rule=1, pin="conditions")
-    xor.edit("switch", rule=2, on=False).edit("rename_term", input="x1", term="high", name="hot")
+    first, second, third, _ = xor.numbered
+    xor.edit("consequent", rule=first, output=0, number=0.456).edit(
+        "pin_rule", rule=first, pin="whole"
+    )
+    xor.edit("consequent", rule=second, output=0, number=0.456).edit(
+        "pin_rule", rule=second, pin="conditions"
+    )
+    xor.edit("switch", rule=third, on=False).edit(
+        "rename_term", input="x1", term="high", name="hot"
+    )
     xor.edit("move_term", input="x0", term="low", centre=0.111, width=0.4)
     xor.edit("pin_term", input="x0", term="low", pinned=True)
     edited, score, pinned = xor.state["book"], xor.status["score"], term(xor, "x0", "low")
     xor.finish()
     assert edited["rules"][0]["text"] in xor.rules
     (refitted,) = [rule for rule in xor.state["book"]["rules"] if rule["pin"] == "conditions"]
-    assert refitted["conditions"] == edited["rules"][1]["conditions"]
-    assert refitted["values"] != [0.456]
+    assert refitted["text"].split(" THEN ")[0] == edited["rules"][1]["text"].split(" THEN ")[0]
+    assert refitted["numbers"] != [0.456]
     assert term(xor, "x0", "low") == pinned
     assert term(xor, "x1", "hot")
     assert xor.status["score"] > score
@@ -132,10 +171,10 @@ def test_an_edit_in_mid_run_pauses_it_and_undo_lets_the_run_end_as_it_would_have
     assert tab.finish().rules == plain.rules
 
 
-def test_rules_with_the_same_conditions_keep_their_own_ids(tab):
+def test_rules_with_the_same_conditions_keep_their_own_numbers(tab):
     book = loads(tab.edit("write", text=RULES).download("json"))
     document = json.loads(dumps(book))
-    document["rules"].append(document["rules"][0])
+    document["rules"].append(document["rules"][0] | {"number": 3})
     tab.post("/model", document)
-    tab.edit("switch", rule=0, on=False).edit("write", text="IF x0 IS low THEN y IS 0")
-    assert [rule["id"] for rule in tab.state["book"]["rules"]] == [1, 2, 3]
+    tab.edit("switch", rule=1, on=False).edit("write", text="IF x0 IS low THEN y IS 0")
+    assert list(tab.numbered) == [2, 3, 4]

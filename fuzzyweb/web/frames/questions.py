@@ -86,14 +86,12 @@ def _listed(book: RuleBook, part: Part, rule: int | None) -> Iterator[dict[str, 
 
 
 def _explained(book: RuleBook, outputs: Array) -> list[int]:
-    """Every target, or the likeliest classes. Of two, the one that rules speak of comes first."""
+    """Every target, both of two classes, or the likeliest of more."""
     if not book.class_target:
         return list(range(len(book.targets)))
-    ranked: list[int] = np.argsort(-outputs[0], kind="stable").tolist()
-    if len(ranked) == 2:
-        subjects = [rule.consequent.subject for rule in book.rules]
-        ranked.sort(key=subjects.count, reverse=True)
-    return ranked[:MOST_EXPLAINED_CLASSES]
+    if len(book.output_names) == 2:
+        return [book.focus, 1 - book.focus]
+    return np.argsort(-outputs[0], kind="stable")[:MOST_EXPLAINED_CLASSES].tolist()
 
 
 def _shares(book: RuleBook, encoded: Array) -> dict[int, float]:

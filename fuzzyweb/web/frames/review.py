@@ -10,7 +10,6 @@ from fuzzyweb.evaluation.about import Scored, scored_rows
 from fuzzyweb.evaluation.scores import interval, score, scores_lost
 from fuzzyweb.evaluation.split import Part, Split
 from fuzzyweb.rules.dependence import InputEffect, input_effects
-from fuzzyweb.rules.editing import with_threshold
 from fuzzyweb.rules.evidence import rule_evidence
 from fuzzyweb.web.frames.grids import MOST_POINTS
 from fuzzyweb.web.sources.dataset import Dataset, sample
@@ -42,10 +41,8 @@ def review(dataset: Dataset, state: ModelState, output: int) -> dict[str, Any]:
 
 
 def effects(dataset: Dataset, state: ModelState) -> list[InputEffect]:
-    book, training = state.book, dataset.rows.training
-    if _has_two_classes(book):  # the curves are of the threshold's class
-        book = with_threshold(book, 0.5, classes.subject_class(book, training))
-    return input_effects(book, training.rows, training.weights)
+    training = dataset.rows.training
+    return input_effects(state.book, training.rows, training.weights)
 
 
 def sizes(chart: SizeChart | None) -> dict[str, Any] | None:
