@@ -168,7 +168,8 @@ def test_a_direction_is_kept_by_training_and_an_edit_that_breaks_it_says_so(tab)
 
 def test_a_set_of_many_zones_is_folded_and_can_be_searched_and_edited(tab):
     zones = [f"zone_{number:03}" for number in range(150)]
-    frame = pd.DataFrame({"zone": zones * 6, "rent": np.arange(900) % 3 * 100 + np.arange(900) % 7})
+    rows = np.arange(3000)
+    frame = pd.DataFrame({"zone": zones * 20, "rent": rows % 3 * 100 + rows / 1000})
     line = f"IF zone IS ONE OF {', '.join(zones[2::3])} THEN rent RISES BY 150"
     tab.open_table(csv(frame)).write(line)
     assert tab.lines == [line]

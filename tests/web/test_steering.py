@@ -10,6 +10,7 @@ from fuzzyweb.evaluation.demos import DEMOS
 from fuzzyweb.learning.blank_book import blank_book
 from fuzzyweb.learning.training import train
 from fuzzyweb.rules.parsing import with_written
+from fuzzyweb.rules.printing import book_text
 from fuzzyweb.rules.storage import dumps, loads
 from fuzzyweb.settings import Settings
 from tests.web.samples import assert_surface_is_the_printed_book, cars, csv
@@ -48,7 +49,7 @@ def test_each_edit_changes_the_model_at_once_and_can_be_undone_and_redone(tab):
         books.append(tab.edit(op, **fields).state["book"])
         assert printed in books[-1]["text"]
         assert tab.state["edits"]["score_before"] == before != tab.status["score"]
-        assert str(loads(tab.state["saved"]["text"])) == books[-1]["text"]
+        assert book_text(loads(tab.state["saved"]["text"])) == books[-1]["text"]
         assert_surface_is_the_printed_book(tab)
     for book in reversed(books[:-1]):
         assert tab.act("undo").state["book"] == book
@@ -106,7 +107,9 @@ def test_a_new_name_reaches_rules_that_are_off_and_every_download(xor):
     for format in xor.post("/declarations", None)["formats"]:
         content = xor.download(format["key"])
         if format["key"] == "xlsx":
-            content = pd.read_excel(io.BytesIO(content), sheet_name=None, header=None)
+            content = pd.read_excel(
+                io.BytesIO(content), sheet_name=None, header=None, engine="openpyxl"
+            )
             content = "".join(sheet.to_csv() for sheet in content.values())
         assert "toasty_high" in content, format
     assert len(xor.edit("switch", rule=number, on=True).rules) == 4
@@ -158,14 +161,14 @@ def test_rules_written_first_give_the_book_that_the_library_gives(tab):
     tab.edit("write", text=RULES).finish()
     examples, settings = DEMOS["xor"].split().examples, Settings(**DEMOS["xor"].presets)
     book = train(examples, settings, with_written(blank_book(examples, settings), RULES))
-    assert tab.state["book"]["text"] == str(book)
+    assert tab.state["book"]["text"] == book_text(book)
     assert "IF x0 IS high AND x1 IS low THEN y IS 0.9" in tab.rules
 
 
-def test_an_edit_in_mid_run_pauses_it_and_undo_lets_the_run_end_as_it_would_have(open_tab):
+def test_an_edit_in_mid_run_finishes_the_draft_and_undo_lets_the_run_end_as_it_would_have(open_tab):
     plain, tab = open_tab().finish(), open_tab(steps_per_frame=1)
-    tab.act("train").edit("write", text=RULES)
-    assert (tab.status["state"], tab.state["book"]["draft"]) == ("Paused", False)
+    tab.advance_to(5).act("train").edit("write", text=RULES)
+    assert (tab.status["state"], tab.state["book"]["draft"]) == ("Finished", False)
     assert_surface_is_the_printed_book(tab)
     tab.act("undo").act("configure", settings={"steps_per_frame": 100})
     assert tab.finish().rules == plain.rules
