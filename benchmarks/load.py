@@ -1,7 +1,8 @@
 """A classroom on one server, measured. Each part starts its own server on a loopback port.
 
-    python -m benchmarks.load [classroom] [neighbour] [stalled] [idle] [cycles] [limits] [signals]
+    python -m benchmarks.load [PART ...]
 
+The parts are classroom, neighbour, stalled, idle, cycles, limits, classes and signals.
 Needs Linux and a quiet machine. The exit status is 1 if any figure is missed.
 """
 
@@ -16,16 +17,19 @@ from contextlib import ExitStack, suppress
 from pathlib import Path
 
 import numpy as np
+import pandas as pd
 import psutil
 from websocket import WebSocketTimeoutException
 
 from fuzzyweb.web.application import PING_SECONDS
 from fuzzyweb.web.limits import LIMITS, MB
+from fuzzyweb.web.state.undo import MOST_REPLAYS
 from tests.web.client import CAP_MEMORY, COUNT_GREENLETS, Client, Server
 from tests.web.samples import OVERSIZE, csv, wave
 
 TABS = 30
 CYCLES = 1000
+LONG_PATIENCE = 1800
 FLAT_MB = 10
 """Memory counts as flat if it grows by less than this."""
 
@@ -94,7 +98,7 @@ def neighbour() -> Findings:
 def stalled() -> Findings:
     """A client reads nothing, but starts one run after another and then floods with requests."""
     with Server() as server, Client(server).open("random", steps_per_frame=100) as tab:
-        for _ in range(6):  # as many runs as undo keeps
+        for _ in range(MOST_REPLAYS + 2):  # as many runs as undo keeps whole
             tab.act("reset").finish().awaited("baselines")
         before = _megabytes(server)
         for _ in range(5):
@@ -152,19 +156,12 @@ def limits() -> Findings:
                 words in error and seconds < 5,
                 f"Past the limit ({name}): {seconds:.1f} s, peak {_peak(server):.0f} MB: {error}",
             )
-        table, began = csv(wave(1_000_000, 12)), time.monotonic()
-        with ThreadPoolExecutor(1) as pool:
-            upload = pool.submit(lambda: [tab.post("/table", table), tab.post("/table/use", {})])
-            while not upload.done():  # a page answers pings meanwhile
-                tab.caught_up()
-                time.sleep(0.5)
-            upload.result()
-        opened = time.monotonic()
-        tab.caught_up().finish()
+        table = csv(wave(1_000_000, 12))
+        opening, training = _open_and_train(tab, table)
         yield (
             not tab.status["problem"],
             f"1,000,000 rows × 12 inputs ({len(table) / MB:.0f} MB): "
-            f"open in {opened - began:.0f} s, trained in {time.monotonic() - opened:.0f} s, "
+            f"open in {opening:.0f} s, trained in {training:.0f} s, "
             f"peak {_peak(server):.0f} MB",
         )
         for _ in range(LIMITS.open_tabs - 1):
@@ -173,6 +170,23 @@ def limits() -> Findings:
         reply = stack.enter_context(Client(server)).ask("open", {})
         waited = 1000 * (time.monotonic() - began)
         yield "busy" in reply, f"Tab {LIMITS.open_tabs + 1}, after {waited:.0f} ms: {reply}"
+
+
+def classes() -> Findings:
+    """A million rows with few classes, and on another server with many."""
+    frame, peaks = wave(1_000_000, 3), []
+    for n_classes in (5, 200):
+        bands = pd.qcut(frame.x0, n_classes, labels=[f"c{n}" for n in range(n_classes)])
+        with Server() as server, Client(server).open(steps_per_frame=100) as tab:
+            _open_and_train(tab, csv(frame.assign(y=bands)))
+            for section in ("review", "certainty", "baselines"):
+                tab.until(lambda section=section: tab.state[section], patience=LONG_PATIENCE)
+            peaks.append(_peak(server))
+    few, many = peaks
+    yield (
+        many < 1.5 * few,
+        f"1,000,000 rows peak at {few:.0f} MB with 5 classes, and at {many:.0f} MB with 200",
+    )
 
 
 def signals() -> Findings:
@@ -193,6 +207,20 @@ def signals() -> Findings:
             server.process.wait(30)
             seconds = time.monotonic() - began
         yield seconds < 1, f"{stop.name} in mid-fit stops the server in {seconds:.2f} s"
+
+
+def _open_and_train(tab: Client, table: bytes) -> tuple[float, float]:
+    """The seconds that each takes."""
+    began = time.monotonic()
+    with ThreadPoolExecutor(1) as pool:
+        upload = pool.submit(lambda: [tab.post("/table", table), tab.post("/table/use", {})])
+        while not upload.done():  # a page answers pings meanwhile
+            tab.caught_up()
+            time.sleep(0.5)
+        upload.result()
+    opened = time.monotonic()
+    tab.act("train").until(lambda: tab.status["state"] == "Finished", patience=LONG_PATIENCE)
+    return opened - began, time.monotonic() - opened
 
 
 def _rate_to_finish(tab: Client) -> float:
@@ -232,7 +260,9 @@ def _peak(server: Server) -> float:
     return int(re.findall(r"VmHWM:\s*(\d+)", status)[0]) / 1024
 
 
-PARTS = {p.__name__: p for p in (classroom, neighbour, stalled, idle, cycles, limits, signals)}
+PARTS = {
+    p.__name__: p for p in (classroom, neighbour, stalled, idle, cycles, limits, classes, signals)
+}
 
 
 def main(names: list[str]) -> int:

@@ -49,9 +49,9 @@ def test_a_finished_run_shows_and_scores_the_printed_rules(open_tab):
 def test_classes_get_regions_a_confusion_matrix_and_baselines(open_tab):
     tab = open_tab("iris").finish()
     assert_surface_is_the_printed_book(tab)
-    confusion = np.array(tab.awaited("review")["classes"]["confusion"])
-    assert confusion.sum() == tab.state["data"]["counts"]["held_out"]
-    assert confusion.trace() / confusion.sum() == pytest.approx(tab.status["score"])
+    actual, predicted, rows = np.transpose(tab.awaited("review")["classes"]["cells"])
+    assert rows.sum() == tab.state["data"]["counts"]["held_out"]
+    assert rows[actual == predicted].sum() / rows.sum() == pytest.approx(tab.status["score"])
     linear, tree, boosting = [b for b in tab.awaited("baselines") if "ommonest" not in b["name"]]
     assert f"{len(tab.rules)} leaves" in tree["name"]
     assert min(linear["test"], boosting["test"]) > 0.8
