@@ -21,19 +21,11 @@ def plausible_request(random, state):
     term = pick(variable.get("categories") or [term["name"] for term in terms] or ["low"])
     value = term if "categories" in variable else random.uniform(variable["low"], variable["high"])
     rule = pick([rule["number"] for rule in state["book"]["rules"] + state["book"]["off"]] or [0])
-    text = (
-        f'IF {name} IS "{term}" THEN {data["targets"][0]} IS {pick(data["classes"] or [0.5, "?"])}'
-    )
-    setting = pick(
-        [("seed", 2), ("max_rules", 1), ("n_terms", 7), ("learning_rate", 1)]
-        + [
-            ("form", "effects"),
-            ("form", "cases"),
-            ("link", "log"),
-            ("max_rules", None),
-            ("monotone", {name: 1}),
-        ]
-    )
+    outcome = f"{data['targets'][0]} IS {pick(data['classes'] or [0.5])}"
+    text = f'IF {name} IS "{term}" THEN {pick([outcome, "?"])}'
+    changes = [("seed", 2), ("max_rules", 1), ("max_rules", None), ("n_terms", 7), ("link", "log")]
+    changes += [("learning_rate", 1), ("form", "effects"), ("form", "cases")]
+    setting = pick([*changes, ("monotone", {name: 1})])
     edits = [
         {"op": "switch", "rule": rule, "on": pick([True, False])},
         {"op": "condition", "rule": rule, "input": name, "terms": [term]},

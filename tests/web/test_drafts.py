@@ -37,7 +37,7 @@ def assert_was_finished(tab):
 
 def test_every_download_of_a_draft_is_the_finished_book_that_is_then_on_screen(draft):
     for format in draft.post("/declarations", None)["formats"]:
-        key, paused = format["key"], draft.state["surface"]
+        key, paused = format["key"], draft.state["book"]
         file = draft.download(key)
         assert_was_finished(draft)
         assert f"{draft.status['score']:.3f}" in draft.status["finishing"]
@@ -51,7 +51,7 @@ def test_every_download_of_a_draft_is_the_finished_book_that_is_then_on_screen(d
             assert f"stopped at its step {STEP}" in file
         elif not FORMATS[key].binary:
             assert file == export(saved, key)
-        assert draft.act("undo").state["surface"] == paused
+        assert draft.act("undo").state["book"] == paused
 
 
 def test_predictions_from_a_draft_come_from_the_finished_book(draft):

@@ -52,8 +52,9 @@ def test_classes_get_regions_a_confusion_matrix_and_baselines(open_tab):
     actual, predicted, rows = np.transpose(tab.awaited("review")["classes"]["cells"])
     assert rows.sum() == tab.state["data"]["counts"]["held_out"]
     assert rows[actual == predicted].sum() / rows.sum() == pytest.approx(tab.status["score"])
-    linear, tree, boosting = [b for b in tab.awaited("baselines") if "ommonest" not in b["name"]]
-    assert f"{len(tab.rules)} leaves" in tree["name"]
+    baselines = {baseline["name"]: baseline for baseline in tab.awaited("baselines")}
+    linear, tree, boosting = (baselines[name] for name in ("linear", "tree", "boosting"))
+    assert f"{len(tab.rules)} leaves" in tree["label"]
     assert min(linear["test"], boosting["test"]) > 0.8
 
 
