@@ -15,9 +15,6 @@ from fuzzyweb.rules.arrays import Array
 TERM_PRECISION = 2.0
 """Of the normal prior that holds a term's numbers near their home, per squared unit."""
 
-SHARPNESS_PRICE = 1.5
-"""Times log(1 + unit / scale), for each curve: a sharp edge has more places to fit noise in."""
-
 
 class Truths(NamedTuple):
     """`values` is (conditions, rows). The rest is for their derivatives, with a line a curve."""
@@ -45,7 +42,7 @@ class Conditions:
     def __init__(
         self, problem: Problem, terms: Mapping[int, Terms], literals: Sequence[Literal | None]
     ) -> None:
-        self.shape, self._terms = problem.shape, terms
+        self.shape, self._terms, self._sharpness = problem.shape, terms, problem.prices.sharpness
         self._list_terms(problem)
         curves: dict[tuple[int, Curve], int] = {}
         crisp: dict[Literal, int] = {}
@@ -117,15 +114,16 @@ class Conditions:
         return self.shape.term.slope(truths.distance, truths.profile)
 
     def sharpness(self, numbers: Array) -> float:
+        """The price of narrow curves, which have more places to fit noise in."""
         scales = np.maximum(self.scale @ numbers, 1e-25)
-        return SHARPNESS_PRICE * float(np.log1p(self._curve_units / scales).sum())
+        return self._sharpness * float(np.log1p(self._curve_units / scales).sum())
 
     def sharpness_derivatives(self, numbers: Array) -> tuple[Array, Array]:
         """Its gradient and its curvature."""
         scales = np.maximum(self.scale @ numbers, 1e-25)
         narrow, wide = 1 / scales, 1 / (scales + self._curve_units)
-        gradient = SHARPNESS_PRICE * (wide - narrow) @ self.scale
-        return gradient, SHARPNESS_PRICE * (self.scale.T * (narrow**2 - wide**2)) @ self.scale
+        gradient = self._sharpness * (wide - narrow) @ self.scale
+        return gradient, self._sharpness * (self.scale.T * (narrow**2 - wide**2)) @ self.scale
 
     def limits(self, numbers: Array) -> Limits:
         table = numbers.reshape(-1, self.shape.n_numbers)

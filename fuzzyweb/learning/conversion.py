@@ -23,7 +23,8 @@ def starting_terms(problem: Problem, input: int) -> Terms:
     axis, shape = problem.number_axes[input], problem.shape
     own, is_used = axis.variable.terms, axis.variable in problem.book.used_inputs
     if shape.earns_terms:
-        count = min(3 + (problem.inputs.n_rows >= ROWS_FOR_FOUR_TERMS), problem.most_terms)
+        count = 3 + (problem.inputs.n_rows >= ROWS_FOR_FOUR_TERMS) * round(problem.detail + 0.4)
+        count = min(count, problem.most_terms)
         suits = is_used and len(own) <= problem.most_terms
     else:
         count = problem.n_terms or len(own)

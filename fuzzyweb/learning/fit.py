@@ -16,7 +16,8 @@ from fuzzyweb.rules.arrays import Array, Indices
 
 LIGHTEST = math.log(0.01)
 WEIGHT_PRECISION = 0.3
-PRIOR_BEND = 1.5
+START_PRECISION = 0.1  # of an effect's
+PRIOR_BEND = 3.0
 """Priors are normal up to about this many deviations, and then straight (a pseudo-Huber penalty).
 A square throughout would pay a large effect to split into two rules."""
 _CLASSES_PER_CASE = 8  # only a case's likeliest classes are tuned, or the work would be cubic
@@ -87,7 +88,7 @@ class Layout:
         home[2][:-1], precision[2][:-1] = averages * loss.null, loss.value_precision
         if not averages and not problem.base_is_pinned:
             lower[2][-1], upper[2][-1] = -np.inf, np.inf
-            home[2][-1], precision[2][-1] = loss.null, loss.value_precision * problem.prices.start
+            home[2][-1], precision[2][-1] = loss.null, loss.value_precision * START_PRECISION
 
     def unpack(self, vector: Array) -> tuple[Array, Array, Array]:
         """Views of the terms' numbers, the log weights, and the (rules, outputs) values."""

@@ -4,7 +4,6 @@ An *edge* is the slope between two neighbouring knots. AT LEAST and AT MOST have
 term has two.
 """
 
-from collections import Counter
 from collections.abc import Collection, Iterable, Sequence
 from itertools import pairwise
 from typing import TypeAlias
@@ -30,16 +29,16 @@ def edges_of(literal: Literal, terms: Terms) -> list[Edge]:
     return [(terms[k - 1].numbers[0], terms[k].numbers[0]) for k in knots if 0 < k < len(terms)]
 
 
-def edges_in(problem: Problem, model: Model, input: int) -> Counter[Edge]:
-    """How many conditions use each edge of an input."""
+def edges_in(problem: Problem, model: Model, input: int) -> set[Edge]:
+    """The edges of an input that conditions use."""
     literals = (c for c in model.literals if c.input == input and not problem.is_crisp(c))
-    return Counter(edge for literal in literals for edge in edges_of(literal, model.terms[input]))
+    return {edge for literal in literals for edge in edges_of(literal, model.terms[input])}
 
 
 def offered_edges(axis: NumberAxis, used: Collection[Edge]) -> list[Edge]:
     """Those in use, their halves, and some in each stretch between them."""
     knots = sorted({axis.values[0], axis.values[-1], *(knot for edge in used for knot in edge)})
-    offered = [*used]
+    offered = sorted(used)
     for low, high in pairwise(knots):
         start, end = axis.position(low), axis.position(high)
         length = end - start

@@ -20,7 +20,6 @@ from fuzzyweb.rules.variables import ClassTarget, Target
 NOISE_FLOOR = 0.0005
 """A share of the variance, added to the squared error so that last digits buy no rules."""
 
-STAKE = 0.4
 CLASS_NOISE_FLOOR = 0.1
 """The same for probabilities, so that single mistakes buy none."""
 
@@ -44,6 +43,8 @@ class Loss:
     """Of the normal prior on a rule's values: a ridge penalty."""
     step = 1.0
     """A large change in a value."""
+    stake = 1.0
+    """About how many nats a row has to give, which sets what counts as a small gain."""
     has_subjects = False
     """Whether each rule speaks for one output."""
     dimensions = 1.0
@@ -92,10 +93,6 @@ class Loss:
         """What turns `derivatives` into those of `nats`."""
         return 1.0
 
-    def stake(self, null_loss: float) -> float:
-        """About how many nats a row has to give, which sets what counts as a small gain."""
-        return min(null_loss, 1) * STAKE
-
     def _targets(self, values: Array) -> np.ndarray:
         raise NotImplementedError
 
@@ -110,9 +107,6 @@ class _WithUnknownNoise(Loss):
     """nats = rows / 2 · log(error + noise floor), as in the Bayesian information criterion."""
 
     floor: float
-
-    def stake(self, null_loss: float) -> float:
-        return 1.0
 
     def nats(self, error: float, evidence: float) -> float:
         return evidence * self.dimensions / 2 * math.log(error + evidence * self.floor)
@@ -218,10 +212,11 @@ class GammaDeviance(_WithUnknownNoise):
 class LogisticLoss(Loss):
     """Log loss for two classes. The score is the log odds of the second."""
 
-    value_precision = 0.1
+    value_precision = 0.15
     step = 2.0
 
     def __init__(self, shares: Array) -> None:
+        self.stake = _stake(shares)
         super().__init__("softmax", shares)
 
     def scaled(self, values: Array, is_level: bool) -> Array:
@@ -245,11 +240,12 @@ class LogisticLoss(Loss):
 class SoftmaxLoss(Loss):
     """Log loss for three classes or more."""
 
-    value_precision = 0.05
+    value_precision = 0.1
     step = 2.0
     has_subjects = True
 
     def __init__(self, shares: Array) -> None:
+        self.stake = _stake(shares)
         super().__init__("softmax", shares)
 
     def _targets(self, values: Array) -> np.ndarray:
@@ -267,6 +263,10 @@ class SoftmaxLoss(Loss):
         residual = -curvature
         residual[self.y, np.arange(len(self.y))] += self.weights
         return Derivatives(residual, curvature, p * np.sqrt(self.weights))
+
+
+def _stake(shares: Array) -> float:
+    return 0.4 * min(-float(shares @ np.log(shares)), 1)
 
 
 def loss_for(targets: Sequence[Target], link: LinkName, values: Array, weights: Array) -> Loss:

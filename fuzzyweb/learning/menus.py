@@ -1,13 +1,12 @@
 """The conditions that a rule may take on each input, with their truths and prices."""
 
 import math
-from collections import Counter
 from collections.abc import Hashable, Sequence
 from typing import NamedTuple
 
 import numpy as np
 
-from fuzzyweb.learning import conditions, knots
+from fuzzyweb.learning import knots
 from fuzzyweb.learning.axes import CategoryAxis, NumberAxis
 from fuzzyweb.learning.conditions import Conditions
 from fuzzyweb.learning.conversion import starting_terms
@@ -16,7 +15,6 @@ from fuzzyweb.learning.model import BLANK_TERM, Literal, Model, Terms
 from fuzzyweb.learning.problem import Problem
 from fuzzyweb.rules.arrays import Array
 
-SPLIT_PRICE = 1.0  # for each condition that a new knot would disturb
 _SINGLES = 4  # categories offered alone, for each of the outputs that the input explains best
 _OUTPUTS = 3
 _MOST_CUTS = 16
@@ -167,7 +165,6 @@ def _knot_menu(problem: Problem, model: Model, input: int, own: Literal | None) 
     existing = {knot for edge in used for knot in edge}
     positions = {knot: axis.position(knot) for edge in edges for knot in edge}
     lengths = [positions[high] - positions[low] for low, high in edges]
-    splits = Counter({edge: _disturbed(edge, used) for edge in edges if edge not in used})
 
     # Each condition is a rising edge less another. Places -1 and -2 are always 0 and always 1.
     pairs = [pair for edge in range(len(edges)) for pair in ((edge, -1), (-2, edge))]
@@ -189,7 +186,7 @@ def _knot_menu(problem: Problem, model: Model, input: int, own: Literal | None) 
         offers.append(Offer(input, key, None, places, rise < 0, terms))
         kept.append((rise, fall))
         added = prices.of_terms(input, count) - prices.of_terms(input, len(existing))
-        costs.append(added + prices.middle * is_middle + SPLIT_PRICE * splits[edge])
+        costs.append(added + prices.middle * is_middle)
         directions.append(problem.signs[input] * (-1 if rise < 0 else 1))
 
     low, high = np.array(edges).T[:, :, None]
@@ -199,7 +196,9 @@ def _knot_menu(problem: Problem, model: Model, input: int, own: Literal | None) 
     distance *= (1 / (high - low).clip(1e-25)).astype(np.float32)
     rising[:-2] = problem.shape.term.profile(distance)
     rises, falls = np.array(kept, np.intp).reshape(-1, 2).T
-    of_edges = np.array([*(0 if e in used else _sharpness(axis, e) for e in edges), 0, 0])
+    of_edges = prices.sharpness * np.array(
+        [*(0 if e in used else _sharpness(axis, e) for e in edges), 0, 0]
+    )
     truths = rising[rises] - rising[falls]
     return Menu(
         offers,
@@ -215,12 +214,10 @@ def own_sharpness(problem: Problem, rest: Model, literal: Literal) -> float:
         return 0
     axis, used = problem.number_axes[literal.input], knots.edges_in(problem, rest, literal.input)
     edges = knots.edges_of(literal, rest.terms[literal.input])
-    return sum(_sharpness(axis, edge) for edge in edges if edge not in used)
+    return problem.prices.sharpness * sum(
+        _sharpness(axis, edge) for edge in edges if edge not in used
+    )
 
 
 def _sharpness(axis: NumberAxis, edge: knots.Edge) -> float:
-    return conditions.SHARPNESS_PRICE * math.log1p(axis.unit(edge[1]) / (edge[1] - edge[0]))
-
-
-def _disturbed(edge: knots.Edge, used: Counter[knots.Edge]) -> int:
-    return sum(count for (low, high), count in used.items() if low <= edge[0] < high)
+    return math.log1p(axis.unit(edge[1]) / (edge[1] - edge[0]))

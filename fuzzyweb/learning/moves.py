@@ -86,7 +86,7 @@ def proposals(
     rough = costs - gains
     if incumbent:  # a dropped condition looks worse than it is, so always weigh it
         rough[:, -1] -= 1e6
-    count = min(SHORTLIST, int((costs < 1e6).sum()))
+    count = min(int(SHORTLIST * fit.problem.detail), int((costs < 1e6).sum()))
     chosen = np.argpartition(np.where(costs < 1e6, rough, np.inf), max(count - 1, 0), axis=None)
     of_stems, of_offers = np.divmod(chosen[:count], len(truths))
 

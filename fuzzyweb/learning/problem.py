@@ -8,9 +8,10 @@ import numpy as np
 
 from fuzzyweb.learning.axes import Axis, CategoryAxis, NumberAxis
 from fuzzyweb.learning.blank_book import has_own_terms, prepared
+from fuzzyweb.learning.defaults import DEFAULTS, Ceilings
 from fuzzyweb.learning.examples import Examples
 from fuzzyweb.learning.model import BLANK_TERM, Literal, Model, RuleState
-from fuzzyweb.learning.prices import TARIFFS, Prices
+from fuzzyweb.learning.prices import Prices
 from fuzzyweb.learning.sampling import Inputs, Sample, sample_of
 from fuzzyweb.learning.screening import shortlist
 from fuzzyweb.learning.shapes import SHAPES
@@ -21,9 +22,10 @@ from fuzzyweb.rules.system import FuzzySystem
 from fuzzyweb.rules.variables import BLANK, Input, NumberInput
 from fuzzyweb.settings import SETTINGS, Settings
 
-SAMPLE_ROWS = 1500  # a few rules show in a sample, so the rows beyond add only a slow power
+SAMPLE_ROWS = 2000  # a few rules show in a sample, so the rows beyond add only a slow power
 ROWS_PER_CLASS = 15
 CASE_CELLS = 40_000  # rows times outputs, where every rule speaks for every output
+MOST_DETAIL = 3
 INPUTS_PER_RULE = 2
 MOST_TERMS, MOST_TERMS_FOR_CLASSES = 7, 12
 
@@ -38,27 +40,35 @@ class Problem:
     def __init__(self, examples: Examples, settings: Settings, start: FuzzySystem | None) -> None:
         self.examples, self.has_classes = examples, examples.has_classes
         self.book = book = prepared(examples, settings, start)
-        self.form, self.tariff = FORMS[book.form], TARIFFS[book.form]
+        self.form = FORMS[book.form]
+        usual, self.effort, self._tariff = DEFAULTS[book.form]
         self.shape = SHAPES[self.form.shape]
         self.pins = {rule.number - 1: rule.pin for rule in book.rules if rule.pin != "none"}
         self.base_is_pinned = book.otherwise.pin == "whole"
         self.base_log_weight = math.log(book.otherwise.weight)
 
         n_classes = len(book.output_names) * self.has_classes
-        for_classes = int(self.tariff.rules_per_class * n_classes)
-        automatic = min(max(self.tariff.max_rules, for_classes), int(SETTINGS["max_rules"].high))
+        for_classes = int(usual.rules_per_class * n_classes)
+        automatic = min(max(usual.rules, for_classes), int(SETTINGS["max_rules"].high))
         self.max_rules = max(settings.max_rules or automatic, len(self.pins))
-        self.max_conditions = settings.max_conditions or self.tariff.max_conditions
+        self.max_conditions = settings.max_conditions or usual.conditions
+        roomy = max(self.max_rules, usual.rules)
+        per_rule = usual.conditions_per_rule * max(self.max_conditions / usual.conditions, 1)
+        self._ceilings = Ceilings(
+            self.max_rules, 0, self.max_conditions, per_rule * roomy / self.max_rules
+        )
+        self.detail = min(max(self.max_rules / automatic, 1), MOST_DETAIL)
+        """A ceiling above the automatic one asks for finer terms, and for a longer look."""
         self.n_terms = settings.n_terms
         self.most_terms = self.n_terms or max(MOST_TERMS, min(n_classes, MOST_TERMS_FOR_CLASSES))
         self.off_slots = {rule.number - 1 for rule in book.off}
         numbers = (rule.number for rule in (*book.rules, *book.off))
         self.n_slots = max([self.max_rules + len(book.off), *numbers])
 
-        most = SAMPLE_ROWS * max(len(examples.shuffled) / SAMPLE_ROWS, 1) ** 0.3
+        most = SAMPLE_ROWS * max(len(examples.shuffled) / SAMPLE_ROWS, 1) ** 0.25
         self.sample = sample = sample_of(examples, self.most_rows(most))
         self._weigh(sample)
-        size = INPUTS_PER_RULE * max(self.max_rules, self.tariff.max_rules)
+        size = INPUTS_PER_RULE * roomy
         self.columns = shortlist(book, sample.rows, self.loss, size)
         self.axes = [self._axis(column, sample.rows[:, column]) for column in self.columns]
         self.number_axes = {i: a for i, a in enumerate(self.axes) if isinstance(a, NumberAxis)}
@@ -105,16 +115,16 @@ class Problem:
         self.prices = self._priced()
 
     def _priced(self) -> Prices:
+        rows = min(self.evidence, max(self.inputs.n_rows, TRUTH_TABLE_ROWS))
         return Prices(
-            self.tariff,
+            self._tariff,
+            self._ceilings,
+            self.detail,
             self.axes,
             len(self.book.inputs),
-            min(self.evidence, max(self.inputs.n_rows, TRUTH_TABLE_ROWS)),
-            1 if self.loss.has_subjects else self.loss.dimensions,
-            self.loss.stake(self.loss.mean(self.null_error)),
-            self.loss.value_precision,
-            (self.max_rules, self.max_conditions),
-            frozenset(self.pins),
+            self.pins,
+            self.loss,
+            rows,
         )
 
     def _axis(self, column: int, values: Array) -> Axis:

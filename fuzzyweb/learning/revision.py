@@ -19,7 +19,6 @@ from fuzzyweb.learning.tuning import Linearisation, tuned, with_values_refitted
 LEAST_GAIN = 3.0  # nats that a round must win for there to be another
 LEAST_GAIN_PER_ROW = 0.02
 TRIAL_GAIN = 0.1  # of that: less from a step ends a trial's tuning
-FAILURES = 2  # in one round, before it gives up growing rules, or swapping them
 
 FUSS = 0.4
 _LOOKED_AT = 12  # proposals, to find one that is new and allowed
@@ -31,7 +30,7 @@ class Reviser:
 
     def __init__(self, fit: Fit) -> None:
         self.fit, self._problem = fit, fit.problem
-        self._least_gain = LEAST_GAIN + LEAST_GAIN_PER_ROW * fit.problem.prices.reading
+        self._least_gain = LEAST_GAIN + LEAST_GAIN_PER_ROW * fit.problem.prices.attention
         self._tried: set[Hashable] = set()
         self._unused_menus: dict[int, Menu] = {}
         self._menus: dict[int, Menu] = {}
@@ -42,10 +41,10 @@ class Reviser:
         yield from self._pruning()
         while True:
             before = self.fit.cost
-            yield from _until_failures(iter(self._grow, None))
+            yield from self._until_failures(iter(self._grow, None))
             yield from map(self.reword, self.weakest_first())
             if len(self.fit.model.rules) >= self._problem.max_rules or self._problem.form.averages:
-                yield from _until_failures(
+                yield from self._until_failures(
                     self.reword(s, widely=True) for s in self.weakest_first()
                 )
             if self.fit.cost > before - self._least_gain:
@@ -55,6 +54,13 @@ class Reviser:
         """The slots of the unpinned rules, by the cost of the model without each."""
         slots, losses = self.fit.model.slots, self._linearisation.losses_without()
         return [slots[place] for place in np.argsort(losses) if self.fit.layout.learned[place]]
+
+    def _until_failures(self, trials: Iterator[bool]) -> Iterator[bool]:
+        allowed = self._problem.effort.failures * self._problem.detail
+        for gained in trials:
+            yield gained
+            if (allowed := allowed - (not gained)) <= 0:
+                return
 
     def _straightening(self) -> Iterator[bool]:
         """Try each input with one edge alone, since many effects are straight lines."""
@@ -87,7 +93,7 @@ class Reviser:
         return None
 
     def _grow(self) -> bool | None:
-        grown = self.grown(self._problem.tariff.hope)
+        grown = self.grown(self._problem.effort.hope)
         return None if grown is None else self._try(grown)
 
     def reword(self, slot: int, widely: bool = False, may_drop: bool = True) -> bool:
@@ -103,7 +109,7 @@ class Reviser:
         expected = vacancy.fit.cost - vacancy.recoverable - saved
         if (
             may_drop
-            and expected < fit.cost + min(self._problem.tariff.hope, 30)
+            and expected < fit.cost + min(self._problem.effort.hope, 30)
             and self._try(smaller)
         ):
             return True
@@ -117,7 +123,7 @@ class Reviser:
         found = (_with_values_of(rule, proposal) for proposal in found)
         return self._try(
             self._first_new(
-                found, cost + self._problem.tariff.hope - FUSS * self._least_gain, rest, slot
+                found, cost + self._problem.effort.hope - FUSS * self._least_gain, rest, slot
             )
         )
 
@@ -145,7 +151,7 @@ class Reviser:
         problem = self._problem
         trial = with_values_refitted(Fit.of(problem, merged(problem, model)))
         trial = tuned(
-            trial, problem.tariff.trial_steps, self.fit.cost, TRIAL_GAIN * self._least_gain
+            trial, problem.effort.trial_steps, self.fit.cost, TRIAL_GAIN * self._least_gain
         )
         if gained := trial.cost < self.fit.cost:
             self.fit, self._menus = trial, {}
@@ -263,12 +269,3 @@ def _with_values_of(rule: RuleState, proposal: Proposal) -> Proposal:
     if proposal.stem.subject != rule.subject or rule.values @ proposal.values <= 0:
         return proposal
     return proposal._replace(values=max(rule.values, proposal.values, key=np.linalg.norm))
-
-
-def _until_failures(trials: Iterator[bool]) -> Iterator[bool]:
-    failures = 0
-    for gained in trials:
-        yield gained
-        failures += not gained
-        if failures == FAILURES:
-            return

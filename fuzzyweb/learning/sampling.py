@@ -69,5 +69,6 @@ def _thinned(strata: np.ndarray | None, count: int, most: int) -> tuple[Indices,
     level = max((2 * most - (ascending.cumsum() - ascending)) // np.arange(len(sizes), 0, -1))
     taken = np.minimum(sizes, max(min(level, most), 1))
     grouped, starts = np.argsort(strata, kind="stable"), sizes.cumsum() - sizes
-    kept = np.sort(np.concatenate([grouped[s : s + n] for s, n in zip(starts, taken, strict=True)]))
+    kept = np.concatenate([grouped[s : s + n] for s, n in zip(starts, taken, strict=True)])
+    kept = kept[np.random.default_rng(0).permutation(len(kept))]  # or rare classes would come last
     return kept, (sizes / np.maximum(taken, 1))[strata[kept]]

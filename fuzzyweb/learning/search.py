@@ -15,7 +15,7 @@ from fuzzyweb.learning.screening import SEARCHED
 from fuzzyweb.learning.seeding import seeded_cases, seeded_effects
 from fuzzyweb.rules.arrays import Array
 
-BATCH = 128
+BATCH = 100
 WARM_UP = 0.1  # the part of the search over which the learning rate rises
 RAMP = (0.3, 0.85)  # the part over which noise and prices rise from nothing
 SHOWN = 0.3
@@ -49,7 +49,7 @@ class Search:
 
     def __init__(self, problem: Problem, start: Model, random: np.random.Generator) -> None:
         self._problem, self._start, self._random = problem, start, random
-        self.n_steps, loss = problem.tariff.search_steps, problem.loss
+        self.n_steps, loss = problem.effort.search_steps, problem.loss
         n_outputs = len(loss.null)
         useful = max(FEWEST_RULES, problem.inputs.n_rows // ROWS_PER_RULE, n_outputs * 3 // 2)
         free = sorted(set(range(problem.n_slots)) - set(start.slots) - problem.off_slots)
@@ -65,6 +65,10 @@ class Search:
         menus = [self._menu(input, len(terms.get(input, ()))) for input in inputs]
         self.circuit = Circuit(problem, terms, menus, len(self.slots))
         self._read = self.circuit.conditions.read(problem.inputs)
+        # The rows are already shuffled, and alike for every seed.
+        count = max(problem.inputs.n_rows // max(BATCH, 2 * n_outputs), 1)
+        batches = np.array_split(np.arange(problem.inputs.n_rows), count)
+        self._batches = [(self._read.take(rows, axis=1), loss.take(rows)) for rows in batches]
         self.vector = np.zeros(self.circuit.size)
         self._at = self.circuit.unpack(self.vector)
         self._adam = Adam(self.circuit.size)
@@ -121,9 +125,7 @@ class Search:
         problem, at = self._problem, self._at
         if (turn := number % _REPRICE_EVERY) == 0:
             self._schedule(number)
-        read, loss, batch = self._read, problem.loss, self._batches[turn]
-        if len(batch) < read.shape[1]:
-            read, loss = read.take(batch, axis=1), loss.take(batch)
+        read, loss = self._batches[number % len(self._batches)]
         precision = self._precision * problem.inputs.n_rows / read.shape[1]
         scores, gradient = self.circuit.gradient(
             self.vector, read, loss, precision, self._noise[turn], self._pressure
@@ -144,12 +146,10 @@ class Search:
         """Set the prices, and each parameter's share of the learning rate: none if it is pinned."""
         problem, prices, conditions = self._problem, self._problem.prices, self.circuit.conditions
         self._ramp = ramp = min(max((number / self.n_steps - RAMP[0]) / (RAMP[1] - RAMP[0]), 0), 1)
-        size = max(BATCH, 2 * len(problem.loss.null))
-        self._batches = self._random.integers(problem.inputs.n_rows, size=(_REPRICE_EVERY, size))
         self._noise = self._random.logistic(0, NOISE * ramp, (_REPRICE_EVERY, len(self.slots)))
         self._limits = conditions.limits(self._at.terms)
         self._precision = problem.loss.precision(self.loss * problem.evidence, problem.evidence)
-        condition = prices.condition + prices.interaction + prices.typical_crowding
+        condition = prices.condition + prices.interaction + prices.crowding / 2
         repetition = REPETITION * self._precision * problem.evidence * self._repetition()
         self._pressure = Pressure(
             rule=ramp * (PRICE * prices.rule + repetition * problem.form.averages),
