@@ -24,7 +24,7 @@ def starting_terms(problem: Problem, input: int) -> Terms:
     own, is_used = axis.variable.terms, axis.variable in problem.book.used_inputs
     if shape.earns_terms:
         count = 3 + (problem.inputs.n_rows >= ROWS_FOR_FOUR_TERMS) * round(problem.detail + 0.4)
-        count = min(count, problem.most_terms)
+        count = min(max(count, problem.n_classes), problem.most_terms)
         suits = is_used and len(own) <= problem.most_terms
     else:
         count = problem.n_terms or len(own)

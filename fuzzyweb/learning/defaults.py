@@ -60,15 +60,15 @@ DEFAULTS: dict[FormName, Defaults] = {
     "cases": Defaults(
         Ceilings(rules=12, rules_per_class=1, conditions=4, conditions_per_rule=4),
         # A case changes every other's share, so its gain shows only after some tuning.
-        Effort(search_steps=400, trial_steps=12, hope=1000, failures=2),
+        Effort(search_steps=400, trial_steps=12, hope=1000, failures=4),
         Tariff(
-            rule=1.1,
+            rule=0.7,
             few_rows=0,
             condition=1,
             interaction=0,
             interaction_per_row=0,
-            input=0,
-            middle=2,
+            input=1,
+            middle=1,
             knot=0,
             sharpness=1.5,
             support=0,

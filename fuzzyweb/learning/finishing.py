@@ -7,10 +7,10 @@ import numpy as np
 
 from fuzzyweb.learning.conversion import book_of
 from fuzzyweb.learning.fit import Fit
-from fuzzyweb.learning.knots import tidied
 from fuzzyweb.learning.menus import opposite
 from fuzzyweb.learning.model import Model
 from fuzzyweb.learning.problem import Problem
+from fuzzyweb.learning.simplifying import distinct
 from fuzzyweb.learning.tuning import tuned, with_values_refitted
 from fuzzyweb.rules.arrays import Array
 from fuzzyweb.rules.importance import rule_importance
@@ -20,24 +20,13 @@ SHRINKAGE = 2.5
 MOST_ROWS = 0.55
 ALLOWANCE = 0.8  # nats, for each case made plainer
 ALLOWANCE_PER_ROW = 0.0002
-WEIGHTS_MUST_EXPLAIN = 0.005  # of the variance
+WEIGHTS_MUST_EXPLAIN = 0.01  # of the variance
 FAINT_PROBABILITY = 0.05  # of the likeliest class's
 
 
 def committed(problem: Problem, draft: Model) -> Fit:
-    """The draft without rules that repeat others or were switched off, and with its numbers tuned."""
-    firmest_first = sorted(draft.rules, key=lambda r: (r.slot not in problem.pins, -r.log_weight))
-    kept = {}
-    for rule in firmest_first:
-        if rule.slot in problem.pins:
-            kept[
-                rule.literals,
-                rule.subject,
-                rule.slot if (rule.literals, rule.subject, None) in kept else None,
-            ] = rule
-        elif rule.literals and not problem.is_switched_off(rule):
-            kept.setdefault((rule.literals, rule.subject, None), rule)
-    model = tidied(problem, draft._replace(rules=tuple(kept.values())))
+    """The draft as a model, with its numbers tuned and its prior on effects fitted to it."""
+    model = distinct(problem, draft)
     fit = tuned(with_values_refitted(Fit.of(problem, model)), 4, least_gain=1)
     if problem.form.averages or not model.rules:
         return fit
@@ -83,17 +72,23 @@ def _plainer_cases(fit: Fit) -> Fit:
         return fit
     allowance = ALLOWANCE + ALLOWANCE_PER_ROW * problem.inputs.n_rows
 
-    # Terms can often do what weights do, so all weights go at once if the terms can follow.
-    rules = zip(fit.model.rules, loose, strict=True)
+    # Terms can often do what weights do, so all weights go at once if the terms can follow. They
+    # are first tried from where they began, which keeps a symmetric table's terms symmetric.
+    model, loss = fit.model, problem.loss
+    rules = zip(model.rules, loose, strict=True)
     unweighted = tuple(rule._replace(log_weight=0) if free else rule for rule, free in rules)
-    error = fit.error + WEIGHTS_MUST_EXPLAIN * problem.null_error
-    rise = problem.loss.nats(error, problem.evidence) - problem.loss.nats(
-        fit.error, problem.evidence
-    )
-    goal = fit.cost + allowance * sum(loose) + rise
-    trial = Fit.of(problem, fit.model._replace(rules=unweighted), hold_weights=True)
-    if (trial := tuned(trial, 20, goal, least_gain=0.05)).cost < goal:
-        fit, layout = trial, trial.layout
+    homes = {
+        i: tuple(t._replace(numbers=t.home) for t in terms) for i, terms in model.terms.items()
+    }
+    errors = fit.error + WEIGHTS_MUST_EXPLAIN * problem.null_error, fit.error
+    worse, now = (loss.nats(error, problem.evidence) for error in errors)
+    limit = fit.cost + allowance * sum(loose)
+    for terms, goal in ((homes, limit + worse - now), (model.terms, limit)):
+        trial = Fit.of(problem, Model(terms, unweighted, model.base), hold_weights=True)
+        trial = tuned(trial, 20, least_gain=0.3)
+        if trial.cost < goal:
+            fit, layout = trial, trial.layout
+            break
     for place in np.flatnonzero(loose):
         trials = (Fit(layout, vector) for vector in _simpler(fit, place))
         fit = next((trial for trial in trials if trial.cost < fit.cost + allowance), fit)

@@ -4,12 +4,12 @@ An *edge* is the slope between two neighbouring knots. AT LEAST and AT MOST have
 term has two.
 """
 
-from collections.abc import Collection, Iterable, Sequence
+from collections.abc import Callable, Collection, Iterable, Sequence
 from itertools import pairwise
 from typing import TypeAlias
 
 from fuzzyweb.learning.axes import NumberAxis
-from fuzzyweb.learning.model import Literal, Model, Terms
+from fuzzyweb.learning.model import Literal, Model, Terms, TermState
 from fuzzyweb.learning.problem import Problem
 
 Edge: TypeAlias = tuple[float, float]
@@ -83,7 +83,7 @@ def with_knots(
         return literal._replace(terms=tuple(range(first, last + 1)))
 
     terms = tuple(by_knot[knot] for knot in ordered)
-    return _with_terms(problem, model, input, terms, moved), ordered.index(knots[0])
+    return with_terms(problem, model, input, terms, moved), ordered.index(knots[0])
 
 
 def tidied(problem: Problem, model: Model) -> Model:
@@ -115,33 +115,22 @@ def merged(problem: Problem, model: Model) -> Model:
     return model
 
 
-def straightened(problem: Problem, model: Model, input: int) -> Model:
-    """The model with one edge across an input. Rules that then say the same become one."""
-    axis, top = problem.number_axes[input], len(model.terms[input]) - 1
-    ends = [problem.shape.placed(axis, end) for end in axis.values[[0, -1]].tolist()]
-
-    def moved(literal: Literal) -> Literal:
-        return literal._replace(terms=(int(literal.terms[0] + literal.terms[-1] > top),))
-
-    model, rules = _with_terms(problem, model, input, ends, moved), {}
-    for rule in model.rules:
-        alone = len(rule.literals) == 1 and rule.literals[0].input == input
-        is_edge = alone and not problem.is_crisp(rule.literals[0])
-        rules.setdefault(
-            (is_edge or rule.literals, rule.subject, problem.pins.get(rule.slot) and rule.slot),
-            rule,
-        )
-    return model._replace(rules=tuple(rules.values()))
-
-
 def _keeping(problem: Problem, model: Model, input: int, places: Sequence[int]) -> Model:
     def moved(literal: Literal) -> Literal:
         return literal._replace(terms=tuple(i for i, p in enumerate(places) if p in literal.terms))
 
-    return _with_terms(problem, model, input, (model.terms[input][p] for p in places), moved)
+    return with_terms(problem, model, input, (model.terms[input][p] for p in places), moved)
 
 
-def _with_terms(problem: Problem, model: Model, input: int, terms: Iterable, moved) -> Model:
+def with_terms(
+    problem: Problem,
+    model: Model,
+    input: int,
+    terms: Iterable[TermState],
+    moved: Callable[[Literal], Literal],
+) -> Model:
+    """The model with other terms on an input, and its conditions on them `moved`."""
+
     def reworded(literals: tuple[Literal, ...]) -> tuple[Literal, ...]:
         return tuple(
             moved(c) if c.input == input and not problem.is_crisp(c) else c for c in literals

@@ -47,7 +47,7 @@ class Problem:
         self.base_is_pinned = book.otherwise.pin == "whole"
         self.base_log_weight = math.log(book.otherwise.weight)
 
-        n_classes = len(book.output_names) * self.has_classes
+        self.n_classes = n_classes = len(book.output_names) * self.has_classes
         for_classes = int(usual.rules_per_class * n_classes)
         automatic = min(max(usual.rules, for_classes), int(SETTINGS["max_rules"].high))
         self.max_rules = max(settings.max_rules or automatic, len(self.pins))

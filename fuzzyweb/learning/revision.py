@@ -8,21 +8,23 @@ from itertools import islice
 import numpy as np
 
 from fuzzyweb.learning.fit import Fit
-from fuzzyweb.learning.knots import merged, straightened, tidied
+from fuzzyweb.learning.knots import merged, tidied
 from fuzzyweb.learning.losses import Derivatives
 from fuzzyweb.learning.menus import Menu, category_menu, number_menu, own_sharpness
 from fuzzyweb.learning.model import Model, RuleState
 from fuzzyweb.learning.moves import Proposal, Stem, proposals
 from fuzzyweb.learning.screening import SEARCHED
+from fuzzyweb.learning.simplifying import straightened, without_input
 from fuzzyweb.learning.tuning import Linearisation, tuned, with_values_refitted
 
 LEAST_GAIN = 3.0  # nats that a round must win for there to be another
 LEAST_GAIN_PER_ROW = 0.02
+LEAST_GAIN_PER_RULE = 0.3
 TRIAL_GAIN = 0.1  # of that: less from a step ends a trial's tuning
 
 FUSS = 0.4
 _LOOKED_AT = 12  # proposals, to find one that is new and allowed
-_CLASSES_TRIED = 24
+_CLASSES_TRIED = 12
 
 
 class Reviser:
@@ -37,23 +39,32 @@ class Reviser:
 
     def trials(self) -> Iterator[bool]:
         """Try one change at a time, and say whether it lowered the cost."""
-        yield from self._straightening()
+        if not self._problem.form.averages:
+            yield from self._simplifying()
         yield from self._pruning()
         while True:
             before = self.fit.cost
             yield from self._until_failures(iter(self._grow, None))
-            yield from map(self.reword, self.weakest_first())
+            yield from map(self.reword, self._worth_rewording())
             if len(self.fit.model.rules) >= self._problem.max_rules or self._problem.form.averages:
                 yield from self._until_failures(
                     self.reword(s, widely=True) for s in self.weakest_first()
                 )
-            if self.fit.cost > before - self._least_gain:
+            if self._problem.form.averages:
+                yield from self._simplifying()
+            if self.fit.cost > before - max(
+                self._least_gain, LEAST_GAIN_PER_RULE * len(self.fit.model.rules)
+            ):
                 return
 
     def weakest_first(self) -> list[int]:
         """The slots of the unpinned rules, by the cost of the model without each."""
         slots, losses = self.fit.model.slots, self._linearisation.losses_without()
         return [slots[place] for place in np.argsort(losses) if self.fit.layout.learned[place]]
+
+    def _worth_rewording(self) -> list[int]:
+        subjects, of_slot = self._subjects(), {r.slot: r.subject for r in self.fit.model.rules}
+        return [slot for slot in self.weakest_first() if of_slot[slot] in subjects]
 
     def _until_failures(self, trials: Iterator[bool]) -> Iterator[bool]:
         allowed = self._problem.effort.failures * self._problem.detail
@@ -62,11 +73,14 @@ class Reviser:
             if (allowed := allowed - (not gained)) <= 0:
                 return
 
-    def _straightening(self) -> Iterator[bool]:
-        """Try each input with one edge alone, since many effects are straight lines."""
-        for input in list(self.fit.model.terms):
-            if self._problem.earns_terms(input) and len(self.fit.model.terms.get(input, ())) > 2:
-                yield self._try(straightened(self._problem, self.fit.model, input))
+    def _simplifying(self) -> Iterator[bool]:
+        """Try each input in all its rules at once, since rules that balance go only together."""
+        problem = self._problem
+        for input in sorted({literal.input for literal in self.fit.model.literals}):
+            if not problem.shape.earns_terms:
+                yield self._try(without_input(problem, self.fit.model, input))
+            elif len(self.fit.model.terms.get(input, ())) > 2 and problem.earns_terms(input):
+                yield self._try(straightened(problem, self.fit.model, input))
 
     def _pruning(self) -> Iterator[bool]:
         while slots := self.weakest_first():

@@ -33,7 +33,7 @@ REPETITION = 0.25  # nats for each row, charged to a rule that repeats another
 JITTER = 0.1
 
 # Shares of the learning rate. Numbers must settle faster than the choices that depend on them.
-TERM_RATE = 0.4
+TERM_RATE = 0.1
 VALUE_RATE = 2.1
 WEIGHT_RATE = 0.6
 CHOICE_RATE = 280  # over the number of steps

@@ -29,7 +29,7 @@ def train(
     """The book of the lowest cost. The first run has the given seed, and fixes the others'."""
     RESTARTS.checked("n_restarts", n_restarts)
     if n_restarts == 1:
-        return _run(examples, settings, start, on_progress)[1]
+        return _renumbered(_run(examples, settings, start, on_progress)[1], start)
     seeds = [settings.seed, *np.random.SeedSequence(settings.seed).generate_state(n_restarts - 1)]
     runs = [delayed(_run)(examples, replace(settings, seed=seed), start) for seed in seeds]
     # In batches, since not every joblib backend can hand over results one by one.
@@ -38,7 +38,14 @@ def train(
         for first in range(0, n_restarts, size):
             results += parallel(runs[first : first + size])
             on_progress(len(results) / n_restarts)
-    return min(results, key=lambda result: result[0])[1]
+    return _renumbered(min(results, key=lambda result: result[0])[1], start)
+
+
+def _renumbered(book: FuzzySystem, start: FuzzySystem | None) -> FuzzySystem:
+    """Nobody watched the switches, so a new book's rules can be numbered as they are listed."""
+    if start and (start.off or any(rule.pin == "none" for rule in start.rules)):
+        return book
+    return replace(book, rules=tuple(replace(rule, number=0) for rule in book.rules))
 
 
 def _run(
