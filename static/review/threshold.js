@@ -41,8 +41,9 @@ export function mountThreshold({ state, server }) {
     });
     answered.value = sent;
   });
-  for (const event of ["pointerdown", "blur"])
+  for (const event of ["pointerdown", "blur"]) {
     slider.addEventListener(event, () => (gesture = null));
+  }
   effect(() => {
     if (state.review.value && answered.value === slid.value) slid.value = answered.value = null;
   });

@@ -69,7 +69,7 @@ function consequentLines({ state }, rule, edit) {
   function fields(output, place, title) {
     const field = {
       label: `${isBase && form === "effects" ? "Start" : "Then"} ${title}`,
-      value: rule.numbers[place],
+      value: rule.numbers[rule.subject === null ? place : 0],
       step: multiplies && (classes || !isBase) ? FACTOR_STEP : stepOf(output),
       commit: (number) => edit("consequent", { output: place, number }),
     };
@@ -82,7 +82,7 @@ function consequentLines({ state }, rule, edit) {
       label: "Class that the rule speaks for",
       value: rule.subject,
       options: classes.map((name, place) => [place, `ODDS OF ${name}`]),
-      commit: (output) => edit("consequent", { output, number: rule.numbers[rule.subject] }),
+      commit: (output) => edit("consequent", { output, number: rule.numbers[0] }),
     });
     return line("THEN", subject, fields(outputs[rule.subject], rule.subject, "factor"));
   }

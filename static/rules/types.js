@@ -29,7 +29,7 @@
  * @property {string} text The exact printed line.
  * @property {Condition[]} conditions
  * @property {string} then The printed consequent.
- * @property {number[]} numbers As printed, for each target or class.
+ * @property {number[]} numbers As printed: for each target or class, or the one factor of `subject`.
  * @property {number | null} subject The class that an effect speaks for.
  * @property {number} weight
  * @property {"none" | "conditions" | "whole"} pin

@@ -87,13 +87,14 @@ def breaks(state: ModelState, monotone: Mapping[str, int]) -> list[str]:
 
 
 def _rule(book: RuleBook, rule: Rule) -> dict[str, Any]:
+    numbers, subject = rule.consequent.numbers, rule.consequent.subject
     return {
         "number": rule.number,
         "text": str(rule),
         "conditions": [_condition(book, condition) for condition in rule.conditions],
         "then": rule.consequent_text,
-        "numbers": rule.consequent.numbers,
-        "subject": rule.consequent.subject,
+        "numbers": numbers if subject is None else [numbers[subject]],
+        "subject": subject,
         "weight": rule.weight,
         "pin": rule.pin,
     }
