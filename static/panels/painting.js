@@ -14,6 +14,8 @@ const POINTS_PER_DAB = 4;
 const VALUES = [0, 0.25, 0.5, 0.75, 1];
 const ERASER = "eraser";
 
+const isSprayKey = (/** @type {KeyboardEvent} */ { key }) => key === " " || key === "Enter";
+
 /** @param {import("../types.js").App} app */
 export function createBrush({ state, server, palette }) {
   const active = computed(() => state.data.value?.key === "draw");
@@ -67,11 +69,11 @@ export function createBrush({ state, server, palette }) {
       const from = place.value ?? [0.5, 0.5];
       const steps = arrowSteps(event);
       if (steps) place.value = from.map((value, i) => clamp(value + steps[i] * 0.05, 0, 1));
-      if (event.key !== " " && event.key !== "Enter") return;
+      if (!isSprayKey(event)) return;
       event.preventDefault();
       dab(from);
-      lift();
     });
+    element.addEventListener("keyup", (event) => isSprayKey(event) && lift());
   }
 
   function draw(context, plot) {

@@ -138,9 +138,10 @@ def test_back_and_then_reload_keeps_the_table(tab, way):
 
 def test_recent_books_outlast_the_tab_and_the_server_and_can_be_forgotten(browser):
     window, table = browser.new_context(viewport=LAPTOP), fans()
+    table.insert(0, "owner", [f"Quennell {n}" for n in table.index])
     with Server() as server:
         first = Tab(window, server.address).visit()
-        first.open_table(csv(table.assign(owner="Quennell")), "fans.csv").write(*FAN_RULES)
+        first.open_table(csv(table), "fans.csv").write(*FAN_RULES)
         first.field("Use rule 2").click()
         expect(first.rules).to_have_count(3)
         book, off = first.book, first("#rules-off .printed").all_text_contents()

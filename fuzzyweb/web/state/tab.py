@@ -61,7 +61,7 @@ class Tab(Trainer):
 
         workspace = own(self.workspace)
         twin = Tab(green.offload(workspace.loaded), self.speed)
-        twin.view = self.view if self.workspace.dataset is workspace.dataset else twin.view
+        twin.view = self.view
         twin.undo.past = [Step(step.action, own(step.workspace)) for step in self.undo.past]
         twin.undo.future = [Step(step.action, own(step.workspace)) for step in self.undo.future]
         return twin
@@ -73,13 +73,12 @@ class Tab(Trainer):
         if dataset:
             heavy = dataset.is_heavy(settings.max_rules)
             new = green.compute(lambda: Workspace.fresh(dataset, settings), heavy)
-            self._go_to(new, "Change of data set")
-        elif (new := self._made(lambda: old.with_settings(settings))).run is old.run and (
-            new.held is old.held
-        ):
-            self.workspace = new
         else:
-            self._go_to(new, "Change of settings")
+            new = self._made(lambda: old.with_settings(settings))
+        if (new.run, new.held) == (old.run, old.held):
+            self.workspace = new  # the same model, so a run or a replay goes on
+        else:
+            self._go_to(new, "Change of data set" if dataset else "Change of settings")
         self.speed = speed
 
     def return_to(self, key: str) -> bool:
