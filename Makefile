@@ -8,7 +8,9 @@ NODE_MODULES := node_modules/.package-lock.json
 PYTEST := -m pytest -n auto --maxprocesses 4 --dist loadfile
 
 # The tests that matter most. They need no browser and no program but Python.
-QUICK := tests/rules tests/exports/test_sql.py
+QUICK := tests/rules tests/learning/test_gradients.py tests/evaluation/test_split.py
+QUICK += tests/data/test_predictions.py tests/data/test_schema.py tests/pictures/test_pictures.py
+QUICK += tests/exports/test_any_book.py tests/web/test_guard.py
 
 .PHONY: run test quick test-lowest test-firefox lint format wheel clean
 .PHONY: libraries app-tools test-tools
