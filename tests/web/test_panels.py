@@ -125,3 +125,9 @@ def test_many_classes_are_drawn_without_a_matrix_of_rows_by_classes(random):
     assert drawn[:, 2] == pytest.approx(drawn[:, 0] * n_classes, abs=1.1)
     in_column = np.arange(grids.BINS) * n_classes // grids.BINS
     assert (np.abs(grid["cells"][1].reshape(-1, grids.BINS) - in_column - 4) <= 5).all()
+
+
+def test_a_painting_along_one_edge_keeps_its_linear_axes(open_tab, random):
+    dabs = [[random.uniform(0.001, 0.02), random.random(), n % 2] for n in range(60)]
+    tab = open_tab().act("configure", dataset="draw").act("paint", points=dabs)
+    assert points(tab)[:, 0].max() <= 0.02

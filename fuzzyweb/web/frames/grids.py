@@ -4,14 +4,13 @@ from functools import reduce
 from typing import Any, TypeAlias
 
 import numpy as np
-import pandas as pd
 
 from fuzzyweb.rules.arrays import Array, Indices
 from fuzzyweb.rules.rule import Condition
 from fuzzyweb.rules.system import FuzzySystem, blocks
 from fuzzyweb.rules.variables import NumberInput, NumberTarget
 from fuzzyweb.web.sources.axes import Axis, axis_of
-from fuzzyweb.web.sources.dataset import Dataset, sampled
+from fuzzyweb.web.sources.dataset import Dataset
 from fuzzyweb.web.state.model_state import ModelState
 from fuzzyweb.web.state.view import View
 
@@ -134,16 +133,11 @@ def _axes(dataset: Dataset, places: Axes) -> list[Axis]:
 
 
 def _drawn(dataset: Dataset, places: Axes) -> Indices:
-    """The training rows to draw: a sample, and some of every class, if the axes can show them."""
-    examples = dataset.rows.examples
-    chosen = sampled(len(examples.rows), MOST_POINTS)
-    if dataset.classes and len(chosen) < len(examples.rows):
-        codes = pd.Series(examples.values[:, 0])
-        each = max(1, MOST_POINTS // (20 * len(dataset.classes)))
-        chosen = np.union1d(chosen, codes.groupby(codes).head(each).index[:MOST_POINTS])
+    """The rows to draw, less those that the axes have no place for."""
+    examples, chosen = dataset.rows.examples, dataset.drawn_rows
     for place, axis in zip(places, _axes(dataset, places), strict=True):
         chosen = chosen[~np.isnan(axis.shares(examples.rows[chosen, place]))]
-    return chosen[examples.values[chosen, 0] >= 0] if dataset.classes else chosen
+    return chosen
 
 
 def _commonest(cells: Indices, codes: Indices, n_cells: int) -> tuple[Indices, Array]:

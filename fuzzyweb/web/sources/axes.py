@@ -103,7 +103,7 @@ def axis_of(dataset: Dataset, place: int) -> Axis:
     known, variable = _axes.setdefault(dataset, {}), dataset.inputs[place]
     if place not in known:
         if isinstance(variable, NumberInput):
-            known[place] = NumberAxis(variable, _linear_width(variable, _values(dataset, place)))
+            known[place] = NumberAxis(variable, _linear_width(variable, dataset, place))
         else:
             known[place] = CategoryAxis(variable, _bands(variable, dataset, place))
     return known[place]
@@ -129,7 +129,10 @@ def _values(dataset: Dataset, place: int) -> Array:
     return variable.cleaned(rows[sampled(len(rows), _SAMPLED_ROWS), place])
 
 
-def _linear_width(variable: NumberInput, values: Array) -> float | None:
+def _linear_width(variable: NumberInput, dataset: Dataset, place: int) -> float | None:
+    if dataset.painted is not None:
+        return None  # the canvas must hold still under the brush
+    values = _values(dataset, place)
     sizes = np.abs(values[values != 0])
     if not len(sizes) or np.median(sizes) > BUNCHED * (variable.high - variable.low):
         return None

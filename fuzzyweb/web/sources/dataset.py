@@ -7,6 +7,7 @@ from threading import Lock
 from typing import Any
 
 import numpy as np
+import pandas as pd
 
 from fuzzyweb.book import RuleBook
 from fuzzyweb.errors import FuzzywebError
@@ -21,6 +22,8 @@ from fuzzyweb.web.sources.uploads import Upload
 
 LIVE_ROWS = 500
 """While a run goes on, it is scored on at most this many held-out rows."""
+MOST_POINTS = 1500
+"""The rows that a chart draws."""
 
 _DRAWN_ROWS = 2000  # about what drawing a frame costs, in rows
 _LIGHT_WORK = 800_000  # rows × columns × rules that still take only milliseconds
@@ -74,6 +77,17 @@ class Dataset:
     @cached_property
     def live_part(self) -> Part:
         return sample(self.rows.held_out, LIVE_ROWS)
+
+    @cached_property
+    def drawn_rows(self) -> Indices:
+        """The places of the training rows that the panels draw, with some of every class."""
+        values = self.rows.examples.values
+        chosen = sampled(len(values), MOST_POINTS)
+        if not self.classes:
+            return chosen
+        codes, each = pd.Series(values[:, 0]), max(1, MOST_POINTS // (20 * len(self.classes)))
+        chosen = np.union1d(chosen, codes.groupby(codes).head(each).index)
+        return chosen[values[chosen, 0] >= 0]
 
     @cached_property
     def typical_row(self) -> tuple[float, ...]:
