@@ -192,5 +192,7 @@ def test_a_phone_gets_sharp_panels_and_no_sideways_scroll(new_tab):
     expect(tab.button("Train")).to_be_in_viewport()
 
     assert tab.page.evaluate("document.documentElement.scrollWidth") == PHONE["width"]
-    densities = tab("#panels canvas:visible").evaluate_all("all => all.map((c) => c.width / c.clientWidth)")
+    densities = tab("#panels canvas:visible").evaluate_all(
+        "all => all.map((c) => c.width / c.clientWidth)"
+    )
     assert densities == pytest.approx([2] * len(densities), abs=0.02)

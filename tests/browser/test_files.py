@@ -1,6 +1,7 @@
 """What the user leaves with: the saved book, the exports, the report and predictions."""
 
 import io
+import re
 import zipfile
 
 import pandas as pd
@@ -87,7 +88,10 @@ def test_the_report_opens_offline_with_the_numbers_of_the_page(edited, new_tab):
     report = new_tab(offline=True)
     report.page.set_content(text)
     shown = " ".join(report("body").inner_text().split())
-    for words in [*EDITED, *scores, "Gradient boosting"]:
+    for line in EDITED:
+        # A term's meaning may stand after it.
+        assert re.search(re.sub(" (?=AND|THEN)", "( [^A-Z]+)? ", line), shown)
+    for words in [*scores, "Gradient boosting"]:
         assert words in shown
     expect(report("svg").first).to_be_visible()
 

@@ -11,8 +11,7 @@ from fuzzyweb.evaluation.scores import interval, score, scores_lost
 from fuzzyweb.evaluation.split import Part, Split
 from fuzzyweb.rules.dependence import InputEffect, input_effects
 from fuzzyweb.rules.evidence import rule_evidence
-from fuzzyweb.web.frames.grids import MOST_POINTS
-from fuzzyweb.web.sources.dataset import Dataset, sample
+from fuzzyweb.web.sources.dataset import MOST_POINTS, Dataset, sample
 from fuzzyweb.web.state.model_state import ModelState
 from fuzzyweb.web.state.size_chart import SizeChart
 
