@@ -30,12 +30,18 @@ export class Recent {
   /** @type {Promise<IDBDatabase> | undefined} */
   #database;
   #lastId;
+  /** @type {Promise<Work | undefined> | undefined} The entry that a book without rows came from. */
+  #origin;
 
   /** @param {Work} work */
   async keep(work) {
     const isNew = work.id !== this.#lastId;
     this.#lastId = work.id;
-    await this.#transact((store) => store.put({ ...work, time: Date.now() }));
+    if (isNew) this.#origin = work.dataset === "model" ? this.#withBook(work.book) : undefined;
+    const origin = await this.#origin;
+    const isUnchanged = origin && origin.book.text === work.book.text;
+    const entry = isUnchanged ? origin : { ...work, title: origin?.title ?? work.title };
+    await this.#transact((store) => store.put({ ...entry, id: work.id, time: Date.now() }));
     if (!isNew) return;
     const all = await this.#all();
     const isHandmade = (/** @type {Work} */ other) => other.edited || other.painted.length > 0;
@@ -57,6 +63,10 @@ export class Recent {
   async #all() {
     const all = (await this.#transact((store) => store.getAll())) ?? [];
     return all.sort((a, b) => b.time - a.time);
+  }
+
+  async #withBook(book) {
+    return (await this.#all()).find((work) => work.book?.text === book.text);
   }
 
   async #remove(works, all) {

@@ -148,9 +148,9 @@ def test_recent_books_outlast_the_tab_and_the_server_and_can_be_forgotten(browse
         first.field("Dataset").select_option("draw")
         expect(first("#brush")).to_be_visible()
         first.drag(first.place("#target", 0.3, 0.3), first.place("#target", 0.7, 0.4))
-        first.until(lambda: "points" in "".join(recent(first)))
-        first.page.wait_for_timeout(300)
-        painting = recent(first)[0].splitlines()[:2]
+        first.type("Seed", 1)  # its answer comes after that of every dab
+        first.until(lambda: "seed=1" in first.page.url)
+        entries = [entry.splitlines()[:2] for entry in recent(first)]
         stored = first.page.evaluate(EVERYTHING_STORED)
         first.page.close()
     assert "temperature" in stored
@@ -164,7 +164,7 @@ def test_recent_books_outlast_the_tab_and_the_server_and_can_be_forgotten(browse
         expect(later("#rules-off .printed")).to_have_text(off)
         reopen(later, "Draw your own")
         expect(later("#brush")).to_be_visible()
-        assert [entry.splitlines()[:2] for entry in recent(later)][::2] == [painting]
+        assert [entry.splitlines()[:2] for entry in recent(later)] == entries
 
         later.press("Recent")
         for title in ("fans.csv", "Draw your own"):
