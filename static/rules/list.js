@@ -82,16 +82,21 @@ export function mountRules(app) {
   byId("book").addEventListener("pointerleave", () => (attention.pointed.value = null));
 }
 
-/** Each rule's place in the list: the book's order, but switching a rule does not move it. */
+/**
+ * Each rule's place in the list, which is the book's order. A switched rule goes to the end of
+ * the book, but keeps its place here, so that it stays under the pointer.
+ */
 function steadyPlaces(state) {
-  let [places, hadRulesOff] = [new Map(), false];
+  let [places, wereOn] = [new Map(), []];
   return computed(() => {
     const { rules = [], off = [] } = state.readableBook.value ?? {};
-    const numbers = [...rules, ...off].map((rule) => rule.number);
-    const areSame = numbers.length === places.size && numbers.every((n) => places.has(n));
-    const staysPut = areSame && (off.length || hadRulesOff) && !state.training.value;
-    if (!staysPut) places = new Map(numbers.map((number, place) => [number, place]));
-    hadRulesOff = staysPut || off.length > 0;
+    const [on, all] = [rules, [...rules, ...off]].map((list) => list.map((rule) => rule.number));
+    const areSame = all.length === places.size && all.every((number) => places.has(number));
+    const keptOrder = wereOn.filter((number) => on.includes(number)).every((n, i) => on[i] === n);
+    if (!areSame || !keptOrder || state.training.value) {
+      places = new Map(all.map((number, place) => [number, place]));
+    }
+    wereOn = on;
     return places;
   });
 }
