@@ -4,9 +4,6 @@ import { CLASS_CHANNELS, VALUE_CHANNELS, channels } from "./colours.js";
 
 /** @import { Grid } from "../panels/types.js" */
 
-/** Class borders are found between cells, on a grid this many times finer. */
-const CLASS_DETAIL = 3;
-
 const [scratch, stretched] = [0, 1].map(() => new OffscreenCanvas(1, 1).getContext("2d"));
 
 /**
@@ -51,14 +48,17 @@ export function classCellImage(grid) {
  * lead over an even chance, so that borders are curves and not staircases.
  * @param {import("../panels/types.js").Grid} grid
  * @param {boolean[]} continuous Whether x, and whether y, runs over numbers.
+ * @param {number} detail How many times finer than the grid the borders are found.
  */
-export function classRegionImage(grid, continuous) {
+export function classRegionImage(grid, continuous, detail) {
   const { levels, classes } = planesOf(grid);
-  const columns = neighbours(grid.width, continuous[0]);
-  const rows = neighbours(grid.height, continuous[1]);
+  const columns = neighbours(grid.width, continuous[0] ? detail : 1);
+  const rows = neighbours(grid.height, continuous[1] ? detail : 1);
   const image = new ImageData(columns.length, rows.length);
   const { data } = image;
-  const vote = (cell, weight) => weight * Math.max(levels[cell] - 127, 2);
+  const votes = new Float32Array(256);
+  const vote = (cell, weight) => (votes[classes[cell]] += weight * Math.max(levels[cell] - 127, 2));
+  const leader = (first, second) => (votes[second] > votes[first] ? second : first);
   let offset = 0;
   for (const row of rows) {
     const [below, above] = [row.before * grid.width, row.after * grid.width];
@@ -69,17 +69,18 @@ export function classRegionImage(grid, continuous) {
       const d = above + after;
       let winner = classes[a];
       if (classes[b] !== winner || classes[c] !== winner || classes[d] !== winner) {
-        winner = elected([
-          [classes[a], vote(a, (1 - past) * (1 - row.past))],
-          [classes[b], vote(b, past * (1 - row.past))],
-          [classes[c], vote(c, (1 - past) * row.past)],
-          [classes[d], vote(d, past * row.past)],
-        ]);
+        vote(a, (1 - past) * (1 - row.past));
+        vote(b, past * (1 - row.past));
+        vote(c, (1 - past) * row.past);
+        vote(d, past * row.past);
+        winner = leader(leader(classes[a], classes[b]), leader(classes[c], classes[d]));
+        votes[classes[a]] = votes[classes[b]] = votes[classes[c]] = votes[classes[d]] = 0;
       }
       const level = mix(mix(levels[a], levels[b], past), mix(levels[c], levels[d], past), row.past);
-      data[offset++] = CLASS_CHANNELS[winner][0];
-      data[offset++] = CLASS_CHANNELS[winner][1];
-      data[offset++] = CLASS_CHANNELS[winner][2];
+      const tint = CLASS_CHANNELS[winner];
+      data[offset++] = tint[0];
+      data[offset++] = tint[1];
+      data[offset++] = tint[2];
       data[offset++] = classOpacity(level);
     }
   }
@@ -88,15 +89,8 @@ export function classRegionImage(grid, continuous) {
 
 const mix = (from, to, share) => from + (to - from) * share;
 
-/** @param {number[][]} ballots Each a class and its votes. */
-function elected(ballots) {
-  const total = (name) => ballots.reduce((sum, [other, n]) => sum + (other === name ? n : 0), 0);
-  return ballots.map(([name]) => name).reduce((a, b) => (total(b) > total(a) ? b : a));
-}
-
 /** For each fine pixel along an axis, the two cells that it lies between, and how far. */
-function neighbours(cellCount, continuous) {
-  const detail = continuous ? CLASS_DETAIL : 1;
+function neighbours(cellCount, detail) {
   return Array.from({ length: cellCount * detail }, (_, pixel) => {
     const position = Math.max(0, (pixel + 0.5) / detail - 0.5);
     const before = Math.floor(position);

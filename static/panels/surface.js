@@ -31,7 +31,8 @@ export function mountSurface(app) {
     if (!grid || plot.isCurve) drawBackdrop(context, plot, palette.value);
     if (!grid) return drawPlaceholder(context, plot, palette.value, "Nothing learned yet");
     if (!plot.isCurve) {
-      const image = classes ? classRegionImage(grid, plot.continuous) : valueImage(grid);
+      const detail = state.training.value ? 2 : 3; // moving borders need less
+      const image = classes ? classRegionImage(grid, plot.continuous, detail) : valueImage(grid);
       drawImage(context, plot, image, plot.continuous);
     }
     if (state.untouched.value) return;
