@@ -4,11 +4,11 @@ import csv
 import io
 import re
 from collections.abc import Iterator
-from contextlib import suppress
 from dataclasses import replace
 from itertools import chain
 
 import pyarrow as pa
+import pyarrow.compute as pc
 import pyarrow.csv as arrow
 
 from fuzzyweb.data.decoding import ENCODINGS, blocks_of, encoding_of
@@ -31,7 +31,9 @@ _OTHER_FORMATS = {
 def text_grid(data: bytes, given: str | None, limits: Limits) -> Grid:
     data = data.removesuffix(b"\x1a")  # the end-of-file mark of DOS programs
     encoding = given or encoding_of(data)
-    blocks = _within(limits, blocks_of(data, encoding))
+    if len(data) > limits.rows:
+        limits.check(rows=max(map(data.count, (b"\n", b"\r"))) - _MOST_EMPTY_LINES)
+    blocks = map(_within_limit, blocks_of(data, encoding))
     start = next(blocks, "")
     for pattern, name in _OTHER_FORMATS.items():
         if re.search(pattern, start[:10_000], re.MULTILINE):
@@ -45,14 +47,10 @@ def text_grid(data: bytes, given: str | None, limits: Limits) -> Grid:
     return replace(grid, separator=dialect.separator, encoding=encoding, notes=notes)
 
 
-def _within(limits: Limits, blocks: Iterator[str]) -> Iterator[str]:
-    n_lines = 0
-    for block in blocks:
-        if len(block) > _LONGEST_LINE:
-            raise FuzzywebError(f"A line is past the limit of {_LONGEST_LINE:,} characters.")
-        n_lines += block.count("\n")
-        limits.check(rows=n_lines - _MOST_EMPTY_LINES)
-        yield block
+def _within_limit(block: str) -> str:
+    if len(block) > _LONGEST_LINE:
+        raise FuzzywebError(f"A line is past the limit of {_LONGEST_LINE:,} characters.")
+    return block
 
 
 def _cells(blocks: Iterator[str], dialect: Dialect) -> Iterator[pa.Table | list[list[str]]]:
@@ -70,13 +68,13 @@ def _cells(blocks: Iterator[str], dialect: Dialect) -> Iterator[pa.Table | list[
 
 
 def _even_cells(block: str, dialect: Dialect) -> pa.Table | None:
-    """None unless each line is one whole row, with no spaces around its cells."""
+    """None unless each line is one whole row. Arrow would miss a quote that follows a space."""
     mark, quote = dialect.delimiter, dialect.quote
-    spaces = (f" {mark}", f"{mark} ", " \n", "\n ") if " " in block else ()
-    if any(space in block for space in spaces) or (quote in block and block.count(quote) % 2):
+    if quote in block and ((mark != " " and f" {quote}" in block) or block.count(quote) % 2):
         return None
-    types = {f"f{place}": TEXT for place in range(block.count(mark, 0, block.find("\n")) + 1)}
-    with suppress(pa.ArrowInvalid):
+    unquoted = "".join(block[: block.find("\n")].split(quote)[::2])
+    types = {f"f{place}": TEXT for place in range(unquoted.count(mark) + 1)}
+    try:
         cells = arrow.read_csv(
             pa.BufferReader(block.encode()),
             arrow.ReadOptions(column_names=[*types], use_threads=False, block_size=2**26),
@@ -85,8 +83,13 @@ def _even_cells(block: str, dialect: Dialect) -> pa.Table | None:
             ),
             arrow.ConvertOptions(column_types=types, null_values=[""], strings_can_be_null=True),
         )
-        return cells if len(cells) == block.count("\n") else None
-    return None
+    except pa.ArrowInvalid:
+        return None
+    if " " in block and mark != " ":
+        trim = pc.utf8_rtrim_whitespace if quote in block else pc.utf8_trim_whitespace
+        trimmed = map(trim, cells.columns)
+        cells = pa.table([pc.if_else(pc.equal(c, ""), None, c) for c in trimmed], [*types])
+    return cells if len(cells) == block.count("\n") else None
 
 
 def _rows(block: str, dialect: Dialect, above: int) -> tuple[list[list[str]], str]:

@@ -82,9 +82,10 @@ def _text_table(
     cells, notes = grid.cells, [*grid.notes]
     shape = Shape(cells, options.header_row)
     header, start = find_top(shape, options, known, notes)
-    if not len(body := cells.loc[start:]):
-        return Table(body), None, set()
+    body = cells.loc[start:]
     body = footer.without_repeats(body, cells.loc[[header]], notes) if header else body
+    if not len(body):
+        return Table(body), None, set()
     body = footer.without_summaries(body, grid, shape.numeric_places, bool(book), notes)
     footer.require_one_table(body, grid, shape.numeric_places)
     names = header_names(grid, header, body) if header else _training_names(book, grid, body, notes)

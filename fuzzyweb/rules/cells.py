@@ -81,28 +81,33 @@ def read_numbers(cells: pd.Series, decimal: str | None) -> Numbers:
     except pa.ArrowInvalid:
         values = _floats(plain.where(plain.str.fullmatch(r"-?[0-9]+(\.[0-9]+)?")))
     # Arrow has read the plain numbers at once. The rest are read one distinct cell at a time.
-    rest = ~(np.abs(values) <= LARGEST) & cells.notna().to_numpy()
+    rest = ~(np.abs(values) <= LARGEST) & ~cells.array.isna()
+    column = pd.Series(values, cells.index, name=cells.name, copy=False)
+    if not rest.any():
+        return Numbers(column, Counter(), cells.iloc[:0])
     places, texts = pd.factorize(cells[rest])
     words = texts.tolist()
     numbers = [read_number(word) for word in words]
-    values[rest] = np.array([n.value(decimal) if n else np.nan for n in numbers])[places]
+    column[rest] = np.array([n.value(decimal) if n else np.nan for n in numbers])[places]
     units: Counter[str] = Counter()
     for number, count in zip(numbers, np.bincount(places).tolist(), strict=True):
         if number and number.unit:
             units[number.unit] += count
     strays = cells[rest][np.array([*map(is_word, words)], dtype=bool)[places]]
-    return Numbers(pd.Series(values, cells.index, name=cells.name, copy=False), units, strays)
+    return Numbers(column, units, strays)
 
 
 def _floats(cells: pd.Series) -> np.ndarray:
-    return np.require(pa.array(cells).cast(pa.float64()), requirements="WE")
+    return np.require(pa.array(cells).cast(pa.float64()), requirements="W")
 
 
 def sample_of(cells: pd.Series) -> list:
     """Filled cells from all down the column."""
-    filled = cells.dropna() if cells.hasnans else cells
-    step = max(_SAMPLE_CELLS, len(filled)) // 10
-    runs = (filled.array[start:][: _SAMPLE_CELLS // 10] for start in range(0, len(filled), step))
+    filled = cells.array.dropna() if cells.hasnans else cells.array
+    if len(filled) <= _SAMPLE_CELLS:
+        return filled.tolist()
+    step = len(filled) // 10
+    runs = (filled[start:][: _SAMPLE_CELLS // 10] for start in range(0, len(filled), step))
     return [cell for run in runs for cell in run.tolist()]
 
 

@@ -149,6 +149,7 @@ def zipped(name, content):
 REFUSALS = {
     "is empty": "\n \n",
     "no rows of data": "a,b\n",
+    "has no rows": "a,b\na,b\n",
     "Row 3 has 4 cells, but the header has 3": "a,b,c\n1,2,3\n4,5,6,7\n7,8,1\n",
     "Row 2 has 4 cells, but the header has 2": "a,b\n1,5,2,5\n2,5,3,5\n",
     "Row 3 has 2 cells, but the header has 3. Where spaces": "a b c\n1 2 3\n4 5\n7 8 1\n2 2 2\n",
