@@ -79,10 +79,10 @@ def test_a_drag_moves_a_term_and_is_one_step_to_undo(xor, part):
     before, score = field.input_value(), xor.score.inner_text()
     centres = [xor.book.terms["x0", term][1] for term in ("low", "high")]
     xs = [xor.place(f"[aria-label='x0 {term} centre']", 0.5, 0.5)[0] for term in ("low", "high")]
-    expected = float(before) + 40 * (centres[1] - centres[0]) / (xs[1] - xs[0])
+    expected = float(before) + 60 * (centres[1] - centres[0]) / (xs[1] - xs[0])
 
     x, y = xor.place(f"[aria-label='x0 low {part}']", 0.5, 0.5)
-    xor.drag((x, y), (x + 40, y))
+    xor.drag((x, y), (x + 60, y))
     xor.until(lambda: float(field.input_value()) == pytest.approx(expected, abs=0.006))
     expect(xor("#score-before")).to_have_text(score)
     check_screen_is_the_model(xor)
