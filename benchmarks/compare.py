@@ -7,13 +7,21 @@ from pathlib import Path
 import click
 import matplotlib.pyplot as plt
 import pandas as pd
-from joblib import Parallel, delayed
+from joblib import Memory, Parallel, delayed
 from scipy.stats import gmean
 
 from benchmarks.peers import PEERS
-from benchmarks.protocol import Result, Table, fuzzyweb_result, peer_result, print_table, tables_in
+from benchmarks.protocol import (
+    FOLDER,
+    Result,
+    Table,
+    fuzzyweb_result,
+    peer_result,
+    print_table,
+    tables_in,
+)
 
-US = "fuzzyweb"
+US, YARDSTICK = "fuzzyweb", "boosting"
 
 
 def measure(table: Table, learner: str) -> Result:
@@ -36,6 +44,9 @@ def report(results: pd.DataFrame) -> None:
     means = results.groupby("learner").mean()
     show("Score", results.score.map("{:.3f}".format), "mean", means.score.map("{:.3f}".format))
 
+    losses = results.log_loss.dropna()
+    show("Log loss", losses.map("{:.3f}".format), "mean", means.log_loss.map("{:.3f}".format))
+
     def size(row: pd.Series) -> str:
         return f"{row.rules:,.0f} / {row.conditions:,.0f}"
 
@@ -43,8 +54,10 @@ def report(results: pd.DataFrame) -> None:
     seconds = results.seconds.groupby("learner").agg(gmean)
     text = "{:.2g}".format
     show("Seconds for one fit", results.seconds.map(text), "geometric mean", seconds.map(text))
-    for peer in seconds.index.drop(US):
-        print(f"{US} takes {seconds[US] / seconds[peer]:.3g} of the time of {peer}")
+    print(f"{US} takes {seconds[US] / seconds[YARDSTICK]:.2f} times as long as {YARDSTICK}.")
+    tested = results.dropna(subset="true_rules")
+    true, count = (round(5 * column.sum()) for column in (tested.true_rules, tested.rules))
+    print(f"{true} of {count} rules on numbers ({true / count:.1%}) pass the test of truth.")
 
 
 def plot(results: pd.DataFrame, path: Path) -> None:
@@ -55,25 +68,32 @@ def plot(results: pd.DataFrame, path: Path) -> None:
         scores = results.loc[table]
         # A learner that failed outright is drawn at the bottom, so the others stay apart.
         floor = max(scores.score.min(), scores.score.max() - 0.5)
-        for (learner, row), marker in zip(scores.iterrows(), "*os^vDPXh", strict=False):
+        for (learner, row), marker in zip(scores.iterrows(), "*os^vDPXh<>", strict=False):
             size = 220 if learner == US else 40
             axis.scatter(row.conditions, max(row.score, floor), size, marker=marker, label=learner)
         axis.set(title=table, xscale="log")
         axis.margins(0.1)
     figure.supxlabel("conditions in the whole model")
-    figure.supylabel("test R², or accuracy")
-    figure.legend(*axes.flat[0].get_legend_handles_labels(), loc="outside upper center", ncols=9)
+    figure.supylabel("test R², AUC or accuracy")
+    figure.legend(*axes.flat[0].get_legend_handles_labels(), loc="outside upper center", ncols=11)
     figure.savefig(path, dpi=110)
 
 
 @click.command(help=__doc__)
-@click.argument("folder", type=click.Path(exists=True, file_okay=False, path_type=Path))
+@click.argument("folder", type=FOLDER)
 @click.option("--peer", "peers", multiple=True, type=click.Choice(list(PEERS)), default=list(PEERS))
 @click.option("--plot", "picture", type=click.Path(path_type=Path), help="Draw score against size.")
 @click.option("--jobs", default=1, help="Processes, each with one thread.")
-def main(folder: Path, peers: tuple[str, ...], picture: Path | None, jobs: int) -> None:
-    pairs = list(product(tables_in(folder), [US, *peers]))
-    measured = Parallel(jobs, verbose=10, batch_size=1)(delayed(measure)(*pair) for pair in pairs)
+@click.option(
+    "--cache", help="A folder to keep the peers' results in. Boosting is always run anew."
+)
+def main(
+    folder: Path, peers: tuple[str, ...], picture: Path | None, jobs: int, cache: str | None
+) -> None:
+    pairs = list(product(tables_in(folder), dict.fromkeys([US, *peers, YARDSTICK])))
+    cached = Memory(cache, verbose=0).cache(measure)
+    runs = (delayed(measure if who in (US, YARDSTICK) else cached)(t, who) for t, who in pairs)
+    measured = Parallel(jobs, verbose=10, batch_size=1)(runs)
     names = pd.MultiIndex.from_tuples(
         [(t.name, who) for t, who in pairs], names=["table", "learner"]
     )

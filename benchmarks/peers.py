@@ -1,22 +1,18 @@
 """The other learners, each with the scaling it needs and one or more set-ups.
 
 Every peer gets one-hot text, median-filled blanks, and a scaled target or numbered classes.
+A peer's library is imported when it is first used, so that a run needs only those it names.
 """
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from pkgutil import resolve_name
 from typing import Any
 
 import numpy as np
-from anfis_toolbox import ANFISClassifier, ANFISRegressor
-from ex_fuzzy.evolutionary_fit import BaseFuzzyRulesClassifier
-from ex_fuzzy.evolutionary_fit_regression import BaseFuzzyRulesRegressor
-from highfis import HTSKClassifier, HTSKRegressor
-from imodels import FIGSClassifier, FIGSRegressor
-from sklearn.ensemble import HistGradientBoostingClassifier, HistGradientBoostingRegressor
 from sklearn.linear_model import LinearRegression, LogisticRegression
+from sklearn.multiclass import OneVsRestClassifier
 from sklearn.preprocessing import MinMaxScaler, StandardScaler
-from sklearn.tree import DecisionTreeClassifier, DecisionTreeRegressor
 
 from benchmarks.wang_mendel import WangMendel
 
@@ -36,8 +32,18 @@ class Peer:
     scalers: Sequence[Any] = (STANDARD,)
 
 
-def _either(regressor: type, classifier: type, **options: Any) -> Callable[..., Any]:
-    return lambda X, y, classify, _: (classifier if classify else regressor)(**options).fit(X, y)
+def _kind(stem: str, classify: bool) -> Any:
+    return resolve_name(stem + ("Classifier" if classify else "Regressor"))
+
+
+def _either(stem: str, **options: Any) -> Callable[..., Any]:
+    return lambda X, y, classify, _: _kind(stem, classify)(random_state=0, **options).fit(X, y)
+
+
+def _rule_fit(X: np.ndarray, y: np.ndarray, classify: bool, _: None) -> Any:
+    """It takes two classes only, so more are each set against the rest."""
+    model = _kind("imodels:RuleFit", classify)(random_state=0)
+    return (OneVsRestClassifier(model) if classify and y.max() > 1 else model).fit(X, y)
 
 
 def _linear(X: np.ndarray, y: np.ndarray, classify: bool, _: None) -> Any:
@@ -46,7 +52,8 @@ def _linear(X: np.ndarray, y: np.ndarray, classify: bool, _: None) -> Any:
 
 def _genetic(X: np.ndarray, y: np.ndarray, classify: bool, setup: tuple[int, int]) -> Any:
     antecedents, terms = setup
-    kind = BaseFuzzyRulesClassifier if classify else BaseFuzzyRulesRegressor
+    module = "ex_fuzzy.evolutionary_fit" + ("" if classify else "_regression")
+    kind = _kind(f"{module}:BaseFuzzyRules", classify)
     model = kind(nRules=10, nAnts=min(antecedents, X.shape[1]), n_linguistic_variables=terms)
     model.fit(X, y, n_gen=100, pop_size=50, random_state=0)
     return model
@@ -57,8 +64,8 @@ def _anfis(X: np.ndarray, y: np.ndarray, classify: bool, _: None) -> Any:
     cells, counts = np.unique((X > 0.5).astype(int), axis=0, return_counts=True)
     grid = {"n_mfs": 2, "rules": cells[np.argsort(-counts)[:10]].tolist(), "random_state": 0}
     if classify:  # its default rate barely moves in its 100 epochs
-        return ANFISClassifier(learning_rate=0.1, **grid).fit(X, y)
-    return ANFISRegressor(**grid).fit(X, y)
+        grid["learning_rate"] = 0.1
+    return _kind("anfis_toolbox:ANFIS", classify)(**grid).fit(X, y)
 
 
 def _leaf_depths(node: Any, depth: int = 0) -> list[int]:
@@ -85,6 +92,18 @@ def _boosting_size(model: Any, _: int) -> Size:
     return _size_of([int(d) for nodes in trees for d in nodes["depth"][nodes["is_leaf"] > 0]])
 
 
+def _rule_fit_size(model: Any, _: int) -> Size:
+    """A linear term counts as a rule of one condition."""
+    parts = model.estimators_ if isinstance(model, OneVsRestClassifier) else [model]
+    tables = (each._get_rules(exclude_zero_coef=True) for each in parts)
+    return _size_of([1 + text.count(" and ") for table in tables for text in table.rule])
+
+
+def _ebm_size(model: Any, _: int) -> Size:
+    """Each curve or pair's map counts as a rule, and each number in it as a condition."""
+    return _size_of([scores.size for scores in model.term_scores_])
+
+
 def _genetic_size(model: Any, _: int) -> Size:
     rules = model.rule_base.get_rules()
     return _size_of([sum(term >= 0 for term in rule.antecedents) for rule in rules])
@@ -93,10 +112,14 @@ def _genetic_size(model: Any, _: int) -> Size:
 PEERS = {
     "linear": Peer(_linear, lambda _, inputs: (1, inputs)),
     "tree": Peer(
-        _either(DecisionTreeRegressor, DecisionTreeClassifier, max_leaf_nodes=12, random_state=0),
+        _either("sklearn.tree:DecisionTree", max_leaf_nodes=12),
         _tree_size,
     ),
-    "FIGS": Peer(_either(FIGSRegressor, FIGSClassifier, max_rules=10, random_state=0), _figs_size),
+    "FIGS": Peer(_either("imodels:FIGS", max_rules=10), _figs_size),
+    "RuleFit": Peer(_rule_fit, _rule_fit_size),
+    "EBM": Peer(
+        _either("interpret.glassbox:ExplainableBoosting", outer_bags=2, n_jobs=1), _ebm_size
+    ),
     "genetic fuzzy": Peer(_genetic, _genetic_size, [(2, 3), (4, 3), (3, 5)], scalers=[UNIT_RANGE]),
     "ANFIS": Peer(
         _anfis,
@@ -110,12 +133,12 @@ PEERS = {
         scalers=[UNIT_RANGE],
     ),
     "HTSK": Peer(
-        _either(HTSKRegressor, HTSKClassifier, n_mfs=8, random_state=0),
+        _either("highfis:HTSK", n_mfs=8),
         lambda _, inputs: (8, 8 * inputs),
         scalers=[STANDARD, UNIT_RANGE],
     ),
     "boosting": Peer(
-        _either(HistGradientBoostingRegressor, HistGradientBoostingClassifier, random_state=0),
+        _either("sklearn.ensemble:HistGradientBoosting"),
         _boosting_size,
     ),
 }

@@ -6,21 +6,32 @@ from pathlib import Path
 from time import process_time
 from typing import Any, NamedTuple
 
+import click
 import numpy as np
 import pandas as pd
 from sklearn.base import clone
-from sklearn.metrics import accuracy_score, r2_score
+from sklearn.metrics import accuracy_score, log_loss, r2_score, roc_auc_score
 from sklearn.model_selection import KFold, StratifiedKFold
 from threadpoolctl import threadpool_limits
 
-from fuzzyweb import FuzzyClassifier, FuzzyRegressor
+from fuzzyweb import FuzzyClassifier, FuzzyRegressor, RuleBook
+from fuzzyweb.rules.evidence import true_rules
+
+FOLDER = click.Path(exists=True, file_okay=False, path_type=Path)
 
 
 class Result(NamedTuple):
+    """`score` is R² for numbers, AUC for two classes, and accuracy for more.
+
+    `true_rules` counts those that pass the test of truth on the fold that training never saw.
+    """
+
     score: float
+    log_loss: float
     rules: float
     conditions: float
     seconds: float
+    true_rules: float = np.nan
 
 
 @dataclass(frozen=True)
@@ -33,15 +44,25 @@ class Table:
     def classify(self) -> bool:
         return not pd.api.types.is_numeric_dtype(self.y)
 
-    def score(self, actual: Any, predicted: Any) -> float:
-        return float((accuracy_score if self.classify else r2_score)(actual, predicted))
+    def estimator(self, **options: Any) -> FuzzyClassifier | FuzzyRegressor:
+        return (FuzzyClassifier if self.classify else FuzzyRegressor)(**options)
+
+    def scores(self, actual: Any, model: Any, X: Any) -> tuple[float, float]:
+        """The score, and the log loss of two classes."""
+        if self.y.nunique() != 2:
+            score = accuracy_score if self.classify else r2_score
+            return float(score(actual, np.ravel(model.predict(X)))), np.nan
+        predict = getattr(model, "predict_proba", None)
+        second = predict(X)[:, 1] if predict else model.predict(X)
+        return float(roc_auc_score(actual, second)), float(log_loss(actual, second))
 
     def cross_validate(self, run: Callable[[np.ndarray, np.ndarray], Result]) -> Result:
         folds = (StratifiedKFold if self.classify else KFold)(5, shuffle=True, random_state=0)
         with threadpool_limits(1):
             results = np.array([run(*fold) for fold in folds.split(self.X, self.y)])
         # The median time, since a library's first fit also pays for loading it.
-        return Result(*results[:, :3].mean(axis=0), np.median(results[:, 3]))
+        seconds = np.median(results[:, Result._fields.index("seconds")])
+        return Result(*results.mean(axis=0))._replace(seconds=seconds)
 
 
 def tables_in(folder: Path) -> Iterator[Table]:
@@ -57,19 +78,25 @@ def timed(work: Callable[[], Any]) -> tuple[Any, float]:
 
 
 def print_table(header: Sequence[str], rows: Iterable[Sequence[str]]) -> None:
-    lines = [header, ["---"] * len(header), *rows]
-    print("".join(f"| {' | '.join(line)} |\n" for line in lines), flush=True)
+    for line in (header, ["---"] * len(header)):
+        print(f"| {' | '.join(line)} |")
+    for line in rows:
+        print(f"| {' | '.join(line)} |", flush=True)
+    print()
 
 
 def fuzzyweb_result(table: Table, **options: Any) -> Result:
     """The score is that of the printed text, read back: not of anything the learner kept."""
 
     def run(train: np.ndarray, test: np.ndarray) -> Result:
-        model = (FuzzyClassifier if table.classify else FuzzyRegressor)(**options)
+        model, X, y = table.estimator(**options), table.X.iloc[test], table.y.iloc[test]
         _, seconds = timed(lambda: model.fit(table.X.iloc[train], table.y.iloc[train]))
-        book = model.rulebook_.parse(str(model.rulebook_))
-        score = table.score(table.y.iloc[test], book.predict(table.X.iloc[test]))
-        return Result(score, len(book.rules), sum(len(r.conditions) for r in book.rules), seconds)
+        book = RuleBook.parse(str(model.rulebook_))
+        true = np.nan
+        if not table.classify and book.form == "effects":
+            true = sum(true_rules(book, book.encode(X), y.to_numpy(float)[:, None]))
+        conditions = sum(len(rule.conditions) for rule in book.rules)
+        return Result(*table.scores(y, book, X), len(book.rules), conditions, seconds, true)
 
     return table.cross_validate(run)
 
@@ -83,7 +110,7 @@ def peer_result(table: Table, peer: Any, setup: Any, scaler: Any) -> Result:
         X = clone(scaler).fit(filled[train]).transform(filled)
         target = y if table.classify else (y - y[train].mean()) / y[train].std()
         model, seconds = timed(lambda: peer.fit(X[train], target[train], table.classify, setup))
-        score = table.score(target[test], np.ravel(model.predict(X[test])))
-        return Result(score, *peer.size(model, X.shape[1]), seconds)
+        scores = table.scores(target[test], model, X[test])
+        return Result(*scores, *peer.size(model, X.shape[1]), seconds)
 
     return table.cross_validate(run)
