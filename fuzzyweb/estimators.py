@@ -251,10 +251,12 @@ def _table(X: Any) -> Any:
 def _names(y: Any) -> list[str]:
     """The targets' own names, if they have any."""
     if is_frame(y):
-        labels = list(y.columns if isinstance(y, pd.DataFrame) else named_frame(y).columns)
+        labels: list[Any] = list(
+            y.columns if isinstance(y, pd.DataFrame) else named_frame(y).columns
+        )
     else:
         labels = [getattr(y, "name", None)]
-    return labels if all(label and isinstance(label, str) for label in labels) else []
+    return [*map(str, labels)] if all(label and isinstance(label, str) for label in labels) else []
 
 
 def _discounted_note(examples: Examples, row: int, target: int) -> str:
@@ -262,7 +264,7 @@ def _discounted_note(examples: Examples, row: int, target: int) -> str:
         name_text(examples.targets[target].name),
         number_text(examples.values[row, target]),
     )
-    return f"Training ignored row {row + 1}: its {name} of {value} is so far out that it looks like a typo."
+    return f"Training ignored row {row + 1}: its {name} of {value} looks like a typo."
 
 
 def _with_numbers_read(inputs: pd.DataFrame) -> pd.DataFrame:

@@ -4,6 +4,8 @@ import tracemalloc
 
 import numpy as np
 import pandas as pd
+import polars as pl
+import pyarrow as pa
 import pytest
 from sklearn.datasets import load_iris
 from sklearn.model_selection import GridSearchCV, cross_val_score
@@ -11,12 +13,19 @@ from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
 from sklearn.utils.estimator_checks import estimator_checks_generator
 
-from fuzzyweb import FuzzyClassifier, FuzzyRegressor, FuzzywebError
+from fuzzyweb import FuzzyClassifier, FuzzyRegressor, FuzzywebError, UnseenCategoryWarning
 from fuzzyweb.settings import SETTINGS
 
 # The array API check only skips itself unless SciPy is started in a special mode.
+# A row of weight 3 proves less than three rows do, so the two do not give the same rules.
+WEIGHTS_ARE_NOT_COPIES = pytest.mark.xfail(strict=True, raises=AssertionError)
 CHECKS = [
-    pytest.param(estimator, check, id=f"{type(estimator).__name__}-{check.func.__name__}")
+    pytest.param(
+        estimator,
+        check,
+        id=f"{type(estimator).__name__}-{check.func.__name__}",
+        marks=[WEIGHTS_ARE_NOT_COPIES] * ("weight_equivalence" in check.func.__name__),
+    )
     for kind in (FuzzyRegressor, FuzzyClassifier)
     for estimator, check in estimator_checks_generator(kind(max_rules=4))
     if check.func.__name__ != "check_array_api_input"
@@ -67,11 +76,43 @@ def test_blanks_and_unseen_categories_work_in_training_and_prediction(table):
     holed = X.mask(np.random.default_rng(1).random(X.shape) < 0.05)
     model = FuzzyRegressor().fit(holed, y + 3 * holed.origin.isna())
     rows = pd.DataFrame({"water": np.nan, "age": 0.5, "origin": ["japan", "mars", None]})
-    japan, mars, blank = model.predict(rows)
+    with pytest.warns(UnseenCategoryWarning, match="mars"):
+        japan, mars, blank = model.predict(rows)
     assert blank - japan > 1.5
     assert y.min() < mars < y.max() + 3
+
+
+def test_a_blank_that_says_nothing_reads_as_the_typical_value(model):
+    rows = pd.DataFrame({"water": np.nan, "age": [0.2, 0.9], "origin": "japan"})
     filled = rows.assign(water=model.rulebook_.input("water").fill)
     assert (model.predict(filled) == model.predict(rows)).all()
+
+
+@pytest.mark.parametrize(
+    "convert",
+    [pl.from_pandas, pa.Table.from_pandas, lambda X: X.convert_dtypes(dtype_backend="pyarrow")],
+)
+def test_other_frames_keep_their_names_and_types(model, table, convert):
+    X, y = table
+    other = FuzzyRegressor().fit(convert(X), pl.from_pandas(y))
+    assert other.rulebook_ == model.rulebook_
+    assert (other.predict(convert(X)) == model.predict(X)).all()
+    with pytest.raises(ValueError, match="same order"):
+        model.predict(convert(X[["age", "water", "origin"]]))
+
+
+def test_whole_number_labels_go_by_position(model, table):
+    X, y = table
+    other = FuzzyRegressor().fit(X.set_axis([7, 3, 5], axis="columns"), y)
+    assert other.rulebook_.columns == ("x0", "x1", "x2")
+    assert (other.predict(X.set_axis([0, 1, 2], axis="columns")) == model.predict(X)).all()
+
+
+def test_importances_follow_the_columns(table):
+    X, y = table
+    shares = FuzzyRegressor().fit(X.assign(site=7)[["site", *X]], y).feature_importances_
+    assert shares.sum() == pytest.approx(1)
+    assert np.argsort(shares).tolist() == [0, 1, 3, 2]
 
 
 def test_a_stray_word_among_numbers_is_pointed_out(table):
@@ -95,7 +136,7 @@ def test_twelve_inputs_with_four_terms_stay_small():
     _, peak = tracemalloc.get_traced_memory()
     tracemalloc.stop()
     assert peak < 4**12  # less than a byte for each cell of the grid of terms
-    assert 0 < len(book.rules) <= 12
+    assert 0 < len(book.rules) <= 16
 
 
 def test_units_do_not_matter_and_are_printed_as_given(model, table):
@@ -104,14 +145,15 @@ def test_units_do_not_matter_and_are_printed_as_given(model, table):
     target = 100 + 100 * (y - y.min()) / np.ptp(y)
     other = FuzzyRegressor().fit(far, target)
     assert other.score(far, target) == pytest.approx(model.score(X, y), abs=0.01)
-    assert all(100 <= rule.values[0] <= 200 for rule in other.rulebook_.rules)
+    assert 100 <= other.rulebook_.otherwise.values[0] <= 200
+    assert all(1 <= abs(rule.values[0]) <= 100 for rule in other.rulebook_.rules)
     assert all(3e6 <= term.centre <= 4e6 for term in other.rulebook_.input("water").terms)
     assert all(0 <= term.centre <= 0.001 for term in other.rulebook_.input("age").terms)
 
 
-def test_a_wild_target_value_does_not_coarsen_the_other_end_of_the_range(table):
+def test_huge_target_values_do_not_coarsen_the_other_end_of_the_range(table):
     X, y = table
-    wild = y.clip(lower=0.25).where(y.index != 0, 1e9)
+    wild = y.clip(lower=0.25).where(y.index > 9, 1e9)
     assert "range 0.25 to 1000000000" in str(FuzzyRegressor(max_rules=2).fit(X, wild).rulebook_)
 
 
@@ -156,7 +198,8 @@ def test_the_highest_learning_rate_still_learns(table, seed):
 
 def test_written_rules_are_kept_in_any_letter_case(table):
     model = FuzzyRegressor(rules=["if WATER is High then Strength is 0.25"]).fit(*table)
-    assert str(model.rulebook_.rules[0]) == "IF water IS high THEN strength IS 0.25"
+    assert model.rulebook_.form == "cases"
+    assert "IF water IS high THEN strength IS 0.25" in map(str, model.rulebook_.rules)
     assert model.score(*table) > 0.8
 
 

@@ -90,12 +90,14 @@ def named_terms(shape: Shape, axis: NumberAxis, terms: Terms) -> NumberInput:
 
 
 def has_own_terms(book: FuzzySystem, variable: NumberInput) -> bool:
-    """Whether a person named or pinned these terms, or has a rule on them that must stay."""
+    """Whether a person named or pinned these terms, or has a rule that needs them as they are."""
+    conditions = [c for rule in book.rules for c in rule.conditions if c.input == variable.name]
     standing = [*book.off, *(rule for rule in book.rules if rule.pin != "none")]
     return (
         variable.term_names != term_words(max(len(variable.terms), 2))
         or any(term.pinned for term in variable.terms)
         or any(c.input == variable.name for rule in standing for c in rule.conditions)
+        or any(len(c.covered(variable)) == len(variable.terms) for c in conditions)
     )
 
 

@@ -68,7 +68,8 @@ class Conditions:
         self._list_curves(list(curves))
 
     def _list_terms(self, problem: Problem) -> None:
-        self._offsets, listed = {}, []
+        self._offsets: dict[int, int] = {}
+        listed: list[tuple[float, ...]] = []
         for input, terms in self._terms.items():
             axis: NumberAxis = problem.number_axes[input]
             self._offsets[input] = len(listed)

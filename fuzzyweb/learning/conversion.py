@@ -1,5 +1,6 @@
 """From a rule book to the model that training works on, and back."""
 
+from collections.abc import Mapping
 from dataclasses import replace
 
 import numpy as np
@@ -25,9 +26,9 @@ def starting_terms(problem: Problem, input: int) -> Terms:
     if shape.earns_terms:
         count = 3 + (problem.inputs.n_rows >= ROWS_FOR_FOUR_TERMS) * round(problem.detail + 0.4)
         count = min(max(count, problem.n_classes), problem.most_terms)
-        suits = is_used and len(own) <= problem.most_terms
+        suits = is_used and 2 <= len(own) <= problem.most_terms
     else:
-        count = problem.n_terms or len(own)
+        count = problem.n_terms or max(len(own), 2)
         suits = len(own) == min(count, len(axis.values))
     if not axis.kept and not suits:
         return shape.spread(axis, problem.most_terms if is_used and shape.earns_terms else count)
@@ -39,7 +40,7 @@ def model_of(problem: Problem) -> Model:
     """The rules that the run starts from."""
     book, loss = problem.book, problem.loss
     inputs = {axis.variable.name: input for input, axis in enumerate(problem.axes)}
-    used = [inputs[v.name] for v in book.used_inputs if isinstance(v, NumberInput) and v.terms]
+    used = [inputs[v.name] for v in book.used_inputs if isinstance(v, NumberInput)]
     terms = {input: starting_terms(problem, input) for input in used}
     base = loss.scaled(np.array(book.otherwise.values), is_level=True)
     rules = []
@@ -56,7 +57,9 @@ def model_of(problem: Problem) -> Model:
     return Model(terms, tuple(rules), base)
 
 
-def literal_of(problem: Problem, input: int, condition: Condition, terms: dict) -> Literal:
+def literal_of(
+    problem: Problem, input: int, condition: Condition, terms: Mapping[int, Terms]
+) -> Literal:
     axis = problem.axes[input]
     variable, covered = axis.variable, condition.covered(axis.variable)
     if isinstance(axis, NumberAxis) and covered == (BLANK,):

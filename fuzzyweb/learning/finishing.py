@@ -16,8 +16,8 @@ from fuzzyweb.rules.arrays import Array
 from fuzzyweb.rules.importance import rule_importance
 from fuzzyweb.rules.system import FuzzySystem
 
-SHRINKAGE = 2.5
-MOST_ROWS = 0.55
+SHRINKAGE = 2.5  # above 1, since effects that were chosen for their size overstate it
+MOST_ROWS = 0.55  # the share of rows above which a lone condition is turned round
 ALLOWANCE = 0.8  # nats, for each case made plainer
 ALLOWANCE_PER_ROW = 0.0002
 WEIGHTS_MUST_EXPLAIN = 0.01  # of the variance
@@ -31,12 +31,8 @@ def committed(problem: Problem, draft: Model) -> Fit:
     if problem.form.averages or not model.rules:
         return fit
     # Empirical Bayes: where the draft's effects are all small, so is any other likely to be.
-    effects = fit.values[:-1][fit.values[:-1] != 0]
-    precision = (
-        SHRINKAGE
-        * len(effects)
-        / (np.square(effects).sum() + 1 / problem.loss.value_precision / 10)
-    )
+    squares = np.square(fit.values[:-1][fit.values[:-1] != 0])
+    precision = SHRINKAGE * len(squares) / (squares.sum() + 0.1 / problem.loss.value_precision)
     return tuned(Fit.of(problem.with_value_precision(precision), fit.model), 2, least_gain=1)
 
 
@@ -54,13 +50,11 @@ def _plainer_effects(fit: Fit) -> Fit:
     for place, (rule, strength) in enumerate(zip(model.rules, fit.strengths, strict=False)):
         if len(rule.literals) > 1 or rule.slot in problem.pins:
             continue
-        literals = (opposite(problem, model, rule.literals[0]),)
-        is_common = np.average(strength, weights=problem.loss.weights) > MOST_ROWS
-        if is_common and all(other.literals != literals for other in rules):
-            rules[place], base = (
-                rule._replace(literals=literals, values=-rule.values),
-                base + rule.values,
-            )
+        if MOST_ROWS < np.average(strength, weights=problem.loss.weights) < 1 - 1e-4:
+            literals = (opposite(problem, model, rule.literals[0]),)
+            if all(other.literals != literals for other in rules):
+                rules[place] = rule._replace(literals=literals, values=-rule.values)
+                base = base + rule.values
     return Fit.of(problem, Model(model.terms, tuple(rules), base))
 
 

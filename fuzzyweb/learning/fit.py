@@ -80,17 +80,16 @@ class Layout:
             lower[2][place, outputs], upper[2][place, outputs] = problem.limits(self.model, rule)
             if averages:
                 lower[1][place], upper[1][place] = LIGHTEST * (not hold_weights), 0
-                unlikely = (
-                    np.argsort(-values[place])[_CLASSES_PER_CASE:] if problem.has_classes else []
-                )
-                lower[2][place, unlikely] = upper[2][place, unlikely] = values[place, unlikely]
+                if problem.has_classes:
+                    held = np.argsort(-values[place])[_CLASSES_PER_CASE:]
+                    lower[2][place, held] = upper[2][place, held] = values[place, held]
         home[1][:-1], precision[1][:-1] = 0, WEIGHT_PRECISION
         home[2][:-1], precision[2][:-1] = averages * loss.null, loss.value_precision
         if not averages and not problem.base_is_pinned:
             lower[2][-1], upper[2][-1] = -np.inf, np.inf
             home[2][-1], precision[2][-1] = loss.null, loss.value_precision * START_PRECISION
 
-    def unpack(self, vector: Array) -> tuple[Array, Array, Array]:
+    def unpack(self, vector: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
         """Views of the terms' numbers, the log weights, and the (rules, outputs) values."""
         middle = self.n_terms + self.n_rules + 1
         values = vector[middle:].reshape(self.n_rules + 1, -1)

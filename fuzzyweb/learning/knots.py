@@ -15,7 +15,7 @@ from fuzzyweb.learning.problem import Problem
 Edge: TypeAlias = tuple[float, float]
 
 # Where edges are offered in a stretch that has none, as shares of it, by the least length for each.
-_PLACES = {
+_PLACES: dict[float, list[Edge]] = {
     0.0: [(0, 1)],
     0.1: [(0, 0.5), (0.5, 1), (0.25, 0.75)],
     0.6: [(0, 0.25), (0.25, 0.5), (0.5, 0.75), (0.75, 1)],

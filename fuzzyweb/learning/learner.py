@@ -136,7 +136,11 @@ class Learner:
         )
         if self._fit:
             model, finished = self._fit.model, self._book
-            book = (lambda: finished) if finished else cache(partial(book_of, problem, model))
+            book = (
+                cache(partial(book_of, problem, model))
+                if finished is None
+                else cache(lambda: finished)
+            )
             switches = np.bincount(model.slots, minlength=problem.n_slots).astype(float)
             n_parameters = len(self._fit.layout.free)
         else:

@@ -64,7 +64,7 @@ class Menu(NamedTuple):
 
 
 def number_menu(problem: Problem, model: Model, input: int, own: Literal | None = None) -> Menu:
-    """`own` is the condition to be replaced, which `model` no longer has but still has terms for."""
+    """`own` is the condition to be replaced. `model` no longer has it, but has its terms."""
     if problem.earns_terms(input):
         menu = _knot_menu(problem, model, input, own)
     else:
@@ -185,7 +185,7 @@ def _knot_menu(problem: Problem, model: Model, input: int, own: Literal | None) 
         key = (input, rise < 0, *(round(10 * positions[knot]) for knot in places))
         offers.append(Offer(input, key, None, places, rise < 0, terms))
         kept.append((rise, fall))
-        added = prices.of_terms(input, count) - prices.of_terms(input, len(existing))
+        added = prices.of_terms(count) - prices.of_terms(len(existing))
         costs.append(added + prices.middle * is_middle)
         directions.append(problem.signs[input] * (-1 if rise < 0 else 1))
 

@@ -55,6 +55,10 @@ class Model(NamedTuple):
     def literals(self) -> list[Literal]:
         return [literal for rule in self.rules for literal in rule.literals]
 
+    @property
+    def inputs(self) -> set[int]:
+        return {literal.input for literal in self.literals}
+
     def without(self, place: int) -> "Model":
         return self._replace(rules=self.rules[:place] + self.rules[place + 1 :])
 

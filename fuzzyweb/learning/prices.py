@@ -61,14 +61,13 @@ class Prices:
         self.crowding = tariff.crowding * rows
 
     def of(self, model: Model) -> float:
-        price = sum(self.of_terms(input, len(terms)) for input, terms in model.terms.items())
+        price = sum(self.of_terms(len(terms)) for terms in model.terms.values())
         for rule in model.rules:
             price += self.of_rule(len(rule.literals), rule.slot in self._pinned)
             price += sum(self.of_literal(literal, model) for literal in rule.literals)
-        literals = model.literals
-        price += self.of_inputs(len({literal.input for literal in literals}))
+        price += self.of_inputs(len(model.inputs))
         excess = max(len(model.rules) - self._ceilings.rules, 0)
-        return price + FORBIDDEN * excess + float(self.of_crowding(len(literals)))
+        return price + FORBIDDEN * excess + float(self.of_crowding(len(model.literals)))
 
     def of_inputs(self, count: int) -> float:
         """Of choosing so many: the first few of many inputs are dear, as one may fit by chance."""
@@ -81,7 +80,7 @@ class Prices:
         excess = max(length - self._ceilings.conditions, 0) * (not pinned)
         return self.rule + self.interaction * (length - 1) + FORBIDDEN * excess
 
-    def of_terms(self, input: int, count: int) -> float:
+    def of_terms(self, count: int) -> float:
         return self.knot * max(count - 2, 0)
 
     def of_literal(self, literal: Literal, model: Model) -> float:

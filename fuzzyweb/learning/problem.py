@@ -1,6 +1,7 @@
 """All that stays fixed during a run: the rows, the inputs, the loss, the prices and the pins."""
 
 import math
+from collections.abc import Iterable
 from copy import copy
 from typing import Self
 
@@ -19,7 +20,7 @@ from fuzzyweb.rules.arrays import Array
 from fuzzyweb.rules.forms import FORMS
 from fuzzyweb.rules.rule import Condition
 from fuzzyweb.rules.system import FuzzySystem
-from fuzzyweb.rules.variables import BLANK, Input, NumberInput
+from fuzzyweb.rules.variables import BLANK, NumberInput
 from fuzzyweb.settings import SETTINGS, Settings
 
 SAMPLE_ROWS = 2000  # a few rules show in a sample, so the rows beyond add only a slow power
@@ -138,19 +139,18 @@ class Problem:
 
         Any effect on the same inputs could do so. Cases share inputs, so they must match in full.
         """
-        inputs = {self.axes[literal.input].variable.name: literal for literal in rule.literals}
+        said = {self.axes[literal.input].variable.name: literal for literal in rule.literals}
+        own = (r for r in self.book.rules if r.number == rule.slot + 1)
+        was_there = any({c.input for c in r.conditions} == said.keys() for r in own)
         for off in self.book.off:
-            if {condition.input for condition in off.conditions} != inputs.keys():
+            if {condition.input for condition in off.conditions} != said.keys():
                 continue
             if self.form.averages:
-                said = ((c, inputs[c.input], self.book.input(c.input)) for c in off.conditions)
-                if all(
-                    _says(variable, condition, literal) for condition, literal, variable in said
-                ):
-                    return True
-            elif rule.subject in (None, off.consequent.subject):
-                kept = (r for r in self.book.rules if r.number == rule.slot + 1)
-                return not any({c.input for c in r.conditions} == inputs.keys() for r in kept)
+                repeats = all(_says(self.book, c, said[c.input]) for c in off.conditions)
+            else:
+                repeats = not was_there and rule.subject in (None, off.consequent.subject)
+            if repeats:
+                return True
         return False
 
     def is_crisp(self, literal: Literal) -> bool:
@@ -165,24 +165,24 @@ class Problem:
         if not sign or literal.terms[0] == BLANK_TERM:
             return 0
         order = range(count) if isinstance(axis, NumberAxis) else axis.order
-        changes = set(np.diff([term in literal.terms for term in order] * np.array(1))) - {0}
-        if len(changes) > 1:
-            return math.nan
-        return sign * sum(changes) * (1 - 2 * literal.negated)
+        changes = set(np.diff([int(term in literal.terms) for term in order]).tolist()) - {0}
+        return sign * sum(changes) * (1 - 2 * literal.negated) if len(changes) < 2 else math.nan
+
+    def joint_direction(self, model: Model, literals: Iterable[Literal]) -> float:
+        """The same for several conditions."""
+        signs = {self.direction(c, len(model.terms.get(c.input, ()))) for c in literals} - {0}
+        return sum(signs) if len(signs) < 2 else math.nan
 
     def limits(self, model: Model, rule: RuleState) -> tuple[Array | float, Array | float]:
         """How low and high a rule's values may be."""
         if self.form.averages:
             return self.loss.limits
-        if not self.book.monotone:
-            return -math.inf, math.inf
-        signs = [self.direction(c, len(model.terms.get(c.input, ()))) for c in rule.literals]
-        may_fall, may_rise = (all(side * sign >= 0 for sign in signs) for side in (-1, 1))
-        return -math.inf if may_fall else 0, math.inf if may_rise else 0
+        sign = self.joint_direction(model, rule.literals)
+        return -math.inf if sign <= 0 else 0, math.inf if sign >= 0 else 0
 
 
-def _says(variable: Input, condition: Condition, literal: Literal) -> bool:
-    names = (*variable.term_names, BLANK)
+def _says(book: FuzzySystem, condition: Condition, literal: Literal) -> bool:
+    names = (*book.input(condition.input).term_names, BLANK)
     terms = {names[place] for place in literal.terms}
     return (terms, literal.negated) == (set(condition.terms), condition.negated)
 

@@ -17,7 +17,7 @@ _MOST_OUTPUTS = 4
 
 def shortlist(book: FuzzySystem, rows: Array, loss: Loss, size: int) -> list[int]:
     """The columns of the inputs that the book's rules name, then up to `size` promising ones."""
-    usable = [column for column, variable in enumerate(book.inputs) if variable.term_names]
+    usable = list(range(len(book.inputs)))
     named = [book.input_names.index(variable.name) for variable in book.used_inputs]
     if len(usable) > SEARCHED:
         null = np.repeat(loss.null[:, None], len(rows), axis=1).astype(np.float32)
@@ -25,11 +25,11 @@ def shortlist(book: FuzzySystem, rows: Array, loss: Loss, size: int) -> list[int
         residual = (loss.derivatives(null).residual / root).T
         features = np.array([_features(book.inputs[c], rows[:, c], residual) for c in usable])
         features -= (features @ loss.weights / loss.weights.sum())[:, :, None]
-        alone, residual = _forward_selection(features * root, residual, size)
-        paired = _by_interaction(features[:_MOST_PAIRED, 0], residual * root[:, None])
+        alone, left = _forward_selection(features * root, residual, size)
+        paired = _by_interaction(features[:_MOST_PAIRED, 0], left * root[:, None])
         n_alone = SEARCHED - SEARCHED // _PAIRED_SHARE
         ranked = [*alone[:n_alone], *paired[: SEARCHED - n_alone], *alone, *paired]
-        usable = [usable[place] for place in dict.fromkeys(ranked)][:size]
+        usable = list(dict.fromkeys(ranked))[:size]
     return list(dict.fromkeys([*named, *usable]))
 
 
@@ -43,7 +43,7 @@ def _features(variable: Input, column: Array, residual: Array) -> Array:
     # Each category's mean residual over the other rows, so that many categories gain nothing.
     codes, own = column.astype(np.intp) + 1, residual[:, residual.var(axis=0).argmax()]
     counts = np.bincount(codes)
-    others = np.maximum(np.bincount(codes, own)[codes] - own, -np.inf) / (counts[codes] + 20)
+    others = (np.bincount(codes, own)[codes] - own) / (counts[codes] + 20)
     second = np.argsort(counts)[-2:]
     return np.array([codes == second[-1], codes == second[0], others * (len(counts) > 4)], "f")
 

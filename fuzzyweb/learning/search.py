@@ -103,7 +103,7 @@ class Search:
         subjects: list[int | None] = [None] * (len(self.slots) - given)
         if loss.has_subjects:
             classes = np.argsort(-np.bincount(loss.y), kind="stable")[: len(np.unique(loss.y))]
-            subjects = np.resize(classes, len(subjects)).tolist()
+            subjects = [*np.resize(classes, len(subjects)).tolist()]
         if problem.form.averages:
             logits, values = seeded_cases(truths, plain, loss, len(subjects), self._random)
         else:

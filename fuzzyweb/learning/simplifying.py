@@ -6,7 +6,7 @@ from fuzzyweb.learning.problem import Problem
 
 
 def distinct(problem: Problem, model: Model) -> Model:
-    """Without rules that have no condition, were switched off, or repeat a pinned or heavier one."""
+    """Without rules that are empty, were switched off, or repeat a pinned or heavier one."""
     kept: dict[object, RuleState] = {}
     pinned = [rule for rule in model.rules if rule.slot in problem.pins]
     for rule in [*pinned, *sorted(model.rules, key=lambda rule: -rule.log_weight)]:

@@ -37,7 +37,7 @@ class Linearisation:
         self.derivatives = residual, curvature, coupling = problem.loss.derivatives(fit.scores)
         self.precision = problem.loss.precision(fit.error, problem.evidence)
 
-        self._reach, self._lower, self._upper = (
+        self.reach, self._lower, self._upper = (
             reach,
             (lower - vector) / reach,
             (upper - vector) / reach,
@@ -53,17 +53,17 @@ class Linearisation:
         if self.coupled is not None:
             hessian -= self.coupled @ self.coupled.T
         prior = layout.precision[free] * reach / fit.prior_stretch[len(layout.free) - len(free) :]
-        self._downhill = self.precision * downhill - prior * (vector - layout.home[free])
+        self.downhill = self.precision * downhill - prior * (vector - layout.home[free])
         self._hessian = self.precision * hessian
         self._diagonal = self.precision * rounding + prior * reach
         if n_terms:
             gradient, sharpness = layout.conditions.sharpness_derivatives(numbers)
             steps = reach[:n_terms]
-            self._downhill[:n_terms] -= gradient[terms] * steps
+            self.downhill[:n_terms] -= gradient[terms] * steps
             self._hessian[:n_terms, :n_terms] += sharpness[terms][:, terms] * steps * steps[:, None]
             self._diagonal[:n_terms] += TRUST
         self._scale = self._hessian.diagonal() + 1
-        at_limit = np.where(self._downhill > 0, self._upper < 1e-4, self._lower > -1e-4)
+        at_limit = np.where(self.downhill > 0, self._upper < 1e-4, self._lower > -1e-4)
         self._diagonal += _HELD * self._scale * at_limit
 
     @cached_property
@@ -101,12 +101,12 @@ class Linearisation:
     @cached_property
     def recoverable(self) -> float:
         """The cost that a Newton step would win."""
-        return float(np.square(self.whitened(self._downhill)).sum() / 2)
+        return float(np.square(self.whitened(self.downhill)).sum() / 2)
 
     @cached_property
     def leftover(self) -> Array:
         """(outputs, rows): the residual that a Newton step would leave."""
-        step = self.whitened(self.whitened(self._downhill), back=True).astype(np.float32)
+        step = self.whitened(self.whitened(self.downhill), back=True).astype(np.float32)
         residual, curvature, coupling = self.derivatives
         leftover = residual - curvature * np.array([step[p] @ by for p, by in self.blocks])
         if coupling is not None and self.coupled is not None:
@@ -116,7 +116,7 @@ class Linearisation:
     def stepped(self, damping: float) -> Fit:
         """A parameter that would cross a limit is held there, and the rest are solved for again."""
         fit, layout = self.fit, self.fit.layout
-        matrix, downhill = self._matrix(damping), self._downhill.copy()
+        matrix, downhill = self._matrix(damping), self.downhill.copy()
         rows, slack = self._constraints
         for _ in range(_SOLVES):
             wanted = dposv(matrix, downhill)[1]
@@ -132,7 +132,7 @@ class Linearisation:
                 matrix += stiff @ rows[broken]
                 downhill -= stiff @ slack[broken]
         vector = fit.vector.copy()
-        vector[self.free] += step * self._reach
+        vector[self.free] += step * self.reach
         numbers, _, values = layout.unpack(vector)
         numbers[:] = layout.conditions.legal(numbers)
         if fit.problem.form.averages:
@@ -147,7 +147,7 @@ class Linearisation:
         if (given := layout.conditions.constraints) is None or not n_terms:
             return np.empty((0, len(self.free))), np.empty(0)
         rows = np.zeros((len(given), len(self.free)))
-        rows[:, :n_terms] = given[:, self.free[:n_terms]] * self._reach[:n_terms]
+        rows[:, :n_terms] = given[:, self.free[:n_terms]] * self.reach[:n_terms]
         sizes = np.linalg.norm(rows, axis=1)
         return rows / sizes[:, None], given @ self.fit.vector[: layout.n_terms] / sizes
 

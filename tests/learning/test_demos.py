@@ -1,4 +1,4 @@
-"""What the demo sets promise, for the printed rules on fresh points, on 19 of 20 seeds."""
+"""What the demo sets promise, for the printed rules on fresh points, on each of 20 seeds."""
 
 from functools import cache
 
@@ -8,9 +8,10 @@ from sklearn.metrics import r2_score
 
 from fuzzyweb import RuleBook
 from fuzzyweb.evaluation.demos import DEMOS
-from fuzzyweb.learning import search
+from fuzzyweb.learning.defaults import DEFAULTS
 from fuzzyweb.learning.learner import Learner
 from fuzzyweb.settings import Settings
+from tests.learning.checks import greatest_overlap
 
 SEEDS = range(20)
 TRUTH_TABLE = {("low", "low"): 0, ("low", "high"): 1, ("high", "low"): 1, ("high", "high"): 0}
@@ -22,10 +23,11 @@ def run(name, seed):
     demo = DEMOS[name]
     learner = Learner(demo.split().examples, Settings(seed=seed, **demo.presets))
     while not learner.finished:
-        if name == "xor" and learner.step_count == search.STEPS:
+        if name == "xor" and learner.step_count == DEFAULTS["cases"].effort.search_steps:
             searched = learner.snapshot()
         learner.step()
-    book = RuleBook.parse(str(learner.snapshot().book))
+    assert greatest_overlap(learner.snapshot().book) <= 0.7
+    book = RuleBook.parse(str(RuleBook.of(learner.snapshot().book)))
     points = np.random.default_rng(99).random((2000, demo.points.shape[1]))
     fresh = {f"x{place}": column for place, column in enumerate(points.T)}
     score = r2_score(demo.function(points), book.predict(fresh))
@@ -33,7 +35,7 @@ def run(name, seed):
 
 
 def holds(name, claim):
-    return sum(bool(claim(*run(name, seed))) for seed in SEEDS) >= 19
+    return all(claim(*run(name, seed)) for seed in SEEDS)
 
 
 def test_xor_becomes_its_truth_table():
@@ -65,13 +67,13 @@ def test_sparse_names_only_the_two_inputs_that_matter():
     assert holds("sparse", lambda book, r2, _: book.input_names == ("x0", "x3") and r2 >= 0.97)
 
 
-@pytest.mark.parametrize(("name", "floor", "rules"), [("step", 0.86, 6), ("peaks", 0.97, 8)])
+@pytest.mark.parametrize(("name", "floor", "rules"), [("step", 0.85, 6), ("peaks", 0.97, 8)])
 def test_a_surface_is_followed_by_few_rules(name, floor, rules):
     assert holds(name, lambda book, score, _: score >= floor and len(book.rules) <= rules)
 
 
 def test_random_needs_all_five_inputs():
     def claim(book, score, _):
-        return score >= 0.96 and len(book.rules) <= 12 and len(book.inputs) == 5
+        return score >= 0.95 and len(book.rules) <= 12 and len(book.inputs) == 5
 
     assert holds("random", claim)

@@ -1,93 +1,108 @@
-"""Closed-form derivatives against central differences, in float64."""
-
-from dataclasses import replace
+"""Closed-form derivatives against central differences, in float64, for every form and loss."""
 
 import numpy as np
 import pandas as pd
 import pytest
 from scipy.special import entr, expit
 
-from fuzzyweb.learning.circuit import STRETCH, Circuit, Pressure
+from fuzzyweb.learning.circuit import STRETCH, Pressure
+from fuzzyweb.learning.conversion import model_of
 from fuzzyweb.learning.examples import Examples
-from fuzzyweb.learning.fit import Fit, Objective
-from fuzzyweb.learning.learner import objective_for
-from fuzzyweb.learning.model import Model, Sample
-from fuzzyweb.learning.tuning import Tangent
+from fuzzyweb.learning.fit import Fit, Layout
+from fuzzyweb.learning.problem import Problem
+from fuzzyweb.learning.search import Search
+from fuzzyweb.learning.simplifying import distinct
+from fuzzyweb.learning.tuning import Linearisation
 from fuzzyweb.settings import Settings
 
-RULES = 5
+TASKS = [
+    *(f"{form} {task}" for form in ("effects", "cases") for task in ("1", "2", "two", "three")),
+    "effects log",
+]
 
 
-@pytest.fixture(params=["one target", "two targets", "three classes"])
-def objective(request):
+@pytest.fixture(params=TASKS)
+def problem(request):
+    form, task = request.param.split()
     random = np.random.default_rng(1)
     inputs = pd.DataFrame(random.random((60, 3)), columns=["a", "b", "c"])
     inputs["kind"] = random.choice(["p", "q", "r"], 60)
     targets = {
-        "one target": {"y": inputs.a * inputs.b},
-        "two targets": {"y": inputs.a * inputs.b, "z": 100 * inputs.c},
-        "three classes": {"y": random.choice(["u", "v", "w"], 60)},
-    }[request.param]
-    classify = request.param == "three classes"
-    examples = Examples.from_frames(inputs, pd.DataFrame(targets), classify=classify)
-    short = objective_for(examples, Settings(max_rules=RULES), None, random)
-    exact = Sample(*(part.astype(float) for part in vars(short.sample).values()))
-    return Objective(short.space, exact, short.max_conditions)
-
-
-def central_differences(function, at, step=1e-6):
-    nudges = step * np.eye(len(at))
-    return np.array([(function(at + n) - function(at - n)) / (2 * step) for n in nudges])
-
-
-@pytest.mark.parametrize("charged", [False, True])
-def test_the_circuits_gradient(objective, charged):
-    random, sample = np.random.default_rng(2), objective.sample
-    circuit = Circuit(objective.space, RULES)
-    vector = random.normal(0, 0.5, circuit.size)
-    circuit.unpack(vector).centre[:] += objective.space.start_centre
-    circuit.unpack(vector).switch[:2] = -5, 5  # one gate clipped at each end
-    noise = random.normal(0, 0.3, RULES)
-    pressure = Pressure(random.random(RULES) * charged, 0.03 * charged, 0.02 * charged)
-
-    def loss(vector):
-        at, noisy = circuit.unpack(vector), vector.copy()
-        circuit.unpack(noisy).switch[:] += noise
-        chances = circuit.chances(at.choice)
-        is_open = expit(at.switch - np.log(STRETCH / (1 + STRETCH)))
-        conditions = chances[:, :, 1:].sum(axis=(0, 2))
-        charges = is_open @ (pressure.rule + pressure.condition * conditions)
-        error = np.mean((circuit.outputs(noisy, sample) - sample.y) ** 2)
-        return error + charges + pressure.indecision * entr(chances).sum()
-
-    _, gradient = circuit.gradient(vector, sample, noise, pressure)
-    expected = central_differences(loss, vector)
-    np.testing.assert_allclose(gradient, expected, atol=1e-7)
-    assert all(np.abs(part).max() > 1e-5 for part in circuit.unpack(expected))
-
-
-def test_the_committed_models_gradient(objective):
-    random, space = np.random.default_rng(3), objective.space
-    negated, nothing = space.n_atoms, space.anything
-    wordings = [[0, 4], [2, negated + 4], [1, 9], [negated + 8, negated + 10], [6, nothing]]
-    model = Model(
-        space.start_centre + random.normal(0, 0.1, space.n_terms),
-        space.start_log_width + random.normal(0, 0.2, space.n_terms),
-        np.pad(wordings, [(0, 0), (0, 2)], constant_values=nothing),
-        -random.random(RULES),
-        random.dirichlet(np.ones(len(objective.sample.y)), RULES) - 0.1 * np.arange(RULES)[:, None],
-        np.arange(RULES),
+        "1": {"y": inputs.a * inputs.b},
+        "log": {"y": np.exp(inputs.a * inputs.b)},
+        "2": {"y": inputs.a * inputs.b, "z": 100 * inputs.c},
+        "two": {"y": random.choice(["u", "v"], 60)},
+        "three": {"y": random.choice(["u", "v", "w"], 60)},
+    }[task]
+    inputs.loc[::7, "c"] = np.nan
+    examples = Examples.from_frames(
+        inputs, pd.DataFrame(targets), classify=task[0] == "t", weights=1 + random.random(60)
     )
-    fit = Fit(objective, model)
-    shape, values = Tangent(fit).downhill_from(fit.residual[None])
+    link = "log" if task == "log" else "identity"
+    return Problem(examples, Settings(max_rules=5, form=form, link=link), None)
 
-    def slope(field):
-        def cost(flat):
-            changed = flat.reshape(getattr(model, field).shape)
-            return Fit(objective, replace(model, **{field: changed})).cost
 
-        return central_differences(cost, getattr(model, field).ravel())
+@pytest.fixture
+def search(problem):
+    """At a random point, so that no row lies on a knot and no gate is flat."""
+    random = np.random.default_rng(2)
+    search = Search(problem, model_of(problem), random)
+    at = search.circuit.unpack(search.vector)
+    at.terms[:] += random.normal(0, 0.01, at.terms.shape)
+    at.choice[:] = random.normal(0, 1.5, at.choice.shape)
+    at.switch[:] = random.uniform(0, 1.5, at.switch.shape)
+    at.values[:-1] += random.normal(0, 0.2, at.values[:-1].shape) * (at.values[:-1] != 0)
+    at.log_weight[:-1] = -random.random(5) * problem.form.averages
+    return search
 
-    by_shape = [slope("centre")[fit.terms], slope("log_width")[fit.terms], slope("log_weight")]
-    np.testing.assert_allclose(-shape[0], np.concatenate(by_shape), atol=1e-5)
-    np.testing.assert_allclose(-values[0].T.ravel(), slope("values"), atol=1e-5)
+
+def central_differences(function, vector, places, step=1e-6):
+    nudges = step * np.eye(len(vector))[places]
+    return np.array([function(vector + n) - function(vector - n) for n in nudges]) / (2 * step)
+
+
+def test_the_circuits_gradient(problem, search):
+    circuit, loss = search.circuit, problem.loss
+    read = circuit.conditions.read(problem.inputs).astype(float)
+    pressure = Pressure(rule=np.linspace(1, 2, 5), condition=0.7, indecision=0.3)
+
+    def nats(vector):
+        at = circuit.unpack(vector)
+        chances = circuit.chances(at.choice)
+        is_open = expit(at.switch + np.log((1 + STRETCH) / STRETCH))
+        prices = pressure.rule + pressure.condition * (1 - chances[:, :, 0]).sum(axis=0)
+        charges = is_open @ prices + pressure.indecision * entr(chances).sum()
+        return loss.nats(loss.error(circuit.scores(vector, read)), problem.evidence) + charges
+
+    precision = loss.precision(loss.error(circuit.scores(search.vector, read)), problem.evidence)
+    _, gradient = circuit.gradient(search.vector, read, loss, precision, np.zeros(5), pressure)
+    moves = np.ones(circuit.size, bool)
+    circuit.unpack(moves).log_weight[-1] = False
+    expected = central_differences(nats, search.vector, np.flatnonzero(moves))
+    assert np.abs(expected).max() > 0.1
+    assert gradient[moves] == pytest.approx(expected, rel=1e-4, abs=1e-5)
+
+
+@pytest.fixture
+def fit(problem, search):
+    layout = Layout(problem, distinct(problem, search.draft(search.vector)))
+    layout.read = layout.read.astype(float)
+    assert layout.n_terms > 0
+    assert layout.length > 1
+    return Fit(layout, layout.start)
+
+
+@pytest.mark.parametrize("values_only", [False, True])
+def test_the_tuners_jacobian(fit, values_only):
+    at = Linearisation(fit, values_only)
+    expected = central_differences(lambda v: Fit(fit.layout, v).scores, fit.vector, at.free)
+    for output, (places, jacobian) in enumerate(at.blocks):
+        dense = np.zeros_like(expected[:, output])
+        dense[places] = jacobian
+        assert dense == pytest.approx(expected[:, output] * at.reach[:, None], abs=1e-5)
+
+
+def test_the_gradient_of_the_whole_cost(fit):
+    at = Linearisation(fit)
+    expected = central_differences(lambda v: Fit(fit.layout, v).cost, fit.vector, at.free)
+    assert -at.downhill == pytest.approx(expected * at.reach, rel=1e-4, abs=1e-4)

@@ -10,10 +10,12 @@ from typing import NamedTuple
 
 import numpy as np
 
+from fuzzyweb.learning.candidates import Stem
 from fuzzyweb.learning.fit import LIGHTEST
 from fuzzyweb.learning.knots import tidied
 from fuzzyweb.learning.menus import Menu, Offer
-from fuzzyweb.learning.model import Literal, Model, RuleState
+from fuzzyweb.learning.model import Model, RuleState
+from fuzzyweb.learning.prices import FORBIDDEN
 from fuzzyweb.learning.problem import Problem
 from fuzzyweb.learning.tuning import Linearisation
 from fuzzyweb.rules.arrays import Array, Indices
@@ -21,19 +23,6 @@ from fuzzyweb.rules.arrays import Array, Indices
 SHORTLIST = 40
 WEIGHT_FACTORS = (0.2, 1.0, 5.0)  # a case is tried at each of these times the given weight
 _LARGEST_START = 3.0  # of a new effect, since a Newton step on log loss can overshoot
-
-
-class Stem(NamedTuple):
-    literals: tuple[Literal, ...]
-    strength: Array
-    price: float
-    subject: int | None = None
-    offer: Offer | None = None
-    direction: float = 0
-
-    @property
-    def inputs(self) -> list[int]:
-        return [part.input for part in (*self.literals, self.offer) if part]
 
 
 class Proposal(NamedTuple):
@@ -65,11 +54,12 @@ def proposals(
     at: Linearisation,
     stems: Sequence[Stem],
     menu: Menu,
-    n_conditions: int,
+    model: Model,
     weight: float,
     incumbent: Stem | None = None,
 ) -> tuple[Iterator[Proposal], float]:
-    """The best first, for a model that has `n_conditions` besides; and the incumbent's cost."""
+    """The best rules to add to `model` first, and the cost of the one they would replace."""
+    n_conditions = len(model.literals)
     fit, prices = at.fit, at.fit.problem.prices
     strengths = np.array([stem.strength for stem in stems])
     subjects = np.array([stem.subject or 0 for stem in stems])
@@ -77,17 +67,14 @@ def proposals(
     costs = _prices(at, stems, menu, n_conditions)
     shares = fit.problem.form.share(weight * strengths, fit.total)
     gains, signs = _rough_gains(at, shares, subjects, truths)
-    directions = (
-        np.array([stem.direction for stem in stems])[:, None],
-        np.append(menu.directions, 0),
-    )
-    if fit.problem.book.monotone:
-        costs[~((signs * directions[0] >= 0) & (signs * directions[1] >= 0))] = np.inf
-    rough = costs - gains
+    for wanted in (np.array([[stem.direction] for stem in stems]), np.append(menu.directions, 0)):
+        costs[~(signs * wanted >= 0)] = np.inf
+    allowed = costs < FORBIDDEN / 2
+    rough = np.where(allowed, costs - gains, np.inf)
     if incumbent:  # a dropped condition looks worse than it is, so always weigh it
-        rough[:, -1] -= 1e6
-    count = min(int(SHORTLIST * fit.problem.detail), int((costs < 1e6).sum()))
-    chosen = np.argpartition(np.where(costs < 1e6, rough, np.inf), max(count - 1, 0), axis=None)
+        rough[:, -1] -= FORBIDDEN
+    count = min(int(SHORTLIST * fit.problem.detail), int(allowed.sum()))
+    chosen = np.argpartition(rough, max(count - 1, 0), axis=None)
     of_stems, of_offers = np.divmod(chosen[:count], len(truths))
 
     candidates, subjects = strengths[of_stems] * truths[of_offers], subjects[of_stems]
