@@ -1,24 +1,28 @@
-"""Time and memory on large tables, and the cost of one step: python -m benchmarks.scale"""
+"""Time and memory on large tables: python -m benchmarks.scale"""
 
 import tracemalloc
+from collections.abc import Callable
 from functools import partial
 
-import numpy as np
-from sklearn.datasets import make_friedman1
+from sklearn.datasets import make_blobs, make_friedman1
 from sklearn.ensemble import HistGradientBoostingRegressor
 from threadpoolctl import threadpool_limits
 
 from benchmarks.protocol import print_table, timed
-from fuzzyweb import FuzzyRegressor
-from fuzzyweb.evaluation.demos import DEMOS
-from fuzzyweb.learning.learner import objective_for
-from fuzzyweb.learning.search import BATCH, Search
-from fuzzyweb.settings import Settings
+from fuzzyweb import FuzzyClassifier, FuzzyRegressor
 
 Line = tuple[str, float, float]
 """What is compared, our figure, and the figure that it is compared with."""
 
 table = partial(make_friedman1, noise=1, random_state=0)
+
+
+def peak_bytes(work: Callable[[], object]) -> int:
+    tracemalloc.start()
+    work()
+    _, peak = tracemalloc.get_traced_memory()
+    tracemalloc.stop()
+    return peak
 
 
 def against_boosting() -> list[Line]:
@@ -27,13 +31,12 @@ def against_boosting() -> list[Line]:
     fits = [timed(partial(model.fit, X, y))[1] for model in (ours, boosting)]
     predictions = [timed(partial(model.predict, X))[1] for model in (ours, boosting)]
     fresh = table(20_000, 20, random_state=1)
-    tracemalloc.start()
-    FuzzyRegressor().fit(X, y)
-    _, peak = tracemalloc.get_traced_memory()
-    tracemalloc.stop()
+    parts = timed(partial(ours.rulebook_.contributions, X))[1]
+    peak = peak_bytes(partial(FuzzyRegressor().fit, X, y))
     return [
         ("seconds to fit 1,000,000 × 20, against boosting", *fits),
         ("seconds to predict them, against boosting", *predictions),
+        ("seconds for their contributions, against predicting", parts, predictions[0]),
         ("R² on fresh rows, against boosting", ours.score(*fresh), boosting.score(*fresh)),
         ("peak MB above the table, against the table", peak / 1e6, (X.nbytes + y.nbytes) / 1e6),
     ]
@@ -52,26 +55,17 @@ def tenfold() -> list[Line]:
     ]
 
 
-def against_finite_differences() -> list[Line]:
-    """A whole step on Random, against one forward pass on a like batch for each parameter."""
-    random = np.random.default_rng(0)
-    objective = objective_for(DEMOS["random"].split().examples, Settings(), None, random)
-    search, batch = Search(objective, random), objective.sample.take(np.arange(BATCH))
-
-    def loss(vector: np.ndarray) -> float:
-        return float(np.mean(np.square(search.circuit.outputs(vector, batch) - batch.y)))
-
-    nudges = 1e-3 * np.eye(search.circuit.size)
-    steps = timed(lambda: [search.step(number, 0.1) for number in range(300)])[1] / 300
-    differences = (
-        timed(lambda: [loss(search.vector + n) for _ in range(10) for n in nudges])[1] / 10
-    )
-    return [("ms for a step by forward differences, against ours", 1e3 * differences, 1e3 * steps)]
+def many_classes() -> list[Line]:
+    X, y = make_blobs(1_000_000, 6, centers=200, cluster_std=0.4, random_state=0)
+    model = FuzzyClassifier()
+    peak, seconds = timed(lambda: peak_bytes(lambda: model.fit(X, y).predict(X)))
+    what = f"200 classes (accuracy {model.score(X[:20_000], y[:20_000]):.3f}, {seconds:.0f} s)"
+    return [(f"peak MB to fit and predict {what}, against rows × classes", peak / 1e6, 1600)]
 
 
 def main() -> None:
     with threadpool_limits(1):
-        lines = [*against_boosting(), *tenfold(), *against_finite_differences()]
+        lines = [*against_boosting(), *tenfold(), *many_classes()]
     rows = (
         [what, f"{one:.3g}", f"{other:.3g}", f"{one / other:.3g}"] for what, one, other in lines
     )

@@ -23,7 +23,6 @@ from fuzzyweb.learning.examples import Examples, checked_weights
 from fuzzyweb.learning.training import train
 from fuzzyweb.rules.arrays import Array
 from fuzzyweb.rules.frames import is_frame, named_frame
-from fuzzyweb.rules.importance import input_importance
 from fuzzyweb.rules.schema import Schema, as_numbers
 from fuzzyweb.rules.spelling import name_text, number_text
 from fuzzyweb.rules.summary import with_summary
@@ -32,6 +31,7 @@ from fuzzyweb.settings import SETTINGS, Settings
 
 _DEFAULTS = Settings()
 _MOSTLY = 0.9
+_SUMMARY_ROWS = 50_000  # what a notebook shows of the rows is measured on at most this many
 
 
 class _FuzzyEstimator(BaseEstimator):
@@ -102,10 +102,14 @@ class _FuzzyEstimator(BaseEstimator):
             Split.training_only(examples), notes=notes, schema=Schema.of(inputs, targets)
         )
         book = with_training(book, split, settings, start, self.n_restarts)
-        rows, counted = examples.rows, split.training.weights
-        self.rulebook_ = RuleBook.of(with_summary(book, rows, examples.values, counted))
+        part = split.training
+        if len(part) > _SUMMARY_ROWS:
+            part = part.take(examples.shuffled[:_SUMMARY_ROWS])
+        self.rulebook_ = RuleBook.of(with_summary(book, part.rows, part.values, part.weights))
         self.left_out_ = list(book.left_out)
-        importance = dict(zip(book.input_names, input_importance(book, rows, counted), strict=True))
+        importance = {
+            e["input"]: e["importance"] for e in self.rulebook_.about["summary"]["effects"]
+        }
         self.feature_importances_ = np.array([importance.get(name, 0.0) for name in book.columns])
         return self
 
@@ -114,7 +118,7 @@ class _FuzzyEstimator(BaseEstimator):
         validate_data(self, table, y, skip_check_array=True)
         return named_frame(table)
 
-    def _outputs(self, X: Any) -> Array:
+    def _encoded(self, X: Any) -> Array:
         check_is_fitted(self, "rulebook_")
         table = _table(X)
         validate_data(self, table, reset=False, skip_check_array=True)
@@ -122,7 +126,7 @@ class _FuzzyEstimator(BaseEstimator):
             table, columns = named_frame(table, self.rulebook_.columns), self.rulebook_.columns
             if set(table.columns) != set(columns):  # scikit-learn has just warned of this
                 table = table.set_axis(list(columns), axis="columns")
-        return self.rulebook_.evaluate(self.rulebook_.encode(table))
+        return self.rulebook_.encode(table)
 
 
 class FuzzyRegressor(RegressorMixin, _FuzzyEstimator):
@@ -167,7 +171,8 @@ class FuzzyRegressor(RegressorMixin, _FuzzyEstimator):
         return self._learn(inputs, pd.DataFrame(values, columns=names), weights)
 
     def predict(self, X: Any) -> Array:
-        outputs = self._outputs(X)
+        encoded = self._encoded(X)
+        outputs = self.rulebook_.evaluate(encoded)
         return outputs[:, 0] if self._flat else outputs
 
 
@@ -233,11 +238,12 @@ class FuzzyClassifier(ClassifierMixin, _FuzzyEstimator):
         return self._learn(inputs, target.to_frame(), weights, threshold)
 
     def predict_proba(self, X: Any) -> Array:
-        return self._outputs(X)
+        encoded = self._encoded(X)
+        return self.rulebook_.evaluate(encoded)
 
     def predict(self, X: Any) -> np.ndarray:
-        probabilities = self._outputs(X)
-        return self.classes_[self.rulebook_.class_codes(probabilities)]
+        encoded = self._encoded(X)
+        return self.classes_[self.rulebook_.predicted_codes(encoded)]
 
 
 def _table(X: Any) -> Any:

@@ -1,6 +1,7 @@
 """What new rules can be made of, around one fit: stems from its rules, and menus for its inputs."""
 
 from functools import cached_property
+from itertools import combinations
 from typing import NamedTuple
 
 import numpy as np
@@ -8,13 +9,22 @@ import numpy as np
 from fuzzyweb.learning.fit import Fit
 from fuzzyweb.learning.knots import tidied
 from fuzzyweb.learning.losses import Derivatives
-from fuzzyweb.learning.menus import Menu, Offer, category_menu, number_menu, own_sharpness
+from fuzzyweb.learning.menus import (
+    Menu,
+    Offer,
+    category_menu,
+    number_menu,
+    own_sharpness,
+    peak_menu,
+)
 from fuzzyweb.learning.model import Literal, Model
+from fuzzyweb.learning.problem import agreed
 from fuzzyweb.learning.screening import SEARCHED
 from fuzzyweb.learning.tuning import Linearisation
 from fuzzyweb.rules.arrays import Array
 
-CLASSES_TRIED, CLASSES_PAIRED = 12, 3
+CLASSES_TRIED, CLASSES_EXPLORED = 12, 3
+INPUTS_JOINED = 4
 
 
 class Stem(NamedTuple):
@@ -24,12 +34,12 @@ class Stem(NamedTuple):
     strength: Array
     price: float
     subject: int | None = None
-    offer: Offer | None = None
+    offers: tuple[Offer, ...] = ()
     direction: float = 0
 
     @property
     def inputs(self) -> list[int]:
-        return [part.input for part in (*self.literals, self.offer) if part]
+        return [part.input for part in (*self.literals, *self.offers)]
 
 
 class Candidates:
@@ -119,20 +129,38 @@ class Candidates:
             literals = tuple(rule.literals[position] for position in kept)
             price, strength = sum(prices[k] for k in kept), factors[kept].prod(axis=0)
             direction = problem.joint_direction(model, literals)
-            stems.append(Stem(literals, strength, price, rule.subject, None, direction))
+            stems.append(Stem(literals, strength, price, rule.subject, (), direction))
         return stems
 
-    def halves(self, menu: Menu) -> list[Stem]:
-        """Each half of each input as a stem, since two inputs may matter only together."""
+    def farther_afield(self) -> tuple[list[Stem], Menu]:
+        """For what no small step leads to: inputs that matter only together, and narrow bands.
+
+        The stems are each half of each input, and pairs of the halves that the worst-fitted row
+        lies in. The menu gains narrow terms around that row.
+        """
+        problem, model, menu = self._problem, self.fit.model, self.menu()
+        worst = int(np.abs(self.linearisation.leftover / problem.loss.weights).max(axis=0).argmax())
         inputs = np.array([offer.input for offer in menu.offers])
         imbalance = np.abs(menu.truths.mean(axis=1) - 0.5) + 0.05 * menu.prices
-        places = [
-            place
-            for input in range(min(len(self._problem.axes), SEARCHED))
-            for place in np.flatnonzero(inputs == input)[np.argsort(imbalance[inputs == input])[:2]]
+        searched = range(min(len(problem.axes), SEARCHED))
+        halves = [
+            np.flatnonzero(inputs == input)[np.argsort(imbalance[inputs == input])[:2]].tolist()
+            for input in searched
         ]
-        return [
-            Stem((), menu.truths[p], menu.prices[p], subject, menu.offers[p], menu.directions[p])
-            for subject in self.subjects[:CLASSES_PAIRED]
-            for p in places
+        own = [max(pair, key=lambda p: menu.truths[p, worst]) for pair in halves if pair]
+        groups = [*((p,) for pair in halves for p in pair), *combinations(own[:INPUTS_JOINED], 2)]
+        stems = [
+            Stem(
+                (),
+                menu.truths[list(group)].prod(axis=0),
+                menu.prices[list(group)].sum(),
+                subject,
+                tuple(menu.offers[p] for p in group),
+                agreed(menu.directions[p] for p in group),
+            )
+            for group in [(), *groups]
+            for subject in self.subjects[:CLASSES_EXPLORED]
         ]
+        earning = (i for i in searched if i in problem.number_axes and problem.earns_terms(i))
+        peaks = [peak_menu(problem, model, input, worst) for input in earning]
+        return stems, Menu.joined([menu, *peaks])

@@ -42,7 +42,7 @@ class Defaults(NamedTuple):
 DEFAULTS: dict[FormName, Defaults] = {
     "effects": Defaults(
         Ceilings(rules=16, rules_per_class=2, conditions=3, conditions_per_rule=38 / 16),
-        Effort(search_steps=180, trial_steps=3, hope=2, failures=2),
+        Effort(search_steps=160, trial_steps=3, hope=2, failures=2),
         Tariff(
             rule=0.1,
             few_rows=50,

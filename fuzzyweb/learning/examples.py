@@ -185,7 +185,8 @@ def _input(column: pd.Series, missing_codes: Sequence[float]) -> Input | None:
     if kind not in _NUMBER_KINDS:
         raise FuzzywebError(f"{name_text(name)} holds {kind} values. Give numbers or text.")
     numbers = as_numbers(column)
-    known = np.sort(numbers[~np.isnan(numbers) & ~np.isin(numbers, missing_codes)])
+    known = np.sort(numbers[~np.isin(numbers, missing_codes)] if missing_codes else numbers)
+    known = known[: np.searchsorted(known, np.nan)]
     if not len(known):
         return None
     require_finite(f"Every value of {name_text(name)}", known[0], known[-1])

@@ -17,7 +17,7 @@ from fuzzyweb.rules.importance import rule_importance
 from fuzzyweb.rules.system import FuzzySystem
 
 SHRINKAGE = 2.5  # above 1, since effects that were chosen for their size overstate it
-MOST_ROWS = 0.55  # the share of rows above which a lone condition is turned round
+TIE = 0.05  # within this of half the rows, a lone condition speaks of the high side
 ALLOWANCE = 0.8  # nats, for each case made plainer
 ALLOWANCE_PER_ROW = 0.0002
 WEIGHTS_MUST_EXPLAIN = 0.01  # of the variance
@@ -50,7 +50,8 @@ def _plainer_effects(fit: Fit) -> Fit:
     for place, (rule, strength) in enumerate(zip(model.rules, fit.strengths, strict=False)):
         if len(rule.literals) > 1 or rule.slot in problem.pins:
             continue
-        if MOST_ROWS < np.average(strength, weights=problem.loss.weights) < 1 - 1e-4:
+        most = 0.5 + TIE * (-1 if rule.literals[0].terms[0] == 0 else 1)
+        if most < np.average(strength, weights=problem.loss.weights) < 1 - 1e-4:
             literals = (opposite(problem, model, rule.literals[0]),)
             if all(other.literals != literals for other in rules):
                 rules[place] = rule._replace(literals=literals, values=-rule.values)

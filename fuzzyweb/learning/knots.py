@@ -37,7 +37,9 @@ def edges_in(problem: Problem, model: Model, input: int) -> set[Edge]:
 
 def offered_edges(axis: NumberAxis, used: Collection[Edge]) -> list[Edge]:
     """Those in use, their halves, and some in each stretch between them."""
-    knots = sorted({axis.values[0], axis.values[-1], *(knot for edge in used for knot in edge)})
+    knots = sorted({knot for edge in used for knot in edge})
+    first, last = axis.values[[0, -1]].tolist()
+    knots = [first] * all(first < k for k in knots) + knots + [last] * all(k < last for k in knots)
     offered = sorted(used)
     for low, high in pairwise(knots):
         start, end = axis.position(low), axis.position(high)
@@ -53,6 +55,16 @@ def offered_edges(axis: NumberAxis, used: Collection[Edge]) -> list[Edge]:
         at |= {0: low, 1: high}
         offered += [(at[a], at[b]) for a, b in places if low <= at[a] < at[b] <= high]
     return list(dict.fromkeys(offered))
+
+
+def edges_around(axis: NumberAxis, used: Collection[Edge], value: float) -> list[Edge]:
+    """Those of narrow terms at a value, where no knot is in their way."""
+    edges, middle = [], axis.position(value)
+    for reach in _TAILS:
+        low, high = (axis.value(middle + side * reach / 3) for side in (-1, 1))
+        if low < value < high and not any(low <= knot <= high for edge in used for knot in edge):
+            edges += [(low, value), (value, high)]
+    return edges
 
 
 def with_knots(

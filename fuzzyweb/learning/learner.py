@@ -30,7 +30,8 @@ TRIALS_PER_RULE = 8
 MOST_TRIALS = 400
 SETTLING_TRIALS = 30
 TUNE_STEPS = 8
-TUNE_CELLS = 60_000  # rows times outputs
+GROWTH_TRIALS = 6
+GROWTH_CELLS, TUNE_CELLS = 8000, 60_000  # rows times outputs
 FIRST_RULE_PRICE = 2.0
 """Nats more, for there to be any learned rule: the best of many rules always gains a little."""
 
@@ -114,9 +115,14 @@ class Learner:
             yield "commit", self._fit.loss
         self._fit = fit = _best_of(reviser.fit, self._start)
 
-        most = problem.most_rows(TUNE_CELLS / len(problem.loss.null))
-        if min(most, len(self.examples.rows)) > problem.inputs.n_rows:
-            fit = Fit.of(fit.problem.on(sample_of(self.examples, most)), fit.model)
+        # A sample shows the main rules. More rows can prove a few finer ones.
+        if fit.model.rules and (larger := _on_more_rows(fit, GROWTH_CELLS)) is not fit:
+            reviser = Reviser(tuned(larger, 2, least_gain=1))
+            for _ in islice(reviser.growing(), GROWTH_TRIALS):
+                self._fit = fit = reviser.fit
+                yield "commit", fit.loss
+
+        fit = _on_more_rows(fit, TUNE_CELLS)
         for _ in range(TUNE_STEPS):
             before, self._fit = fit, (fit := tuned(fit, 3, least_gain=0.02))
             yield "tune", fit.loss
@@ -162,6 +168,14 @@ class Learner:
             evaluate=evaluate if self._fit else partial(_soft_outputs, problem, search, vector),
             settle=lambda keep=(): finished or _settled(examples, settings, book(), keep),
         )
+
+
+def _on_more_rows(fit: Fit, cells: int) -> Fit:
+    problem = fit.problem
+    most = problem.most_rows(cells / len(problem.loss.null))
+    if min(most, len(problem.examples.shuffled)) <= problem.inputs.n_rows:
+        return fit
+    return Fit.of(problem.on(sample_of(problem.examples, most)), fit.model)
 
 
 def _best_of(fit: Fit, start: Model) -> Fit:

@@ -66,7 +66,9 @@ class Menu(NamedTuple):
 def number_menu(problem: Problem, model: Model, input: int, own: Literal | None = None) -> Menu:
     """`own` is the condition to be replaced. `model` no longer has it, but has its terms."""
     if problem.earns_terms(input):
-        menu = _knot_menu(problem, model, input, own)
+        axis, used = problem.number_axes[input], knots.edges_in(problem, model, input)
+        owned = knots.edges_of(own, model.terms[input]) if own and not problem.is_crisp(own) else []
+        menu = _knot_menu(problem, model, input, used, [*knots.offered_edges(axis, used), *owned])
     else:
         terms = model.terms.get(input) or starting_terms(problem, input)
         menu = _literal_menu(problem, problem.shape.literals(input, len(terms)), terms)
@@ -74,6 +76,13 @@ def number_menu(problem: Problem, model: Model, input: int, own: Literal | None 
         return menu
     blanks = [Literal(input, (BLANK_TERM,), negated) for negated in (False, True)]
     return Menu.joined([menu, _literal_menu(problem, blanks)])
+
+
+def peak_menu(problem: Problem, model: Model, input: int, row: int) -> Menu:
+    """Narrow terms around one row."""
+    axis, used = problem.number_axes[input], knots.edges_in(problem, model, input)
+    edges = knots.edges_around(axis, used, float(problem.inputs.x[input, row]))
+    return _knot_menu(problem, model, input, used, edges)
 
 
 def category_menu(problem: Problem, model: Model, input: int, derivatives: Derivatives) -> Menu:
@@ -157,11 +166,11 @@ def _literal_menu(problem: Problem, literals: list[Literal], terms: Terms = ()) 
     )
 
 
-def _knot_menu(problem: Problem, model: Model, input: int, own: Literal | None) -> Menu:
+def _knot_menu(
+    problem: Problem, model: Model, input: int, used: set[knots.Edge], offered: list[knots.Edge]
+) -> Menu:
     axis, prices, terms = problem.number_axes[input], problem.prices, model.terms.get(input, ())
-    used = knots.edges_in(problem, model, input)
-    owned = knots.edges_of(own, terms) if own and not problem.is_crisp(own) else []
-    edges = list(dict.fromkeys([*knots.offered_edges(axis, used), *owned]))
+    edges = list(dict.fromkeys(offered))
     existing = {knot for edge in used for knot in edge}
     positions = {knot: axis.position(knot) for edge in edges for knot in edge}
     lengths = [positions[high] - positions[low] for low, high in edges]
@@ -182,14 +191,19 @@ def _knot_menu(problem: Problem, model: Model, input: int, own: Literal | None) 
         count = len(existing.union(places))
         if count > problem.most_terms or (is_middle and problem.signs[input]):
             continue
-        key = (input, rise < 0, *(round(10 * positions[knot]) for knot in places))
+        key = (
+            input,
+            rise < 0,
+            *(round(10 * positions[knot]) for knot in places),
+            round(math.log(lengths[max(rise, fall)] + 1e-9)),
+        )
         offers.append(Offer(input, key, None, places, rise < 0, terms))
         kept.append((rise, fall))
         added = prices.of_terms(count) - prices.of_terms(len(existing))
         costs.append(added + prices.middle * is_middle)
         directions.append(problem.signs[input] * (-1 if rise < 0 else 1))
 
-    low, high = np.array(edges).T[:, :, None]
+    low, high = np.reshape(edges, (-1, 2)).T[:, :, None]
     rising = np.empty((len(edges) + 2, problem.inputs.n_rows), np.float32)
     rising[-2], rising[-1] = 1, 0
     distance = problem.inputs.x[input] - low.astype(np.float32)

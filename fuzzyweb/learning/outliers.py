@@ -40,10 +40,11 @@ def _count_wild(distances: Array, least_distance: float, most: int) -> int:
     In a power-law tail, k times the kth gap between logarithms is exponential, with a mean that
     the rest of the tail shows (Hill's estimator).
     """
-    logs = np.log(np.maximum(distances[distances > 0], least_distance))
+    logs = np.log(distances[distances > 0])
     for count in range(min(most, len(logs) - 2), 0, -1):
         rest = logs[count : count + max(len(logs) // 2, 2)]
         tail = float(np.mean(rest[:-1] - rest[-1]))
-        if logs[count - 1] - logs[count] > max(_LEAST_JUMP, _JUMP_IN_TAILS * tail):
+        usual = max(distances[count], least_distance)
+        if math.log(distances[count - 1] / usual) > max(_LEAST_JUMP, _JUMP_IN_TAILS * tail):
             return count
     return 0

@@ -22,6 +22,7 @@ SET_PRICE = 0.45  # times the log of the number of sets of categories of that si
 NOT_PRICE = 0.5  # IS NOT is harder to read
 FEW_ROWS = 30  # conditions and terms cost double at this many rows
 CONDITION_PER_ROW = 0.0004
+READING_ROWS = 1500  # past this many, the reader's prices grow slowly, and the ceilings take over
 OCCAM = 0.25
 """A rule's price rises by this times the log of how much wider than usual its prior is."""
 USUAL_PRECISION = 1.5
@@ -47,15 +48,16 @@ class Prices:
         self._n_inputs, self._pinned = n_inputs, pinned
         self.attention = rows * loss.stake / detail**2
         """The rows, as they count for the reader's prices."""
+        reading = self.attention * min(READING_ROWS / rows, 1) ** 0.75
         caution = 1 + FEW_ROWS / rows
         fine = caution / detail**2
 
         more_outputs = 0 if loss.has_subjects else min(loss.dimensions - 1, 5)
         self.rule = (tariff.rule + 0.2 * more_outputs) * math.log(rows + 1) + tariff.few_rows / rows
         self.rule += OCCAM * max(math.log(USUAL_PRECISION / loss.value_precision), 0)
-        self.condition = caution * tariff.condition + CONDITION_PER_ROW * self.attention
+        self.condition = caution * tariff.condition + CONDITION_PER_ROW * reading
         self.interaction = fine * tariff.interaction * math.log(n_inputs + 1)
-        self.interaction += tariff.interaction_per_row * self.attention
+        self.interaction += tariff.interaction_per_row * reading
         self.middle, self.knot = fine * tariff.middle, fine * tariff.knot
         self.sharpness = tariff.sharpness / detail**2
         self.crowding = tariff.crowding * rows

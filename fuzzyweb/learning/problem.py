@@ -23,7 +23,7 @@ from fuzzyweb.rules.system import FuzzySystem
 from fuzzyweb.rules.variables import BLANK, NumberInput
 from fuzzyweb.settings import SETTINGS, Settings
 
-SAMPLE_ROWS = 2000  # a few rules show in a sample, so the rows beyond add only a slow power
+SAMPLE_ROWS = 1500  # a few rules show in a sample, which grows slowly to three times this
 ROWS_PER_CLASS = 15
 CASE_CELLS = 40_000  # rows times outputs, where every rule speaks for every output
 MOST_DETAIL = 3
@@ -66,7 +66,7 @@ class Problem:
         numbers = (rule.number for rule in (*book.rules, *book.off))
         self.n_slots = max([self.max_rules + len(book.off), *numbers])
 
-        most = SAMPLE_ROWS * max(len(examples.shuffled) / SAMPLE_ROWS, 1) ** 0.25
+        most = SAMPLE_ROWS * min(max(len(examples.shuffled) / SAMPLE_ROWS, 1) ** 0.3, 3)
         self.sample = sample = sample_of(examples, self.most_rows(most))
         self._weigh(sample)
         size = INPUTS_PER_RULE * roomy
@@ -170,8 +170,7 @@ class Problem:
 
     def joint_direction(self, model: Model, literals: Iterable[Literal]) -> float:
         """The same for several conditions."""
-        signs = {self.direction(c, len(model.terms.get(c.input, ()))) for c in literals} - {0}
-        return sum(signs) if len(signs) < 2 else math.nan
+        return agreed(self.direction(c, len(model.terms.get(c.input, ()))) for c in literals)
 
     def limits(self, model: Model, rule: RuleState) -> tuple[Array | float, Array | float]:
         """How low and high a rule's values may be."""
@@ -179,6 +178,11 @@ class Problem:
             return self.loss.limits
         sign = self.joint_direction(model, rule.literals)
         return -math.inf if sign <= 0 else 0, math.inf if sign >= 0 else 0
+
+
+def agreed(directions: Iterable[float]) -> float:
+    signs = set(directions) - {0}
+    return sum(signs) if len(signs) < 2 else math.nan
 
 
 def _says(book: FuzzySystem, condition: Condition, literal: Literal) -> bool:

@@ -36,7 +36,7 @@ class Proposal(NamedTuple):
 
     @property
     def key(self) -> Hashable:
-        offers = (offer.key for offer in (self.stem.offer, self.offer) if offer)
+        offers = (offer.key for offer in (*self.stem.offers, self.offer) if offer)
         return self.stem.subject, *((c.input, c.terms[0] == 0) for c in self.stem.literals), *offers
 
     def added(self, problem: Problem, model: Model, slot: int) -> Model:
@@ -45,9 +45,9 @@ class Proposal(NamedTuple):
             RuleState(stem.literals, self.values, slot, self.log_weight, stem.subject)
         )
         model = tidied(problem, model)
-        for offer in filter(None, (stem.offer, self.offer)):
+        for offer in filter(None, (*stem.offers, self.offer)):
             model = offer.added(problem, model)
-        return tidied(problem, model)
+        return model
 
 
 def proposals(

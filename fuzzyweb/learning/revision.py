@@ -12,10 +12,10 @@ from fuzzyweb.learning.knots import merged, tidied
 from fuzzyweb.learning.menus import own_sharpness
 from fuzzyweb.learning.model import Model, RuleState
 from fuzzyweb.learning.proposals import Proposal, proposals
-from fuzzyweb.learning.simplifying import straightened, without_input
+from fuzzyweb.learning.simplifying import distinct, straightened, without_input
 from fuzzyweb.learning.tuning import Linearisation, tuned, with_values_refitted
 
-# The nats that a round must win for there to be another.
+# The nats that a round's rewordings must win for there to be another round.
 ROUND_GAIN, ROUND_GAIN_PER_ROW, ROUND_GAIN_PER_RULE = 3.0, 0.02, 0.3
 # Shares of that: what a rewording must promise, and what a trial's tuning step must win.
 REWORDING_GAIN, STEP_GAIN = 0.4, 0.1
@@ -42,8 +42,8 @@ class Reviser:
         yield from self._straightening()
         yield from self._pruning()
         while True:
+            yield from self.growing()
             before = self.fit.cost
-            yield from self._until_failures(iter(self._grow, None))
             yield from self._rewording()
             # Effects with room to spare can grow and drop instead. Cases cannot: they compete.
             if problem.form.averages or len(self.fit.model.rules) >= problem.max_rules:
@@ -65,9 +65,11 @@ class Reviser:
             if not dropped:
                 return
 
-    def _grow(self) -> bool | None:
-        grown = self.grown(self._problem.effort.hope)
-        return None if grown is None else self._try(grown)
+    def growing(self) -> Iterator[bool]:
+        hope, found_far = self._problem.effort.hope, True
+        while found_far:
+            yield from self._until_failures(map(self._try, iter(lambda: self.grown(hope), None)))
+            yield (found_far := self._try(self.grown(hope, far=True)))
 
     def _rewording(self) -> Iterator[bool]:
         rules, subjects = self.fit.model.rules, self._candidates.subjects
@@ -96,8 +98,8 @@ class Reviser:
     def without(self, slot: int) -> Model:
         return tidied(self._problem, self.fit.model.without(self.fit.model.slots.index(slot)))
 
-    def grown(self, hope: float = math.inf) -> Model | None:
-        """The model with the best new rule: a variation on one it has, or on new inputs."""
+    def grown(self, hope: float = math.inf, far: bool = False) -> Model | None:
+        """The model with the best new rule: a small step from its own, or one from `far`."""
         problem, model, candidates = self._problem, self.fit.model, self._candidates
         free = set(range(problem.n_slots)) - set(model.slots) - problem.off_slots
         if len(model.rules) >= problem.max_rules or not free:
@@ -105,12 +107,12 @@ class Reviser:
         # A number that the starting book used goes to another rule only as a last resort.
         had = {rule.number - 1 for rule in problem.book.rules}
         slot = min(free, key=lambda slot: (slot in had, slot))
-        menu, weight = candidates.menu(), min(float(np.median(self.fit.total)), 1)
-        for stems in (candidates.stems, lambda: candidates.halves(menu)):
-            found, _ = proposals(candidates.linearisation, stems(), menu, model, weight)
-            if grown := self._first_new(found, hope, model, slot):
-                return grown
-        return None
+        weight = min(float(np.median(self.fit.total)), 1)
+        stems, menu = (
+            candidates.farther_afield() if far else (candidates.stems(), candidates.menu())
+        )
+        found, _ = proposals(candidates.linearisation, stems, menu, model, weight)
+        return self._first_new(found, hope, model, slot)
 
     def reword(self, slot: int, widely: bool = False, may_drop: bool = True) -> bool:
         """Drop a rule, or change one of its conditions or, `widely`, put any rule in its place."""
@@ -129,8 +131,10 @@ class Reviser:
         menu, weight = candidates.menu_without(place, vacancy), math.exp(rule.log_weight)
         found, cost = proposals(vacancy, stems, menu, rest, weight, incumbent=own[-1])
         found = (_at_least_as_large(rule, proposal) for proposal in found)
+        # Any gain is worth a shorter rule, but other wordings must promise more than a little.
         limit = cost + hope - REWORDING_GAIN * self._round_gain
-        return self._try(self._first_new(found, limit, rest, slot))
+        found = (p for p in found if p.cost < limit or p.offer is None)
+        return self._try(self._first_new(found, cost + hope, rest, slot))
 
     def _first_new(
         self, found: Iterator[Proposal], limit: float, model: Model, slot: int
@@ -142,10 +146,8 @@ class Reviser:
             if (replaced, proposal.key) in self._tried:
                 continue
             self._tried.add((replaced, proposal.key))
-            changed = proposal.added(self._problem, model, slot)
-            wordings = _wordings(changed)
-            is_new = len(wordings) == len(changed.rules) and wordings != _wordings(self.fit.model)
-            if is_new and not self._problem.is_switched_off(changed.rules[-1]):
+            changed = distinct(self._problem, proposal.added(self._problem, model, slot))
+            if slot in changed.slots and _wordings(changed) != _wordings(self.fit.model):
                 return changed
         return None
 
@@ -153,7 +155,9 @@ class Reviser:
         if model is None:
             return False
         problem, cost = self._problem, self.fit.cost
-        trial = with_values_refitted(Fit.of(problem, merged(problem, model)))
+        if (closer := merged(problem, model)) is not model:
+            model = distinct(problem, closer)
+        trial = with_values_refitted(Fit.of(problem, model))
         trial = tuned(trial, problem.effort.trial_steps, cost, STEP_GAIN * self._round_gain)
         if trial.cost < cost:
             self._candidates = Candidates(trial, self._candidates.unused_menus)

@@ -15,7 +15,7 @@ from fuzzyweb.learning.screening import SEARCHED
 from fuzzyweb.learning.seeding import seeded_cases, seeded_effects
 from fuzzyweb.rules.arrays import Array
 
-BATCH = 100
+BATCH = 64
 WARM_UP = 0.1  # the part of the search over which the learning rate rises
 RAMP = (0.3, 0.85)  # the part over which noise and prices rise from nothing
 SHOWN = 0.3

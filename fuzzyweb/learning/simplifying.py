@@ -1,6 +1,7 @@
 """Changes that simplify many rules at once."""
 
 from fuzzyweb.learning.knots import tidied, with_terms
+from fuzzyweb.learning.menus import opposite
 from fuzzyweb.learning.model import Literal, Model, RuleState
 from fuzzyweb.learning.problem import Problem
 
@@ -10,8 +11,11 @@ def distinct(problem: Problem, model: Model) -> Model:
     kept: dict[object, RuleState] = {}
     pinned = [rule for rule in model.rules if rule.slot in problem.pins]
     for rule in [*pinned, *sorted(model.rules, key=lambda rule: -rule.log_weight)]:
-        if rule.literals and (rule.slot in problem.pins or not problem.is_switched_off(rule)):
-            kept.setdefault((rule.literals, rule.subject), rule)
+        literals = rule.literals
+        if len(literals) == 1 and not problem.form.averages:  # its opposite says the same
+            literals = (min(literals[0], opposite(problem, model, literals[0])),)
+        if literals and (rule.slot in problem.pins or not problem.is_switched_off(rule)):
+            kept.setdefault((literals, rule.subject), rule)
     slots = {rule.slot for rule in (*pinned, *kept.values())}
     return tidied(problem, model._replace(rules=tuple(r for r in model.rules if r.slot in slots)))
 
@@ -36,9 +40,4 @@ def straightened(problem: Problem, model: Model, input: int) -> Model:
     def moved(literal: Literal) -> Literal:
         return literal._replace(terms=(int(literal.terms[0] + literal.terms[-1] > top),))
 
-    model = with_terms(problem, model, input, ends, moved)
-    # Alone in a rule, low and high say the same.
-    low, high = (Literal(input, (0,)),), (Literal(input, (1,)),)
-    rising = {rule.subject for rule in model.rules if rule.literals == high}
-    rules = (r for r in model.rules if not (r.literals == low and r.subject in rising))
-    return distinct(problem, model._replace(rules=tuple(rules)))
+    return distinct(problem, with_terms(problem, model, input, ends, moved))
