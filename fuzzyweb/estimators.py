@@ -243,7 +243,7 @@ class FuzzyClassifier(ClassifierMixin, _FuzzyEstimator):
 
     def predict(self, X: Any) -> np.ndarray:
         encoded = self._encoded(X)
-        return self.classes_[self.rulebook_.predicted_codes(encoded)]
+        return self.rulebook_.predictions(encoded).astype(self.classes_.dtype)
 
 
 def _table(X: Any) -> Any:

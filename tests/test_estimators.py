@@ -17,15 +17,8 @@ from fuzzyweb import FuzzyClassifier, FuzzyRegressor, FuzzywebError, UnseenCateg
 from fuzzyweb.settings import SETTINGS
 
 # The array API check only skips itself unless SciPy is started in a special mode.
-# A row of weight 3 proves less than three rows do, so the two do not give the same rules.
-WEIGHTS_ARE_NOT_COPIES = pytest.mark.xfail(strict=True, raises=AssertionError)
 CHECKS = [
-    pytest.param(
-        estimator,
-        check,
-        id=f"{type(estimator).__name__}-{check.func.__name__}",
-        marks=[WEIGHTS_ARE_NOT_COPIES] * ("weight_equivalence" in check.func.__name__),
-    )
+    pytest.param(estimator, check, id=f"{type(estimator).__name__}-{check.func.__name__}")
     for kind in (FuzzyRegressor, FuzzyClassifier)
     for estimator, check in estimator_checks_generator(kind(max_rules=4))
     if check.func.__name__ != "check_array_api_input"

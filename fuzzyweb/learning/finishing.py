@@ -8,7 +8,7 @@ import numpy as np
 from fuzzyweb.learning.conversion import book_of
 from fuzzyweb.learning.fit import Fit
 from fuzzyweb.learning.menus import opposite
-from fuzzyweb.learning.model import Model
+from fuzzyweb.learning.model import Model, RuleState
 from fuzzyweb.learning.problem import Problem
 from fuzzyweb.learning.simplifying import distinct
 from fuzzyweb.learning.tuning import tuned, with_values_refitted
@@ -34,6 +34,22 @@ def committed(problem: Problem, draft: Model) -> Fit:
     squares = np.square(fit.values[:-1][fit.values[:-1] != 0])
     precision = SHRINKAGE * len(squares) / (squares.sum() + 0.1 / problem.loss.value_precision)
     return tuned(Fit.of(problem.with_value_precision(precision), fit.model), 2, least_gain=1)
+
+
+def with_numbers_kept(fit: Fit, start: Model) -> Fit:
+    """A starting rule that was dropped and found again gets its slot back."""
+
+    def theme(rule: RuleState) -> tuple[object, ...]:
+        return rule.subject, *(literal.input for literal in rule.literals)
+
+    lost = {theme(rule): rule.slot for rule in start.rules if rule.slot not in fit.model.slots}
+    if not lost:
+        return fit
+    rules = tuple(
+        rule if rule.slot in start.slots else rule._replace(slot=lost.pop(theme(rule), rule.slot))
+        for rule in fit.model.rules
+    )
+    return Fit.of(fit.problem, fit.model._replace(rules=rules))
 
 
 def plainer(fit: Fit) -> Fit:

@@ -10,7 +10,7 @@ import numpy as np
 
 from fuzzyweb.learning.conversion import book_of, model_of
 from fuzzyweb.learning.examples import Examples
-from fuzzyweb.learning.finishing import committed, finished_book, plainer
+from fuzzyweb.learning.finishing import committed, finished_book, plainer, with_numbers_kept
 from fuzzyweb.learning.fit import Fit
 from fuzzyweb.learning.knots import tidied
 from fuzzyweb.learning.model import Model
@@ -32,7 +32,7 @@ SETTLING_TRIALS = 30
 TUNE_STEPS = 8
 GROWTH_TRIALS = 6
 GROWTH_CELLS, TUNE_CELLS = 8000, 60_000  # rows times outputs
-FIRST_RULE_PRICE = 2.0
+FIRST_RULE_PRICE = 1.0
 """Nats more, for there to be any learned rule: the best of many rules always gains a little."""
 
 
@@ -128,7 +128,7 @@ class Learner:
             yield "tune", fit.loss
             if before.cost - fit.cost < 0.2:
                 break
-        self._fit = fit = plainer(fit)
+        self._fit = fit = plainer(with_numbers_kept(fit, self._start))
         self._book = book = finished_book(fit)
         rows, values, weights = fit.problem.sample
         yield "finished", self.examples.loss(book, book.evaluate(rows), values, weights)

@@ -60,6 +60,7 @@ class Prices:
         self.interaction += tariff.interaction_per_row * reading
         self.middle, self.knot = fine * tariff.middle, fine * tariff.knot
         self.sharpness = tariff.sharpness / detail**2
+        self._input = tariff.input * loss.stake
         self.crowding = tariff.crowding * rows
 
     def of(self, model: Model) -> float:
@@ -73,7 +74,7 @@ class Prices:
 
     def of_inputs(self, count: int) -> float:
         """Of choosing so many: the first few of many inputs are dear, as one may fit by chance."""
-        return self._tariff.input * _log_choices(self._n_inputs, min(count, self._n_inputs // 2))
+        return self._input * _log_choices(self._n_inputs, min(count, self._n_inputs // 2))
 
     def of_new_input(self, count: int) -> float:
         return self.of_inputs(count + 1) - self.of_inputs(count)

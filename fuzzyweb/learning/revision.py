@@ -2,7 +2,6 @@
 
 import math
 from collections.abc import Hashable, Iterator
-from itertools import islice
 
 import numpy as np
 
@@ -21,7 +20,6 @@ ROUND_GAIN, ROUND_GAIN_PER_ROW, ROUND_GAIN_PER_RULE = 3.0, 0.02, 0.3
 REWORDING_GAIN, STEP_GAIN = 0.4, 0.1
 
 _MOST_MISSED = 30  # nats; a rule that is expected to be missed more is never tried without
-_LOOKED_AT = 12  # proposals, to find one that is new and allowed
 
 
 class Reviser:
@@ -52,7 +50,12 @@ class Reviser:
                 yield from self._dropping_inputs()
             worthwhile = max(self._round_gain, ROUND_GAIN_PER_RULE * len(self.fit.model.rules))
             if before - self.fit.cost < worthwhile:
-                return
+                break
+        if problem.shape.earns_terms:
+            before = self.fit.cost
+            yield from self._straightening()
+            if self.fit.cost < before:
+                yield from self._pruning()
 
     def _straightening(self) -> Iterator[bool]:
         for input in list(self.fit.model.terms):
@@ -140,7 +143,7 @@ class Reviser:
         self, found: Iterator[Proposal], limit: float, model: Model, slot: int
     ) -> Model | None:
         replaced = slot if slot in self.fit.model.slots else None
-        for proposal in islice(found, _LOOKED_AT):
+        for proposal in found:
             if proposal.cost > limit:
                 break
             if (replaced, proposal.key) in self._tried:

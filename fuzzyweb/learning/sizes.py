@@ -38,6 +38,6 @@ def books_by_size(
         reviser = revised([reviser.without(slot) for slot in slots[:_DROPS_TRIED]])
         yield finished_book(plainer(reviser.fit))
     reviser = start
-    while model := reviser.grown():
+    while model := reviser.grown() or reviser.grown(far=True):
         reviser = revised([model])
         yield finished_book(plainer(reviser.fit))

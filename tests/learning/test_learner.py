@@ -212,8 +212,10 @@ def test_training_on_again_and_again_keeps_the_fit_and_the_terms_sane(examples, 
 def test_training_on_keeps_each_rules_number(examples):
     first = train(examples, Settings())
     again = numbered(train(examples, Settings(seed=1), first))
-    inputs = [{c.input for c in rule.conditions} for rule in first.rules[:3]]
-    assert [{c.input for c in again[n].conditions} for n in (1, 2, 3)] == inputs
+    numbers = {rule.antecedent: rule.number for rule in first.rules}
+    surviving = [rule for rule in again.values() if rule.antecedent in numbers]
+    assert len(surviving) >= 3
+    assert all(rule.number == numbers[rule.antecedent] for rule in surviving)
 
 
 @forms
