@@ -13,7 +13,7 @@ import pyarrow.csv as arrow
 
 from fuzzyweb.data.decoding import ENCODINGS, blocks_of, encoding_of
 from fuzzyweb.data.dialect import Dialect, dialect_of
-from fuzzyweb.data.grid import TEXT, Grid, grid_of
+from fuzzyweb.data.grid import TEXT, WIDEST_ROW, Grid, grid_of
 from fuzzyweb.data.table import Limits
 from fuzzyweb.errors import FuzzywebError
 
@@ -33,7 +33,7 @@ def text_grid(data: bytes, given: str | None, limits: Limits) -> Grid:
     encoding = given or encoding_of(data)
     if len(data) > limits.rows:
         limits.check(rows=max(map(data.count, (b"\n", b"\r"))) - _MOST_EMPTY_LINES)
-    blocks = map(_within_limit, blocks_of(data, encoding))
+    blocks: Iterator[str] = map(_within_limit, blocks_of(data, encoding))
     start = next(blocks, "")
     for pattern, name in _OTHER_FORMATS.items():
         if re.search(pattern, start[:10_000], re.MULTILINE):
@@ -73,7 +73,9 @@ def _even_cells(block: str, dialect: Dialect) -> pa.Table | None:
     if quote in block and ((mark != " " and f" {quote}" in block) or block.count(quote) % 2):
         return None
     unquoted = "".join(block[: block.find("\n")].split(quote)[::2])
-    types = {f"f{place}": TEXT for place in range(unquoted.count(mark) + 1)}
+    if (width := unquoted.count(mark) + 1) > WIDEST_ROW:
+        return None  # Arrow would set memory aside for each column before any limit is checked
+    types = {f"f{place}": TEXT for place in range(width)}
     try:
         cells = arrow.read_csv(
             pa.BufferReader(block.encode()),

@@ -12,6 +12,7 @@ from fuzzyweb.data.table import Limits
 from fuzzyweb.errors import FuzzywebError
 
 TEXT = pa.large_string()
+WIDEST_ROW = 16_384  # a spreadsheet may pad each row to its last column with separators
 _SPARE_ROWS = 1000  # titles and footnotes do not count, so the exact check comes later
 
 
@@ -47,9 +48,8 @@ def grid_of(blocks: Iterable[pa.Table | list[list[str]]], limits: Limits) -> Gri
             fills = lengths[-1] - [row.count("") for row in block]
         kept.append(fills > 0)
         n_rows, width = n_rows + kept[-1].sum(), lengths[-1].max(initial=width, where=kept[-1])
-        limits.check(
-            rows=n_rows - _SPARE_ROWS, columns=fills.max(initial=0), cells=(n_rows - 1) * width
-        )
+        n_columns = width if width > WIDEST_ROW else fills.max(initial=0)
+        limits.check(rows=n_rows - _SPARE_ROWS, columns=n_columns, cells=(n_rows - 1) * width)
         if isinstance(block, list):
             columns = zip_longest(*compress(block, kept[-1]))
             block = pa.table(

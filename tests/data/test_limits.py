@@ -71,3 +71,9 @@ def test_a_small_parquet_file_cannot_stand_for_a_mass_of_text():
     assert len(content) < 50_000
     with pytest.raises(FuzzywebError, match="unpacks to more than the limit of 1 MB"):
         load_table(content, limits=Limits(unpacked_bytes=2**20))
+
+
+@pytest.mark.parametrize("cell", [b"1,", b","], ids=["filled", "empty"])
+def test_a_million_columns_are_refused_before_they_are_built(cell):
+    with pytest.raises(FuzzywebError, match="limit of 500 columns"):
+        load_table((cell * 1_000_000 + b"1\n") * 3, limits=Limits(columns=500))
