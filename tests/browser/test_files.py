@@ -80,6 +80,7 @@ def test_predictions_for_another_table(edited):
 
 
 def test_the_report_opens_offline_with_the_numbers_of_the_page(edited, new_tab):
+    lines = edited.train().lines
     expect(edited("#baselines tbody tr")).to_have_count(4)
     scores = edited("#baselines td").all_inner_texts()
     name, text = edited.download("Report (HTML)")
@@ -88,9 +89,9 @@ def test_the_report_opens_offline_with_the_numbers_of_the_page(edited, new_tab):
     report = new_tab(offline=True)
     report.page.set_content(text)
     shown = " ".join(report("body").inner_text().split())
-    for line in EDITED:
+    for line in lines:
         # A term's meaning may stand after it.
-        assert re.search(re.sub(" (?=AND|THEN)", "( [^A-Z]+)? ", line), shown)
+        assert re.search(re.sub(r"\\ (?=AND|THEN)", "( [^A-Z]+)? ", re.escape(line)), shown)
     for words in [*scores, "Gradient boosting"]:
         assert words in shown
     expect(report("svg").first).to_be_visible()

@@ -201,7 +201,7 @@ def test_one_input_text_axes_and_several_targets_train_and_are_drawn(tab, choice
 
 def test_downloads_are_the_book_on_show(tab):
     assert "no rules yet" in refusal(tab, "/download/json")["error"]
-    tab.use_table(csv(cars())).edit("write", text=RULE)
+    tab.use_table(csv(cars())).edit("write", text=RULE).finish()
     book = RuleBook.of(loads(tab.download("json")))
     assert str(book) == tab.state["book"]["text"]
     assert read_about(book).scorecards[-1].held_out == tab.status["score"]
