@@ -42,7 +42,7 @@ def _either(stem: str, **options: Any) -> Callable[..., Any]:
 
 def _rule_fit(X: np.ndarray, y: np.ndarray, classify: bool, _: None) -> Any:
     """It takes two classes only, so more are each set against the rest."""
-    model = _kind("imodels:RuleFit", classify)(random_state=0)
+    model = _kind("imodels:RuleFit", classify)(cv=False, random_state=0)
     return (OneVsRestClassifier(model) if classify and y.max() > 1 else model).fit(X, y)
 
 

@@ -14,6 +14,8 @@ class Ceilings(NamedTuple):
 
 class Effort(NamedTuple):
     search_steps: int
+    batch: int
+    idle_rounds: int  # rounds that gain little, before the revision ends
     trial_steps: int  # of tuning, before a change is judged
     hope: float  # a change is tried if it is expected to lose fewer nats than this
     failures: int  # in one round, before it gives up growing rules, or swapping them
@@ -42,7 +44,7 @@ class Defaults(NamedTuple):
 DEFAULTS: dict[FormName, Defaults] = {
     "effects": Defaults(
         Ceilings(rules=16, rules_per_class=2, conditions=3, conditions_per_rule=38 / 16),
-        Effort(search_steps=160, trial_steps=3, hope=2, failures=2),
+        Effort(search_steps=160, batch=64, idle_rounds=1, trial_steps=3, hope=2, failures=2),
         Tariff(
             rule=0.1,
             few_rows=50,
@@ -60,7 +62,7 @@ DEFAULTS: dict[FormName, Defaults] = {
     "cases": Defaults(
         Ceilings(rules=12, rules_per_class=1, conditions=4, conditions_per_rule=4),
         # A case changes every other's share, so its gain shows only after some tuning.
-        Effort(search_steps=400, trial_steps=12, hope=1000, failures=4),
+        Effort(search_steps=400, batch=128, idle_rounds=3, trial_steps=12, hope=1000, failures=4),
         Tariff(
             rule=0.7,
             few_rows=0,

@@ -48,7 +48,7 @@ class Snapshot:
     step: int
     phase: Phase
     loss: float
-    n_parameters: int
+    circuit_size: int
     switches: tuple[float, ...]
     slots: tuple[int, ...]
     get_book: Callable[[], FuzzySystem]
@@ -59,6 +59,10 @@ class Snapshot:
     def book(self) -> FuzzySystem:
         """It is made on first use, since that costs more than a step."""
         return self.get_book()
+
+    @property
+    def n_parameters(self) -> int:
+        return self.circuit_size if self.phase == "search" else self.book.n_parameters
 
 
 class Learner:
@@ -134,38 +138,24 @@ class Learner:
         yield "finished", self.examples.loss(book, book.evaluate(rows), values, weights)
 
     def snapshot(self) -> Snapshot:
-        problem, search, examples, settings = (
-            self._problem,
-            self._search,
-            self.examples,
-            self._settings,
-        )
-        if self._fit:
-            model, finished = self._fit.model, self._book
-            book = (
-                cache(partial(book_of, problem, model))
-                if finished is None
-                else cache(lambda: finished)
-            )
-            switches = np.bincount(model.slots, minlength=problem.n_slots).astype(float)
-            n_parameters = len(self._fit.layout.free)
-        else:
-            vector = search.vector.copy()
-            model, finished, n_parameters = search.draft(vector), None, len(vector)
-            book, switches = cache(partial(book_of, problem, model)), search.switches(vector)
-
-        def evaluate(encoded: Array) -> Array:
-            return book().evaluate(encoded)
-
+        problem, search, finished = self._problem, self._search, self._book
+        examples, settings, vector = self.examples, self._settings, search.vector.copy()
+        model = self._fit.model if self._fit else search.draft(vector)
+        book = cache(partial(book_of, problem, model) if finished is None else lambda: finished)
+        switches = np.bincount(model.slots, minlength=problem.n_slots)
         return Snapshot(
             step=self.step_count,
             phase=self.phase,
             loss=self.loss,
-            n_parameters=n_parameters,
-            switches=tuple(switches.tolist()),
+            circuit_size=len(vector),
+            switches=tuple(map(float, switches if self._fit else search.switches(vector))),
             slots=tuple(sorted(model.slots)),
             get_book=book,
-            evaluate=evaluate if self._fit else partial(_soft_outputs, problem, search, vector),
+            evaluate=(
+                (lambda encoded: book().evaluate(encoded))
+                if self._fit
+                else partial(_soft_outputs, problem, search, vector)
+            ),
             settle=lambda keep=(): finished or _settled(examples, settings, book(), keep),
         )
 

@@ -43,6 +43,8 @@ class Loss:
     """Of the normal prior on a rule's values: a ridge penalty."""
     step = 1.0
     """A large change in a value."""
+    longest_step = 4.0
+    """Where the loss is not a square, a Newton step can overshoot by far."""
     stake = 1.0
     """About how many nats a row has to give, which sets what counts as a small gain."""
     has_subjects = False
@@ -120,6 +122,7 @@ class SquaredError(_WithUnknownNoise):
 
     value_precision = 0.5
     floor = NOISE_FLOOR
+    longest_step = math.inf
 
     def __init__(self, values: Array, weights: Array) -> None:
         self._centre = np.average(values, axis=0, weights=weights)

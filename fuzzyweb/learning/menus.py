@@ -123,7 +123,7 @@ def opposite(problem: Problem, model: Model, literal: Literal) -> Literal:
     if negated or terms == (BLANK_TERM,):
         return Literal(input, terms, not negated)
     count = len(model.terms.get(input) or axis.variable.term_names)
-    others = tuple(term for term in range(count) if term not in terms)
+    others = tuple(sorted(set(range(count)) - set(terms)))
     if isinstance(axis, NumberAxis) or len(axis.order) == count:
         is_outer = terms[0] == 0 or terms[-1] == count - 1
         return Literal(input, others) if is_outer else Literal(input, terms, True)

@@ -19,6 +19,7 @@ FORBIDDEN = 1e7
 """The price of each rule or condition past a ceiling."""
 
 SET_PRICE = 0.45  # times the log of the number of sets of categories of that size
+LARGE_SET_PRICE, SET_ALLOWANCE = 1.1, 5.0  # or a column of ids could spell out the target
 NOT_PRICE = 0.5  # IS NOT is harder to read
 FEW_ROWS = 30  # conditions and terms cost double at this many rows
 CONDITION_PER_ROW = 0.0004
@@ -96,7 +97,8 @@ class Prices:
         count, size = len(axis.variable.categories), len(terms)
         if axis.variable.ordered:
             size = 1
-        return price + SET_PRICE * (_log_choices(count, size) - math.log(2))
+        choice = _log_choices(count, size) - math.log(2)
+        return price + max(SET_PRICE * choice, LARGE_SET_PRICE * choice - SET_ALLOWANCE)
 
     def of_crowding(self, n_conditions: Array | int) -> Array:
         budget = int(self._ceilings.conditions_per_rule * self._ceilings.rules + 1e-9)

@@ -39,7 +39,8 @@ class Reviser:
         problem = self._problem
         yield from self._straightening()
         yield from self._pruning()
-        while True:
+        idle_rounds = 0
+        while idle_rounds < problem.effort.idle_rounds:
             yield from self.growing()
             before = self.fit.cost
             yield from self._rewording()
@@ -49,8 +50,7 @@ class Reviser:
             if problem.form.averages:
                 yield from self._dropping_inputs()
             worthwhile = max(self._round_gain, ROUND_GAIN_PER_RULE * len(self.fit.model.rules))
-            if before - self.fit.cost < worthwhile:
-                break
+            idle_rounds += before - self.fit.cost < worthwhile
         if problem.shape.earns_terms:
             before = self.fit.cost
             yield from self._straightening()

@@ -15,7 +15,6 @@ from fuzzyweb.learning.screening import SEARCHED
 from fuzzyweb.learning.seeding import seeded_cases, seeded_effects
 from fuzzyweb.rules.arrays import Array
 
-BATCH = 64
 WARM_UP = 0.1  # the part of the search over which the learning rate rises
 RAMP = (0.3, 0.85)  # the part over which noise and prices rise from nothing
 SHOWN = 0.3
@@ -66,7 +65,7 @@ class Search:
         self.circuit = Circuit(problem, terms, menus, len(self.slots))
         self._read = self.circuit.conditions.read(problem.inputs)
         # The rows are already shuffled, and alike for every seed.
-        count = max(problem.inputs.n_rows // max(BATCH, 2 * n_outputs), 1)
+        count = max(problem.inputs.n_rows // max(problem.effort.batch, 2 * n_outputs), 1)
         batches = np.array_split(np.arange(problem.inputs.n_rows), count)
         self._batches = [(self._read.take(rows, axis=1), loss.take(rows)) for rows in batches]
         self.vector = np.zeros(self.circuit.size)

@@ -37,11 +37,8 @@ class Linearisation:
         self.derivatives = residual, curvature, coupling = problem.loss.derivatives(fit.scores)
         self.precision = problem.loss.precision(fit.error, problem.evidence)
 
-        self.reach, self._lower, self._upper = (
-            reach,
-            (lower - vector) / reach,
-            (upper - vector) / reach,
-        )
+        self.reach = reach
+        self._lower, self._upper = (lower - vector) / reach, (upper - vector) / reach
         downhill, hessian = np.zeros(len(free)), np.zeros((len(free), len(free)))
         self.coupled = None if coupling is None else np.zeros((len(free), len(coupling.T)), "f")
         for output, (places, by) in enumerate(self.blocks):
@@ -131,6 +128,9 @@ class Linearisation:
                 stiff = 1e3 * self._scale.max() * rows[broken].T
                 matrix += stiff @ rows[broken]
                 downhill -= stiff @ slack[broken]
+        largest = np.abs(step[self._n_terms :]).max(initial=0)
+        if largest > fit.problem.loss.longest_step:
+            step *= fit.problem.loss.longest_step / largest
         vector = fit.vector.copy()
         vector[self.free] += step * self.reach
         numbers, _, values = layout.unpack(vector)

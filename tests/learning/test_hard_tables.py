@@ -221,6 +221,17 @@ def test_many_zones_fall_into_a_few_sets():
     assert {rule.conditions[0].relation for rule in book.rules} == {"one_of"}
 
 
+@pytest.mark.parametrize("classify", [False, True])
+@pytest.mark.parametrize("rows_each", [1, 3])
+def test_a_column_of_ids_is_not_memorised(classify, rows_each):
+    X = pd.DataFrame(
+        {"id": [f"n{row // rows_each}" for row in range(600)], "a": rng(0).random(600)}
+    )
+    y = X.a + rng(1).normal(0, 0.5, 600)
+    book = (FuzzyClassifier().fit(X, y > 0.5) if classify else FuzzyRegressor().fit(X, y)).rulebook_
+    assert [variable.name for variable in book.used_inputs] == ["a"]
+
+
 def test_an_ordered_category_keeps_its_order():
     order = ["I1", "SI2", "SI1", "VS2", "VS1", "VVS", "IF"]
     grades = pd.Categorical.from_codes(rng(0).integers(7, size=600), order, ordered=True)
