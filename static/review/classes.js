@@ -13,7 +13,7 @@ import { latest } from "./latest.js";
 const MOST_IN_MATRIX = 6;
 const MOST_MISTAKES = 50;
 /** Longer names head the matrix's columns by their numbers. */
-const MOST_LETTERS_ACROSS = 28;
+const MOST_LETTERS_ACROSS = 30;
 
 /** @param {import("../types.js").App} app */
 export function mountClasses({ state }) {

@@ -174,7 +174,8 @@ function marker(state, { number, numbers, subject }) {
     return swatch(outcomeColours(data, output)(outcome));
   }
   if (number === BASE_RULE) return html`<span class="arrow"></span>`;
-  const direction = numbers[data.classes ? 0 : output] < Number(book.multiplies) ? "falls" : "rises";
+  const direction =
+    numbers[data.classes ? 0 : output] < Number(book.multiplies) ? "falls" : "rises";
   const colour = data.classes?.length > 2 ? `color: ${classColour(subject)}` : "";
   return html`<span class="arrow ${direction}" .style=${colour}></span>`;
 }
