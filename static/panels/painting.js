@@ -38,7 +38,7 @@ export function createBrush({ state, server, palette }) {
   }
 
   function attach({ element, field }) {
-    const toUnit = ([x, y]) =>
+    const toUnit = (/** @type {number[]} */ [x, y]) =>
       [field.value.x.scale.invert(x), field.value.y.scale.invert(y)].map((v) => clamp(v, 0, 1));
     let lastDab = null;
 

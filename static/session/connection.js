@@ -115,7 +115,7 @@ export class Connection {
       return false;
     }
     this.#notices.clearFailure();
-    let stop;
+    let stop = () => {};
     await new Promise((resolve) => {
       stop = effect(() => {
         if (this.#state.revision.value >= revision || !this.online.value) resolve(null);
