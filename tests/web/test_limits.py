@@ -66,7 +66,7 @@ def test_a_book_too_large_to_draw_is_refused(xor, xor_model):
 def test_an_input_may_have_many_categories_or_no_term(tab):
     zones = ", ".join(f"z{n}" for n in range(3000))
     book = RuleBook.parse(
-        f"IF zone IS z7 THEN y RISES BY 1\nINPUT zone: one of {zones}\n"
+        f"START y AT 1\nIF zone IS z7 THEN y RISES BY 1\nINPUT zone: one of {zones}\n"
         "INPUT idle: range 0 to 1\nOUTPUT y: range 0 to 2"
     )
     tab.post("/model", dumps(book).encode())
