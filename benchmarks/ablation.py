@@ -50,7 +50,6 @@ def mechanisms() -> dict[str, Patches]:
         "growing from far": setting("revision.Reviser.grown", near_only),
         "growing on more rows": setting("learner.GROWTH_CELLS", 0),
         "rewording": skipping("_rewording"),
-        "swapping": skipping("_swapping"),
         "straightening": skipping("_straightening"),
         "dropping inputs": skipping("_dropping_inputs"),
         "new knots": setting("shapes.Partition.earns_terms", False),
@@ -66,7 +65,6 @@ def mechanisms() -> dict[str, Patches]:
         "the price of middle terms": default("tariff", middle=0),
         "the price of crowding": default("tariff", crowding=0),
         "the prices for few rows": default("tariff", few_rows=0) + setting("prices.FEW_ROWS", 0),
-        "the price of a wide prior": setting("prices.OCCAM", 0),
         "the price of a first rule": setting("learner.FIRST_RULE_PRICE", -1e3),
     }
 

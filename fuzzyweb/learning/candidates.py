@@ -96,11 +96,11 @@ class Candidates:
             )
         return known[input]
 
-    def stems(self, skip: int | None = None) -> list[Stem]:
-        """No condition at all, and the stems of every rule but the one at `skip`."""
+    def stems(self) -> list[Stem]:
+        """No condition at all, and the stems of every rule."""
         stems = [Stem((), self.fit.strengths[-1], 0, subject) for subject in self.subjects]
         for place, rule in enumerate(self.fit.model.rules):
-            if place != skip and rule.subject in self.subjects:
+            if rule.subject in self.subjects:
                 prices = [self._problem.prices.of_literal(c, self.fit.model) for c in rule.literals]
                 stems += self._stems_of(place, prices)
         return list({(stem.literals, stem.subject): stem for stem in stems}.values())

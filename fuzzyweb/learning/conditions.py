@@ -12,7 +12,7 @@ from fuzzyweb.learning.sampling import Inputs
 from fuzzyweb.learning.shapes import Curve
 from fuzzyweb.rules.arrays import Array
 
-TERM_PRECISION = 2.0
+TERM_PRECISION = 4.0
 """Of the normal prior that holds a term's numbers near their home, per squared unit."""
 
 

@@ -18,7 +18,7 @@ class Effort(NamedTuple):
     idle_rounds: int  # rounds that gain little, before the revision ends
     trial_steps: int  # of tuning, before a change is judged
     hope: float  # a change is tried if it is expected to lose fewer nats than this
-    failures: int  # in one round, before it gives up growing rules, or swapping them
+    failures: int  # in one round, before it gives up growing rules
 
 
 class Tariff(NamedTuple):
@@ -64,7 +64,7 @@ DEFAULTS: dict[FormName, Defaults] = {
         # A case changes every other's share, so its gain shows only after some tuning.
         Effort(search_steps=400, batch=128, idle_rounds=3, trial_steps=12, hope=1000, failures=4),
         Tariff(
-            rule=0.7,
+            rule=0.4,
             few_rows=0,
             condition=1,
             interaction=0,

@@ -215,7 +215,7 @@ class GammaDeviance(_WithUnknownNoise):
 class LogisticLoss(Loss):
     """Log loss for two classes. The score is the log odds of the second."""
 
-    value_precision = 0.15
+    value_precision = 0.3
     step = 2.0
 
     def __init__(self, shares: Array) -> None:

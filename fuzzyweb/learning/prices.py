@@ -24,9 +24,6 @@ NOT_PRICE = 0.5  # IS NOT is harder to read
 FEW_ROWS = 30  # conditions and terms cost double at this many rows
 CONDITION_PER_ROW = 0.0004
 READING_ROWS = 1500  # past this many, the reader's prices grow slowly, and the ceilings take over
-OCCAM = 0.25
-"""A rule's price rises by this times the log of how much wider than usual its prior is."""
-USUAL_PRECISION = 1.5
 SUPPORT_SHARE, SUPPORT_ROWS = 0.01, 10
 """A rule that fits fewer rows than these by half, or all but so few, pays for it."""
 
@@ -55,7 +52,6 @@ class Prices:
 
         more_outputs = 0 if loss.has_subjects else min(loss.dimensions - 1, 5)
         self.rule = (tariff.rule + 0.2 * more_outputs) * math.log(rows + 1) + tariff.few_rows / rows
-        self.rule += OCCAM * max(math.log(USUAL_PRECISION / loss.value_precision), 0)
         self.condition = caution * tariff.condition + CONDITION_PER_ROW * reading
         self.interaction = fine * tariff.interaction * math.log(n_inputs + 1)
         self.interaction += tariff.interaction_per_row * reading

@@ -44,9 +44,6 @@ class Reviser:
             yield from self.growing()
             before = self.fit.cost
             yield from self._rewording()
-            # Effects with room to spare can grow and drop instead. Cases cannot: they compete.
-            if problem.form.averages or len(self.fit.model.rules) >= problem.max_rules:
-                yield from self._swapping()
             if problem.form.averages:
                 yield from self._dropping_inputs()
             worthwhile = max(self._round_gain, ROUND_GAIN_PER_RULE * len(self.fit.model.rules))
@@ -78,9 +75,6 @@ class Reviser:
         rules, subjects = self.fit.model.rules, self._candidates.subjects
         wanting = {rule.slot for rule in rules if rule.subject in subjects}
         return (self.reword(slot) for slot in self.weakest_first() if slot in wanting)
-
-    def _swapping(self) -> Iterator[bool]:
-        return self._until_failures(self.reword(slot, widely=True) for slot in self.weakest_first())
 
     def _dropping_inputs(self) -> Iterator[bool]:
         for input in sorted(self.fit.model.inputs):
@@ -117,8 +111,8 @@ class Reviser:
         found, _ = proposals(candidates.linearisation, stems, menu, model, weight)
         return self._first_new(found, hope, model, slot)
 
-    def reword(self, slot: int, widely: bool = False, may_drop: bool = True) -> bool:
-        """Drop a rule, or change one of its conditions or, `widely`, put any rule in its place."""
+    def reword(self, slot: int, may_drop: bool = True) -> bool:
+        """Drop a rule, or add, change or drop one of its conditions."""
         problem, fit, candidates = self._problem, self.fit, self._candidates
         place, hope = fit.model.slots.index(slot), problem.effort.hope
         rule, rest, smaller = fit.model.rules[place], fit.model.without(place), self.without(slot)
@@ -129,10 +123,9 @@ class Reviser:
         if may_drop and missed < min(hope, _MOST_MISSED) and self._try(smaller):
             return True
 
-        own = candidates.own_stems(place)
-        stems = [*own, *candidates.stems(skip=place)] if widely else own
+        stems = candidates.own_stems(place)
         menu, weight = candidates.menu_without(place, vacancy), math.exp(rule.log_weight)
-        found, cost = proposals(vacancy, stems, menu, rest, weight, incumbent=own[-1])
+        found, cost = proposals(vacancy, stems, menu, rest, weight, incumbent=stems[-1])
         found = (_at_least_as_large(rule, proposal) for proposal in found)
         # Any gain is worth a shorter rule, but other wordings must promise more than a little.
         limit = cost + hope - REWORDING_GAIN * self._round_gain
