@@ -71,7 +71,7 @@ def test_an_input_may_have_many_categories_or_no_term(tab):
     )
     tab.post("/model", dumps(book).encode())
     tab.edit("write", text="IF zone IS z2999 THEN y RISES BY 0.5")
-    assert (len(tab.rules), tab.status["problem"]) == (2, None)
+    assert (len(tab.rules), tab.status["problem"]) == (2, tab.state["data"]["watch"])
 
 
 def test_tabs_that_leave_in_mid_run_leave_no_greenlet(small):
