@@ -59,7 +59,7 @@ def _pyplot() -> Any:
         return import_module("matplotlib.pyplot")
     except ImportError:
         raise MissingExtraError(
-            "Plots need matplotlib. Install it with: pip install 'fuzzyweb[plot]'"
+            "Plots need matplotlib. Install it with: pip install matplotlib"
         ) from None
 
 

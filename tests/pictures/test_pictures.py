@@ -115,5 +115,5 @@ def test_plot_draws_effects_if_it_has_rows_and_else_terms():
 
 def test_plot_says_how_to_get_matplotlib(monkeypatch):
     monkeypatch.setitem(sys.modules, "matplotlib", None)
-    with pytest.raises(ImportError, match=r"pip install 'fuzzyweb\[plot\]'"):
+    with pytest.raises(ImportError, match="pip install matplotlib"):
         CARS.plot()
