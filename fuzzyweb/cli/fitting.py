@@ -12,7 +12,6 @@ from fuzzyweb.cli import files
 from fuzzyweb.cli.results import result_lines
 from fuzzyweb.data.choices import Choices, SplitMethod
 from fuzzyweb.data.decoding import text_of
-from fuzzyweb.data.table import listed
 from fuzzyweb.data.task import prepare
 from fuzzyweb.errors import FuzzywebError
 from fuzzyweb.evaluation.about import with_scores, with_training
@@ -21,7 +20,7 @@ from fuzzyweb.evaluation.split import Split, split_task
 from fuzzyweb.learning.blank_book import prepared, starting_book
 from fuzzyweb.learning.training import train
 from fuzzyweb.rules.editing import with_threshold
-from fuzzyweb.rules.spelling import find_name, name_text
+from fuzzyweb.rules.spelling import find_name, listed, name_text
 from fuzzyweb.rules.storage import dumps
 from fuzzyweb.rules.system import FuzzySystem
 from fuzzyweb.settings import SETTINGS, Settings

@@ -2,7 +2,6 @@
 
 from collections.abc import Sequence
 
-from fuzzyweb.data.table import counted
 from fuzzyweb.evaluation.about import read_about
 from fuzzyweb.evaluation.classes import ClassScores, never_predicted_text, threshold_errors
 from fuzzyweb.evaluation.records import Scorecard
@@ -15,7 +14,7 @@ from fuzzyweb.evaluation.wording import (
     training_label,
     with_discounted_text,
 )
-from fuzzyweb.rules.spelling import name_text, percent_text, term_text
+from fuzzyweb.rules.spelling import counted, name_text, percent_text, term_text
 from fuzzyweb.rules.summary import read_summary
 from fuzzyweb.rules.system import FuzzySystem
 

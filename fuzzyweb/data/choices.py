@@ -7,13 +7,13 @@ from dataclasses import dataclass, field, replace
 from typing import Literal, TypeAlias, get_args
 
 from fuzzyweb.data.columns import KINDS, Column, default_target
-from fuzzyweb.data.table import Table, listed, uncomputed_text
+from fuzzyweb.data.table import Table, uncomputed_text
 from fuzzyweb.errors import FuzzywebError
 from fuzzyweb.rules.cells import quoted, read_number
 from fuzzyweb.rules.checks import require_distinct, require_finite
 from fuzzyweb.rules.matching import match_names
 from fuzzyweb.rules.schema import Kind
-from fuzzyweb.rules.spelling import name_text, nearest_name
+from fuzzyweb.rules.spelling import listed, name_text, nearest_name
 from fuzzyweb.rules.variables import Label
 
 SplitMethod: TypeAlias = Literal["auto", "random", "latest", "group"]

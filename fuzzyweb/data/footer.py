@@ -12,7 +12,6 @@ import pandas as pd
 from fuzzyweb.data.dialect import SPACES
 from fuzzyweb.data.grid import Grid
 from fuzzyweb.data.layout import second_table, set_apart
-from fuzzyweb.data.table import counted
 from fuzzyweb.errors import FuzzywebError
 from fuzzyweb.rules.cells import (
     decimal_shown,
@@ -22,6 +21,7 @@ from fuzzyweb.rules.cells import (
     read_numbers,
     sample_of,
 )
+from fuzzyweb.rules.spelling import counted
 
 NumbersAt: TypeAlias = Callable[[int], pd.Series]
 

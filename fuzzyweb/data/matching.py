@@ -2,11 +2,12 @@
 
 import pandas as pd
 
-from fuzzyweb.data.table import Table, listed, strays_text, uncomputed_text
+from fuzzyweb.data.table import Table, strays_text, uncomputed_text
 from fuzzyweb.errors import FuzzywebError
 from fuzzyweb.rules.conversion import not_numbers
 from fuzzyweb.rules.matching import match_names
 from fuzzyweb.rules.schema import require_columns, unseen_cells, unseen_text
+from fuzzyweb.rules.spelling import listed
 from fuzzyweb.rules.system import FuzzySystem
 from fuzzyweb.rules.variables import (
     BLANK,

@@ -8,10 +8,10 @@ import pandas as pd
 
 from fuzzyweb.data.layout import distinct_names
 from fuzzyweb.data.matching import inputs_for
-from fuzzyweb.data.table import Table, counted
+from fuzzyweb.data.table import Table
 from fuzzyweb.rules.cells import read_number
 from fuzzyweb.rules.doubts import doubts
-from fuzzyweb.rules.spelling import number_text
+from fuzzyweb.rules.spelling import counted, number_text
 from fuzzyweb.rules.system import FuzzySystem
 from fuzzyweb.rules.variables import label_text
 

@@ -9,7 +9,7 @@ import pandas as pd
 from fuzzyweb.errors import FuzzywebError
 from fuzzyweb.rules.cells import quoted
 from fuzzyweb.rules.schema import ColumnFormat, format_of
-from fuzzyweb.rules.spelling import name_text
+from fuzzyweb.rules.spelling import counted, listed, name_text
 
 _UNLIMITED = sys.maxsize
 
@@ -114,16 +114,6 @@ class Table:
         stride = len(self.frame) // 1000 + 1
         columns = [*(column for _, column in self.frame.items()), *self.written.values()]
         return stride * sum(c.iloc[::stride].memory_usage(deep=True, index=False) for c in columns)
-
-
-def counted(count: int, noun: str) -> str:
-    return f"{count:,} {noun}{'' if count == 1 else 's'}"
-
-
-def listed(names: Iterable[str], most: int = 12) -> str:
-    spelled = [name_text(name) for name in names]
-    more = f" and {len(spelled) - most:,} more" if len(spelled) > most else ""
-    return ", ".join(spelled[:most]) + more
 
 
 def strays_text(name: str, strays: pd.Series) -> str:

@@ -18,7 +18,7 @@ from fuzzyweb.data.choices import (
 from fuzzyweb.data.columns import Column, describe, describe_column
 from fuzzyweb.data.dates import moments
 from fuzzyweb.data.matching import columns_for, inputs_for, targets_for
-from fuzzyweb.data.table import Table, counted, listed, strays_text, uncomputed_text
+from fuzzyweb.data.table import Table, strays_text, uncomputed_text
 from fuzzyweb.data.tidying import to_words
 from fuzzyweb.errors import FuzzywebError
 from fuzzyweb.rules.cells import read_numbers
@@ -26,7 +26,7 @@ from fuzzyweb.rules.checks import require_distinct
 from fuzzyweb.rules.conversion import not_numbers, require_one_unit
 from fuzzyweb.rules.matching import distinct_texts, match_values, without_codes
 from fuzzyweb.rules.schema import ColumnFormat, Kind, Schema, unseen_cells
-from fuzzyweb.rules.spelling import name_text, number_text
+from fuzzyweb.rules.spelling import counted, listed, name_text, number_text
 from fuzzyweb.rules.system import FuzzySystem
 from fuzzyweb.rules.variables import CategoryInput, NumberInput
 

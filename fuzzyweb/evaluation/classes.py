@@ -9,10 +9,10 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from fuzzyweb.data.table import listed
 from fuzzyweb.evaluation.scores import Evaluate
 from fuzzyweb.evaluation.split import Part
 from fuzzyweb.rules.arrays import Array, Indices
+from fuzzyweb.rules.spelling import listed
 from fuzzyweb.rules.system import FuzzySystem, blocks
 from fuzzyweb.rules.variables import UNSEEN
 

@@ -5,13 +5,12 @@ from dataclasses import dataclass, replace
 import numpy as np
 import pandas as pd
 
-from fuzzyweb.data.table import counted
 from fuzzyweb.data.task import Task
 from fuzzyweb.errors import FuzzywebError
 from fuzzyweb.evaluation.partition import TEST, TRAINING, dealt, in_order, shuffled
 from fuzzyweb.learning.repeats import record_numbers
 from fuzzyweb.rules.arrays import Indices
-from fuzzyweb.rules.spelling import name_text
+from fuzzyweb.rules.spelling import counted, name_text
 
 RANDOM, NO_SPLIT = "random split", "no split"
 FEWEST_ROWS_TO_SPLIT = 20

@@ -6,7 +6,6 @@ import numpy as np
 from jinja2 import Environment, FileSystemLoader, StrictUndefined
 
 from fuzzyweb.assets import folder
-from fuzzyweb.data.table import counted
 from fuzzyweb.evaluation import wording
 from fuzzyweb.evaluation.about import is_edited, read_about
 from fuzzyweb.evaluation.classes import never_predicted_text
@@ -15,7 +14,7 @@ from fuzzyweb.pictures import svg
 from fuzzyweb.rules.dependence import InputEffect
 from fuzzyweb.rules.monotone import monotone_breaks
 from fuzzyweb.rules.printing import legend, no_rules_remark
-from fuzzyweb.rules.spelling import name_text, number_text, percent_text, term_text
+from fuzzyweb.rules.spelling import counted, name_text, number_text, percent_text, term_text
 from fuzzyweb.rules.summary import Summary, read_summary
 from fuzzyweb.rules.system import FuzzySystem
 from fuzzyweb.rules.variables import CategoryInput, NumberInput

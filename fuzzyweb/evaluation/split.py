@@ -8,7 +8,6 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from fuzzyweb.data.table import counted
 from fuzzyweb.data.task import Task
 from fuzzyweb.errors import FuzzywebError
 from fuzzyweb.evaluation.methods import NO_SPLIT, RANDOM, assign_parts
@@ -17,7 +16,7 @@ from fuzzyweb.evaluation.weights import task_weights
 from fuzzyweb.learning.examples import Examples, target_values, wild_places
 from fuzzyweb.rules.arrays import Array, Indices
 from fuzzyweb.rules.schema import Schema
-from fuzzyweb.rules.spelling import name_text, number_text
+from fuzzyweb.rules.spelling import counted, name_text, number_text
 from fuzzyweb.rules.system import FuzzySystem
 from fuzzyweb.rules.variables import UNSEEN
 

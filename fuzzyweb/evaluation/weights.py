@@ -8,11 +8,10 @@ from typing import Any, TypeAlias
 import numpy as np
 import pandas as pd
 
-from fuzzyweb.data.table import listed
 from fuzzyweb.data.task import Task
 from fuzzyweb.errors import FuzzywebError
 from fuzzyweb.rules.arrays import Array
-from fuzzyweb.rules.spelling import find_name, name_text, number_text
+from fuzzyweb.rules.spelling import find_name, listed, name_text, number_text
 from fuzzyweb.rules.variables import label_text
 
 ClassWeight: TypeAlias = str | Mapping[Any, float] | None

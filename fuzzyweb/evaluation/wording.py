@@ -2,8 +2,8 @@
 
 from collections.abc import Sequence
 
-from fuzzyweb.data.table import counted
 from fuzzyweb.evaluation.scores import score_text
+from fuzzyweb.rules.spelling import counted
 
 FLATTERS = "The rules were fitted to these rows, so this score flatters them."
 INCLUDES_TRAINING = "These include the rows that the rules were trained on, which flatters them."

@@ -10,7 +10,7 @@ from fuzzyweb.rules.evidence import Evidence
 from fuzzyweb.rules.forms import FORMS
 from fuzzyweb.rules.printing import legend, no_rules_remark, promise_lines
 from fuzzyweb.rules.rule import Condition, Rule
-from fuzzyweb.rules.spelling import name_text
+from fuzzyweb.rules.spelling import counted, name_text
 from fuzzyweb.rules.summary import read_summary
 from fuzzyweb.rules.system import FuzzySystem
 from fuzzyweb.rules.waterfall import Waterfall
@@ -33,7 +33,7 @@ def book_html(book: FuzzySystem) -> str:
     effects, terms = book_charts(book, summary.effects if summary else [])
     targets = ", ".join(name_text(target.name) for target in book.targets)
     return _output(
-        _heading(f"{len(book.rules)} rule{'s' * (len(book.rules) != 1)} for {targets}"),
+        _heading(f"{counted(len(book.rules), 'rule')} for {targets}"),
         *rules,
         *(_quiet(f"{line} ({remark})") for line, remark in promise_lines(book)),
         *(_quiet(f"Switched off: {rule.number}. {rule}") for rule in book.off),

@@ -13,7 +13,7 @@ from fuzzyweb.rules.frames import is_frame, named_frame
 from fuzzyweb.rules.importance import rule_importance
 from fuzzyweb.rules.matching import distinct_texts, match_values
 from fuzzyweb.rules.schema import find_columns, not_numbers
-from fuzzyweb.rules.spelling import listed, name_text
+from fuzzyweb.rules.spelling import listed
 from fuzzyweb.rules.system import FuzzySystem
 from fuzzyweb.rules.variables import BLANK, UNSEEN, NumberTarget, Target, label_text
 
@@ -39,7 +39,7 @@ def explanation(book: FuzzySystem, row: Array) -> pd.DataFrame:
             held_by_range(book, score, place)[0] for place, score in enumerate(book.scores(row))
         ]
         if any(held):
-            names = [name_text(n) for n, move in zip(book.output_names, held, strict=True) if move]
+            names = [name for name, move in zip(book.output_names, held, strict=True) if move]
             line: Any = [f"Held to the range of {listed(names)}", 1.0, 1.0, 1.0, *held]
             table.loc[len(table)] = line
     return table
@@ -63,7 +63,7 @@ def output_place(book: FuzzySystem, output: object) -> int | None:
     if output is None:
         return None
     if label_text(output) not in book.output_names:
-        known = listed([name_text(name) for name in book.output_names])
+        known = listed(book.output_names)
         raise FuzzywebError(f"The book has no output {output!r}. It has {known}.")
     return book.output_names.index(label_text(output))
 
@@ -118,7 +118,7 @@ def _values(book: FuzzySystem, target: Target, column: pd.Series) -> Array:
         return numbers.values.mask(is_code).to_numpy(dtype=float)
     codes = match_values(column, target.class_names)
     if len(codes) and (codes == UNSEEN).all():
-        known = listed([name_text(name) for name in target.class_names])
+        known = listed(target.class_names)
         raise FuzzywebError(f"None of the target values is one of the book's classes: {known}.")
     places, texts = distinct_texts(column)
     return np.where(np.array([text == BLANK for text in texts])[places], np.nan, codes)

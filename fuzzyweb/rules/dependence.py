@@ -196,7 +196,7 @@ class _Study:
 
 
 def _label(variable: CategoryInput, codes: list[int]) -> str:
-    return listed([variable.categories[code] or "blank" for code in codes], most=3)
+    return listed([variable.categories[code] or "blank" for code in codes], most=3, spell=str)
 
 
 def _number_axis(

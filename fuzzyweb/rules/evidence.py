@@ -14,7 +14,14 @@ from fuzzyweb.rules.arrays import Array, Mask
 from fuzzyweb.rules.forms import FORMS
 from fuzzyweb.rules.links import LINKS
 from fuzzyweb.rules.rule import Rule
-from fuzzyweb.rules.spelling import brief_text, change_text, grouped_text, share_text, term_text
+from fuzzyweb.rules.spelling import (
+    brief_text,
+    change_text,
+    counted,
+    grouped_text,
+    share_text,
+    term_text,
+)
 from fuzzyweb.rules.system import FuzzySystem, blocks
 
 FITS = 0.5
@@ -228,8 +235,7 @@ def _sentence(book: FuzzySystem, n_rows: int, portion: str, readings: list[Readi
     found = [_finding(book, reading) for reading in readings]
     if len(book.targets) > 1:
         found = [f"{term_text(r.output)} {text}" for r, text in zip(readings, found, strict=True)]
-    rows = f"{n_rows:,} row{'s' * (n_rows != 1)}"
-    return f"Fits {rows} ({portion}): {'; '.join(found)}."
+    return f"Fits {counted(n_rows, 'row')} ({portion}): {'; '.join(found)}."
 
 
 def _finding(book: FuzzySystem, reading: Reading) -> str:

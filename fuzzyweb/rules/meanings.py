@@ -19,7 +19,7 @@ def condition_meaning(condition: Condition, variable: Input, unit: str) -> str:
 def _meaning(condition: Condition, variable: Input, unit: str) -> str:
     covered = condition.covered(variable)
     if not isinstance(variable, NumberInput):
-        return "" if covered == condition.terms else listed(covered)
+        return "" if covered == condition.terms else listed(covered, most=8, spell=str)
     if covered == (BLANK,) or _is_named_by_values(variable):
         return ""
     first: Any = variable.term(covered[0])

@@ -26,7 +26,7 @@ from fuzzyweb.rules.conversion import (
 )
 from fuzzyweb.rules.frames import named_frame
 from fuzzyweb.rules.matching import TRUTHS, distinct_texts, match_names, match_values, without_codes
-from fuzzyweb.rules.spelling import name_text
+from fuzzyweb.rules.spelling import listed, name_text
 from fuzzyweb.rules.variables import UNSEEN, CategoryInput, Input
 
 Kind: TypeAlias = Literal["number", "category"]
@@ -167,8 +167,8 @@ def find_columns(
 
 def require_columns(wanted: Sequence[str], found: Collection[str], needed: Collection[str]) -> None:
     if missing := [n for n in dict.fromkeys(wanted) if n in needed and n not in found]:
-        listed = ", ".join(map(name_text, missing))
-        raise FuzzywebError(f"The rules need a column that is missing: {listed}.")
+        names = listed(missing, most=len(missing))
+        raise FuzzywebError(f"The rules need a column that is missing: {names}.")
 
 
 def unseen_cells(column: pd.Series, codes: np.ndarray) -> pd.Series:

@@ -3,7 +3,7 @@
 import json
 import math
 import re
-from collections.abc import Sequence
+from collections.abc import Callable, Iterable, Sequence
 from decimal import Decimal
 from difflib import get_close_matches
 from functools import cached_property, lru_cache
@@ -64,9 +64,15 @@ def share_text(share: float) -> str:
     return "under 0.001%" if share < 0.5 else "over 99.999%"
 
 
-def listed(names: Sequence[str], most: int = 8) -> str:
+def counted(count: int, noun: str) -> str:
+    return f"{count:,} {noun}{'' if count == 1 else 's'}"
+
+
+def listed(names: Iterable[str], most: int = 12, spell: Callable[[str], str] = name_text) -> str:
+    """Up to `most` of the names, and how many more there are."""
+    names = list(names)
     more = f" and {len(names) - most:,} more" if len(names) > most else ""
-    return ", ".join(names[:most]) + more
+    return ", ".join(map(spell, names[:most])) + more
 
 
 def loose(name: str) -> str:

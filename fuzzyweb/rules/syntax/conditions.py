@@ -123,7 +123,7 @@ class ConditionReader:
         variable: Input = self.inputs[place]
         if not isinstance(variable, NumberInput) or loose(word) not in term_words(7):
             return self._names(place).hint(word)
-        terms = listed([name_text(name) for name in variable.term_names], 12) or "none yet"
+        terms = listed(variable.term_names) or "none yet"
         return (
             f" Its terms are {terms}. Use one of them, or give the word a meaning in a TERM "
             f"line under INPUT {name_text(variable.name)}."
