@@ -15,8 +15,9 @@ from sklearn import metrics
 
 from fuzzyweb import FuzzyRegressor, RuleBook, read_table
 from fuzzyweb.cli import main
+from fuzzyweb.data.choices import Choices
 from fuzzyweb.data.reading import load_table
-from fuzzyweb.data.task import Choices, prepare
+from fuzzyweb.data.task import prepare
 from fuzzyweb.evaluation.about import is_edited, read_about
 from fuzzyweb.evaluation.split import split_task
 from fuzzyweb.exports import FORMATS

@@ -1,1 +1,1 @@
-"""From a file as people save it to training rows: table, columns, task, split."""
+"""From a file as people save it to training rows: its cells, its table, and a task."""

@@ -104,9 +104,8 @@ def _text(cell: object, per_cent: bool = False) -> str:
 
 class _StyleReader(ExcelReader):
     def read_strings(self) -> None:
-        self.shared_strings = defaultdict[int, str](
-            str
-        )  # the words are slow to read, and not needed
+        """The words are slow to read, and not needed."""
+        self.shared_strings = defaultdict[int, str](str)
 
 
 def _styles(data: bytes, sheet: CalamineSheet, top: list[list]) -> tuple[dict[int, int], set[int]]:

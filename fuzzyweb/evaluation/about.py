@@ -10,7 +10,7 @@ from fuzzyweb.evaluation.classes import class_scores, never_predicted
 from fuzzyweb.evaluation.records import (
     About,
     RowCounts,
-    RuleRecord,
+    RuleScore,
     Scorecard,
     Training,
 )
@@ -133,7 +133,7 @@ def with_scores(book: Book, split: Split, baselines: Sequence[Baseline] = ()) ->
         baselines=list(baselines) if is_test else [],
         classes=class_scores(book, part) if book.class_target else None,
         never_predicted=never_predicted(book, split.training, split.held_out, split.test),
-        rules={rule.number: RuleRecord(each) for rule, each in zip(book.rules, lost, strict=True)},
+        rules={rule.number: RuleScore(each) for rule, each in zip(book.rules, lost, strict=True)},
         notes=[] if scored.is_own else list(split.table_notes),
     )
     book = with_summary(book, fitted.rows, fitted.values, fitted.weights)

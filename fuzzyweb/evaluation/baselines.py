@@ -33,12 +33,12 @@ def baselines(split: Split, n_rules: int) -> list[Baseline]:
     # A saved book may be opened on a table whose rows all have one class.
     if not len(split.test) or not np.ptp(_usable(split).values, axis=0).any():
         return []
-    trial = _Trial(split)
-    return [trial.linear(), trial.tree(n_rules), trial.boosting(), *trial.commonest()]
+    models = _Comparison(split)
+    return [models.linear(), models.tree(n_rules), models.boosting(), *models.commonest()]
 
 
 def tree_baseline(split: Split, n_rules: int) -> Baseline:
-    return _Trial(split).tree(n_rules)
+    return _Comparison(split).tree(n_rules)
 
 
 def _usable(split: Split) -> Part:
@@ -47,7 +47,7 @@ def _usable(split: Split) -> Part:
     return part if usable.all() else part.take(usable)
 
 
-class _Trial:
+class _Comparison:
     """The rows that every baseline learns from and is scored on."""
 
     def __init__(self, split: Split) -> None:

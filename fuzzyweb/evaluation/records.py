@@ -32,7 +32,7 @@ class Training:
 
 
 @dataclass(frozen=True)
-class RuleRecord:
+class RuleScore:
     """Only version 1 has `share` and `error`, both of the rows where the rule has most say."""
 
     score_lost: float | None
@@ -62,7 +62,7 @@ class Scorecard:
     baselines: list[Baseline] = field(default_factory=list)
     classes: ClassScores | None = None
     never_predicted: list[str] = field(default_factory=list)
-    rules: dict[int, RuleRecord] = field(default_factory=dict)
+    rules: dict[int, RuleScore] = field(default_factory=dict)
     notes: list[str] = field(default_factory=list)
 
 

@@ -13,7 +13,8 @@ from fuzzyweb.errors import FuzzywebError
 from fuzzyweb.evaluation.methods import NO_SPLIT, RANDOM, assign_parts
 from fuzzyweb.evaluation.partition import HELD_OUT, TEST, TRAINING
 from fuzzyweb.evaluation.weights import task_weights
-from fuzzyweb.learning.examples import Examples, target_values, wild_places
+from fuzzyweb.learning.examples import Examples, target_values
+from fuzzyweb.learning.outliers import wild_places
 from fuzzyweb.rules.arrays import Array, Indices
 from fuzzyweb.rules.schema import Schema
 from fuzzyweb.rules.spelling import counted, name_text, number_text

@@ -9,7 +9,7 @@ from fuzzyweb.evaluation.methods import NO_SPLIT, RANDOM
 from fuzzyweb.evaluation.records import (
     About,
     RowCounts,
-    RuleRecord,
+    RuleScore,
     Scorecard,
     Training,
 )
@@ -37,7 +37,7 @@ class _About(msgspec.Struct):
     metric: str
     scores: _Scores
     baselines: list[Baseline]
-    rules: list[RuleRecord]
+    rules: list[RuleScore]
     fingerprint: str
 
 

@@ -67,21 +67,12 @@ def _rule(book: FuzzySystem, rule: Rule, evidence: Evidence | None) -> Element:
 
 
 def _condition(book: FuzzySystem, condition: Condition) -> list[Element]:
-    meaning = book.meaning(condition)
-    return [element("b", str(condition))] + [element("span", f" ({meaning})", style=_QUIET)] * bool(
-        meaning
-    )
+    words, meaning = element("b", str(condition)), book.meaning(condition)
+    return [words, element("span", f" ({meaning})", style=_QUIET)] if meaning else [words]
 
 
 def _gallery(title: str, charts: Sequence[Chart]) -> list[Element]:
-    pictures = [
-        element(
-            "div",
-            drawn(chart),
-            style=_TILE,
-        )
-        for chart in charts
-    ]
+    pictures = [element("div", drawn(chart), style=_TILE) for chart in charts]
     return [_heading(title), *_folded(pictures, _OPEN_CHARTS, "pictures")] if charts else []
 
 

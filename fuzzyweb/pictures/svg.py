@@ -233,13 +233,6 @@ def _draw_bar(canvas: _Canvas, bar: Bar, x: _Axis, dot_colours: list[str]) -> No
     )
     canvas.rule(x(bar.end), middle - 6, x(bar.end), middle + 6, 1)  # which end is the value
     for value, colour in zip(bar.dots, dot_colours, strict=True):
-        canvas.add(
-            "circle",
-            cx=x(value),
-            cy=middle,
-            r=3.5,
-            fill=colour,
-            stroke="currentColor",
-            stroke_width=0.5,
-        )
+        outline: dict[str, str | float] = {"stroke": "currentColor", "stroke_width": 0.5}
+        canvas.add("circle", cx=x(value), cy=middle, r=3.5, fill=colour, **outline)
     canvas.y += 13

@@ -6,9 +6,8 @@ import numpy as np
 
 from fuzzyweb.rules.arrays import Array
 from fuzzyweb.rules.forms import FORMS
-from fuzzyweb.rules.importance import input_importance, rule_importance
+from fuzzyweb.rules.importance import input_importance, rule_importance, sampled
 from fuzzyweb.rules.rule import Condition, Rule, Truths
-from fuzzyweb.rules.sampling import sampled
 from fuzzyweb.rules.spelling import brief_text, grouped_text, listed, name_text
 from fuzzyweb.rules.system import FuzzySystem
 from fuzzyweb.rules.variables import BLANK, CategoryInput, NumberInput
@@ -61,12 +60,12 @@ def input_effects(
     if not book.rules:
         return []
     book, sample = sampled(book, rows, weights)
-    study = _Study(book, sample)
+    dependence = _PartialDependence(book, sample)
     ranked = zip(book.input_names, input_importance(book, sample).tolist(), strict=True)
-    return [study.effect(*pair) for pair in sorted(ranked, key=lambda pair: -pair[1])]
+    return [dependence.effect(*pair) for pair in sorted(ranked, key=lambda pair: -pair[1])]
 
 
-class _Study:
+class _PartialDependence:
     def __init__(self, book: FuzzySystem, sample: Array) -> None:
         self.book, self.sample = book, sample
         self.rule_importance = rule_importance(book, sample)
@@ -84,7 +83,7 @@ class _Study:
         outputs = self._outputs(name, means[""])
         partner = self._partner(name)
         if partner:
-            for given, value in self._settings(partner, name).items():
+            for given, value in self._partner_values(partner, name).items():
                 held = self.book.truths_on(partner, np.array([value], dtype=float))
                 means[given] = self._means(truths | held, len(tried))
         curves = [
@@ -98,17 +97,10 @@ class _Study:
             for output in (outputs[:1] if given and self.book.class_target else outputs)
         ]
         x = [] if labels else points.tolist()
-        is_classes = bool(self.book.class_target)
+        is_classes, commonest = bool(self.book.class_target), self._commonest(name)
+        shares = distribution.tolist()
         return InputEffect(
-            name,
-            importance,
-            x,
-            labels,
-            distribution.tolist(),
-            partner,
-            curves,
-            is_classes,
-            self._commonest(name),
+            name, importance, x, labels, shares, partner, curves, is_classes, commonest
         )
 
     def _commonest(self, name: str) -> str | None:
@@ -144,7 +136,7 @@ class _Study:
         shared.pop(name)
         return max(shared, key=shared.__getitem__, default=None)
 
-    def _settings(self, partner: str, name: str) -> dict[str, float]:
+    def _partner_values(self, partner: str, name: str) -> dict[str, float]:
         """Up to three values of the partner that the rules which name both inputs tell apart."""
         variable = self.book.input(partner)
         conditions = [c for r in self._rules_on(name) for c in r.conditions if c.input == partner]
@@ -158,10 +150,10 @@ class _Study:
         truths = np.array([c.truth(variable, np.array([*values.values()])) for c in conditions])
         told_apart = np.sort(np.unique(truths.T, axis=0, return_index=True)[1])
         chosen = [[*values][told_apart[place]] for place in (0, len(told_apart) // 2, -1)]
-        settings = {str(Condition(partner, (term,))): values[term] for term in chosen}
-        if len(settings) > 1:
-            return settings
-        ends = {variable.low, variable.high, *settings.values()}
+        held = {str(Condition(partner, (term,))): values[term] for term in chosen}
+        if len(held) > 1:
+            return held
+        ends = {variable.low, variable.high, *held.values()}
         return {f"{name_text(partner)} = {brief_text(value)}": value for value in sorted(ends)}
 
     def _axis(self, name: str) -> tuple[Array, list[str], Array]:

@@ -20,8 +20,7 @@ def doubts(book: FuzzySystem, rows: Any, encoded: Array | None = None) -> pd.Ser
     """
     frame = named_frame(rows, book.columns)
     if encoded is None:
-        used = [variable.name for variable in book.used_inputs]
-        encoded = book.schema.encode(frame, book.inputs, book.columns, used, warn=False)
+        encoded = book.encode(frame, warn=False)
     reasons = np.full(len(frame), "", dtype=object)
     for reason, applies in _reasons(book, frame, encoded):
         reasons[applies] += f"; {reason}"

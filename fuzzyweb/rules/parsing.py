@@ -70,17 +70,11 @@ def written_form(text: str) -> FormName | None:
     return _Text(text).form
 
 
-def parse_rule(text: str, book: FuzzySystem) -> Rule:
-    """One IF ... THEN line, in the book's names."""
-    opening, line = _only_line(text)
-    if opening != "IF":
-        raise line.error("a rule starts with IF.", column=1)
-    return replace(_rule(opening, line, book, ConditionReader(book)), pin="none")
-
-
 def with_rewritten(book: Book, number: int, text: str) -> Book:
     """The book with one line of text in place of the rule of that number, pinned as written."""
-    opening, line = _only_line(text)
+    if len(lines := _Text(text).lines) != 1:
+        raise FuzzywebError(f"Write one rule on one line; this text has {len(lines)} lines.")
+    opening, line = lines[0]
     wanted = "IF" if number else FORMS[book.form].base_name
     if opening not in _RULE_OPENINGS or (opening == "IF") != bool(number):
         raise line.error(f"this rule starts with {wanted}.", column=1)
@@ -138,18 +132,10 @@ def parse_book(text: str) -> FuzzySystem:
     return _with_promises(replace(book, rules=rules), lines)
 
 
-def _only_line(text: str) -> tuple[str, Line]:
-    lines = _Text(text).lines
-    if len(lines) != 1:
-        raise FuzzywebError(f"Write one rule on one line; this text has {len(lines)} lines.")
-    return lines[0]
-
-
 def _rule(opening: str, line: Line, book: FuzzySystem, reader: ConditionReader) -> Rule:
     with line.whole():
         conditions = reader.conditions(line) if opening == "IF" else ()
-        rule = consequents.read_rule(line, book, conditions, opening)
-    return rule
+        return consequents.read_rule(line, book, conditions, opening)
 
 
 def _with_rules(book: Book, written: dict[object, Rule]) -> Book:

@@ -23,21 +23,15 @@ class Summary:
     fingerprint: str
 
 
-def summarise(
-    book: FuzzySystem, rows: Array, values: Array, weights: Array | None = None
-) -> Summary:
-    return Summary(
+def with_summary(book: Book, rows: Array, values: Array, weights: Array | None = None) -> Book:
+    summary = Summary(
         rows=len(rows),
         evidence=rule_evidence(book, rows, values, weights),
         rule_importance=rule_importance(book, rows, weights).tolist(),
         effects=input_effects(book, rows, weights),
         fingerprint=fingerprint(book),
     )
-
-
-def with_summary(book: Book, rows: Array, values: Array, weights: Array | None = None) -> Book:
-    summary = msgspec.to_builtins(summarise(book, rows, values, weights))
-    return replace(book, about={**book.about, "summary": summary})
+    return replace(book, about={**book.about, "summary": msgspec.to_builtins(summary)})
 
 
 def read_summary(book: FuzzySystem) -> Summary | None:
@@ -46,10 +40,8 @@ def read_summary(book: FuzzySystem) -> Summary | None:
         summary = msgspec.convert(book.about.get("summary"), Summary)
     except msgspec.ValidationError:
         return None
-    numbers = [evidence.number for evidence in summary.evidence]
-    is_current = summary.fingerprint == fingerprint(book) and numbers == [
-        rule.number for rule in book.rules
-    ]
+    measured = summary.fingerprint, [evidence.number for evidence in summary.evidence]
+    is_current = measured == (fingerprint(book), [rule.number for rule in book.rules])
     return summary if is_current and _is_whole(summary) else None
 
 

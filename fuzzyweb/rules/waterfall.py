@@ -77,8 +77,5 @@ def _change(book: FuzzySystem, move: float, output: int, subject: int | None) ->
     change = change_text(float(link.stated(np.array(move))), link.multiplies)
     if subject is None:
         return change
-    return (
-        f"odds {change}"
-        if subject == output
-        else f"{term_text(book.output_names[subject])} {change}"
-    )
+    whose = "odds" if subject == output else term_text(book.output_names[subject])
+    return f"{whose} {change}"

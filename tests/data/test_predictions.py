@@ -10,9 +10,10 @@ import pandas as pd
 import pytest
 
 from fuzzyweb import FuzzywebError, RuleBook
+from fuzzyweb.data.choices import Choices
 from fuzzyweb.data.predictions import predict_table
 from fuzzyweb.data.reading import load_table
-from fuzzyweb.data.task import Choices, prepare, task_for_book
+from fuzzyweb.data.task import prepare, task_for_book
 from fuzzyweb.rules.storage import dumps, loads
 from tests.data.shapes import SHAPES, as_bytes, german, homes, rows_of, saved, styled, workbook
 

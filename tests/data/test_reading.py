@@ -13,9 +13,10 @@ import xlsxwriter
 from pandas.testing import assert_frame_equal
 
 from fuzzyweb import FuzzywebError, read_table
+from fuzzyweb.data.choices import Choices
 from fuzzyweb.data.reading import load_table
 from fuzzyweb.data.table import ReadOptions
-from fuzzyweb.data.task import Choices, prepare
+from fuzzyweb.data.task import prepare
 from fuzzyweb.exports import export
 from fuzzyweb.rules.storage import dumps
 from tests.data.shapes import SHAPES, as_bytes, homes, rows_of, saved, styled, with_line, workbook

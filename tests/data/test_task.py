@@ -5,9 +5,10 @@ import pandas as pd
 import pytest
 
 from fuzzyweb import FuzzywebError
+from fuzzyweb.data.choices import Choices
 from fuzzyweb.data.columns import describe
 from fuzzyweb.data.reading import load_table
-from fuzzyweb.data.task import Choices, prepare
+from fuzzyweb.data.task import prepare
 from fuzzyweb.evaluation.split import split_task
 from tests.data.shapes import german, homes, saved
 

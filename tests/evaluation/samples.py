@@ -4,8 +4,9 @@ import numpy as np
 import pandas as pd
 
 from fuzzyweb import RuleBook
+from fuzzyweb.data.choices import Choices
 from fuzzyweb.data.table import Table
-from fuzzyweb.data.task import Choices, prepare, task_for_book
+from fuzzyweb.data.task import prepare, task_for_book
 from fuzzyweb.evaluation.about import with_scores, with_training
 from fuzzyweb.evaluation.baselines import baselines
 from fuzzyweb.evaluation.split import split_task

@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 
 from fuzzyweb import FuzzywebError, RuleBook
 from fuzzyweb.rules.editing import with_switch, with_term_renamed
-from fuzzyweb.rules.parsing import MAX_CHARACTERS, parse_rule, with_written, written_form
+from fuzzyweb.rules.parsing import MAX_CHARACTERS, with_rewritten, with_written, written_form
 from fuzzyweb.rules.rule import Condition, Consequent, Rule
 from fuzzyweb.rules.storage import dumps, loads
 from fuzzyweb.rules.variables import CategoryInput, ClassTarget
@@ -42,9 +42,9 @@ def test_the_printed_form_of_effects():
 @settings(max_examples=120)
 @given(books())
 def test_printing_then_parsing_gives_any_book_back(book):
-    assert [parse_rule(str(rule), book) for rule in book.rules] == [
-        replace(rule, pin="none") for rule in book.rules
-    ]
+    for rule in book.rules:
+        rewritten = with_rewritten(book, rule.number, str(rule))
+        assert rewritten.rule(rule.number) == replace(rule, pin="whole")
     again = RuleBook.parse(str(book))
     assert str(again) == str(book)
     assert [rule.consequent for rule in again.all_rules] == [r.consequent for r in book.all_rules]
@@ -234,8 +234,8 @@ def test_the_largest_books_print_parse_save_and_load(form):
 
 
 def test_any_letter_case_and_spacing_is_read():
-    rule = parse_rule("  if ORIGIN   is USA then STRENGTH is 35.5  # a remark", BOOK)
-    assert str(rule) == str(BOOK.rules[1])
+    book = with_rewritten(BOOK, 2, "  if ORIGIN   is USA then STRENGTH is 36.5  # a remark")
+    assert str(book.rule(2)) == str(BOOK.rule(2)).replace("35.5", "36.5")
 
 
 @pytest.mark.parametrize(

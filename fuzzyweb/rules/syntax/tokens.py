@@ -61,7 +61,8 @@ class Line:
             raise
         except FuzzywebError as error:
             raise self.error(str(error), column=1) from None
-        self.expect_end()
+        if not self.ended:
+            raise self.unexpected("the end of the line")
 
     @contextmanager
     def looking_ahead(self) -> Iterator[None]:
@@ -96,10 +97,6 @@ class Line:
         for text in texts:
             if not self.accept(text):
                 raise self.unexpected(text if text.isalpha() else repr(text))
-
-    def expect_end(self) -> None:
-        if not self.ended:
-            raise self.unexpected("the end of the line")
 
     def number(self) -> float:
         try:
