@@ -289,7 +289,7 @@ def test_written_rules_are_kept_and_set_the_form(encoding, then, form, fit, tmp_
         ("fit homes.csv --out model.xlsx", "fuzzyweb export"),
         ("fit model.json", "rule book"),
         ("rules homes.csv", "not a fuzzyweb model file"),
-        ("predict model.json wrong.txt", "rule"),
+        ("predict model.json wrong.txt", "seems to be a rule book"),
         ("export model.json", "Choose a --format"),
         ("export model.json --format java", "fll, fis, c, python"),
         ("train homes.csv", "No such command"),

@@ -20,7 +20,7 @@ from fuzzyweb.evaluation.split import Split, split_task
 from fuzzyweb.learning.blank_book import prepared, starting_book
 from fuzzyweb.learning.training import train
 from fuzzyweb.rules.editing import with_threshold
-from fuzzyweb.rules.spelling import find_name, listed, name_text
+from fuzzyweb.rules.matching import class_place
 from fuzzyweb.rules.storage import dumps
 from fuzzyweb.rules.system import FuzzySystem
 from fuzzyweb.settings import SETTINGS, Settings
@@ -94,11 +94,7 @@ def _with_threshold(book: FuzzySystem, given: Options, split: Split) -> FuzzySys
     if not book.class_target or len(book.output_names) != 2:
         raise FuzzywebError("--threshold is for a target of two classes.")
     name, probability = given["threshold"]
-    subject = find_name(name, book.output_names) if name else subject_class(book, split.training)
-    if subject is None:
-        raise FuzzywebError(
-            f"There is no class {name_text(name)}. The classes are {listed(book.output_names)}."
-        )
+    subject = class_place(name, book.output_names) if name else subject_class(book, split.training)
     return with_threshold(book, probability, subject)
 
 

@@ -11,9 +11,9 @@ from fuzzyweb.data.table import Table, uncomputed_text
 from fuzzyweb.errors import FuzzywebError
 from fuzzyweb.rules.cells import quoted, read_number
 from fuzzyweb.rules.checks import require_distinct, require_finite
-from fuzzyweb.rules.matching import match_names
+from fuzzyweb.rules.matching import Names
 from fuzzyweb.rules.schema import Kind
-from fuzzyweb.rules.spelling import listed, name_text, nearest_name
+from fuzzyweb.rules.spelling import listed, name_text
 from fuzzyweb.rules.variables import Label
 
 SplitMethod: TypeAlias = Literal["auto", "random", "latest", "group"]
@@ -48,14 +48,12 @@ class Choices:
 
 def respelled(choices: Choices, table: Table) -> Choices:
     """The choices in the table's own spelling, with codes as numbers, if they are possible."""
-    names = list(table.frame.columns)
-    exact = set(names)
+    names = Names(list(table.frame.columns))
 
     def column(wanted: str) -> str:
-        if name := wanted if wanted in exact else match_names([wanted], names).get(wanted):
-            return name
-        nearest = name_text(nearest_name(wanted, names))
-        raise FuzzywebError(f"There is no column {name_text(wanted)}. Did you mean {nearest}?")
+        if (place := names.find(wanted)) is None:
+            raise FuzzywebError(f"There is no column {name_text(wanted)}.{names.hint(wanted)}")
+        return names.all[place]
 
     if not all(kind in KINDS for kind in choices.kinds.values()):
         raise FuzzywebError(f"A column's kind must be {' or '.join(KINDS)}.")
@@ -65,7 +63,7 @@ def respelled(choices: Choices, table: Table) -> Choices:
         raise FuzzywebError("Choose the column that holds the groups to split by.")
     codes: dict[str, set[float]] = defaultdict(set)
     for wanted, given in choices.missing_codes.items():
-        for name in names if wanted == EVERY_COLUMN else [column(wanted)]:
+        for name in names.all if wanted == EVERY_COLUMN else [column(wanted)]:
             decimal = table.format(name).decimal or table.options.decimal
             codes[name].update(number for code in given for number in _typed_codes(code, decimal))
     require_finite("A missing-value code", *(code for each in codes.values() for code in each))

@@ -11,7 +11,8 @@ import pandas as pd
 from fuzzyweb.data.task import Task
 from fuzzyweb.errors import FuzzywebError
 from fuzzyweb.rules.arrays import Array
-from fuzzyweb.rules.spelling import find_name, listed, name_text, number_text
+from fuzzyweb.rules.matching import class_place
+from fuzzyweb.rules.spelling import name_text, number_text
 from fuzzyweb.rules.variables import label_text
 
 ClassWeight: TypeAlias = str | Mapping[Any, float] | None
@@ -48,12 +49,9 @@ def class_weights(
         raise FuzzywebError('class_weight must be "balanced", or map classes to their weights.')
     names, weights = [label_text(label) for label in classes], np.ones(len(classes))
     for label, weight in (class_weight or {}).items():
-        name = label_text(label)
-        if (place := find_name(name, names)) is None:
-            raise FuzzywebError(
-                f"There is no class {name_text(name)} to weigh. The classes are {listed(names)}."
-            )
+        place = class_place(label, names)
         if not (isinstance(weight, Real) and 0 <= float(weight) < math.inf):
-            raise FuzzywebError(f"The weight of {name_text(name)} must be 0 or more, not {weight}.")
+            name = name_text(names[place])
+            raise FuzzywebError(f"The weight of {name} must be 0 or more, not {weight}.")
         weights[place] = weight
     return weights[codes]

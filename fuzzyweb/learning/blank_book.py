@@ -12,10 +12,11 @@ from fuzzyweb.learning.stating import consequent_of
 from fuzzyweb.rules.arrays import Array
 from fuzzyweb.rules.forms import FORMS, FormName
 from fuzzyweb.rules.links import LinkName
+from fuzzyweb.rules.matching import Names
 from fuzzyweb.rules.monotone import monotone_breaks
 from fuzzyweb.rules.parsing import with_written, written_form
 from fuzzyweb.rules.rule import Consequent, Rule
-from fuzzyweb.rules.spelling import find_name, name_text, nearest_name, number_text
+from fuzzyweb.rules.spelling import name_text, number_text
 from fuzzyweb.rules.system import FuzzySystem
 from fuzzyweb.rules.terms import term_words
 from fuzzyweb.rules.variables import NumberInput
@@ -112,11 +113,9 @@ def _link(examples: Examples, form: FormName, settings: Settings) -> LinkName:
 def _monotone(book: FuzzySystem, settings: Settings) -> dict[str, int]:
     signs = {}
     for wanted, sign in settings.monotone.items():
-        if (place := find_name(wanted, book.columns)) is None:
-            raise FuzzywebError(
-                f"monotone names {name_text(wanted)}, which is not an input. "
-                f"Did you mean {name_text(nearest_name(wanted, book.input_names))}?"
-            )
+        if (place := Names(book.columns).find(wanted)) is None:
+            hint = Names(book.input_names).hint(wanted)
+            raise FuzzywebError(f"monotone names {name_text(wanted)}, which is not an input.{hint}")
         if book.columns[place] in book.input_names:  # a constant input breaks no promise
             signs[book.columns[place]] = sign
     return signs

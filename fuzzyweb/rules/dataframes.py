@@ -11,11 +11,11 @@ from fuzzyweb.rules.contributions import contribution_table, held_by_range
 from fuzzyweb.rules.evidence import Reading, rule_evidence
 from fuzzyweb.rules.frames import is_frame, named_frame
 from fuzzyweb.rules.importance import rule_importance
-from fuzzyweb.rules.matching import distinct_texts, match_values
+from fuzzyweb.rules.matching import Names, class_place, distinct_texts, match_values
 from fuzzyweb.rules.schema import find_columns, not_numbers
 from fuzzyweb.rules.spelling import listed
 from fuzzyweb.rules.system import FuzzySystem
-from fuzzyweb.rules.variables import BLANK, UNSEEN, NumberTarget, Target, label_text
+from fuzzyweb.rules.variables import BLANK, UNSEEN, NumberTarget, Target
 
 _EVIDENCE_COLUMNS = ["rule", "rows", "share", "output", "stated", "shown", "average", "agrees"]
 
@@ -62,10 +62,12 @@ def output_place(book: FuzzySystem, output: object) -> int | None:
     """The place of a target or class that a user names."""
     if output is None:
         return None
-    if label_text(output) not in book.output_names:
+    if book.class_target:
+        return class_place(output, book.output_names)
+    if (place := Names(book.output_names).find(str(output))) is None:
         known = listed(book.output_names)
-        raise FuzzywebError(f"The book has no output {output!r}. It has {known}.")
-    return book.output_names.index(label_text(output))
+        raise FuzzywebError(f"The book has no target {output!r}. It has {known}.")
+    return place
 
 
 def evidence(book: FuzzySystem, rows: Array, y: Any, sample_weight: Any) -> pd.DataFrame:

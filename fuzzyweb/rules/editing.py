@@ -11,9 +11,10 @@ from typing import Any
 from fuzzyweb.errors import FuzzywebError
 from fuzzyweb.rules.checks import require_finite
 from fuzzyweb.rules.forms import FORMS
+from fuzzyweb.rules.matching import Names
 from fuzzyweb.rules.rounding import round_to_span
 from fuzzyweb.rules.rule import Condition, Pin, Rule
-from fuzzyweb.rules.spelling import loose, name_text, number_text
+from fuzzyweb.rules.spelling import name_text, number_text
 from fuzzyweb.rules.system import Book, FuzzySystem, Threshold
 from fuzzyweb.rules.terms import Term
 from fuzzyweb.rules.variables import NumberInput
@@ -204,8 +205,8 @@ def with_term_renamed(book: Book, input: str, term: str, name: str) -> Book:
     name = name.strip()
     if not name.isprintable() or len(name) > LONGEST_TERM_NAME:
         raise FuzzywebError(f"A term's name is up to {LONGEST_TERM_NAME} printable characters.")
-    # Rules are read in any letter case, so names must differ by more than that.
-    if loose(name) in {loose(other) for other in variable.term_names if other != term}:
+    # Rules are read in any letter case and spacing, so names must differ by more than those.
+    if Names([other for other in variable.term_names if other != term]).find(name) is not None:
         raise FuzzywebError(f"{name_text(input)} already has a term {name_text(name)}.")
     return _with_term(book, variable, old, replace(old, name=name))
 

@@ -1,4 +1,4 @@
-"""Which column a name stands for, and which category or class a cell stands for.
+"""Which column or term a name stands for, and which category or class a cell stands for.
 
 A spelling matches itself first. Failing that, it matches the one word that means the same. Where
 two words could be meant, as the genotypes AA and aa could by Aa, it matches neither.
@@ -7,12 +7,16 @@ two words could be meant, as the genotypes AA and aa could by Aa, it matches nei
 import re
 from collections import Counter
 from collections.abc import Callable, Hashable, Iterable, Sequence
+from difflib import get_close_matches
+from functools import cached_property
 
 import numpy as np
 import pandas as pd
 
+from fuzzyweb.errors import FuzzywebError
 from fuzzyweb.rules.arrays import Indices
 from fuzzyweb.rules.cells import BLANKS, folded, read_number
+from fuzzyweb.rules.spelling import listed, name_text, term_text
 from fuzzyweb.rules.variables import BLANK, UNSEEN, label_text
 
 TRUTHS = {"true": 1.0, "false": 0.0, "yes": 1.0, "no": 0.0}
@@ -25,6 +29,37 @@ def match_names(wanted: Iterable[str], names: Iterable[str]) -> dict[str, str]:
     spare = _by_key([name for name in offered if name not in found], _name_key)
     rest = _by_key([name for name in asked if name not in found], _name_key)
     return found | {name: spare[key] for key, name in rest.items() if key in spare}
+
+
+class Names:
+    """For looking up one typed name at a time, by the same rule as `match_names`."""
+
+    def __init__(self, names: Sequence[str]) -> None:
+        self.all = names
+        self._places = {name: place for place, name in enumerate(names)}
+
+    @cached_property
+    def _respelled(self) -> dict[Hashable, str]:
+        return _by_key(self.all, _name_key)
+
+    def find(self, name: str) -> int | None:
+        spelled = name if name in self._places else self._respelled.get(_name_key(name))
+        return None if spelled is None else self._places[spelled]
+
+    def hint(self, name: str) -> str:
+        """A sentence that offers the nearest name."""
+        spelled = {_name_key(known): known for known in self.all}
+        nearest = get_close_matches(_name_key(name)[:200], spelled, n=1, cutoff=0)
+        return f" Did you mean {term_text(spelled[nearest[0]])}?" if nearest else ""
+
+
+def class_place(label: object, classes: Sequence[str]) -> int:
+    """The place of a class that a person names, matched as a cell would be."""
+    (place,) = match_values(pd.Series([label]), classes)
+    if place == UNSEEN:
+        name = name_text(label_text(label))
+        raise FuzzywebError(f"There is no class {name}. The classes are {listed(classes)}.")
+    return int(place)
 
 
 def match_values(column: pd.Series, known: Sequence[str], decimal: str | None = None) -> Indices:

@@ -1,12 +1,11 @@
-"""How names and numbers are spelled in printed rules, and matched when people type them."""
+"""How names and numbers are spelled in printed rules and in messages."""
 
 import json
 import math
 import re
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable
 from decimal import Decimal
-from difflib import get_close_matches
-from functools import cached_property, lru_cache
+from functools import lru_cache
 
 from fuzzyweb.rules.variables import BLANK
 
@@ -73,37 +72,3 @@ def listed(names: Iterable[str], most: int = 12, spell: Callable[[str], str] = n
     names = list(names)
     more = f" and {len(names) - most:,} more" if len(names) > most else ""
     return ", ".join(map(spell, names[:most])) + more
-
-
-def loose(name: str) -> str:
-    return " ".join(name.split()).casefold()
-
-
-class Names:
-    """Names that a person may type: as spelled, or in another letter case if that is clear."""
-
-    def __init__(self, names: Sequence[str]) -> None:
-        self.all = names
-        self._exact = {name: place for place, name in enumerate(names)}
-
-    @cached_property
-    def _loose(self) -> dict[str, int | None]:
-        places: dict[str, int | None] = {}
-        for place, name in enumerate(map(loose, self.all)):
-            places[name] = None if name in places else place
-        return places
-
-    def find(self, name: str) -> int | None:
-        return self._exact[name] if name in self._exact else self._loose.get(loose(name))
-
-    def hint(self, name: str) -> str:
-        return f" Did you mean {term_text(nearest_name(name, self.all))}?" if self.all else ""
-
-
-def find_name(wanted: str, names: Sequence[str]) -> int | None:
-    return Names(names).find(wanted)
-
-
-def nearest_name(wanted: str, names: Sequence[str]) -> str:
-    spelled = {loose(name): name for name in names}
-    return spelled[get_close_matches(loose(wanted)[:200], spelled, n=1, cutoff=0)[0]]

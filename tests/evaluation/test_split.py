@@ -8,6 +8,7 @@ import pytest
 
 from fuzzyweb import FuzzywebError
 from fuzzyweb.evaluation.baselines import baselines
+from fuzzyweb.evaluation.weights import class_weights
 from tests.evaluation.samples import rows, rows_of, split_of
 
 
@@ -197,6 +198,10 @@ def test_weights_follow_their_rows_into_every_part():
         assert part.weights.tolist() == (own["count"] * (1 + 2 * (own["side"] == "right"))).tolist()
     whole = split_of(frame, weight="count", class_weight="balanced").all_rows
     assert np.bincount(whole.codes, whole.weights) == pytest.approx([frame["count"].sum() / 2] * 2)
+
+
+def test_a_class_to_weigh_is_matched_as_a_cell_would_be():
+    assert class_weights(pd.Series([True, False]), {1: 3}).tolist() == [3, 1]
 
 
 @pytest.mark.parametrize("name", ["training", "held_out", "test"])

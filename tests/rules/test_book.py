@@ -141,7 +141,7 @@ def test_contributions_have_a_group_for_each_of_several_outputs():
     assert list(parts["c"]) == ["rule_2", "start"]
     odds = np.exp(parts.T.groupby(level=0, sort=False).sum().T)
     np.testing.assert_allclose(odds.div(odds.sum(axis=1), axis=0), FLOWERS.predict_proba(rows))
-    with pytest.raises(FuzzywebError, match="It has a, b, c"):
+    with pytest.raises(FuzzywebError, match="The classes are a, b, c"):
         FLOWERS.contributions(rows, "d")
 
 

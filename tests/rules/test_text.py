@@ -238,6 +238,13 @@ def test_any_letter_case_and_spacing_is_read():
     assert str(book.rule(2)) == str(BOOK.rule(2)).replace("35.5", "36.5")
 
 
+def test_a_rule_and_a_row_find_a_column_by_the_same_spellings():
+    book = RuleBook.parse(CARS_TEXT.replace("weight", "kerb_weight"))
+    written = with_written(book, "IF Kerb Weight IS high THEN mpg FALLS BY 1")
+    assert str(written.rules[-1]) == "IF kerb_weight IS high THEN mpg FALLS BY 1"
+    assert written.predict({"Kerb Weight": 5140, "year": 1980, "origin": "usa"}) == [19]
+
+
 @pytest.mark.parametrize(
     ("text", "message"),
     [

@@ -5,9 +5,10 @@ from dataclasses import replace
 import numpy as np
 
 from fuzzyweb.rules.forms import FORMS
+from fuzzyweb.rules.matching import Names
 from fuzzyweb.rules.rounding import round_to_span
 from fuzzyweb.rules.rule import Condition, Relation
-from fuzzyweb.rules.spelling import Names, listed, loose, name_text, term_text
+from fuzzyweb.rules.spelling import listed, name_text, term_text
 from fuzzyweb.rules.syntax.tokens import Line
 from fuzzyweb.rules.system import FuzzySystem
 from fuzzyweb.rules.terms import term_words
@@ -19,6 +20,7 @@ _RELATIONS: dict[Relation, tuple[str, str]] = {
     "one_of": ("ONE", "OF"),
 }
 _TERM_COUNTS = range(2, 8)
+_STANDARD_WORDS = Names(term_words(7))
 
 
 class ConditionReader:
@@ -90,7 +92,7 @@ class ConditionReader:
     def _term(self, line: Line, place: int) -> str:
         variable, column = self.inputs[place], line.column
         word = line.name(f"the term of {name_text(variable.name)}")
-        term = self._known(word, place) or self._added(loose(word), place)
+        term = self._known(word, place) or self._added(word, place)
         if term is None and word == BLANK and variable.has_term(BLANK):
             return BLANK
         if term is None:
@@ -108,6 +110,8 @@ class ConditionReader:
 
     def _added(self, word: str, place: int) -> str | None:
         """Lay the input's terms out afresh, in the nearest number that has every word so far."""
+        if (standard := _STANDARD_WORDS.find(word)) is not None:
+            word = _STANDARD_WORDS.all[standard]
         wanted = {word, *self._words_read.get(place, ())}
         counts = [count for count in _TERM_COUNTS if wanted <= set(term_words(count))]
         if place not in self._open or not counts:
@@ -121,7 +125,7 @@ class ConditionReader:
 
     def _advice(self, word: str, place: int) -> str:
         variable: Input = self.inputs[place]
-        if not isinstance(variable, NumberInput) or loose(word) not in term_words(7):
+        if not isinstance(variable, NumberInput) or _STANDARD_WORDS.find(word) is None:
             return self._names(place).hint(word)
         terms = listed(variable.term_names) or "none yet"
         return (

@@ -9,7 +9,8 @@ from decimal import Decimal
 from typing import NamedTuple
 
 from fuzzyweb.errors import FuzzywebError
-from fuzzyweb.rules.spelling import BARE_WORD, KEYWORDS, Names, number_text, term_text
+from fuzzyweb.rules.matching import Names
+from fuzzyweb.rules.spelling import BARE_WORD, KEYWORDS, number_text, term_text
 from fuzzyweb.rules.variables import BLANK
 
 _TOKEN = re.compile(rf'(?P<quoted>"(?:[^"\\]|\\.)*+")|(?P<word>{BARE_WORD})|#.*|(?P<mark>\S)')
