@@ -182,7 +182,7 @@ def _spellings(c: _C) -> str:
     ]
     for variable in c.book.inputs:
         if isinstance(variable, CategoryInput):
-            for any_case, codes in enumerate(spellings(variable)):
+            for any_case, codes in enumerate(spellings(c.book, variable)):
                 lines += [
                     f"    {{{c.inputs[variable.name]}, {code}, {any_case}, {_string(text)}}},"
                     for text, code in codes.items()

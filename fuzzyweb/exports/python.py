@@ -213,7 +213,7 @@ def _categories(book: FuzzySystem) -> str:
         if isinstance(variable, CategoryInput):
             tables = (
                 {text: variable.categories[code] for text, code in codes.items()}
-                for codes in spellings(variable)
+                for codes in spellings(book, variable)
             )
             lines += [f"{variable.name!r}: (", *(f"    {table!r}," for table in tables), "),"]
     comment = 'The category that each spelling means: (as written, in lower case). "" is blank.'

@@ -12,6 +12,7 @@ import pandas as pd
 
 from fuzzyweb.rules.cells import BLANKS, folded
 from fuzzyweb.rules.matching import TRUTHS, match_values
+from fuzzyweb.rules.system import FuzzySystem
 from fuzzyweb.rules.variables import UNSEEN, CategoryInput, label_text
 
 
@@ -22,24 +23,33 @@ class Spellings(NamedTuple):
     lower: dict[str, int]
 
 
-def spellings(variable: CategoryInput) -> Spellings:
-    exact = _codes([*variable.categories, *sorted(BLANKS)], variable)
+def spellings(book: FuzzySystem, variable: CategoryInput) -> Spellings:
+    missing = book.schema.format(variable.name).missing_codes
+    blanks = [*sorted(BLANKS), *(text for code in missing for text in _as_stored(code))]
+    exact = _codes(book, variable, [*variable.categories, *blanks])
     likely = [*map(_lowered, variable.categories), *TRUTHS, "1", "0", "1.0", "0.0"]
     for category in variable.categories:
-        with suppress(ValueError):  # a spreadsheet turns 007 into 7, and a database 7 into 7.0
-            likely += [label_text(float(category)), repr(float(category))]
+        with suppress(ValueError):
+            likely += _as_stored(float(category))
     meanings = defaultdict(set)
     for text, code in exact.items():
         meanings[folded(text)].add(code)
     # Words such as the genotypes AA and aa are matched only as written.
-    lower = {t: c for t, c in _codes(likely, variable).items() if meanings[folded(t)] <= {c}}
+    found = _codes(book, variable, likely)
+    lower = {t: c for t, c in found.items() if meanings[folded(t)] <= {c}}
     return Spellings(exact, lower)
+
+
+def _as_stored(number: float) -> list[str]:
+    """A spreadsheet turns 007 into 7, and a database 7 into 7.0."""
+    return [label_text(number), repr(float(number))]
 
 
 def _lowered(text: str) -> str:
     return " ".join(text.split()).lower()
 
 
-def _codes(texts: list[str], variable: CategoryInput) -> dict[str, int]:
-    codes = match_values(pd.Series(texts, dtype=object), variable.categories).tolist()
+def _codes(book: FuzzySystem, variable: CategoryInput, texts: list[str]) -> dict[str, int]:
+    cells = book.schema.without_codes(pd.Series(texts, dtype=object), variable.name)
+    codes = match_values(cells, variable.categories).tolist()
     return {text: code for text, code in zip(texts, codes, strict=True) if code != UNSEEN}

@@ -20,6 +20,7 @@ from fuzzyweb.exports.outline import (
     statements,
 )
 from fuzzyweb.exports.spellings import spellings
+from fuzzyweb.rules.cells import NUMBER_BLANKS
 from fuzzyweb.rules.spelling import name_text
 from fuzzyweb.rules.system import FuzzySystem
 from fuzzyweb.rules.variables import FAR_OUTSIDE, CategoryInput, Input, Label, NumberInput
@@ -31,7 +32,7 @@ _NAME_BYTES = 56  # PostgreSQL cuts names at 63
 _OWN_BREAK = "\0"  # stands for a line break in a name or category, which must not be indented
 _EXACT_DIGITS = 15
 _CONTENDERS = 8  # the scores that one CASE compares, whose length grows as their square
-_BLANK_NUMBERS = "'', 'nan', 'na', 'n/a', 'null', '?', '-'"  # SQLite would cast them to 0
+_BLANK_NUMBERS = sorted({text.lower() for text in NUMBER_BLANKS})  # SQLite would cast them to 0
 
 _OPENING = """\
 -- A rule book learned by fuzzyweb. It reads a table or view called inputs, and gives its columns,
@@ -99,12 +100,10 @@ class _Query(Program):
 
     def is_among(self, variable: CategoryInput, categories: Sequence[str]) -> str:
         codes, text = {variable.codes[name] for name in categories}, self.read[variable.name]
-        exact, lower = (
-            [t for t, c in table.items() if c in codes] for table in spellings(variable)
-        )
-        exact = [
-            t for t in exact if not (t.isascii() and t.lower() in lower)
-        ]  # SQLite lowers ASCII
+        known = spellings(self.book, variable)
+        exact, lower = ([t for t, c in table.items() if c in codes] for table in known)
+        # SQLite lowers only ASCII letters.
+        exact = [t for t in exact if not (t.isascii() and t.lower() in lower)]
         tests = [(f"LOWER({text})", lower), (text, exact)]
         return _truth(" OR ".join(f"{x} IN ({_listed(among)})" for x, among in tests if among))
 
@@ -165,7 +164,7 @@ def _reading(query: _Query, variable: Input) -> str:
     number = _double(cell)
     for code in variable.missing_codes:
         number = f"NULLIF({number}, {query.number(code)})"
-    return f"CASE WHEN LOWER({text}) NOT IN ({_BLANK_NUMBERS})\n  THEN {number} END"
+    return f"CASE WHEN LOWER({text}) NOT IN ({_listed(_BLANK_NUMBERS)})\n  THEN {number} END"
 
 
 def _far_outside(query: _Query) -> list[str]:

@@ -1,9 +1,12 @@
 """Every export that takes text matches a category's other spellings as the library does."""
 
+from dataclasses import replace
+
 import numpy as np
 import pandas as pd
 import pytest
 
+from fuzzyweb.rules.schema import ColumnFormat, Schema
 from fuzzyweb.rules.variables import CategoryInput, NumberTarget
 from tests.exports import engines
 from tests.exports.books import book_of
@@ -48,3 +51,15 @@ def test_a_cell_finds_its_category(case, engine, tmp_path):
     expected = [-1 if place is None else place for place in cells.values()]
     assert np.round(answers.outputs[:, 0]).tolist() == expected
     engines.assert_agrees(book, rows, answers, 1e-12)
+
+
+@pytest.mark.parametrize("engine", ENGINES)
+@pytest.mark.parametrize("cells", [["4", "-99", "3"], [4, -99, 3], [4.0, -99.0, 3.0]])
+def test_a_category_s_missing_value_code_is_blank(cells, engine, tmp_path):
+    rules = [([("kind", "")], [0]), ([("kind", "4")], [1])]
+    book = book_of([CategoryInput("kind", ("", "4"))], [NumberTarget("y", -1, 9)], rules, [-1])
+    trained = ColumnFormat("category", labels="number", missing_codes=(-99.0,))
+    book, rows = replace(book, schema=Schema(formats={"kind": trained})), {"kind": cells}
+
+    answers = ENGINES[engine](book, pd.DataFrame(rows), tmp_path)
+    assert np.round(answers.outputs[:, 0]).tolist() == [1, 0, -1]

@@ -55,7 +55,12 @@ def test_a_table_keeps_its_own_columns_and_needs_only_those_that_rules_use(query
 
 
 @pytest.mark.parametrize(
-    "weights", [["3500", "", " NA", "-99.9", "nan", " 1.9e3 "], [3500, 0, 0, 0, 0, 1900]]
+    "weights",
+    [
+        ["3500", "", " NA", "-99.9", "nan", " 1.9e3 "],
+        ["3500", "None", "missing", ".", "#N/A", "1900"],
+        [3500, 0, 0, 0, 0, 1900],
+    ],
 )
 def test_numbers_may_be_held_as_text_or_as_integers(weights, query):
     book = book_called("factors")

@@ -195,16 +195,16 @@ class Listing:
         (self.number_blanks,) = sheet.table([[Cell(text)] for text in sorted(NUMBER_BLANKS)])
         for variable in self.book.used_inputs:
             if isinstance(variable, CategoryInput):
-                self.lookups[variable.name] = _write_lookup(sheet, variable)
+                self.lookups[variable.name] = _write_lookup(sheet, self.book, variable)
 
 
-def _write_lookup(sheet: Sheet, variable: CategoryInput) -> Lookup:
+def _write_lookup(sheet: Sheet, book: FuzzySystem, variable: CategoryInput) -> Lookup:
     def lines(how: str, codes: dict[str, int]) -> list[list[Cell]]:
         if codes:
             sheet.headings(f"{variable.name}, {how}", "Place among its categories")
         return [[Cell(text), Cell(code + 1)] for text, code in codes.items()]
 
-    known = spellings(variable)
+    known = spellings(book, variable)
     lower = sheet.table(lines("in any letter case", known.lower)) if known.lower else []
     # Spreadsheets differ in how they lower İ and a final Σ.
     rest = {t: c for t, c in known.exact.items() if t.lower() not in known.lower or {*"İΣ"} & {*t}}
