@@ -19,20 +19,17 @@ class Format:
 
     label: str
     suffix: str
-    media_type: str
     write: Callable[[FuzzySystem], str | bytes]
     binary: bool = False
 
 
-_WORKBOOK = "application/vnd.openxmlformats-officedocument.spreadsheetml.sheet"
-
 FORMATS = {
-    "fll": Format("FuzzyLite", ".fll", "text/plain", fll_text),
-    "fis": Format("MATLAB", ".fis", "text/plain", fis_text),
-    "c": Format("C99", ".c", "text/x-c", c_text),
-    "python": Format("Python", ".py", "text/x-python", python_text),
-    "sql": Format("SQL", ".sql", "application/sql", sql_text),
-    "xlsx": Format("Excel workbook", ".xlsx", _WORKBOOK, workbook_bytes, binary=True),
+    "fll": Format("FuzzyLite", ".fll", fll_text),
+    "fis": Format("MATLAB", ".fis", fis_text),
+    "c": Format("C99", ".c", c_text),
+    "python": Format("Python", ".py", python_text),
+    "sql": Format("SQL", ".sql", sql_text),
+    "xlsx": Format("Excel workbook", ".xlsx", workbook_bytes, binary=True),
 }
 
 

@@ -84,7 +84,7 @@ def region(dataset: Dataset, state: ModelState, number: int, view: View) -> dict
     """
     book, (rows, shape) = state.book, _slice(dataset, view)
     conditions = next(rule for rule in book.rules if rule.number == number).conditions
-    on_axes = [c for c in conditions if book.input_names.index(c.input) in view.axes]
+    on_axes = [c for c in conditions if book.place_of(c.input) in view.axes]
     drawn = dataset.split.examples.rows[_drawn(dataset, view.axes)] if dataset.split else rows[:0]
     grid = _grid(shape, _bytes(_strength(book, on_axes, rows)))
     return {"rule": number, **grid, "points": _bytes(_strength(book, list(conditions), drawn))}
@@ -150,10 +150,7 @@ def _commonest(cells: Indices, codes: Indices, n_cells: int) -> tuple[Indices, A
 
 
 def _strength(book: FuzzySystem, conditions: list[Condition], rows: Array) -> Array:
-    truths = (
-        c.truth(book.input(c.input), rows[:, book.input_names.index(c.input)]) for c in conditions
-    )
-    return reduce(np.multiply, truths, np.ones(len(rows)))
+    return reduce(np.multiply, (book.truth(c, rows) for c in conditions), np.ones(len(rows)))
 
 
 def _slice(dataset: Dataset, view: View, cells: int = SURFACE_CELLS) -> tuple[Array, Shape]:
