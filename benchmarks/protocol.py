@@ -15,7 +15,7 @@ from sklearn.model_selection import KFold, StratifiedKFold
 from threadpoolctl import threadpool_limits
 
 from fuzzyweb import FuzzyClassifier, FuzzyRegressor, RuleBook
-from fuzzyweb.rules.evidence import true_rules
+from fuzzyweb.rules.explaining.evidence import true_rules
 
 FOLDER = click.Path(exists=True, file_okay=False, path_type=Path)
 

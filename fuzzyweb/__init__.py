@@ -8,7 +8,7 @@ if TYPE_CHECKING:
     from fuzzyweb.data.reading import read_table
     from fuzzyweb.errors import FuzzywebError
     from fuzzyweb.estimators import FuzzyClassifier, FuzzyRegressor
-    from fuzzyweb.rules.schema import UnseenCategoryWarning
+    from fuzzyweb.rules.rows.schema import UnseenCategoryWarning
 
 __all__ = [
     "FuzzyClassifier",
@@ -25,7 +25,7 @@ _HOMES = {
     "FuzzyRegressor": "estimators",
     "FuzzywebError": "errors",
     "RuleBook": "book",
-    "UnseenCategoryWarning": "rules.schema",
+    "UnseenCategoryWarning": "rules.rows.schema",
     "read_table": "data.reading",
 }
 

@@ -10,16 +10,17 @@ import pandas as pd
 from fuzzyweb.errors import FuzzywebError
 from fuzzyweb.exports import export
 from fuzzyweb.pictures import charts, figures, notebook
-from fuzzyweb.rules import dataframes, storage
 from fuzzyweb.rules.arrays import Array
-from fuzzyweb.rules.dependence import input_effects
-from fuzzyweb.rules.doubts import doubts
+from fuzzyweb.rules.explaining import dataframes
+from fuzzyweb.rules.explaining.dependence import input_effects
+from fuzzyweb.rules.explaining.doubts import doubts
+from fuzzyweb.rules.explaining.summary import read_summary
+from fuzzyweb.rules.explaining.waterfall import Waterfall, waterfall
+from fuzzyweb.rules.file_format import storage
 from fuzzyweb.rules.monotone import monotone_breaks
-from fuzzyweb.rules.parsing import parse_book
-from fuzzyweb.rules.printing import book_text, no_rules_remark
-from fuzzyweb.rules.summary import read_summary
 from fuzzyweb.rules.system import FuzzySystem
-from fuzzyweb.rules.waterfall import Waterfall, waterfall
+from fuzzyweb.rules.text.parsing import parse_book
+from fuzzyweb.rules.text.printing import book_text, no_rules_remark
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure

@@ -22,10 +22,10 @@ from fuzzyweb.learning.blank_book import blank_book, starting_book
 from fuzzyweb.learning.examples import Examples, checked_weights
 from fuzzyweb.learning.training import train
 from fuzzyweb.rules.arrays import Array
-from fuzzyweb.rules.frames import is_frame, named_frame
-from fuzzyweb.rules.schema import Schema, as_numbers
+from fuzzyweb.rules.explaining.summary import with_summary
+from fuzzyweb.rules.rows.frames import is_frame, named_frame
+from fuzzyweb.rules.rows.schema import Schema, as_numbers
 from fuzzyweb.rules.spelling import name_text, number_text
-from fuzzyweb.rules.summary import with_summary
 from fuzzyweb.rules.system import Threshold
 from fuzzyweb.settings import SETTINGS, Settings
 

@@ -21,7 +21,7 @@ from fuzzyweb.data.task import prepare
 from fuzzyweb.evaluation.about import is_edited, read_about
 from fuzzyweb.evaluation.split import split_task
 from fuzzyweb.exports import FORMATS
-from fuzzyweb.rules.summary import read_summary
+from fuzzyweb.rules.explaining.summary import read_summary
 from fuzzyweb.web import server
 from tests.data.shapes import german, homes, saved
 from tests.evaluation import samples

@@ -14,7 +14,7 @@ from fuzzyweb.data.reading import load_table
 from fuzzyweb.data.table import ReadOptions, Table
 from fuzzyweb.errors import FuzzywebError
 from fuzzyweb.exports import FORMATS
-from fuzzyweb.rules import storage
+from fuzzyweb.rules.file_format import storage
 
 
 def read_table(file: Path, given: Mapping[str, Any], book: RuleBook | None = None) -> Table:

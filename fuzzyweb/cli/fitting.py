@@ -20,8 +20,8 @@ from fuzzyweb.evaluation.split import Split, split_task
 from fuzzyweb.learning.blank_book import prepared, starting_book
 from fuzzyweb.learning.training import train
 from fuzzyweb.rules.editing import with_threshold
-from fuzzyweb.rules.matching import class_place
-from fuzzyweb.rules.storage import dumps
+from fuzzyweb.rules.file_format.storage import dumps
+from fuzzyweb.rules.rows.matching import class_place
 from fuzzyweb.rules.system import FuzzySystem
 from fuzzyweb.settings import SETTINGS, Settings
 

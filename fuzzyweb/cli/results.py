@@ -14,8 +14,8 @@ from fuzzyweb.evaluation.wording import (
     training_label,
     with_discounted_text,
 )
+from fuzzyweb.rules.explaining.summary import read_summary
 from fuzzyweb.rules.spelling import counted, name_text, percent_text, term_text
-from fuzzyweb.rules.summary import read_summary
 from fuzzyweb.rules.system import FuzzySystem
 
 _MOST_MATRIX_CLASSES = 12

@@ -9,10 +9,10 @@ from typing import Literal, TypeAlias, get_args
 from fuzzyweb.data.columns import KINDS, Column, default_target
 from fuzzyweb.data.table import Table, uncomputed_text
 from fuzzyweb.errors import FuzzywebError
-from fuzzyweb.rules.cells import quoted, read_number
 from fuzzyweb.rules.checks import require_distinct, require_finite
-from fuzzyweb.rules.matching import Names
-from fuzzyweb.rules.schema import Kind
+from fuzzyweb.rules.rows.cells import quoted, read_number
+from fuzzyweb.rules.rows.matching import Names
+from fuzzyweb.rules.rows.schema import Kind
 from fuzzyweb.rules.spelling import listed, name_text
 from fuzzyweb.rules.variables import Label
 

@@ -11,8 +11,8 @@ import pandas as pd
 from fuzzyweb.data.dates import is_date
 from fuzzyweb.data.table import Table, strays_text, uncomputed_text
 from fuzzyweb.errors import FuzzywebError
-from fuzzyweb.rules.cells import read_number, sample_of
-from fuzzyweb.rules.schema import Kind
+from fuzzyweb.rules.rows.cells import read_number, sample_of
+from fuzzyweb.rules.rows.schema import Kind
 from fuzzyweb.rules.spelling import number_text
 from fuzzyweb.rules.variables import label_text
 

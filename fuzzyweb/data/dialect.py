@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 from statistics import mean, multimode
 
 from fuzzyweb.errors import FuzzywebError
-from fuzzyweb.rules.cells import read_number
+from fuzzyweb.rules.rows.cells import read_number
 
 SPACES, GAPS, NO_SEPARATOR = " ", "  ", "\x1f"
 """Any run of spaces and tabs; two or more, so that a cell may hold single ones; one column."""

@@ -13,7 +13,7 @@ from fuzzyweb.data.dialect import SPACES
 from fuzzyweb.data.grid import Grid
 from fuzzyweb.data.layout import second_table, set_apart
 from fuzzyweb.errors import FuzzywebError
-from fuzzyweb.rules.cells import (
+from fuzzyweb.rules.rows.cells import (
     decimal_shown,
     is_word,
     quoted,

@@ -20,7 +20,7 @@ from fuzzyweb.data.layout import distinct_names
 from fuzzyweb.data.table import Limits, ReadOptions
 from fuzzyweb.data.workbook import OLD_EXCEL, ZIP, workbook_grid
 from fuzzyweb.errors import FuzzywebError
-from fuzzyweb.rules.cells import is_word
+from fuzzyweb.rules.rows.cells import is_word
 
 Source: TypeAlias = str | PathLike[str] | bytes | BinaryIO
 

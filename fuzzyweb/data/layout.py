@@ -9,8 +9,8 @@ import pandas as pd
 from fuzzyweb.data.grid import Grid
 from fuzzyweb.data.table import ReadOptions
 from fuzzyweb.errors import FuzzywebError
-from fuzzyweb.rules.cells import is_word, read_number, tidy
-from fuzzyweb.rules.matching import match_names
+from fuzzyweb.rules.rows.cells import is_word, read_number, tidy
+from fuzzyweb.rules.rows.matching import match_names
 from fuzzyweb.rules.spelling import counted
 
 _JUDGED_ROWS, _JUDGED_COLUMNS = 300, 60

@@ -6,11 +6,11 @@ from dataclasses import dataclass
 
 import pandas as pd
 
+from fuzzyweb.data.for_book import inputs_for
 from fuzzyweb.data.layout import distinct_names
-from fuzzyweb.data.matching import inputs_for
 from fuzzyweb.data.table import Table
-from fuzzyweb.rules.cells import read_number
-from fuzzyweb.rules.doubts import doubts
+from fuzzyweb.rules.explaining.doubts import doubts
+from fuzzyweb.rules.rows.cells import read_number
 from fuzzyweb.rules.spelling import counted, number_text
 from fuzzyweb.rules.system import FuzzySystem
 from fuzzyweb.rules.variables import label_text

@@ -9,11 +9,11 @@ import numpy as np
 import pandas as pd
 
 from fuzzyweb.data import footer
+from fuzzyweb.data.column_types import decimal_marks, typed
 from fuzzyweb.data.formats import Source, bytes_of, grid_from, is_parquet, parquet_frame
 from fuzzyweb.data.grid import Grid
 from fuzzyweb.data.layout import Shape, distinct_names, find_top, header_names
 from fuzzyweb.data.table import NO_LIMITS, Limits, ReadOptions, Table, strays_text, uncomputed_text
-from fuzzyweb.data.tidying import decimal_marks, typed
 from fuzzyweb.errors import FuzzywebError
 from fuzzyweb.rules.system import FuzzySystem
 

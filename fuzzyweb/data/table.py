@@ -7,8 +7,8 @@ from dataclasses import dataclass, field
 import pandas as pd
 
 from fuzzyweb.errors import FuzzywebError
-from fuzzyweb.rules.cells import quoted
-from fuzzyweb.rules.schema import ColumnFormat, format_of
+from fuzzyweb.rules.rows.cells import quoted
+from fuzzyweb.rules.rows.schema import ColumnFormat, format_of
 from fuzzyweb.rules.spelling import counted, listed, name_text
 
 _UNLIMITED = sys.maxsize

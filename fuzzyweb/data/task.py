@@ -15,22 +15,20 @@ from fuzzyweb.data.choices import (
     respelled,
     roles,
 )
+from fuzzyweb.data.column_types import to_words
 from fuzzyweb.data.columns import Column, describe, describe_column
 from fuzzyweb.data.dates import moments
-from fuzzyweb.data.matching import columns_for, inputs_for, targets_for
+from fuzzyweb.data.for_book import columns_for, inputs_for, targets_for
 from fuzzyweb.data.table import Table, strays_text, uncomputed_text
-from fuzzyweb.data.tidying import to_words
 from fuzzyweb.errors import FuzzywebError
-from fuzzyweb.rules.cells import read_numbers
 from fuzzyweb.rules.checks import require_distinct
-from fuzzyweb.rules.conversion import not_numbers, require_one_unit
-from fuzzyweb.rules.matching import distinct_texts, match_values, without_codes
-from fuzzyweb.rules.schema import ColumnFormat, Kind, Schema, unseen_cells
+from fuzzyweb.rules.rows.cells import read_numbers
+from fuzzyweb.rules.rows.matching import distinct_texts, match_values, without_codes
+from fuzzyweb.rules.rows.schema import ColumnFormat, Kind, Schema, unseen_cells
+from fuzzyweb.rules.rows.units import not_numbers, require_one_unit
 from fuzzyweb.rules.spelling import counted, listed, name_text, number_text
 from fuzzyweb.rules.system import FuzzySystem
 from fuzzyweb.rules.variables import CategoryInput, NumberInput
-
-__all__ = ["Choices", "Task", "prepare", "task_for_book"]
 
 
 @dataclass(frozen=True)

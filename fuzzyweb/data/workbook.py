@@ -20,7 +20,7 @@ from python_calamine import SheetVisibleEnum as Visibility
 from fuzzyweb.data.grid import Grid, grid_of
 from fuzzyweb.data.table import NO_LIMITS, Limits
 from fuzzyweb.errors import FuzzywebError
-from fuzzyweb.rules.matching import match_names
+from fuzzyweb.rules.rows.matching import match_names
 from fuzzyweb.rules.spelling import listed, name_text, number_text, percent_text
 
 ZIP, OLD_EXCEL = b"PK\x03\x04", b"\xd0\xcf\x11\xe0"

@@ -16,10 +16,10 @@ from fuzzyweb.evaluation.records import (
 )
 from fuzzyweb.evaluation.scores import Baseline, interval, score, scores_lost
 from fuzzyweb.evaluation.split import Part, Split
-from fuzzyweb.rules.printing import fingerprint
-from fuzzyweb.rules.schema import Schema
-from fuzzyweb.rules.summary import with_summary
+from fuzzyweb.rules.explaining.summary import with_summary
+from fuzzyweb.rules.rows.schema import Schema
 from fuzzyweb.rules.system import Book, FuzzySystem
+from fuzzyweb.rules.text.printing import fingerprint
 from fuzzyweb.settings import Settings
 
 _MOST_TRAININGS = 20

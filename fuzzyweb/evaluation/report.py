@@ -11,14 +11,14 @@ from fuzzyweb.evaluation.about import is_edited, read_about
 from fuzzyweb.evaluation.classes import never_predicted_text
 from fuzzyweb.evaluation.scores import metric_name, score_text
 from fuzzyweb.pictures import svg
-from fuzzyweb.rules.dependence import InputEffect
+from fuzzyweb.rules.explaining.dependence import InputEffect
+from fuzzyweb.rules.explaining.summary import Summary, read_summary
+from fuzzyweb.rules.explaining.waterfall import waterfall
 from fuzzyweb.rules.monotone import monotone_breaks
-from fuzzyweb.rules.printing import legend, no_rules_remark
 from fuzzyweb.rules.spelling import counted, name_text, number_text, percent_text, term_text
-from fuzzyweb.rules.summary import Summary, read_summary
 from fuzzyweb.rules.system import FuzzySystem
+from fuzzyweb.rules.text.printing import legend, no_rules_remark
 from fuzzyweb.rules.variables import CategoryInput, NumberInput
-from fuzzyweb.rules.waterfall import waterfall
 from fuzzyweb.settings import RESTARTS, SETTINGS
 
 

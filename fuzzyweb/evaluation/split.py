@@ -10,13 +10,13 @@ import pandas as pd
 
 from fuzzyweb.data.task import Task
 from fuzzyweb.errors import FuzzywebError
-from fuzzyweb.evaluation.methods import NO_SPLIT, RANDOM, assign_parts
 from fuzzyweb.evaluation.partition import HELD_OUT, TEST, TRAINING
+from fuzzyweb.evaluation.split_methods import NO_SPLIT, RANDOM, assign_parts
 from fuzzyweb.evaluation.weights import task_weights
 from fuzzyweb.learning.examples import Examples, target_values
 from fuzzyweb.learning.outliers import wild_places
 from fuzzyweb.rules.arrays import Array, Indices
-from fuzzyweb.rules.schema import Schema
+from fuzzyweb.rules.rows.schema import Schema
 from fuzzyweb.rules.spelling import counted, name_text, number_text
 from fuzzyweb.rules.system import FuzzySystem
 from fuzzyweb.rules.variables import UNSEEN

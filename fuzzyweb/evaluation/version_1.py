@@ -5,7 +5,6 @@ from dataclasses import dataclass
 
 import msgspec
 
-from fuzzyweb.evaluation.methods import NO_SPLIT, RANDOM
 from fuzzyweb.evaluation.records import (
     About,
     RowCounts,
@@ -14,11 +13,12 @@ from fuzzyweb.evaluation.records import (
     Training,
 )
 from fuzzyweb.evaluation.scores import Baseline
+from fuzzyweb.evaluation.split_methods import NO_SPLIT, RANDOM
 from fuzzyweb.evaluation.wording import FLATTERS, test_label, training_label
-from fuzzyweb.rules.printing import fingerprint
 from fuzzyweb.rules.spelling import name_text, number_text, term_text
 from fuzzyweb.rules.system import FuzzySystem
 from fuzzyweb.rules.terms import Gaussian
+from fuzzyweb.rules.text.printing import fingerprint
 from fuzzyweb.rules.variables import CategoryInput, ClassTarget, Input, NumberInput, Target
 
 

@@ -11,7 +11,7 @@ import pandas as pd
 from fuzzyweb.data.task import Task
 from fuzzyweb.errors import FuzzywebError
 from fuzzyweb.rules.arrays import Array
-from fuzzyweb.rules.matching import class_place
+from fuzzyweb.rules.rows.matching import class_place
 from fuzzyweb.rules.spelling import name_text, number_text
 from fuzzyweb.rules.variables import label_text
 

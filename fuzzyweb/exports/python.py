@@ -8,7 +8,7 @@ from collections.abc import Iterable, Sequence
 from fuzzyweb.exports.names import input_key
 from fuzzyweb.exports.outline import Program, averages, class_labels, held_targets, parts, rule_name
 from fuzzyweb.exports.spellings import spellings
-from fuzzyweb.rules.cells import NUMBER_BLANKS
+from fuzzyweb.rules.rows.cells import NUMBER_BLANKS
 from fuzzyweb.rules.system import FuzzySystem
 from fuzzyweb.rules.variables import FAR_OUTSIDE, CategoryInput, NumberInput
 

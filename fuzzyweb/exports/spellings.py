@@ -10,8 +10,8 @@ from typing import NamedTuple
 
 import pandas as pd
 
-from fuzzyweb.rules.cells import BLANKS, folded
-from fuzzyweb.rules.matching import TRUTHS, match_values
+from fuzzyweb.rules.rows.cells import BLANKS, folded
+from fuzzyweb.rules.rows.matching import TRUTHS, match_values
 from fuzzyweb.rules.system import FuzzySystem
 from fuzzyweb.rules.variables import UNSEEN, CategoryInput, label_text
 

@@ -20,7 +20,7 @@ from fuzzyweb.exports.outline import (
     statements,
 )
 from fuzzyweb.exports.spellings import spellings
-from fuzzyweb.rules.cells import NUMBER_BLANKS
+from fuzzyweb.rules.rows.cells import NUMBER_BLANKS
 from fuzzyweb.rules.spelling import name_text
 from fuzzyweb.rules.system import FuzzySystem
 from fuzzyweb.rules.variables import FAR_OUTSIDE, CategoryInput, Input, Label, NumberInput

@@ -12,13 +12,13 @@ from fuzzyweb.learning.stating import consequent_of
 from fuzzyweb.rules.arrays import Array
 from fuzzyweb.rules.forms import FORMS, FormName
 from fuzzyweb.rules.links import LinkName
-from fuzzyweb.rules.matching import Names
 from fuzzyweb.rules.monotone import monotone_breaks
-from fuzzyweb.rules.parsing import with_written, written_form
+from fuzzyweb.rules.rows.matching import Names
 from fuzzyweb.rules.rule import Consequent, Rule
 from fuzzyweb.rules.spelling import name_text, number_text
 from fuzzyweb.rules.system import FuzzySystem
 from fuzzyweb.rules.terms import term_words
+from fuzzyweb.rules.text.parsing import with_written, written_form
 from fuzzyweb.rules.variables import NumberInput
 from fuzzyweb.settings import Settings
 

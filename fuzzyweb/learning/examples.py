@@ -16,9 +16,9 @@ from fuzzyweb.learning.repeats import record_numbers
 from fuzzyweb.rules.arrays import Array, Indices
 from fuzzyweb.rules.checks import require_distinct, require_finite
 from fuzzyweb.rules.links import LinkName
-from fuzzyweb.rules.matching import distinct_texts
 from fuzzyweb.rules.rounding import round_to_span, rounded_range
-from fuzzyweb.rules.schema import Schema, as_numbers
+from fuzzyweb.rules.rows.matching import distinct_texts
+from fuzzyweb.rules.rows.schema import Schema, as_numbers
 from fuzzyweb.rules.spelling import name_text
 from fuzzyweb.rules.system import FuzzySystem
 from fuzzyweb.rules.variables import (

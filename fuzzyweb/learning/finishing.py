@@ -13,7 +13,7 @@ from fuzzyweb.learning.problem import Problem
 from fuzzyweb.learning.simplifying import distinct
 from fuzzyweb.learning.tuning import tuned, with_values_refitted
 from fuzzyweb.rules.arrays import Array
-from fuzzyweb.rules.importance import rule_importance
+from fuzzyweb.rules.explaining.importance import rule_importance
 from fuzzyweb.rules.system import FuzzySystem
 
 SHRINKAGE = 2.5  # above 1, since effects that were chosen for their size overstate it

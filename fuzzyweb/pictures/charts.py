@@ -6,11 +6,11 @@ from typing import TypeAlias
 
 import numpy as np
 
-from fuzzyweb.rules.dependence import Curve, InputEffect
+from fuzzyweb.rules.explaining.dependence import Curve, InputEffect
+from fuzzyweb.rules.explaining.waterfall import Waterfall
 from fuzzyweb.rules.spelling import brief_text, share_text
 from fuzzyweb.rules.system import FuzzySystem
 from fuzzyweb.rules.variables import NumberInput
-from fuzzyweb.rules.waterfall import Waterfall
 
 # Mid tones, which stand out from both a light and a dark background.
 MAIN, RISE, FALL, NEUTRAL = "#8566e8", "#d9722b", "#3b86dd", "#8a8a96"

@@ -6,14 +6,14 @@ from xml.etree.ElementTree import Element
 from fuzzyweb.pictures.charts import MAIN, Chart, book_charts, waterfall_chart
 from fuzzyweb.pictures.markup import element, markup
 from fuzzyweb.pictures.svg import WIDE, drawn
-from fuzzyweb.rules.evidence import Evidence
+from fuzzyweb.rules.explaining.evidence import Evidence
+from fuzzyweb.rules.explaining.summary import read_summary
+from fuzzyweb.rules.explaining.waterfall import Waterfall
 from fuzzyweb.rules.forms import FORMS
-from fuzzyweb.rules.printing import legend, no_rules_remark, promise_lines
 from fuzzyweb.rules.rule import Condition, Rule
 from fuzzyweb.rules.spelling import counted, name_text
-from fuzzyweb.rules.summary import read_summary
 from fuzzyweb.rules.system import FuzzySystem
-from fuzzyweb.rules.waterfall import Waterfall
+from fuzzyweb.rules.text.printing import legend, no_rules_remark, promise_lines
 
 _OPEN_RULES, _OPEN_CHARTS = 24, 9  # any more are folded away
 _QUIET = "opacity: 0.8; font-size: 0.92em"

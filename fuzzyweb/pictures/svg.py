@@ -10,10 +10,10 @@ import numpy as np
 from fuzzyweb.pictures import charts
 from fuzzyweb.pictures.charts import Bar, BarChart, Chart, Histogram, Line, LineChart
 from fuzzyweb.pictures.markup import element, markup
-from fuzzyweb.rules.dependence import InputEffect
+from fuzzyweb.rules.explaining.dependence import InputEffect
+from fuzzyweb.rules.explaining.waterfall import Waterfall
 from fuzzyweb.rules.spelling import grouped_text
 from fuzzyweb.rules.system import FuzzySystem
-from fuzzyweb.rules.waterfall import Waterfall
 
 NARROW, WIDE = 340, 560
 

@@ -1,1 +1,1 @@
-"""The fuzzy system: terms, rules, inference, text, the saved format, and what rules show."""
+"""The fuzzy system. Read `terms`, `variables`, `rule`, `forms`, `links` and `system` in turn."""

@@ -11,8 +11,8 @@ from typing import Any
 from fuzzyweb.errors import FuzzywebError
 from fuzzyweb.rules.checks import require_finite
 from fuzzyweb.rules.forms import FORMS
-from fuzzyweb.rules.matching import Names
 from fuzzyweb.rules.rounding import round_to_span
+from fuzzyweb.rules.rows.matching import Names
 from fuzzyweb.rules.rule import Condition, Pin, Rule
 from fuzzyweb.rules.spelling import name_text, number_text
 from fuzzyweb.rules.system import Book, FuzzySystem, Threshold

@@ -16,8 +16,8 @@ from fuzzyweb.rules.checks import require_distinct
 from fuzzyweb.rules.forms import FORMS, FormName
 from fuzzyweb.rules.links import LINKS, LinkName
 from fuzzyweb.rules.meanings import condition_meaning
+from fuzzyweb.rules.rows.schema import Schema
 from fuzzyweb.rules.rule import Condition, Rule, Truths, truths_of
-from fuzzyweb.rules.schema import Schema
 from fuzzyweb.rules.spelling import name_text
 from fuzzyweb.rules.variables import ClassTarget, Input, NumberInput, NumberTarget, Target
 

@@ -8,7 +8,7 @@ from fuzzyweb.book import RuleBook
 from fuzzyweb.evaluation.about import scored_rows, with_scores
 from fuzzyweb.evaluation.report import report_html
 from fuzzyweb.exports import FORMATS, export
-from fuzzyweb.rules.storage import dumps
+from fuzzyweb.rules.file_format.storage import dumps
 from fuzzyweb.web.sources.dataset import Dataset
 
 

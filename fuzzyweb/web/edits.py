@@ -11,8 +11,8 @@ from msgspec import Meta
 from fuzzyweb.book import RuleBook
 from fuzzyweb.errors import FuzzywebError
 from fuzzyweb.rules import editing
-from fuzzyweb.rules.parsing import with_rewritten, with_written
 from fuzzyweb.rules.rule import Condition, Pin, Relation
+from fuzzyweb.rules.text.parsing import with_rewritten, with_written
 from fuzzyweb.web.limits import require_showable
 from fuzzyweb.web.messages import Count, Message, Number
 

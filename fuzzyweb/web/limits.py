@@ -7,7 +7,7 @@ from fuzzyweb.data.table import PAGE_LIMITS
 from fuzzyweb.data.table import Limits as TableLimits
 from fuzzyweb.errors import FuzzywebError
 from fuzzyweb.learning.examples import MOST_CLASSES
-from fuzzyweb.rules.parsing import MAX_WRITTEN_RULES
+from fuzzyweb.rules.text.parsing import MAX_WRITTEN_RULES
 from fuzzyweb.rules.variables import NumberInput
 
 MB = 2**20

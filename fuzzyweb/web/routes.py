@@ -9,7 +9,7 @@ from werkzeug.exceptions import HTTPException
 from fuzzyweb.book import RuleBook
 from fuzzyweb.data.table import AmbiguousDecimalError
 from fuzzyweb.errors import FuzzywebError
-from fuzzyweb.rules import storage
+from fuzzyweb.rules.file_format import storage
 from fuzzyweb.settings import Settings
 from fuzzyweb.web import downloads, green, messages
 from fuzzyweb.web.failures import explained

@@ -11,8 +11,8 @@ from fuzzyweb import RuleBook
 from fuzzyweb.evaluation.about import read_about, with_scores
 from fuzzyweb.evaluation.report import report_html
 from fuzzyweb.rules.editing import with_consequent, with_switch
+from fuzzyweb.rules.explaining.summary import read_summary
 from fuzzyweb.rules.spelling import name_text
-from fuzzyweb.rules.summary import read_summary
 from tests.evaluation import samples
 
 SAVED = Path(samples.__file__).parent / "saved"

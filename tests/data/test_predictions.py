@@ -14,7 +14,7 @@ from fuzzyweb.data.choices import Choices
 from fuzzyweb.data.predictions import predict_table
 from fuzzyweb.data.reading import load_table
 from fuzzyweb.data.task import prepare, task_for_book
-from fuzzyweb.rules.storage import dumps, loads
+from fuzzyweb.rules.file_format.storage import dumps, loads
 from tests.data.shapes import SHAPES, as_bytes, german, homes, rows_of, saved, styled, workbook
 
 BOOK = RuleBook.parse("""

@@ -18,7 +18,7 @@ from fuzzyweb.data.reading import load_table
 from fuzzyweb.data.table import ReadOptions
 from fuzzyweb.data.task import prepare
 from fuzzyweb.exports import export
-from fuzzyweb.rules.storage import dumps
+from fuzzyweb.rules.file_format.storage import dumps
 from tests.data.shapes import SHAPES, as_bytes, homes, rows_of, saved, styled, with_line, workbook
 from tests.rules.samples import CARS, FAN
 

@@ -11,10 +11,10 @@ import pyarrow as pa
 import pytest
 
 from fuzzyweb import FuzzywebError, RuleBook
-from fuzzyweb.rules.doubts import doubts
-from fuzzyweb.rules.frames import named_frame
-from fuzzyweb.rules.matching import match_values
-from fuzzyweb.rules.schema import ColumnFormat, Schema, UnseenCategoryWarning
+from fuzzyweb.rules.explaining.doubts import doubts
+from fuzzyweb.rules.rows.frames import named_frame
+from fuzzyweb.rules.rows.matching import match_values
+from fuzzyweb.rules.rows.schema import ColumnFormat, Schema, UnseenCategoryWarning
 from fuzzyweb.rules.variables import NumberInput
 
 BOOK = RuleBook.parse("""

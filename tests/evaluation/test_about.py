@@ -15,7 +15,7 @@ from fuzzyweb.evaluation.records import About
 from fuzzyweb.evaluation.report import report_html
 from fuzzyweb.learning.blank_book import blank_book
 from fuzzyweb.rules.editing import with_consequent, with_pin, with_switch, with_threshold
-from fuzzyweb.rules.storage import dumps, loads
+from fuzzyweb.rules.file_format.storage import dumps, loads
 from fuzzyweb.settings import Settings
 from tests.evaluation import samples
 from tests.evaluation.samples import measured, rows_of, split_for, split_of

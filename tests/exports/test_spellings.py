@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from fuzzyweb.rules.schema import ColumnFormat, Schema
+from fuzzyweb.rules.rows.schema import ColumnFormat, Schema
 from fuzzyweb.rules.variables import CategoryInput, NumberTarget
 from tests.exports import engines
 from tests.exports.books import book_of

@@ -10,7 +10,7 @@ import pytest
 
 from fuzzyweb import FuzzywebError
 from fuzzyweb.rules import editing
-from fuzzyweb.rules.schema import ColumnFormat, Schema
+from fuzzyweb.rules.rows.schema import ColumnFormat, Schema
 from fuzzyweb.rules.variables import CategoryInput, NumberTarget
 from tests.exports import engines
 from tests.exports.books import AWKWARD_NAMES, BOOKS, book_called, book_of, rows_for

@@ -10,7 +10,7 @@ from sklearn.model_selection import StratifiedKFold, cross_val_score
 
 from fuzzyweb import FuzzyClassifier, FuzzyRegressor
 from fuzzyweb.learning.outliers import usual_range
-from fuzzyweb.rules.evidence import true_rules
+from fuzzyweb.rules.explaining.evidence import true_rules
 
 rng = np.random.default_rng
 

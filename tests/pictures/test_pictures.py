@@ -16,8 +16,8 @@ from fuzzyweb import RuleBook
 from fuzzyweb.pictures import svg
 from fuzzyweb.pictures.charts import MAIN, Line, LineChart
 from fuzzyweb.rules.editing import with_consequent
+from fuzzyweb.rules.explaining.summary import read_summary
 from fuzzyweb.rules.spelling import name_text
-from fuzzyweb.rules.summary import read_summary
 from tests.rules.samples import BOOKS, CARS, CARS_TEXT, rows_for, summarised
 
 matplotlib.use("agg")

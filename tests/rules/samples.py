@@ -4,7 +4,7 @@ import numpy as np
 import pandas as pd
 
 from fuzzyweb import RuleBook
-from fuzzyweb.rules.summary import with_summary
+from fuzzyweb.rules.explaining.summary import with_summary
 
 CAR_INPUTS = """\
 INPUT weight: range 1600 to 5200, blank 2800

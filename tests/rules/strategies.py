@@ -6,8 +6,8 @@ from hypothesis import strategies as st
 
 from fuzzyweb import RuleBook
 from fuzzyweb.rules.forms import FORMS
+from fuzzyweb.rules.rows.schema import ColumnFormat, Schema
 from fuzzyweb.rules.rule import Condition, Consequent, Rule
-from fuzzyweb.rules.schema import ColumnFormat, Schema
 from fuzzyweb.rules.system import Threshold
 from fuzzyweb.rules.terms import Gaussian, Triangle
 from fuzzyweb.rules.variables import (

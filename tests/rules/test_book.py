@@ -7,7 +7,7 @@ import pytest
 
 from fuzzyweb import FuzzywebError, RuleBook, UnseenCategoryWarning
 from fuzzyweb.rules.editing import with_threshold
-from fuzzyweb.rules.parsing import with_written
+from fuzzyweb.rules.text.parsing import with_written
 from tests.rules.samples import BOOKS, CARS, FAN, FLOWERS, LOANS, PRICES, TWO_TARGETS, rows_for
 
 LIGHT_AND_NEW = {"weight": 1850, "year": 1979, "origin": "japan"}

@@ -6,7 +6,7 @@ from pathlib import Path
 import pytest
 
 from fuzzyweb import RuleBook
-from fuzzyweb.rules.storage import loads
+from fuzzyweb.rules.file_format.storage import loads
 
 ROWS = [
     {"weight": 2535, "year": 1974, "origin": "japan"},

@@ -4,8 +4,8 @@ import pytest
 
 from fuzzyweb import FuzzywebError, RuleBook
 from fuzzyweb.rules import editing
-from fuzzyweb.rules.parsing import with_rewritten, with_written
 from fuzzyweb.rules.rule import Condition
+from fuzzyweb.rules.text.parsing import with_rewritten, with_written
 from tests.rules.samples import CARS, FAN, FLOWERS, LOANS, TWO_TARGETS, WEATHER
 
 

@@ -6,11 +6,11 @@ import numpy as np
 import pytest
 
 from fuzzyweb import RuleBook
-from fuzzyweb.rules.dependence import input_effects
 from fuzzyweb.rules.editing import with_consequent, with_pin, with_term_moved
-from fuzzyweb.rules.importance import input_importance, rule_importance
-from fuzzyweb.rules.storage import dumps, loads
-from fuzzyweb.rules.summary import read_summary
+from fuzzyweb.rules.explaining.dependence import input_effects
+from fuzzyweb.rules.explaining.importance import input_importance, rule_importance
+from fuzzyweb.rules.explaining.summary import read_summary
+from fuzzyweb.rules.file_format.storage import dumps, loads
 from tests.rules.samples import BOOKS, CARS, LOANS, rows_for, summarised
 
 LINE = "range 0 to 1\nTERM low: at 0\nTERM high: at 1"

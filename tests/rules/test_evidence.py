@@ -7,8 +7,8 @@ import pytest
 
 from fuzzyweb import FuzzywebError
 from fuzzyweb.rules.editing import with_consequent, with_output
-from fuzzyweb.rules.evidence import true_rules
-from fuzzyweb.rules.parsing import with_written
+from fuzzyweb.rules.explaining.evidence import true_rules
+from fuzzyweb.rules.text.parsing import with_written
 from tests.rules.samples import (
     BOOKS,
     CARS,

@@ -7,7 +7,7 @@ from hypothesis import strategies as st
 
 from fuzzyweb import RuleBook
 from fuzzyweb.rules.editing import with_consequent
-from fuzzyweb.rules.parsing import with_written
+from fuzzyweb.rules.text.parsing import with_written
 from tests.rules.samples import CARS, LOANS
 
 TERMS = "range 0 to 2\nTERM low: at 0\nTERM medium: at 1\nTERM high: at 2"

@@ -9,7 +9,7 @@ import pytest
 from hypothesis import given
 
 from fuzzyweb import FuzzywebError, RuleBook
-from fuzzyweb.rules.storage import MAX_BYTES, dumps, loads
+from fuzzyweb.rules.file_format.storage import MAX_BYTES, dumps, loads
 from tests.rules.samples import CARS
 from tests.rules.strategies import books
 

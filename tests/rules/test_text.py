@@ -8,9 +8,9 @@ from hypothesis import strategies as st
 
 from fuzzyweb import FuzzywebError, RuleBook
 from fuzzyweb.rules.editing import with_switch, with_term_renamed
-from fuzzyweb.rules.parsing import MAX_CHARACTERS, with_rewritten, with_written, written_form
+from fuzzyweb.rules.file_format.storage import dumps, loads
 from fuzzyweb.rules.rule import Condition, Consequent, Rule
-from fuzzyweb.rules.storage import dumps, loads
+from fuzzyweb.rules.text.parsing import MAX_CHARACTERS, with_rewritten, with_written, written_form
 from fuzzyweb.rules.variables import CategoryInput, ClassTarget
 from tests.rules.samples import BOOKS, CARS, CARS_TEXT, FAN, LOANS, PRICES, WEATHER
 from tests.rules.strategies import books

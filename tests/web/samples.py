@@ -8,7 +8,7 @@ import pandas as pd
 
 from fuzzyweb import RuleBook
 from fuzzyweb.data.table import PAGE_LIMITS
-from fuzzyweb.rules.storage import MAX_BYTES, MAX_NESTING
+from fuzzyweb.rules.file_format.storage import MAX_BYTES, MAX_NESTING
 from tests.web.client import MB
 
 

@@ -9,7 +9,7 @@ import pytest
 from fuzzyweb import RuleBook
 from fuzzyweb.evaluation.about import read_about
 from fuzzyweb.exports import FORMATS, export
-from fuzzyweb.rules.storage import loads
+from fuzzyweb.rules.file_format.storage import loads
 from tests.web.samples import assert_surface_is_the_printed_book, cars, csv, printed_book
 
 STEP = 60

@@ -14,7 +14,7 @@ import pytest
 from fuzzyweb import RuleBook
 from fuzzyweb.evaluation.about import read_about
 from fuzzyweb.exports import FORMATS
-from fuzzyweb.rules.storage import loads
+from fuzzyweb.rules.file_format.storage import loads
 from tests.web.samples import assert_surface_is_the_printed_book, cars, csv, printed_book, wave
 
 RULE = "IF weight IS low AND origin IS NOT usa THEN mpg IS 36"

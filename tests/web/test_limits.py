@@ -9,7 +9,7 @@ import pytest
 from websocket import WebSocketBadStatusException
 
 from fuzzyweb import RuleBook
-from fuzzyweb.rules.storage import dumps, loads
+from fuzzyweb.rules.file_format.storage import dumps, loads
 from tests.web.client import COUNT_GREENLETS, MB, PATIENCE, Client, Server
 from tests.web.samples import OVERSIZE, cars, csv, wave
 

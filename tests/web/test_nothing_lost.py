@@ -7,7 +7,7 @@ import sys
 import numpy as np
 import pytest
 
-from fuzzyweb.rules.storage import loads
+from fuzzyweb.rules.file_format.storage import loads
 from fuzzyweb.web.failures import UNEXPECTED
 from fuzzyweb.web.state.undo import MOST_REPLAYS
 from tests.web.client import ROOT, Client, Server

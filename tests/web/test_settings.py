@@ -3,7 +3,7 @@
 import numpy as np
 import pytest
 
-from fuzzyweb.rules.storage import loads
+from fuzzyweb.rules.file_format.storage import loads
 from tests.web.samples import cars, csv, printed_book
 
 

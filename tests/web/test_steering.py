@@ -9,9 +9,9 @@ import pytest
 from fuzzyweb.evaluation.demos import DEMOS
 from fuzzyweb.learning.blank_book import blank_book
 from fuzzyweb.learning.training import train
-from fuzzyweb.rules.parsing import with_written
-from fuzzyweb.rules.printing import book_text
-from fuzzyweb.rules.storage import dumps, loads
+from fuzzyweb.rules.file_format.storage import dumps, loads
+from fuzzyweb.rules.text.parsing import with_written
+from fuzzyweb.rules.text.printing import book_text
 from fuzzyweb.settings import Settings
 from tests.web.samples import assert_surface_is_the_printed_book, cars, csv
 

@@ -15,7 +15,7 @@ from fuzzyweb.exports.outline import (
 )
 from fuzzyweb.exports.spellings import spellings
 from fuzzyweb.exports.workbook.sheet import Cell, Sheet
-from fuzzyweb.rules.cells import NUMBER_BLANKS
+from fuzzyweb.rules.rows.cells import NUMBER_BLANKS
 from fuzzyweb.rules.rule import Condition, Rule
 from fuzzyweb.rules.spelling import name_text, term_text
 from fuzzyweb.rules.system import FuzzySystem

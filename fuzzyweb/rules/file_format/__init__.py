@@ -1,1 +1,1 @@
-"""The fields of the model file, in each version. `storage` reads and writes them."""
+"""The model file. `storage` reads and writes it, and the other modules declare its fields."""

@@ -10,8 +10,8 @@ import msgspec
 from msgspec import Meta
 
 from fuzzyweb.errors import FuzzywebError
+from fuzzyweb.rules.rows.schema import ColumnFormat, Schema
 from fuzzyweb.rules.rule import Condition, Consequent, Rule
-from fuzzyweb.rules.schema import ColumnFormat, Schema
 from fuzzyweb.rules.system import FuzzySystem, Threshold
 from fuzzyweb.rules.terms import Gaussian, Triangle
 from fuzzyweb.rules.variables import CategoryInput, ClassTarget, Input, NumberInput, NumberTarget

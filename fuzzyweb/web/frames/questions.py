@@ -9,10 +9,10 @@ from fuzzyweb.book import RuleBook
 from fuzzyweb.errors import FuzzywebError
 from fuzzyweb.evaluation.split import Part
 from fuzzyweb.rules.arrays import Array
-from fuzzyweb.rules.evidence import fitted_rows
+from fuzzyweb.rules.explaining.evidence import fitted_rows
+from fuzzyweb.rules.explaining.waterfall import waterfall
 from fuzzyweb.rules.spelling import name_text, number_text
 from fuzzyweb.rules.variables import BLANK, UNSEEN, NumberInput
-from fuzzyweb.rules.waterfall import waterfall
 from fuzzyweb.web.frames.grids import Axes
 from fuzzyweb.web.messages import Count, Message
 from fuzzyweb.web.sources.dataset import Dataset

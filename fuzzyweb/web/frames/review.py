@@ -9,8 +9,8 @@ from fuzzyweb.evaluation import classes, wording
 from fuzzyweb.evaluation.about import Scored, scored_rows
 from fuzzyweb.evaluation.scores import interval, score, scores_lost
 from fuzzyweb.evaluation.split import Part, Split
-from fuzzyweb.rules.dependence import InputEffect, input_effects
-from fuzzyweb.rules.evidence import rule_evidence
+from fuzzyweb.rules.explaining.dependence import InputEffect, input_effects
+from fuzzyweb.rules.explaining.evidence import rule_evidence
 from fuzzyweb.web.sources.dataset import MOST_POINTS, Dataset, sample
 from fuzzyweb.web.state.model_state import ModelState
 from fuzzyweb.web.state.size_chart import SizeChart

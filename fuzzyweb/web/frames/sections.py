@@ -7,8 +7,8 @@ from typing import Any
 from fuzzyweb.book import RuleBook
 from fuzzyweb.rules.links import LINKS
 from fuzzyweb.rules.monotone import monotone_breaks
-from fuzzyweb.rules.printing import no_rules_remark
 from fuzzyweb.rules.rule import Condition, Rule
+from fuzzyweb.rules.text.printing import no_rules_remark
 from fuzzyweb.rules.variables import NumberInput
 from fuzzyweb.web.frames import questions, review
 from fuzzyweb.web.frames.recipes import NOTHING, Recipe, ready, recipe

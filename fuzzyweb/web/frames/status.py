@@ -4,7 +4,7 @@ from typing import Any
 
 from fuzzyweb.evaluation.classes import never_predicted, never_predicted_text
 from fuzzyweb.evaluation.scores import interval
-from fuzzyweb.rules.storage import dumps
+from fuzzyweb.rules.file_format.storage import dumps
 from fuzzyweb.web.downloads import file_name
 from fuzzyweb.web.frames.recipes import NOTHING, Recipe, ready, recipe
 from fuzzyweb.web.frames.scene import Scene

@@ -8,7 +8,7 @@ import pandas as pd
 from fuzzyweb.data.choices import Choices, respelled, roles
 from fuzzyweb.data.columns import Column
 from fuzzyweb.data.decoding import ENCODINGS
-from fuzzyweb.data.matching import inputs_for, targets_for
+from fuzzyweb.data.for_book import inputs_for, targets_for
 from fuzzyweb.data.table import Table
 from fuzzyweb.errors import FuzzywebError
 from fuzzyweb.evaluation.split import Split

@@ -5,7 +5,7 @@ from pathlib import Path
 
 from msgspec import structs
 
-from fuzzyweb.data.matching import columns_for
+from fuzzyweb.data.for_book import columns_for
 from fuzzyweb.data.table import Limits, ReadOptions
 from fuzzyweb.data.task import Task, task_for_book
 from fuzzyweb.evaluation.split import Split, split_task

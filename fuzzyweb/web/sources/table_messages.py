@@ -4,8 +4,8 @@ from typing import Annotated, Literal, TypeAlias
 
 from msgspec import Meta, field
 
+from fuzzyweb.data.choices import Choices
 from fuzzyweb.data.table import ReadOptions
-from fuzzyweb.data.task import Choices
 from fuzzyweb.web.messages import Message, Number
 
 MissingCodes: TypeAlias = Annotated[

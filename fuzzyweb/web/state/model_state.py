@@ -8,11 +8,11 @@ from typing import NamedTuple, TypeAlias
 import numpy as np
 
 from fuzzyweb.book import RuleBook
-from fuzzyweb.data.table import counted
 from fuzzyweb.evaluation.about import scored_rows
 from fuzzyweb.evaluation.scores import Evaluate, metric_name, score, score_text
 from fuzzyweb.evaluation.split import Part, Split
 from fuzzyweb.learning.learner import Phase, Snapshot
+from fuzzyweb.rules.spelling import counted
 from fuzzyweb.rules.system import FuzzySystem
 from fuzzyweb.settings import Settings
 from fuzzyweb.web.sources.dataset import Dataset, sample

@@ -5,11 +5,11 @@ from dataclasses import dataclass, replace
 import msgspec
 
 from fuzzyweb.rules.arrays import Array
-from fuzzyweb.rules.dependence import InputEffect, input_effects
-from fuzzyweb.rules.evidence import Evidence, rule_evidence
-from fuzzyweb.rules.importance import rule_importance
-from fuzzyweb.rules.printing import fingerprint
+from fuzzyweb.rules.explaining.dependence import InputEffect, input_effects
+from fuzzyweb.rules.explaining.evidence import Evidence, rule_evidence
+from fuzzyweb.rules.explaining.importance import rule_importance
 from fuzzyweb.rules.system import Book, FuzzySystem
+from fuzzyweb.rules.text.printing import fingerprint
 
 
 @dataclass(frozen=True)

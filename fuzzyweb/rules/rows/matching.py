@@ -15,7 +15,7 @@ import pandas as pd
 
 from fuzzyweb.errors import FuzzywebError
 from fuzzyweb.rules.arrays import Indices
-from fuzzyweb.rules.cells import BLANKS, folded, read_number
+from fuzzyweb.rules.rows.cells import BLANKS, folded, read_number
 from fuzzyweb.rules.spelling import listed, name_text, term_text
 from fuzzyweb.rules.variables import BLANK, UNSEEN, label_text
 

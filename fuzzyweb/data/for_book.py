@@ -4,9 +4,9 @@ import pandas as pd
 
 from fuzzyweb.data.table import Table, strays_text, uncomputed_text
 from fuzzyweb.errors import FuzzywebError
-from fuzzyweb.rules.conversion import not_numbers
-from fuzzyweb.rules.matching import match_names
-from fuzzyweb.rules.schema import require_columns, unseen_cells, unseen_text
+from fuzzyweb.rules.rows.matching import match_names
+from fuzzyweb.rules.rows.schema import require_columns, unseen_cells, unseen_text
+from fuzzyweb.rules.rows.units import not_numbers
 from fuzzyweb.rules.spelling import listed
 from fuzzyweb.rules.system import FuzzySystem
 from fuzzyweb.rules.variables import (

@@ -6,7 +6,7 @@ import numpy as np
 
 from fuzzyweb.errors import FuzzywebError
 from fuzzyweb.rules.arrays import Array
-from fuzzyweb.rules.contributions import held_by_range
+from fuzzyweb.rules.explaining.contributions import held_by_range
 from fuzzyweb.rules.forms import FORMS
 from fuzzyweb.rules.links import LINKS
 from fuzzyweb.rules.spelling import change_text, grouped_text, name_text, term_text

@@ -7,14 +7,14 @@ from fuzzyweb.errors import FuzzywebError
 from fuzzyweb.rules.editing import with_rule
 from fuzzyweb.rules.forms import FORMS, FormName
 from fuzzyweb.rules.links import LinkName
+from fuzzyweb.rules.rows.schema import ColumnFormat, Schema
 from fuzzyweb.rules.rule import Consequent, Rule
-from fuzzyweb.rules.schema import ColumnFormat, Schema
 from fuzzyweb.rules.spelling import name_text
-from fuzzyweb.rules.syntax import consequents, declarations
-from fuzzyweb.rules.syntax.conditions import ConditionReader
-from fuzzyweb.rules.syntax.tokens import Line
 from fuzzyweb.rules.system import Book, FuzzySystem
 from fuzzyweb.rules.terms import Term
+from fuzzyweb.rules.text import consequents, declarations
+from fuzzyweb.rules.text.conditions import ConditionReader
+from fuzzyweb.rules.text.tokens import Line
 from fuzzyweb.rules.variables import ClassTarget, Input, NumberInput, Target
 
 MAX_CHARACTERS = 5_000_000

@@ -9,7 +9,7 @@ from decimal import Decimal
 from typing import NamedTuple
 
 from fuzzyweb.errors import FuzzywebError
-from fuzzyweb.rules.matching import Names
+from fuzzyweb.rules.rows.matching import Names
 from fuzzyweb.rules.spelling import BARE_WORD, KEYWORDS, number_text, term_text
 from fuzzyweb.rules.variables import BLANK
 

@@ -8,11 +8,11 @@ import numpy as np
 import pandas as pd
 
 from fuzzyweb.data.table import AmbiguousDecimalError, Table
-from fuzzyweb.rules import cells
-from fuzzyweb.rules.cells import BLANKS, Numbers, is_word, quoted, read_number
-from fuzzyweb.rules.conversion import ambiguity_text
-from fuzzyweb.rules.matching import match_names
-from fuzzyweb.rules.schema import ColumnFormat, Schema
+from fuzzyweb.rules.rows import cells
+from fuzzyweb.rules.rows.cells import BLANKS, Numbers, is_word, quoted, read_number
+from fuzzyweb.rules.rows.matching import match_names
+from fuzzyweb.rules.rows.schema import ColumnFormat, Schema
+from fuzzyweb.rules.rows.units import ambiguity_text
 from fuzzyweb.rules.spelling import name_text
 
 _MOST_TIDIED_WORDS = 20_000  # past this a column is ids or free text, and not worth the time

@@ -4,8 +4,8 @@ import hashlib
 
 from fuzzyweb.rules.forms import FORMS
 from fuzzyweb.rules.spelling import name_text, percent_text, term_text
-from fuzzyweb.rules.syntax import declarations
 from fuzzyweb.rules.system import FuzzySystem
+from fuzzyweb.rules.text import declarations
 from fuzzyweb.rules.variables import NumberInput
 
 _TERM_LEGENDS = {

@@ -5,8 +5,8 @@ from dataclasses import dataclass
 import numpy as np
 
 from fuzzyweb.rules.arrays import Array
+from fuzzyweb.rules.explaining.importance import input_importance, rule_importance, sampled
 from fuzzyweb.rules.forms import FORMS
-from fuzzyweb.rules.importance import input_importance, rule_importance, sampled
 from fuzzyweb.rules.rule import Condition, Rule, Truths
 from fuzzyweb.rules.spelling import brief_text, grouped_text, listed, name_text
 from fuzzyweb.rules.system import FuzzySystem

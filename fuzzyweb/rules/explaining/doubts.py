@@ -7,8 +7,8 @@ import numpy as np
 import pandas as pd
 
 from fuzzyweb.rules.arrays import Array, Mask
-from fuzzyweb.rules.frames import named_frame
-from fuzzyweb.rules.schema import find_columns, unseen_cells
+from fuzzyweb.rules.rows.frames import named_frame
+from fuzzyweb.rules.rows.schema import find_columns, unseen_cells
 from fuzzyweb.rules.system import FuzzySystem
 from fuzzyweb.rules.variables import BLANK, UNSEEN, NumberInput
 

@@ -5,13 +5,13 @@ from dataclasses import replace
 import numpy as np
 
 from fuzzyweb.rules.forms import FORMS
-from fuzzyweb.rules.matching import Names
 from fuzzyweb.rules.rounding import round_to_span
+from fuzzyweb.rules.rows.matching import Names
 from fuzzyweb.rules.rule import Condition, Relation
 from fuzzyweb.rules.spelling import listed, name_text, term_text
-from fuzzyweb.rules.syntax.tokens import Line
 from fuzzyweb.rules.system import FuzzySystem
 from fuzzyweb.rules.terms import term_words
+from fuzzyweb.rules.text.tokens import Line
 from fuzzyweb.rules.variables import BLANK, Input, NumberInput
 
 _RELATIONS: dict[Relation, tuple[str, str]] = {

@@ -7,12 +7,12 @@ import pandas as pd
 
 from fuzzyweb.errors import FuzzywebError
 from fuzzyweb.rules.arrays import Array
-from fuzzyweb.rules.contributions import contribution_table, held_by_range
-from fuzzyweb.rules.evidence import Reading, rule_evidence
-from fuzzyweb.rules.frames import is_frame, named_frame
-from fuzzyweb.rules.importance import rule_importance
-from fuzzyweb.rules.matching import Names, class_place, distinct_texts, match_values
-from fuzzyweb.rules.schema import find_columns, not_numbers
+from fuzzyweb.rules.explaining.contributions import contribution_table, held_by_range
+from fuzzyweb.rules.explaining.evidence import Reading, rule_evidence
+from fuzzyweb.rules.explaining.importance import rule_importance
+from fuzzyweb.rules.rows.frames import is_frame, named_frame
+from fuzzyweb.rules.rows.matching import Names, class_place, distinct_texts, match_values
+from fuzzyweb.rules.rows.schema import find_columns, not_numbers
 from fuzzyweb.rules.spelling import listed
 from fuzzyweb.rules.system import FuzzySystem
 from fuzzyweb.rules.variables import BLANK, UNSEEN, NumberTarget, Target

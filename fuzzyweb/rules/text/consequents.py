@@ -6,11 +6,11 @@ from typing import NamedTuple
 from fuzzyweb.errors import FuzzywebError
 from fuzzyweb.rules.forms import FORMS, FormName
 from fuzzyweb.rules.links import LINKS
-from fuzzyweb.rules.matching import Names
+from fuzzyweb.rules.rows.matching import Names
 from fuzzyweb.rules.rule import Condition, Consequent, Rule
 from fuzzyweb.rules.spelling import name_text
-from fuzzyweb.rules.syntax.tokens import Line
 from fuzzyweb.rules.system import FuzzySystem
+from fuzzyweb.rules.text.tokens import Line
 
 _VERBS = (("RISES", "BY"), ("FALLS", "BY"), ("TIMES",), ("AT",))
 

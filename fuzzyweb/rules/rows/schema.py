@@ -15,8 +15,16 @@ import pandas as pd
 
 from fuzzyweb.errors import FuzzywebError
 from fuzzyweb.rules.arrays import Array, Indices
-from fuzzyweb.rules.cells import BLANKS, Numbers, quoted, read_number, sample_of
-from fuzzyweb.rules.conversion import (
+from fuzzyweb.rules.rows.cells import BLANKS, Numbers, quoted, read_number, sample_of
+from fuzzyweb.rules.rows.frames import named_frame
+from fuzzyweb.rules.rows.matching import (
+    TRUTHS,
+    distinct_texts,
+    match_names,
+    match_values,
+    without_codes,
+)
+from fuzzyweb.rules.rows.units import (
     Measured,
     column_numbers,
     from_per_cent,
@@ -24,8 +32,6 @@ from fuzzyweb.rules.conversion import (
     require_no_fractions,
     require_one_unit,
 )
-from fuzzyweb.rules.frames import named_frame
-from fuzzyweb.rules.matching import TRUTHS, distinct_texts, match_names, match_values, without_codes
 from fuzzyweb.rules.spelling import listed, name_text
 from fuzzyweb.rules.variables import UNSEEN, CategoryInput, Input
 

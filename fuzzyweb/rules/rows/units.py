@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 
 from fuzzyweb.errors import FuzzywebError
-from fuzzyweb.rules.cells import (
+from fuzzyweb.rules.rows.cells import (
     Numbers,
     decimal_shown,
     is_ambiguous,

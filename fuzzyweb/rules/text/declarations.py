@@ -11,12 +11,12 @@ from typing import Any, NamedTuple
 from fuzzyweb.errors import FuzzywebError
 from fuzzyweb.rules.forms import FORMS, FormName
 from fuzzyweb.rules.links import LinkName
-from fuzzyweb.rules.matching import Names
-from fuzzyweb.rules.schema import ColumnFormat
+from fuzzyweb.rules.rows.matching import Names
+from fuzzyweb.rules.rows.schema import ColumnFormat
 from fuzzyweb.rules.spelling import name_text, number_text, percent_text, term_text
-from fuzzyweb.rules.syntax.tokens import Line
 from fuzzyweb.rules.system import Book, FuzzySystem, Threshold
 from fuzzyweb.rules.terms import Gaussian, Sides, Term, Triangle
+from fuzzyweb.rules.text.tokens import Line
 from fuzzyweb.rules.variables import (
     CategoryInput,
     ClassTarget,

@@ -1,0 +1,1 @@
+"""What a book's rules do on some rows: evidence, importance, effects and contributions."""

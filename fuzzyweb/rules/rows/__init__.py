@@ -1,0 +1,1 @@
+"""How rows enter a book: from a frame, a dict or an array, through its schema, to a matrix."""

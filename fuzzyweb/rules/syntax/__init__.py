@@ -1,1 +1,0 @@
-"""The parts of the printed syntax. `printing` and `parsing` put them together."""

@@ -1,0 +1,1 @@
+"""The printed rules. `printing` and `parsing` put the other modules' parts together."""
