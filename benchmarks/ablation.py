@@ -87,6 +87,7 @@ def lines(names: list[str], results: Iterator[tuple[pd.DataFrame, pd.Series]]) -
             name,
             f"{tables.score.mean():.4f}",
             f"{tables.conditions.mean():.1f}",
+            f"{tables.terms.mean():.1f}",
             f"{tables.true_rules.sum() / tables.rules[tables.true_rules.notna()].sum():.1%}",
             f"{gmean(tables.seconds / whole.seconds):.2f}",
             ", ".join(
@@ -103,7 +104,15 @@ def main(folder: Path, only: tuple[str, ...], jobs: int) -> None:
     first, *names = mechanisms()
     names = [first, *(name for name in names if any(word in name for word in only or [""]))]
     results = Parallel(jobs, return_as="generator")(delayed(measured)(n, folder) for n in names)
-    header = ["without", "mean score", "conditions", "true", "time", "made-up tasks that change"]
+    header = [
+        "without",
+        "mean score",
+        "conditions",
+        "terms",
+        "true",
+        "time",
+        "made-up tasks that change",
+    ]
     print_table(header, lines(names, results))
 
 

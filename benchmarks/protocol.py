@@ -32,6 +32,7 @@ class Result(NamedTuple):
     conditions: float
     seconds: float
     true_rules: float = np.nan
+    terms: float = np.nan
 
 
 @dataclass(frozen=True)
@@ -96,7 +97,8 @@ def fuzzyweb_result(table: Table, **options: Any) -> Result:
         if not table.classify and book.form == "effects":
             true = sum(true_rules(book, book.encode(X), y.to_numpy(float)[:, None]))
         conditions = sum(len(rule.conditions) for rule in book.rules)
-        return Result(*table.scores(y, book, X), len(book.rules), conditions, seconds, true)
+        terms = sum(len(getattr(variable, "terms", ())) for variable in book.used_inputs)
+        return Result(*table.scores(y, book, X), len(book.rules), conditions, seconds, true, terms)
 
     return table.cross_validate(run)
 
