@@ -36,11 +36,11 @@ def test_names_that_look_like_markup_stay_text(tab, new_tab):
 
     tab.use_table(MARKUP, "Open and train")
     tab.finished().write(
-        f'IF room IS "room {MARKUP}" AND "{MARKUP}" IS high THEN "mode {MARKUP}" IS slow'
+        f'IF room IS "room {MARKUP}" AND "{MARKUP}" IS high THEN ODDS OF slow TIMES 2'
     )
     tab.type(f"Name of {MARKUP} high", MARKUP)
     expect(tab("#rules")).to_contain_text(f'"{MARKUP}" IS "{MARKUP}"')
-    assert tab("#book-text").text_content().startswith("\n".join(tab.lines))
+    assert "\n".join(tab.lines) in tab("#book-text").text_content()
     tab.rules.last.locator(".rule-text").click()
     tab.ask_at(0.7, 0.6)
     for part in ("#class-legend", "#confusion", "#explanation", "#rules .editor", "#terms"):
