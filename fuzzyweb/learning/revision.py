@@ -17,7 +17,7 @@ from fuzzyweb.learning.tuning import Linearisation, tuned, with_values_refitted
 # The nats that a round's rewordings must win for there to be another round.
 ROUND_GAIN, ROUND_GAIN_PER_ROW, ROUND_GAIN_PER_RULE = 3.0, 0.02, 0.3
 # Shares of that: what a rewording must promise, and what a trial's tuning step must win.
-REWORDING_GAIN, STEP_GAIN = 0.4, 0.1
+REWORDING_GAIN, STEP_GAIN = 0.25, 0.1
 
 _MOST_MISSED = 30  # nats; a rule that is expected to be missed more is never tried without
 
