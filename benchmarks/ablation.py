@@ -37,8 +37,10 @@ def skipping(method: str) -> Patches:
     return setting(f"revision.Reviser.{method}", lambda self: iter([False]))
 
 
-def near_only(self: Reviser, hope: float, far: bool = False, grown: Any = Reviser.grown) -> Any:
-    return None if far else grown(self, hope)
+def near_only(
+    self: Reviser, tolerance: float, far: bool = False, grown: Any = Reviser.grown
+) -> Any:
+    return None if far else grown(self, tolerance)
 
 
 def mechanisms() -> dict[str, Patches]:
@@ -58,13 +60,14 @@ def mechanisms() -> dict[str, Patches]:
         "the fitted ridge": setting("finishing.SHRINKAGE", 0),
         "the priors' straight tails": setting("fit.PRIOR_BEND", 1e3),
         "the prior on terms": setting("conditions.TERM_PRECISION", 1e-6),
-        "the price of sharpness": default("tariff", sharpness=0),
-        "the price of little support": default("tariff", support=0),
-        "the price of interactions": default("tariff", interaction=0, interaction_per_row=0),
-        "the price of inputs": default("tariff", input=0),
-        "the price of middle terms": default("tariff", middle=0),
-        "the price of crowding": default("tariff", crowding=0),
-        "the prices for few rows": default("tariff", few_rows=0) + setting("prices.FEW_ROWS", 0),
+        "the price of sharpness": default("price_list", sharpness=0),
+        "the price of little support": default("price_list", support=0),
+        "the price of interactions": default("price_list", interaction=0, interaction_per_row=0),
+        "the price of inputs": default("price_list", input=0),
+        "the price of middle terms": default("price_list", middle=0),
+        "the price of crowding": default("price_list", crowding=0),
+        "the prices for few rows": default("price_list", few_rows=0)
+        + setting("prices.FEW_ROWS", 0),
         "the price of a first rule": setting("learner.FIRST_RULE_PRICE", -1e3),
     }
 

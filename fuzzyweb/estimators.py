@@ -22,7 +22,7 @@ from fuzzyweb.learning.blank_book import blank_book, starting_book
 from fuzzyweb.learning.examples import Examples, checked_weights
 from fuzzyweb.learning.training import train
 from fuzzyweb.rules.arrays import Array
-from fuzzyweb.rules.explaining.summary import with_summary
+from fuzzyweb.rules.explaining.summary import read_summary, with_summary
 from fuzzyweb.rules.rows.frames import is_frame, named_frame
 from fuzzyweb.rules.rows.schema import Schema, as_numbers
 from fuzzyweb.rules.spelling import name_text, number_text
@@ -107,9 +107,9 @@ class _FuzzyEstimator(BaseEstimator):
             part = part.take(examples.shuffled[:_SUMMARY_ROWS])
         self.rulebook_ = RuleBook.of(with_summary(book, part.rows, part.values, part.weights))
         self.left_out_ = list(book.left_out)
-        importance = {
-            e["input"]: e["importance"] for e in self.rulebook_.about["summary"]["effects"]
-        }
+        summary = read_summary(self.rulebook_)
+        assert summary
+        importance = {effect.input: effect.importance for effect in summary.effects}
         self.feature_importances_ = np.array([importance.get(name, 0.0) for name in book.columns])
         return self
 
@@ -118,7 +118,7 @@ class _FuzzyEstimator(BaseEstimator):
         validate_data(self, table, y, skip_check_array=True)
         return named_frame(table)
 
-    def _encoded(self, X: Any) -> Array:
+    def _rows(self, X: Any) -> Any:
         check_is_fitted(self, "rulebook_")
         table = _table(X)
         validate_data(self, table, reset=False, skip_check_array=True)
@@ -126,7 +126,7 @@ class _FuzzyEstimator(BaseEstimator):
             table, columns = named_frame(table, self.rulebook_.columns), self.rulebook_.columns
             if set(table.columns) != set(columns):  # scikit-learn has just warned of this
                 table = table.set_axis(list(columns), axis="columns")
-        return self.rulebook_.encode(table)
+        return table
 
 
 class FuzzyRegressor(RegressorMixin, _FuzzyEstimator):
@@ -171,7 +171,8 @@ class FuzzyRegressor(RegressorMixin, _FuzzyEstimator):
         return self._learn(inputs, pd.DataFrame(values, columns=names), weights)
 
     def predict(self, X: Any) -> Array:
-        encoded = self._encoded(X)
+        rows = self._rows(X)
+        encoded = self.rulebook_.encode(rows)
         outputs = self.rulebook_.evaluate(encoded)
         return outputs[:, 0] if self._flat else outputs
 
@@ -238,11 +239,13 @@ class FuzzyClassifier(ClassifierMixin, _FuzzyEstimator):
         return self._learn(inputs, target.to_frame(), weights, threshold)
 
     def predict_proba(self, X: Any) -> Array:
-        encoded = self._encoded(X)
+        rows = self._rows(X)
+        encoded = self.rulebook_.encode(rows)
         return self.rulebook_.evaluate(encoded)
 
     def predict(self, X: Any) -> np.ndarray:
-        encoded = self._encoded(X)
+        rows = self._rows(X)
+        encoded = self.rulebook_.encode(rows)
         return self.rulebook_.predictions(encoded).astype(self.classes_.dtype)
 
 
@@ -274,13 +277,17 @@ def _discounted_note(examples: Examples, row: int, target: int) -> str:
 
 
 def _with_numbers_read(inputs: pd.DataFrame) -> pd.DataFrame:
-    """Text columns that are numbers but for a stray word must not pass as categories."""
+    """Text columns that are numbers but for a stray word must not pass as categories.
+
+    Digits with padding zeros, such as 007, are codes.
+    """
     inputs = inputs.copy(deep=False)
     for place, (_, column) in enumerate(inputs.items()):
         if column.dtype.kind != "O" or isinstance(column.dtype, pd.CategoricalDtype):
             continue
         if pd.api.types.infer_dtype(column) in ("string", "mixed", "mixed-integer"):
             filled = column[column.notna() & (column != "")].head(1000)
-            if pd.to_numeric(filled, errors="coerce").notna().mean() >= _MOSTLY:
+            is_codes = filled.astype(str).str.fullmatch(r"0\d+").any()
+            if not is_codes and pd.to_numeric(filled, errors="coerce").notna().mean() >= _MOSTLY:
                 inputs.isetitem(place, as_numbers(column))
     return inputs

@@ -88,6 +88,10 @@ class Settings:
         if not isinstance(self.monotone, Mapping):
             raise FuzzywebError('monotone must map inputs to 1 or -1, such as {"weight": -1}.')
         for name, sign in self.monotone.items():
+            if not isinstance(name, str):
+                raise FuzzywebError(
+                    f'monotone takes names, such as "x0" for an array, not {name!r}.'
+                )
             if sign not in (-1, 0, 1):
                 raise FuzzywebError(f"monotone must be 1, -1 or 0 for {name!r}, not {sign!r}.")
         signs = {name: int(sign) for name, sign in self.monotone.items() if sign}

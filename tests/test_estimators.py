@@ -94,6 +94,12 @@ def test_other_frames_keep_their_names_and_types(model, table, convert):
         model.predict(convert(X[["age", "water", "origin"]]))
 
 
+def test_digits_with_padding_zeros_are_codes(table):
+    X, y = table
+    codes = X.origin.map({"usa": "007", "japan": "010", "europe": "020"})
+    assert "origin IS 007" in str(FuzzyRegressor().fit(X.assign(origin=codes), y).rulebook_)
+
+
 def test_whole_number_labels_go_by_position(model, table):
     X, y = table
     other = FuzzyRegressor().fit(X.set_axis([7, 3, 5], axis="columns"), y)

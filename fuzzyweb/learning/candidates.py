@@ -73,7 +73,9 @@ class Candidates:
                 own[literal.input] = number_menu(problem, rest, literal.input, literal)
                 continue
             others = np.delete(self.fit.factors[place], position, axis=0).prod(axis=0)
-            within = Derivatives(vacancy.leftover * others, vacancy.variances * np.square(others))
+            within = Derivatives(
+                vacancy.newton_residual * others, vacancy.variances * np.square(others)
+            )
             own[literal.input] = category_menu(problem, model, literal.input, within)
         return self._joined(rest, own)
 
@@ -132,14 +134,16 @@ class Candidates:
             stems.append(Stem(literals, strength, price, rule.subject, (), direction))
         return stems
 
-    def farther_afield(self) -> tuple[list[Stem], Menu]:
+    def distant(self) -> tuple[list[Stem], Menu]:
         """For what no small step leads to: inputs that matter only together, and narrow bands.
 
         The stems are each half of each input, and pairs of the halves that the worst-fitted row
         lies in. The menu gains narrow terms around that row.
         """
         problem, model, menu = self._problem, self.fit.model, self.menu()
-        worst = int(np.abs(self.linearisation.leftover / problem.loss.weights).max(axis=0).argmax())
+        worst = int(
+            np.abs(self.linearisation.newton_residual / problem.loss.weights).max(axis=0).argmax()
+        )
         inputs = np.array([offer.input for offer in menu.offers])
         imbalance = np.abs(menu.truths.mean(axis=1) - 0.5) + 0.05 * menu.prices
         searched = range(min(len(problem.axes), SEARCHED))

@@ -8,7 +8,7 @@ import numpy as np
 from fuzzyweb.learning.axes import NumberAxis
 from fuzzyweb.learning.model import Literal, Terms
 from fuzzyweb.learning.problem import Problem
-from fuzzyweb.learning.sampling import Inputs
+from fuzzyweb.learning.sampling import ScaledRows
 from fuzzyweb.learning.shapes import Curve
 from fuzzyweb.rules.arrays import Array
 
@@ -95,7 +95,7 @@ class Conditions:
         picks = np.eye(len(self.start) + 1)[:, :-1]
         self.position, self.scale = picks[positions], picks[ends] - picks[starts]
 
-    def read(self, inputs: Inputs) -> Array:
+    def read(self, inputs: ScaledRows) -> Array:
         """(curves + crisp conditions + 1, rows): all that the truths need of these rows."""
         crisp = [inputs.truth(literal) for literal in self._crisp]
         return np.vstack([inputs.x[self._inputs], *crisp, np.ones(inputs.n_rows, np.float32)])

@@ -1,5 +1,6 @@
 """From a rule book to the model that training works on, and back."""
 
+import math
 from collections.abc import Mapping
 from dataclasses import replace
 
@@ -7,7 +8,7 @@ import numpy as np
 
 from fuzzyweb.errors import FuzzywebError
 from fuzzyweb.learning.axes import HUGE, NumberAxis
-from fuzzyweb.learning.blank_book import base_rule, named_terms
+from fuzzyweb.learning.blank_book import FRESH_TERMS, base_rule, named_terms
 from fuzzyweb.learning.model import BLANK_TERM, Literal, Model, RuleState, Terms
 from fuzzyweb.learning.problem import Problem
 from fuzzyweb.learning.stating import consequent_of
@@ -24,7 +25,9 @@ def starting_terms(problem: Problem, input: int) -> Terms:
     axis, shape = problem.number_axes[input], problem.shape
     own, is_used = axis.variable.terms, axis.variable in problem.book.used_inputs
     if shape.earns_terms:
-        count = 3 + (problem.inputs.n_rows >= ROWS_FOR_FOUR_TERMS) * round(problem.detail + 0.4)
+        # More rows can place more knots, and a higher ceiling has rules to use them.
+        extra = round(problem.detail + 0.4) if problem.inputs.n_rows >= ROWS_FOR_FOUR_TERMS else 0
+        count = FRESH_TERMS + extra
         count = min(max(count, problem.n_classes), problem.most_terms)
         suits = is_used and 2 <= len(own) <= problem.most_terms
     else:
@@ -90,7 +93,7 @@ def book_of(problem: Problem, model: Model) -> FuzzySystem:
             continue
         subject = written[rule.slot].consequent.subject if pin else rule.subject
         consequent = consequent_of(problem.loss, book.otherwise.consequent, rule.values, subject)
-        weight = round_to_span(np.exp(rule.log_weight), np.exp(rule.log_weight), digits=2)
+        weight = round_to_span(exact := math.exp(rule.log_weight), exact, digits=2)
         if pin:
             rules.append(replace(written[rule.slot], consequent=consequent, weight=weight))
             continue

@@ -17,11 +17,11 @@ class Effort(NamedTuple):
     batch: int
     idle_rounds: int  # rounds that gain little, before the revision ends
     trial_steps: int  # of tuning, before a change is judged
-    hope: float  # a change is tried if it is expected to lose fewer nats than this
+    tolerance: float  # a change is tried if it is expected to lose fewer nats than this
     failures: int  # in one round, before it gives up growing rules
 
 
-class Tariff(NamedTuple):
+class PriceList(NamedTuple):
     rule: float  # times log(rows)
     few_rows: float  # over rows, for each rule: with few rows, chance explains much
     condition: float
@@ -38,14 +38,14 @@ class Tariff(NamedTuple):
 class Defaults(NamedTuple):
     ceilings: Ceilings
     effort: Effort
-    tariff: Tariff
+    price_list: PriceList
 
 
 DEFAULTS: dict[FormName, Defaults] = {
     "effects": Defaults(
         Ceilings(rules=16, rules_per_class=2, conditions=3, conditions_per_rule=38 / 16),
-        Effort(search_steps=160, batch=64, idle_rounds=1, trial_steps=3, hope=2, failures=2),
-        Tariff(
+        Effort(search_steps=160, batch=64, idle_rounds=1, trial_steps=3, tolerance=2, failures=2),
+        PriceList(
             rule=0.1,
             few_rows=50,
             condition=0.3,
@@ -62,8 +62,10 @@ DEFAULTS: dict[FormName, Defaults] = {
     "cases": Defaults(
         Ceilings(rules=12, rules_per_class=1, conditions=4, conditions_per_rule=4),
         # A case changes every other's share, so its gain shows only after some tuning.
-        Effort(search_steps=400, batch=128, idle_rounds=3, trial_steps=12, hope=1000, failures=4),
-        Tariff(
+        Effort(
+            search_steps=400, batch=128, idle_rounds=3, trial_steps=12, tolerance=1000, failures=4
+        ),
+        PriceList(
             rule=0.4,
             few_rows=0,
             condition=1,

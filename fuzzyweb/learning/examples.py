@@ -23,6 +23,7 @@ from fuzzyweb.rules.spelling import name_text
 from fuzzyweb.rules.system import FuzzySystem
 from fuzzyweb.rules.variables import (
     BLANK,
+    UNSEEN,
     CategoryInput,
     ClassTarget,
     Input,
@@ -84,7 +85,9 @@ class Examples:
     def _hashes(self) -> np.ndarray:
         hashes = np.zeros(len(self.rows), np.uint64)
         for column in (*self.rows.T, *self.values.T, self.training_weights):
-            hashes ^= np.ascontiguousarray(column, float).view(np.uint64)
+            bits = np.add(column, 0.0, dtype=float)  # so that -0 is 0
+            bits[np.isnan(bits)] = np.nan
+            hashes ^= bits.view(np.uint64)
             hashes *= _MIXER
             hashes ^= hashes >> np.uint64(32)
         return hashes
@@ -118,9 +121,9 @@ class Examples:
     ) -> float:
         """What training lowers for a book like this one, as a mean over any rows."""
         weights = np.ones(len(values)) if weights is None else weights
-        loss = self.loss_for(book.link).on(
-            values, weights * (values[:, 0] >= 0) ** self.has_classes
-        )
+        if self.has_classes:
+            weights = weights * (values[:, 0] != UNSEEN)
+        loss = self.loss_for(book.link).on(values, weights)
         return loss.mean(loss.error(loss.scores_of(outputs)))
 
     @classmethod
@@ -191,7 +194,7 @@ def _input(column: pd.Series, missing_codes: Sequence[float]) -> Input | None:
         return None
     require_finite(f"Every value of {name_text(name)}", known[0], known[-1])
     if known[0] == known[-1]:
-        is_or_blank = len(known) < len(numbers) and not missing_codes
+        is_or_blank = len(known) + np.isnan(numbers).sum() == len(numbers) > len(known)
         return CategoryInput(name, (BLANK, label_text(known[0]))) if is_or_blank else None
     lower, median, upper = np.interp([0.25, 0.5, 0.75], [0, 1], [0, len(known) - 1]).astype(int)
     middle = (known[median] + known[len(known) - 1 - median]) / 2

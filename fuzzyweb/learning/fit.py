@@ -23,6 +23,14 @@ A square throughout would pay a large effect to split into two rules."""
 _CLASSES_PER_CASE = 8  # only a case's likeliest classes are tuned, or the work would be cubic
 
 
+class Parts(NamedTuple):
+    """Views of one vector. `values` is (rules, outputs)."""
+
+    terms: np.ndarray
+    log_weights: np.ndarray
+    values: np.ndarray
+
+
 class Dependencies(NamedTuple):
     """What one output depends on. `mix` is (curves, rules, conditions).
 
@@ -77,23 +85,30 @@ class Layout:
             if problem.pins.get(rule.slot) == "whole":
                 continue
             outputs = slice(None) if rule.subject is None else rule.subject
-            lower[2][place, outputs], upper[2][place, outputs] = problem.limits(self.model, rule)
+            lower.values[place, outputs], upper.values[place, outputs] = problem.limits(
+                self.model, rule
+            )
             if averages:
-                lower[1][place], upper[1][place] = LIGHTEST * (not hold_weights), 0
+                lower.log_weights[place], upper.log_weights[place] = (
+                    LIGHTEST * (not hold_weights),
+                    0,
+                )
                 if problem.has_classes:
                     held = np.argsort(-values[place])[_CLASSES_PER_CASE:]
-                    lower[2][place, held] = upper[2][place, held] = values[place, held]
-        home[1][:-1], precision[1][:-1] = 0, WEIGHT_PRECISION
-        home[2][:-1], precision[2][:-1] = averages * loss.null, loss.value_precision
+                    lower.values[place, held] = upper.values[place, held] = values[place, held]
+        home.log_weights[:-1], precision.log_weights[:-1] = 0, WEIGHT_PRECISION
+        home.values[:-1], precision.values[:-1] = averages * loss.null, loss.value_precision
         if not averages and not problem.base_is_pinned:
-            lower[2][-1], upper[2][-1] = -np.inf, np.inf
-            home[2][-1], precision[2][-1] = loss.null, loss.value_precision * START_PRECISION
+            lower.values[-1], upper.values[-1] = -np.inf, np.inf
+            home.values[-1], precision.values[-1] = (
+                loss.null,
+                loss.value_precision * START_PRECISION,
+            )
 
-    def unpack(self, vector: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-        """Views of the terms' numbers, the log weights, and the (rules, outputs) values."""
+    def unpack(self, vector: np.ndarray) -> Parts:
         middle = self.n_terms + self.n_rules + 1
         values = vector[middle:].reshape(self.n_rules + 1, -1)
-        return vector[: self.n_terms], vector[self.n_terms : middle], values
+        return Parts(vector[: self.n_terms], vector[self.n_terms : middle], values)
 
     @cached_property
     def dependencies(self) -> list[Dependencies]:

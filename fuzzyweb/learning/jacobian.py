@@ -17,7 +17,7 @@ class Block(NamedTuple):
 
 
 def by_values(fit: Fit) -> Iterator[Block]:
-    """With the terms and weights held. `places` count along `layout.free_values`."""
+    """With the terms and weights held. `places` count along the free values alone."""
     for needs in fit.layout.dependencies:
         yield Block(
             needs.places[len(needs.places) - len(needs.values) :] - fit.layout.n_free_shape,

@@ -16,7 +16,7 @@ from fuzzyweb.learning.knots import tidied
 from fuzzyweb.learning.model import Model
 from fuzzyweb.learning.problem import Problem
 from fuzzyweb.learning.revision import Reviser
-from fuzzyweb.learning.sampling import Inputs, sample_of
+from fuzzyweb.learning.sampling import ScaledRows, sample_of
 from fuzzyweb.learning.search import Search
 from fuzzyweb.learning.tuning import tuned
 from fuzzyweb.rules.arrays import Array
@@ -199,7 +199,7 @@ def _soft_outputs(problem: Problem, search: Search, vector: Array, encoded: Arra
     circuit, count = search.circuit, len(search.circuit.options)
     outputs = np.empty((len(encoded), len(problem.book.output_names)))
     for block in blocks(len(encoded)):
-        inputs = Inputs(problem.axes[:count], problem.columns[:count], encoded[block])
+        inputs = ScaledRows(problem.axes[:count], problem.columns[:count], encoded[block])
         scores = circuit.scores(vector, circuit.conditions.read(inputs))
         outputs[block] = problem.book.outputs_of(problem.loss.unscaled(scores.T, True).T)
     return outputs

@@ -45,7 +45,7 @@ class Loss:
     """A large change in a value."""
     longest_step = 4.0
     """Where the loss is not a square, a Newton step can overshoot by far."""
-    stake = 1.0
+    nats_per_row = 1.0
     """About how many nats a row has to give, which sets what counts as a small gain."""
     has_subjects = False
     """Whether each rule speaks for one output."""
@@ -66,6 +66,11 @@ class Loss:
         other = copy(self)
         other.y, other.weights = self.y[..., rows], self.weights[rows]
         return other
+
+    @property
+    def null_scores(self) -> Array:
+        """Those of a model with no rules."""
+        return np.repeat(self.null[:, None], len(self.weights), axis=1).astype(np.float32)
 
     def mean(self, error: float) -> float:
         total = float(self.weights.sum())
@@ -219,7 +224,7 @@ class LogisticLoss(Loss):
     step = 2.0
 
     def __init__(self, shares: Array) -> None:
-        self.stake = _stake(shares)
+        self.nats_per_row = _nats_per_row(shares)
         super().__init__("softmax", shares)
 
     def scaled(self, values: Array, is_level: bool) -> Array:
@@ -248,7 +253,7 @@ class SoftmaxLoss(Loss):
     has_subjects = True
 
     def __init__(self, shares: Array) -> None:
-        self.stake = _stake(shares)
+        self.nats_per_row = _nats_per_row(shares)
         super().__init__("softmax", shares)
 
     def _targets(self, values: Array) -> np.ndarray:
@@ -268,7 +273,7 @@ class SoftmaxLoss(Loss):
         return Derivatives(residual, curvature, p * np.sqrt(self.weights))
 
 
-def _stake(shares: Array) -> float:
+def _nats_per_row(shares: Array) -> float:
     return 0.4 * min(-float(shares @ np.log(shares)), 1)
 
 

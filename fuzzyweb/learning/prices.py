@@ -10,7 +10,7 @@ from collections.abc import Collection, Sequence
 import numpy as np
 
 from fuzzyweb.learning.axes import Axis, NumberAxis
-from fuzzyweb.learning.defaults import Ceilings, Tariff
+from fuzzyweb.learning.defaults import Ceilings, PriceList
 from fuzzyweb.learning.losses import Loss
 from fuzzyweb.learning.model import BLANK_TERM, Literal, Model
 from fuzzyweb.rules.arrays import Array
@@ -33,7 +33,7 @@ class Prices:
 
     def __init__(
         self,
-        tariff: Tariff,
+        price_list: PriceList,
         ceilings: Ceilings,
         detail: float,
         axes: Sequence[Axis],
@@ -42,23 +42,25 @@ class Prices:
         loss: Loss,
         rows: float,
     ) -> None:
-        self._tariff, self._ceilings, self._axes = tariff, ceilings, axes
+        self._price_list, self._ceilings, self._axes = price_list, ceilings, axes
         self._n_inputs, self._pinned = n_inputs, pinned
-        self.attention = rows * loss.stake / detail**2
+        self.reader_rows = rows * loss.nats_per_row / detail**2
         """The rows, as they count for the reader's prices."""
-        reading = self.attention * min(READING_ROWS / rows, 1) ** 0.75
+        reading = self.reader_rows * min(READING_ROWS / rows, 1) ** 0.75
         caution = 1 + FEW_ROWS / rows
         fine = caution / detail**2
 
         more_outputs = 0 if loss.has_subjects else min(loss.dimensions - 1, 5)
-        self.rule = (tariff.rule + 0.2 * more_outputs) * math.log(rows + 1) + tariff.few_rows / rows
-        self.condition = caution * tariff.condition + CONDITION_PER_ROW * reading
-        self.interaction = fine * tariff.interaction * math.log(n_inputs + 1)
-        self.interaction += tariff.interaction_per_row * reading
-        self.middle, self.knot = fine * tariff.middle, fine * tariff.knot
-        self.sharpness = tariff.sharpness / detail**2
-        self._input = tariff.input * loss.stake
-        self.crowding = tariff.crowding * rows
+        self.rule = (price_list.rule + 0.2 * more_outputs) * math.log(
+            rows + 1
+        ) + price_list.few_rows / rows
+        self.condition = caution * price_list.condition + CONDITION_PER_ROW * reading
+        self.interaction = fine * price_list.interaction * math.log(n_inputs + 1)
+        self.interaction += price_list.interaction_per_row * reading
+        self.middle, self.knot = fine * price_list.middle, fine * price_list.knot
+        self.sharpness = price_list.sharpness / detail**2
+        self._input = price_list.input * loss.nats_per_row
+        self.crowding = price_list.crowding * rows
 
     def of(self, model: Model) -> float:
         price = sum(self.of_terms(len(terms)) for terms in model.terms.values())
@@ -104,13 +106,13 @@ class Prices:
 
     def of_support(self, strengths: Array) -> Array:
         """For each of (rules, rows) strengths."""
-        if not self._tariff.support:
+        if not self._price_list.support:
             return np.zeros(len(strengths))
         n_rows = strengths.shape[1]
         wanted = max(min(SUPPORT_ROWS, n_rows / 10), SUPPORT_SHARE * n_rows)
         fitted = (strengths >= 0.5).view(np.uint8).sum(axis=1, dtype=np.uint32)
         fitted = np.minimum(fitted, n_rows - fitted)
-        return self._tariff.support * np.square(np.log(np.minimum((fitted + 0.01) / wanted, 1)))
+        return self._price_list.support * np.square(np.log(np.minimum((fitted + 0.01) / wanted, 1)))
 
 
 def _log_choices(count: int, chosen: int) -> float:

@@ -13,7 +13,7 @@ from fuzzyweb.learning.defaults import DEFAULTS, Ceilings
 from fuzzyweb.learning.examples import Examples
 from fuzzyweb.learning.model import BLANK_TERM, Literal, Model, RuleState
 from fuzzyweb.learning.prices import Prices
-from fuzzyweb.learning.sampling import Inputs, Sample, sample_of
+from fuzzyweb.learning.sampling import Sample, ScaledRows, sample_of
 from fuzzyweb.learning.screening import shortlist
 from fuzzyweb.learning.shapes import SHAPES
 from fuzzyweb.rules.arrays import Array
@@ -42,7 +42,7 @@ class Problem:
         self.examples, self.has_classes = examples, examples.has_classes
         self.book = book = prepared(examples, settings, start)
         self.form = FORMS[book.form]
-        usual, self.effort, self._tariff = DEFAULTS[book.form]
+        usual, self.effort, self._price_list = DEFAULTS[book.form]
         self.shape = SHAPES[self.form.shape]
         self.pins = {rule.number - 1: rule.pin for rule in book.rules if rule.pin != "none"}
         self.base_is_pinned = book.otherwise.pin == "whole"
@@ -68,7 +68,7 @@ class Problem:
 
         most = SAMPLE_ROWS * min(max(len(examples.shuffled) / SAMPLE_ROWS, 1) ** 0.3, 3)
         # Where nearly all rows have one class, each says less, and the few near the others count.
-        most /= min(max(4 * examples.loss_for(book.link).stake, 0.25), 1)
+        most /= min(max(4 * examples.loss_for(book.link).nats_per_row, 0.25), 1)
         self.sample = sample = sample_of(examples, self.most_rows(most))
         self._weigh(sample)
         size = INPUTS_PER_RULE * roomy
@@ -103,7 +103,7 @@ class Problem:
     def _weigh(self, sample: Sample) -> None:
         """Scale the weights so that they add up to what the rows prove (Kish's effective size)."""
         loss = self.examples.loss_for(self.book.link).on(sample.values)
-        null = np.repeat(loss.null[:, None], len(sample.rows), axis=1).astype(np.float32)
+        null = loss.null_scores
         noise = sample.weights * (np.square(loss.derivatives(null).residual).sum(axis=0) + 1e-9)
         weights = sample.weights * noise.sum() / (noise @ sample.weights)
         # A sample holds fewer of each record's copies than the table does.
@@ -114,13 +114,13 @@ class Problem:
         self.evidence, self.null_error = float(weights.sum()), self.loss.error(null)
 
     def _read(self, sample: Sample) -> None:
-        self.inputs = Inputs(self.axes, self.columns, sample.rows)
+        self.inputs = ScaledRows(self.axes, self.columns, sample.rows)
         self.prices = self._priced()
 
     def _priced(self) -> Prices:
         rows = min(self.evidence, max(self.inputs.n_rows, TRUTH_TABLE_ROWS))
         return Prices(
-            self._tariff,
+            self._price_list,
             self._ceilings,
             self.detail,
             self.axes,
@@ -200,5 +200,7 @@ def _is_truth_table(sample: Sample, has_classes: bool) -> bool:
         return False
     n_cases, n_answers = (len(np.unique(part, axis=0)) for part in (rows, sample.values))
     agrees = len(np.unique(np.hstack([rows, sample.values]), axis=0)) == n_cases
-    is_exact = has_classes or n_answers <= n_cases * 0.75 or (sample.values % 1 == 0).all()
+    # Measurements differ from row to row, and so would pass for exact on a few rows.
+    is_exact = has_classes or n_answers <= max(0.75 * n_cases, 2)
+    is_exact |= len(levels) > 1 and bool((sample.values % 1 == 0).all())
     return agrees and is_exact and math.prod(levels) <= 2 * n_cases

@@ -131,13 +131,13 @@ def _rough_gains(
     at: Linearisation, shares: Array, subjects: Indices, truths: Array
 ) -> tuple[Array, Array]:
     """(stems, offers): each candidate's gain if only the base moved with it, and its sign."""
-    loss, leftover, curvature = at.fit.problem.loss, at.leftover, at.variances
+    loss, newton_residual, curvature = at.fit.problem.loss, at.newton_residual, at.variances
     if loss.has_subjects:
-        leftover, curvature = leftover[subjects][None], curvature[subjects]
+        newton_residual, curvature = newton_residual[subjects][None], curvature[subjects]
     else:
-        leftover, curvature = leftover[:, None], curvature.mean(axis=0, keepdims=True)
+        newton_residual, curvature = newton_residual[:, None], curvature.mean(axis=0, keepdims=True)
     weighted = curvature * shares
-    products = np.concatenate([*(leftover * shares), weighted]) @ truths.T
+    products = np.concatenate([*(newton_residual * shares), weighted]) @ truths.T
     slopes, masses = products[: -len(shares)], products[-len(shares) :]
     slopes = slopes.reshape(-1, *masses.shape)
     squares = (weighted * shares) @ np.square(truths).T
@@ -161,7 +161,7 @@ def _gains(at: Linearisation, votes: Array, subjects: Indices) -> tuple[Array, A
         values = directions = loss.allowed(pulled / masses).astype(np.float32)
     else:
         values = (shares @ residual.T / masses).clip(-_LARGEST_START, _LARGEST_START) * speaks
-        directions = shares @ at.leftover.T / masses * speaks
+        directions = shares @ at.newton_residual.T / masses * speaks
         directions /= np.linalg.norm(directions, axis=1, keepdims=True) + 1e-30
 
     slopes, own = np.zeros((2, len(votes)))
@@ -169,7 +169,7 @@ def _gains(at: Linearisation, votes: Array, subjects: Indices) -> tuple[Array, A
     for output in np.flatnonzero(speaks.any(axis=0)):
         some, (places, jacobian) = np.flatnonzero(speaks[:, output]), at.blocks[output]
         change = shares[some] * (directions[some, output, None] - anchor[output])
-        slopes[some] += change @ at.leftover[output]
+        slopes[some] += change @ at.newton_residual[output]
         own[some] += np.square(change) @ at.variances[output]
         overlaps[places[:, None], some] += jacobian @ (change * curvature[output]).T
         if coupling is not None:

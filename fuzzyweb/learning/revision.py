@@ -27,7 +27,7 @@ class Reviser:
 
     def __init__(self, fit: Fit) -> None:
         self._problem, self._candidates = fit.problem, Candidates(fit, {})
-        self._round_gain = ROUND_GAIN + ROUND_GAIN_PER_ROW * fit.problem.prices.attention
+        self._round_gain = ROUND_GAIN + ROUND_GAIN_PER_ROW * fit.problem.prices.reader_rows
         self._tried: set[Hashable] = set()
 
     @property
@@ -66,10 +66,12 @@ class Reviser:
                 return
 
     def growing(self) -> Iterator[bool]:
-        hope, found_far = self._problem.effort.hope, True
+        tolerance, found_far = self._problem.effort.tolerance, True
         while found_far:
-            yield from self._until_failures(map(self._try, iter(lambda: self.grown(hope), None)))
-            yield (found_far := self._try(self.grown(hope, far=True)))
+            yield from self._until_failures(
+                map(self._try, iter(lambda: self.grown(tolerance), None))
+            )
+            yield (found_far := self._try(self.grown(tolerance, far=True)))
 
     def _rewording(self) -> Iterator[bool]:
         rules, subjects = self.fit.model.rules, self._candidates.subjects
@@ -95,7 +97,7 @@ class Reviser:
     def without(self, slot: int) -> Model:
         return tidied(self._problem, self.fit.model.without(self.fit.model.slots.index(slot)))
 
-    def grown(self, hope: float = math.inf, far: bool = False) -> Model | None:
+    def grown(self, tolerance: float = math.inf, far: bool = False) -> Model | None:
         """The model with the best new rule: a small step from its own, or one from `far`."""
         problem, model, candidates = self._problem, self.fit.model, self._candidates
         free = set(range(problem.n_slots)) - set(model.slots) - problem.off_slots
@@ -105,22 +107,20 @@ class Reviser:
         had = {rule.number - 1 for rule in problem.book.rules}
         slot = min(free, key=lambda slot: (slot in had, slot))
         weight = min(float(np.median(self.fit.total)), 1)
-        stems, menu = (
-            candidates.farther_afield() if far else (candidates.stems(), candidates.menu())
-        )
+        stems, menu = candidates.distant() if far else (candidates.stems(), candidates.menu())
         found, _ = proposals(candidates.linearisation, stems, menu, model, weight)
-        return self._first_new(found, hope, model, slot)
+        return self._first_new(found, tolerance, model, slot)
 
     def reword(self, slot: int, may_drop: bool = True) -> bool:
         """Drop a rule, or add, change or drop one of its conditions."""
         problem, fit, candidates = self._problem, self.fit, self._candidates
-        place, hope = fit.model.slots.index(slot), problem.effort.hope
+        place, tolerance = fit.model.slots.index(slot), problem.effort.tolerance
         rule, rest, smaller = fit.model.rules[place], fit.model.without(place), self.without(slot)
         vacancy = Linearisation(fit.without(place), values_only=not problem.form.averages)
         saved = fit.layout.price - problem.prices.of(smaller) + fit.support_prices[place]
         saved += sum(own_sharpness(problem, rest, literal) for literal in rule.literals)
         missed = vacancy.fit.cost - vacancy.recoverable - saved - fit.cost
-        if may_drop and missed < min(hope, _MOST_MISSED) and self._try(smaller):
+        if may_drop and missed < min(tolerance, _MOST_MISSED) and self._try(smaller):
             return True
 
         stems = candidates.own_stems(place)
@@ -128,9 +128,9 @@ class Reviser:
         found, cost = proposals(vacancy, stems, menu, rest, weight, incumbent=stems[-1])
         found = (_at_least_as_large(rule, proposal) for proposal in found)
         # Any gain is worth a shorter rule, but other wordings must promise more than a little.
-        limit = cost + hope - REWORDING_GAIN * self._round_gain
+        limit = cost + tolerance - REWORDING_GAIN * self._round_gain
         found = (p for p in found if p.cost < limit or p.offer is None)
-        return self._try(self._first_new(found, cost + hope, rest, slot))
+        return self._try(self._first_new(found, cost + tolerance, rest, slot))
 
     def _first_new(
         self, found: Iterator[Proposal], limit: float, model: Model, slot: int

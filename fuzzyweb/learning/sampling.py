@@ -19,7 +19,7 @@ class Sample(NamedTuple):
     weights: Array
 
 
-class Inputs:
+class ScaledRows:
     """Rows in training's units. `x` is (axes, rows), with scaled numbers or category codes."""
 
     def __init__(self, axes: Sequence[Axis], columns: Sequence[int], encoded: Array) -> None:

@@ -20,9 +20,8 @@ def shortlist(book: FuzzySystem, rows: Array, loss: Loss, size: int) -> list[int
     usable = list(range(len(book.inputs)))
     named = [book.input_names.index(variable.name) for variable in book.used_inputs]
     if len(usable) > SEARCHED:
-        null = np.repeat(loss.null[:, None], len(rows), axis=1).astype(np.float32)
         root = np.sqrt(loss.weights)
-        residual = (loss.derivatives(null).residual / root).T
+        residual = (loss.derivatives(loss.null_scores).residual / root).T
         features = np.array([_features(book.inputs[c], rows[:, c], residual) for c in usable])
         features -= (features @ loss.weights / loss.weights.sum())[:, :, None]
         alone, left = _forward_selection(features * root, residual, size)

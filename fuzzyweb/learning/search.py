@@ -83,7 +83,7 @@ class Search:
             literals = problem.shape.literals(input, n_terms)
             literals += [Literal(input, (BLANK_TERM,))] * axis.has_blanks
         else:
-            null = np.repeat(problem.loss.null[:, None], problem.inputs.n_rows, axis=1)
+            null = problem.loss.null_scores
             literals = category_literals(problem, input, problem.loss.derivatives(null))
             literals = literals[:: len(literals) // MOST_OPTIONS + 1]
         allowed = [c for c in literals if not math.isnan(problem.direction(c, n_terms))]
@@ -144,7 +144,7 @@ class Search:
     def _schedule(self, number: int) -> None:
         """Set the prices, and each parameter's share of the learning rate: none if it is pinned."""
         problem, prices, conditions = self._problem, self._problem.prices, self.circuit.conditions
-        self._ramp = ramp = min(max((number / self.n_steps - RAMP[0]) / (RAMP[1] - RAMP[0]), 0), 1)
+        ramp = min(max((number / self.n_steps - RAMP[0]) / (RAMP[1] - RAMP[0]), 0), 1)
         self._noise = self._random.logistic(0, NOISE * ramp, (_REPRICE_EVERY, len(self.slots)))
         self._limits = conditions.limits(self._at.terms)
         self._precision = problem.loss.precision(self.loss * problem.evidence, problem.evidence)

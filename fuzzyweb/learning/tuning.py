@@ -24,7 +24,7 @@ class Linearisation:
 
     def __init__(self, fit: Fit, values_only: bool = False) -> None:
         self.fit, layout, problem = fit, fit.layout, fit.problem
-        self.free = free = layout.free[layout.n_free_shape * values_only :]
+        self.free = free = layout.free[layout.n_free_shape if values_only else 0 :]
         self._n_terms = n_terms = int(np.searchsorted(free, layout.n_terms))
         vector, numbers, terms = fit.vector[free], fit.vector[: layout.n_terms], free[:n_terms]
         lower, upper, reach = layout.lower[free], layout.upper[free], np.ones(len(free))
@@ -77,7 +77,7 @@ class Linearisation:
         # Wald's statistic: a value's square over its variance.
         variances = np.ones(len(fit.vector))
         variances[self.free] = np.square(self.whitened(np.eye(len(self.free)))).sum(axis=0)
-        losses = (np.square(fit.values) / layout.unpack(variances)[2]).sum(axis=1)[:-1] / 2
+        losses = (np.square(fit.values) / layout.unpack(variances).values).sum(axis=1)[:-1] / 2
         prices = fit.problem.prices
         lengths = np.array([len(rule.literals) for rule in layout.model.rules])
         return losses - fit.support_prices - (prices.condition + prices.interaction) * lengths
@@ -101,14 +101,14 @@ class Linearisation:
         return float(np.square(self.whitened(self.downhill)).sum() / 2)
 
     @cached_property
-    def leftover(self) -> Array:
+    def newton_residual(self) -> Array:
         """(outputs, rows): the residual that a Newton step would leave."""
         step = self.whitened(self.whitened(self.downhill), back=True).astype(np.float32)
         residual, curvature, coupling = self.derivatives
-        leftover = residual - curvature * np.array([step[p] @ by for p, by in self.blocks])
+        newton_residual = residual - curvature * np.array([step[p] @ by for p, by in self.blocks])
         if coupling is not None and self.coupled is not None:
-            leftover += coupling * (step @ self.coupled)
-        return leftover
+            newton_residual += coupling * (step @ self.coupled)
+        return newton_residual
 
     def stepped(self, damping: float) -> Fit:
         """A parameter that would cross a limit is held there, and the rest are solved for again."""

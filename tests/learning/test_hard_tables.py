@@ -232,6 +232,22 @@ def test_a_column_of_ids_is_not_memorised(classify, rows_each):
     assert [variable.name for variable in book.used_inputs] == ["a"]
 
 
+def test_a_rare_category_gets_its_own_rule_and_not_two_that_cancel():
+    network = np.repeat(["3G", "4G", "5G", "WiFi"], [60, 50, 40, 2])
+    y = pd.Series(network).map({"3G": 5, "4G": 30, "5G": 90, "WiFi": 200}) + rng(0).normal(size=152)
+    X = pd.DataFrame({"network": network})
+    book = FuzzyRegressor().fit(X, y).rulebook_
+    for rule, average in zip(book.rules, book.evidence(X, y).average, strict=True):
+        assert np.sign(rule.values[0]) == np.sign(average - book.otherwise.values[0])
+
+
+def test_a_few_measurements_are_not_a_truth_table():
+    assert (
+        len(FuzzyRegressor().fit(np.c_[[3, 8, 9, 14, 20, 31]], [7, 2, 9, 4, 8, 3]).rulebook_.rules)
+        == 0
+    )
+
+
 def test_an_ordered_category_keeps_its_order():
     order = ["I1", "SI2", "SI1", "VS2", "VS1", "VVS", "IF"]
     grades = pd.Categorical.from_codes(rng(0).integers(7, size=600), order, ordered=True)

@@ -94,6 +94,7 @@ def test_under_the_log_link_rules_multiply():
     ("model", "weights", "cause"),
     [
         (FuzzyRegressor(monotone={"aa": 1}), None, "aa, which is not an input. Did you mean a"),
+        (FuzzyRegressor(monotone={0: 1}), None, "takes names"),
         (FuzzyRegressor(monotone={"a": 2}), None, "must be 1, -1 or 0"),
         (FuzzyRegressor(monotone={"town": 1}), None, "categories have no order"),
         (FuzzyRegressor(monotone={"a": 1}, form="cases"), None, "Only effects"),
