@@ -57,7 +57,7 @@ def plainer(fit: Fit) -> Fit:
     """The same fit, or nearly, in the words that are easiest to read."""
     if fit.problem.form.averages:
         return _plainer_cases(fit)
-    return _plainer_effects(Fit.of(fit.problem, _unnested(fit.problem, fit.model)))
+    return Fit.of(fit.problem, _unnested(fit.problem, _turned_round(fit)))
 
 
 def _unnested(problem: Problem, model: Model) -> Model:
@@ -84,11 +84,11 @@ def _unnested(problem: Problem, model: Model) -> Model:
     return model._replace(rules=tuple(rules))
 
 
-def _plainer_effects(fit: Fit) -> Fit:
+def _turned_round(fit: Fit) -> Model:
     """A lone condition speaks of the smaller part of the rows, so that START is the usual case."""
     problem, model = fit.problem, fit.model
     if problem.base_is_pinned or problem.loss.has_subjects:
-        return fit
+        return model
     rules, base = list(model.rules), model.base
     for place, (rule, strength) in enumerate(zip(model.rules, fit.strengths, strict=False)):
         if len(rule.literals) > 1 or rule.slot in problem.pins:
@@ -99,7 +99,7 @@ def _plainer_effects(fit: Fit) -> Fit:
             if all(other.literals != literals for other in rules):
                 rules[place] = rule._replace(literals=literals, values=-rule.values)
                 base = base + rule.values
-    return Fit.of(problem, Model(model.terms, tuple(rules), base))
+    return Model(model.terms, tuple(rules), base)
 
 
 def _plainer_cases(fit: Fit) -> Fit:
