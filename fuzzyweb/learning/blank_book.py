@@ -18,18 +18,21 @@ from fuzzyweb.rules.rule import Consequent, Rule
 from fuzzyweb.rules.spelling import name_text, number_text
 from fuzzyweb.rules.system import FuzzySystem
 from fuzzyweb.rules.terms import term_words
-from fuzzyweb.rules.text.parsing import with_written, written_form
+from fuzzyweb.rules.text.parsing import with_written, written_form, written_shape
 from fuzzyweb.rules.variables import NumberInput
 from fuzzyweb.settings import Settings
 
 FRESH_TERMS = 3
 
 
-def blank_book(examples: Examples, settings: Settings) -> FuzzySystem:
-    """Fresh terms on every number input, no rules, and a base rule that gives the mean."""
+def blank_book(examples: Examples, settings: Settings, text: str = "") -> FuzzySystem:
+    """Fresh terms on every number input, no rules, and a base rule that gives the mean.
+
+    The terms have the shape of any that are written in `text`.
+    """
     name: FormName = "effects" if settings.form == "auto" else settings.form
     form, link = FORMS[name], _link(examples, name, settings)
-    shape, inputs = SHAPES[form.shape], list(examples.inputs)
+    shape, inputs = SHAPES[written_shape(text, name)], list(examples.inputs)
     for column, variable in enumerate(inputs):
         if isinstance(variable, NumberInput):
             axis = NumberAxis(variable, examples.overview[:, column])
@@ -46,7 +49,7 @@ def starting_book(examples: Examples, settings: Settings, text: str) -> FuzzySys
     """A blank book with these written rules, in their form unless the settings name one."""
     if settings.form == "auto":
         settings = replace(settings, form=written_form(text) or "auto")
-    return with_written(blank_book(examples, settings), text)
+    return with_written(blank_book(examples, settings, text), text)
 
 
 def prepared(examples: Examples, settings: Settings, start: FuzzySystem | None) -> FuzzySystem:

@@ -43,7 +43,7 @@ class Problem:
         self.book = book = prepared(examples, settings, start)
         self.form = FORMS[book.form]
         usual, self.effort, self._price_list = DEFAULTS[book.form]
-        self.shape = SHAPES[self.form.shape]
+        self.shape = SHAPES[book.term_shape]
         self.pins = {rule.number - 1: rule.pin for rule in book.rules if rule.pin != "none"}
         self.base_is_pinned = book.otherwise.pin == "whole"
         self.base_log_weight = math.log(book.otherwise.weight)

@@ -5,7 +5,7 @@ i and i + 1 are neighbours on one input.
 """
 
 from collections.abc import Sequence
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -13,7 +13,7 @@ from fuzzyweb.learning.axes import HUGE, NumberAxis
 from fuzzyweb.learning.model import Literal, Terms, TermState
 from fuzzyweb.rules.arrays import Array, Mask
 from fuzzyweb.rules.rounding import round_to_span
-from fuzzyweb.rules.terms import Gaussian, Sides, Term, Triangle
+from fuzzyweb.rules.terms import TERM_SHAPES, Gaussian, Sides, Term
 
 NOWHERE = -1
 """The place of a number that is always 0."""
@@ -37,9 +37,11 @@ class Curve(NamedTuple):
 class Partition:
     """Triangles. A term's one number is its knot, and each curve is an edge between two knots."""
 
-    term: type[Term] = Triangle
     n_numbers = 1
     earns_terms = True
+
+    def __init__(self, term: Any) -> None:
+        self.term = term
 
     def spread(self, axis: NumberAxis, count: int) -> Terms:
         knots = {axis.nearest_value(position) for position in np.linspace(0, 1, count)}
@@ -88,7 +90,7 @@ class Partition:
         knots = [axis.unscaled(term.numbers[0]) for term in terms]
         gaps = [np.inf, *np.diff(knots), np.inf]
         return [
-            Triangle(name, _rounded_centre(axis, knot, 2 * min(gaps[place : place + 2])))
+            self.term(name, _rounded_centre(axis, knot, 2 * min(gaps[place : place + 2])))
             for place, (name, knot) in enumerate(zip(names, knots, strict=True))
         ]
 
@@ -96,7 +98,6 @@ class Partition:
 class Bells(Partition):
     """Gaussians, each with a centre and a width. The outer two are flat beyond their centres."""
 
-    term = Gaussian
     n_numbers = 2
     earns_terms = False
 
@@ -158,7 +159,7 @@ class Bells(Partition):
             width = term.numbers[1] * axis.span
             centre = _rounded_centre(axis, axis.unscaled(term.numbers[0]), width)
             sides = self._sides(axis, place, len(terms))
-            finished.append(Gaussian(name, centre, round_to_span(width, width), sides))
+            finished.append(self.term(name, centre, round_to_span(width, width), sides))
         return finished
 
     def _sides(self, axis: NumberAxis, place: int, count: int) -> Sides:
@@ -168,7 +169,7 @@ class Bells(Partition):
 
 
 Shape = Partition
-SHAPES: dict[type[Term], Shape] = {shape.term: shape for shape in (Partition(), Bells())}
+SHAPES = {term: (Partition if term.adds_up else Bells)(term) for term in TERM_SHAPES}
 
 
 def _rounded_centre(axis: NumberAxis, centre: float, span: float) -> float:

@@ -8,8 +8,7 @@ from itertools import pairwise
 import numpy as np
 
 from fuzzyweb.rules.arrays import Array
-from fuzzyweb.rules.terms import Gaussian
-from fuzzyweb.rules.variables import NumberInput, NumberTarget, Target
+from fuzzyweb.rules.variables import NumberTarget, Target
 
 _RANGE_DIGITS = 5
 
@@ -28,18 +27,6 @@ def rounded_range(low: float, high: float, *, outwards: bool) -> tuple[float, fl
         for end, way in zip((low, high), ways, strict=True)
     )
     return low, high
-
-
-def rounded_term(variable: NumberInput, term: Gaussian) -> Gaussian:
-    """The width sets the digits, so one wild value in the column does not coarsen them."""
-    centre = _rounded_within(term.centre, term.width, variable.low, variable.high)
-    return Gaussian(
-        term.name, centre, round_to_span(term.width, term.width), term.shape, term.pinned
-    )
-
-
-def rounded_weight(weight: float) -> float:
-    return round_to_span(weight, weight, digits=2)
 
 
 def rounded_values(targets: Sequence[Target], values: Array, spreads: Array) -> list[float]:

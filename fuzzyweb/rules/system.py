@@ -19,6 +19,7 @@ from fuzzyweb.rules.meanings import condition_meaning
 from fuzzyweb.rules.rows.schema import Schema
 from fuzzyweb.rules.rule import Condition, Rule, Truths, truths_of
 from fuzzyweb.rules.spelling import name_text
+from fuzzyweb.rules.terms import Term
 from fuzzyweb.rules.variables import ClassTarget, Input, NumberInput, NumberTarget, Target
 
 _BLOCK_ROWS = 8192  # small enough for a block's strengths to stay in the processor's cache
@@ -68,6 +69,12 @@ class FuzzySystem:
         self._check_promises()
         self._number_rules()
 
+    @cached_property
+    def term_shape(self) -> type[Term]:
+        """The shape of all its terms: its form's, or a subclass of that."""
+        terms = (t for v in self.inputs if isinstance(v, NumberInput) for t in v.terms)
+        return next(map(type, terms), FORMS[self.form].shape)
+
     def _check_variables(self) -> None:
         require_distinct("The input", self.input_names)
         require_distinct("The column", self.columns)
@@ -85,6 +92,8 @@ class FuzzySystem:
                     f"A book of {self.form} needs {shape.__name__} terms, which those of "
                     f"{name_text(variable.name)} are not."
                 )
+            if terms and type(terms[0]) is not self.term_shape:
+                raise FuzzywebError("The terms of a book must all have one shape.")
             if len(terms) == 1 and shape.adds_up:
                 raise FuzzywebError(
                     f"{name_text(variable.name)} needs a second term. Terms add up to 1, so one "

@@ -1,6 +1,8 @@
 """The shapes of terms. A term is a word for part of an input's range, such as `low`.
 
 A shape is built from a `profile`: a curve over the distance z = (x - position) / scale.
+It has the `openings` that tell its TERM lines from others', and a `legend` for the printed book.
+A subclass with its own profile is a new shape.
 """
 
 import math
@@ -26,7 +28,6 @@ _WORDS = {
     6: ("very_low", "low", "medium_low", "medium_high", "high", "very_high"),
     7: ("very_low", "low", "medium_low", "medium", "medium_high", "high", "very_high"),
 }
-_HALF_HEIGHT = math.sqrt(math.log(2))  # where a Gaussian is 0.5, in widths from its centre
 
 
 def term_words(count: int) -> tuple[str, ...]:
@@ -39,6 +40,9 @@ class Gaussian:
     """exp(-((x - centre) / width)²). A flat side stays at 1 past the centre."""
 
     adds_up: ClassVar[bool] = False
+    openings: ClassVar[tuple[str, ...]] = ("centre", "center")
+    legend: ClassVar[str] = "A term is exp(-((x - centre) / width)^2), and 1 on a flat side."
+    half_height: ClassVar[float] = math.sqrt(math.log(2))  # the z at which the profile is 0.5
 
     name: str
     centre: float
@@ -80,7 +84,7 @@ class Gaussian:
     def meaning(self, spell: Spell) -> str:
         decimals = 2 - math.floor(math.log10(self.width))
         below, above = (
-            spell(round(self.centre + side * _HALF_HEIGHT * self.width, decimals))
+            spell(round(self.centre + side * self.half_height * self.width, decimals))
             for side in (-1, 1)
         )
         return {
@@ -98,6 +102,10 @@ class Triangle:
     """
 
     adds_up: ClassVar[bool] = True
+    openings: ClassVar[tuple[str, ...]] = ("at",)
+    legend: ClassVar[str] = (
+        "A term is 1 at its value and falls in a straight line to 0 at its neighbours'."
+    )
 
     name: str
     centre: float
@@ -129,9 +137,8 @@ class Triangle:
             return np.asarray(risen)
         return risen - self._edge(values, last.centre, last.right)
 
-    @staticmethod
-    def _edge(values: Array, start: float, end: float) -> Array:
-        return (np.clip(values, start, end) - start) / (end - start)
+    def _edge(self, values: Array, start: float, end: float) -> Array:
+        return self.profile((values - start) / (end - start))
 
     def meaning(self, spell: Spell) -> str:
         return self.meaning_through(self, spell)
@@ -164,6 +171,7 @@ class Triangle:
 
 
 Term: TypeAlias = Gaussian | Triangle
+TERM_SHAPES: tuple[type[Term], ...] = (Gaussian, Triangle)
 
 
 def _require_placed(name: str, *numbers: float) -> None:

@@ -4,7 +4,6 @@ from dataclasses import replace
 
 import numpy as np
 
-from fuzzyweb.rules.forms import FORMS
 from fuzzyweb.rules.rounding import round_to_span
 from fuzzyweb.rules.rows.matching import Names
 from fuzzyweb.rules.rule import Condition, Relation
@@ -118,7 +117,7 @@ class ConditionReader:
             return None
         variable = self._open[place]
         count = min(counts, key=lambda count: abs(count - len(variable.terms)))
-        terms = FORMS[self._book.form].shape.spaced(term_words(count), _centres(variable, count))
+        terms = self._book.term_shape.spaced(term_words(count), _centres(variable, count))
         self.inputs[place] = replace(variable, terms=terms)
         del self._term_names[place]
         return word

@@ -6,16 +6,16 @@ Each kind is written and read side by side here, so that the two cannot drift ap
 import json
 from collections.abc import Callable
 from dataclasses import replace
-from typing import Any, NamedTuple
+from typing import Any
 
 from fuzzyweb.errors import FuzzywebError
-from fuzzyweb.rules.forms import FORMS, FormName
+from fuzzyweb.rules.forms import FormName
 from fuzzyweb.rules.links import LinkName
 from fuzzyweb.rules.rows.matching import Names
 from fuzzyweb.rules.rows.schema import ColumnFormat
 from fuzzyweb.rules.spelling import name_text, number_text, percent_text, term_text
 from fuzzyweb.rules.system import Book, FuzzySystem, Threshold
-from fuzzyweb.rules.terms import Gaussian, Sides, Term, Triangle
+from fuzzyweb.rules.terms import TERM_SHAPES, Sides, Term, Triangle
 from fuzzyweb.rules.text.tokens import Line
 from fuzzyweb.rules.variables import (
     CategoryInput,
@@ -68,13 +68,35 @@ def read_input(line: Line, book: FuzzySystem | None) -> Input:
     return replace(variable, low=low, high=high, fill=fill, missing_codes=missing_codes)
 
 
-def _gaussian_text(term: Gaussian) -> str:
+def term_line(term: Term) -> str:
+    line = f"  TERM {name_text(term.name)}: {term.openings[0]} {number_text(term.centre)}"
+    if isinstance(term, Triangle):
+        return line
     sides = "" if term.shape == "bell" else f", {term.shape.replace('_', ' ')}"
-    return f"centre {number_text(term.centre)}, width {number_text(term.width)}{sides}"
+    return f"{line}, width {number_text(term.width)}{sides}"
 
 
-def _read_gaussian(line: Line, name: str) -> Gaussian:
+def shape_of_term(line: Line) -> type[Term] | None:
+    """The shape that this TERM line is written in."""
+    words = line.rest
+    after = words[words.index(":") + 1 :] if ":" in words else []
+    return next((s for s in TERM_SHAPES if after and after[0].lower() in s.openings), None)
+
+
+def read_term(line: Line, form: FormName, own: type[Term]) -> Term:
+    """`own` is the shape of the book's terms."""
+    name = line.name("the term's name")
+    line.expect(":")
+    shape = next((s for s in TERM_SHAPES if any(map(line.accept, s.openings))), None)
+    if shape is None:
+        raise line.unexpected(own.openings[0])
     centre = line.number()
+    if shape is not own:
+        example = f"TERM {name_text(name)}: {own.openings[0]} {number_text(centre)}"
+        example += "" if own.adds_up else ", width WIDTH"
+        raise FuzzywebError(f"this book's rules are {form}. Write a term as: {example}")
+    if issubclass(shape, Triangle):
+        return shape(name, centre, pinned=True)
     line.expect(",", "width")
     width = line.number()
     sides: Sides = "bell"
@@ -82,57 +104,7 @@ def _read_gaussian(line: Line, name: str) -> Gaussian:
         sides = "flat_below"
     elif line.accept(",", "flat", "above"):
         sides = "flat_above"
-    return Gaussian(name, centre, width, sides, pinned=True)
-
-
-class _TermSyntax(NamedTuple):
-    """`read` starts after one of the `openings`."""
-
-    openings: tuple[str, ...]
-    example: str
-    write: Callable[[Any], str]
-    read: Callable[[Line, str], Term]
-
-
-_TERM_SYNTAX: dict[type[Term], _TermSyntax] = {
-    Gaussian: _TermSyntax(
-        ("centre", "center"), "centre {}, width WIDTH", _gaussian_text, _read_gaussian
-    ),
-    Triangle: _TermSyntax(
-        ("at",),
-        "at {}",
-        lambda term: f"at {number_text(term.centre)}",
-        lambda line, name: Triangle(name, line.number(), pinned=True),
-    ),
-}
-
-
-def term_line(term: Term) -> str:
-    return f"  TERM {name_text(term.name)}: {_TERM_SYNTAX[type(term)].write(term)}"
-
-
-def form_of_term(line: Line) -> FormName | None:
-    """The form whose terms have the shape of this TERM line."""
-    words = line.rest
-    after = words[words.index(":") + 1 :] if ":" in words else []
-    for name, form in FORMS.items():
-        if after and after[0].lower() in _TERM_SYNTAX[form.shape].openings:
-            return name
-    return None
-
-
-def read_term(line: Line, form: FormName) -> Term:
-    name = line.name("the term's name")
-    line.expect(":")
-    own = _TERM_SYNTAX[FORMS[form].shape]
-    for syntax in _TERM_SYNTAX.values():
-        if any(line.accept(word) for word in syntax.openings):
-            term = syntax.read(line, name)
-            if syntax is not own:
-                example = f"TERM {name_text(name)}: {own.example.format(number_text(term.centre))}"
-                raise FuzzywebError(f"this book's rules are {form}. Write a term as: {example}")
-            return term
-    raise line.unexpected(own.openings[0])
+    return shape(name, centre, width, sides, pinned=True)
 
 
 def target_line(target: Target, link: LinkName) -> str:

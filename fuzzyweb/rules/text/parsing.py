@@ -61,13 +61,27 @@ class _Text:
             _BASE_FORMS.get(opening) or consequents.form_of(line)
             for opening, line in self.opening_with(*_RULE_OPENINGS)
         ]
-        forms += [declarations.form_of_term(line) for _, line in self.opening_with("TERM")]
+        forms += [name for s in self._shapes for name, f in FORMS.items() if issubclass(s, f.shape)]
         return next(filter(None, forms), None)
+
+    def shape(self, form: FormName) -> type[Term]:
+        usual = FORMS[form].shape
+        return next((shape for shape in self._shapes if issubclass(shape, usual)), usual)
+
+    @property
+    def _shapes(self) -> Iterator[type[Term]]:
+        shapes = (declarations.shape_of_term(line) for _, line in self.opening_with("TERM"))
+        return filter(None, shapes)
 
 
 def written_form(text: str) -> FormName | None:
     """The form in which the text is written, or None if it would do for both."""
     return _Text(text).form
+
+
+def written_shape(text: str, form: FormName) -> type[Term]:
+    """The shape of the text's terms, or the form's own if it has none that suit the form."""
+    return _Text(text).shape(form)
 
 
 def with_rewritten(book: Book, number: int, text: str) -> Book:
@@ -162,13 +176,14 @@ def _inputs(
 ) -> list[tuple[Input, list[Term]]]:
     """Each INPUT, with the terms written under it."""
     declared: list[tuple[Input, list[Term]]] = []
+    shape = book.term_shape if book else lines.shape(form)
     for opening, line in lines.opening_with("INPUT", "TERM"):
         with line.whole():
             if opening == "INPUT":
                 declared.append((declarations.read_input(line, book), []))
                 lines.read_format(line, declared[-1][0])
             elif declared and isinstance(declared[-1][0], NumberInput):
-                declared[-1][1].append(declarations.read_term(line, form))
+                declared[-1][1].append(declarations.read_term(line, form, shape))
             else:
                 raise FuzzywebError("a TERM belongs under the INPUT line of a number.")
     return declared

@@ -8,11 +8,7 @@ from fuzzyweb.rules.system import FuzzySystem
 from fuzzyweb.rules.text import declarations
 from fuzzyweb.rules.variables import NumberInput
 
-_TERM_LEGENDS = {
-    "cases": "A term is exp(-((x - centre) / width)^2), and 1 on a flat side. NOT is 1 minus that.",
-    "effects": "A term is 1 at its value and falls in a straight line to 0 at its neighbours'.\n"
-    "The outer terms stay at 1. AT LEAST and AT MOST add up terms. NOT is 1 minus that.",
-}
+_SUM_LEGEND = "\nThe outer terms stay at 1. AT LEAST and AT MOST add up terms."
 _STRENGTH_LEGEND = "x is clamped to its range. A rule's strength is the product of its conditions."
 _PREDICTION_LEGENDS = {
     ("cases", "identity"): "The prediction is sum(weight * strength * value) / "
@@ -41,7 +37,8 @@ def book_text(book: FuzzySystem) -> str:
 def legend(book: FuzzySystem) -> str:
     """How to work out a prediction from the printed book, in a few lines."""
     prediction = _PREDICTION_LEGENDS[book.form, book.link]
-    return "\n".join((_TERM_LEGENDS[book.form], _STRENGTH_LEGEND, prediction))
+    terms = f"{book.term_shape.legend}{_SUM_LEGEND * book.term_shape.adds_up} NOT is 1 minus that."
+    return "\n".join((terms, _STRENGTH_LEGEND, prediction))
 
 
 def no_rules_remark(book: FuzzySystem) -> str:
