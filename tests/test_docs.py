@@ -1,0 +1,73 @@
+"""The code in the README and the library page runs, and the docs' links lead somewhere."""
+
+import re
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+import pytest
+
+from fuzzyweb import FuzzyClassifier, FuzzyRegressor, RuleBook
+from tests.pages import ROOT, Passage
+
+PAGES = sorted(str(p.relative_to(ROOT)) for p in (*ROOT.glob("*.md"), *ROOT.glob("docs/*.md")))
+
+
+@pytest.fixture(autouse=True)
+def _in_an_empty_folder(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+
+
+def test_the_readme_runs(capsys):
+    readme = Passage.of("README.md")
+    readme.run_python()
+    assert RuleBook.parse(capsys.readouterr().out).rules
+    readme.run_commands()
+    rows = pd.read_csv("predictions.csv")
+    assert rows["predicted_target"].corr(rows["target"]) > 0.6
+    assert "predicted_target" in Path("model.sql").read_text(encoding="utf-8")
+
+
+def test_the_library_page_runs_and_does_what_it_says():
+    names = Passage.of("docs/library.md").run_python()
+    rows = names["X_test"]
+    assert np.array_equal(names["predictions"], names["model"].predict(rows))
+    assert (names["book"].form, names["cases"].form) == ("effects", "cases")
+    informed = names["informed"]
+    assert "IF bp IS high THEN target TIMES" in str(informed.rulebook_)
+    assert (informed.predict(rows.assign(bmi=rows["bmi"] + 1)) >= informed.predict(rows)).all()
+    by_default = (names["cautious"].predict_proba(rows)[:, 1] >= 0.5).sum()
+    assert names["cautious"].predict(rows).sum() > by_default
+    assert names["balanced"].predict(rows).sum() > by_default
+
+
+def test_the_library_page_gives_every_parameter_with_its_default():
+    table = re.search(r"^\| parameter .*?\n\n", Passage.of("docs/library.md").text, re.S | re.M)[0]
+    stated = dict(re.findall(r"^\| `(\w+)` \| `?(.*?)`? \|", table, re.MULTILINE))
+    defaults = FuzzyRegressor().get_params() | FuzzyClassifier().get_params()
+    assert stated == {name: repr(value).replace("'", '"') for name, value in defaults.items()}
+
+
+def anchors(path):
+    headings = re.findall(r"^#+ (.*)", Passage.of(path).prose, re.MULTILINE)
+    return {re.sub(r"[^\w\- ]", "", heading.lower()).replace(" ", "-") for heading in headings}
+
+
+def links(page):
+    found = re.findall(r'(?:\]\(|src=")([^)"\s]+)', Passage.of(page).prose)
+    return [link for link in found if "://" not in link]
+
+
+def leads_somewhere(page, link):
+    file, _, anchor = link.partition("#")
+    target = (ROOT / page).parent / file if file else ROOT / page
+    return target.exists() and (not anchor or anchor in anchors(target))
+
+
+def test_every_link_leads_somewhere():
+    found = [(page, link) for page in PAGES for link in links(page)]
+    assert [each for each in found if not leads_somewhere(*each)] == []
+
+
+def test_the_readme_lists_every_page():
+    assert set(PAGES) - set(links("README.md")) == {"README.md"}
