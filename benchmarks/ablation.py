@@ -62,6 +62,7 @@ def mechanisms() -> dict[str, Patches]:
         "the prior on terms": setting("conditions.TERM_PRECISION", 1e-6),
         "the price of sharpness": default("price_list", sharpness=0),
         "the price of little support": default("price_list", support=0),
+        "the price of a contrary rule": default("price_list", contrary=0),
         "the price of interactions": default("price_list", interaction=0, interaction_per_row=0),
         "the price of inputs": default("price_list", input=0),
         "the price of middle terms": default("price_list", middle=0),

@@ -32,6 +32,7 @@ class PriceList(NamedTuple):
     knot: float  # for each after an input's second
     sharpness: float  # times log(1 + unit / width), for each curve
     support: float  # times the squared log of how many times too few rows a rule fits
+    contrary: float  # for a set of categories whose rows, taken alone, lie the other way
     crowding: float  # for each row: what one more condition costs in a full book
 
 
@@ -56,6 +57,7 @@ DEFAULTS: dict[FormName, Defaults] = {
             knot=1,
             sharpness=1.5,
             support=3,
+            contrary=3,
             crowding=0.001,
         ),
     ),
@@ -76,6 +78,7 @@ DEFAULTS: dict[FormName, Defaults] = {
             knot=0,
             sharpness=1.5,
             support=0,
+            contrary=0,
             crowding=0.005,
         ),
     ),

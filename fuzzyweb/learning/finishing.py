@@ -2,16 +2,15 @@
 
 from collections.abc import Iterator
 from dataclasses import replace
-from itertools import permutations
 
 import numpy as np
 
 from fuzzyweb.learning.conversion import book_of
 from fuzzyweb.learning.fit import Fit
 from fuzzyweb.learning.menus import opposite
-from fuzzyweb.learning.model import Literal, Model, RuleState
+from fuzzyweb.learning.model import Model, RuleState
 from fuzzyweb.learning.problem import Problem
-from fuzzyweb.learning.simplifying import distinct
+from fuzzyweb.learning.simplifying import distinct, untangled
 from fuzzyweb.learning.tuning import tuned, with_values_refitted
 from fuzzyweb.rules.arrays import Array
 from fuzzyweb.rules.explaining.importance import rule_importance
@@ -57,31 +56,7 @@ def plainer(fit: Fit) -> Fit:
     """The same fit, or nearly, in the words that are easiest to read."""
     if fit.problem.form.averages:
         return _plainer_cases(fit)
-    return Fit.of(fit.problem, _unnested(fit.problem, _turned_round(fit)))
-
-
-def _unnested(problem: Problem, model: Model) -> Model:
-    """A set of categories loses those of a smaller set whose effect would contradict its own."""
-    rules = list(model.rules)
-    sets = [
-        place
-        for place, rule in enumerate(rules)
-        if len(rule.literals) == 1
-        and not rule.literals[0].negated
-        and rule.slot not in problem.pins
-        if rule.literals[0].input not in problem.number_axes
-        and not problem.signs[rule.literals[0].input]
-    ]
-    for outer, inner in permutations(sets, 2):
-        wide, narrow = rules[outer], rules[inner]
-        (input, terms, _), (other, part, _) = wide.literals[0], narrow.literals[0]
-        is_nested = (input, wide.subject) == (other, narrow.subject) and set(part) < set(terms)
-        if is_nested and wide.values @ narrow.values < 0:
-            rest = Literal(input, tuple(sorted(set(terms) - set(part))))
-            if all(rule.literals != (rest,) for rule in rules):
-                rules[outer] = wide._replace(literals=(rest,))
-                rules[inner] = narrow._replace(values=wide.values + narrow.values)
-    return model._replace(rules=tuple(rules))
+    return untangled(Fit.of(fit.problem, _turned_round(fit)))
 
 
 def _turned_round(fit: Fit) -> Model:

@@ -61,6 +61,12 @@ class Layout:
         self.read = conditions.read(problem.inputs)
         self.price = problem.prices.of(model)
         self.learned = np.array([rule.slot not in problem.pins for rule in rules], dtype=bool)
+        self.with_sets = [
+            place
+            for place, rule in enumerate(rules)
+            if any(problem.is_crisp(c) and len(c.terms) > 1 for c in rule.literals)
+        ]
+        """A set of categories is free to take in some only to cancel another rule on them."""
 
         values = np.array([*(rule.values for rule in rules), model.base])
         weights = np.array([*(rule.log_weight for rule in rules), problem.base_log_weight])
@@ -158,14 +164,20 @@ class Fit:
             self.shares += 1e-15  # keeps later products from turning denormal and slow
         self.scores = self.values.T.astype(kind) @ self.shares
         self.error = problem.loss.error(self.scores)
-        self.support_prices = problem.prices.of_support(self.strengths[:-1]) * layout.learned
+        self.rule_prices = problem.prices.of_support(self.strengths[:-1])
+        if sets := layout.with_sets:
+            self.rule_prices[sets] += problem.prices.of_contrary(
+                self.strengths[sets], self.values[sets]
+            )
+        self.rule_prices *= layout.learned
+        self.misfit = problem.loss.nats(self.error, problem.evidence)
         squares = (layout.precision * np.square(vector - layout.home))[layout.free]
         self.prior_stretch = np.sqrt(1 + squares / PRIOR_BEND**2)
         self.cost = float(
-            problem.loss.nats(self.error, problem.evidence)
+            self.misfit
             + layout.price
             + layout.conditions.sharpness(numbers)
-            + self.support_prices.sum()
+            + self.rule_prices.sum()
             + PRIOR_BEND**2 * (self.prior_stretch - 1).sum()
         )
 

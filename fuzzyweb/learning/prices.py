@@ -60,6 +60,7 @@ class Prices:
         self.middle, self.knot = fine * price_list.middle, fine * price_list.knot
         self.sharpness = price_list.sharpness / detail**2
         self._input = price_list.input * loss.nats_per_row
+        self._deviations = loss.derivatives(loss.null_scores).residual.T
         self.crowding = price_list.crowding * rows
 
     def of(self, model: Model) -> float:
@@ -103,6 +104,10 @@ class Prices:
         fullness = np.divide(n_conditions, budget)
         excess = np.maximum(n_conditions - budget, 0)
         return self.crowding * n_conditions * fullness**3 / 4 + FORBIDDEN * excess
+
+    def of_contrary(self, strengths: Array, values: Array) -> Array:
+        """For each effect whose rows, taken alone, lie the other way."""
+        return self._price_list.contrary * (np.vecdot(strengths @ self._deviations, values) < 0)
 
     def of_support(self, strengths: Array) -> Array:
         """For each of (rules, rows) strengths."""

@@ -117,7 +117,7 @@ class Reviser:
         place, tolerance = fit.model.slots.index(slot), problem.effort.tolerance
         rule, rest, smaller = fit.model.rules[place], fit.model.without(place), self.without(slot)
         vacancy = Linearisation(fit.without(place), values_only=not problem.form.averages)
-        saved = fit.layout.price - problem.prices.of(smaller) + fit.support_prices[place]
+        saved = fit.layout.price - problem.prices.of(smaller) + fit.rule_prices[place]
         saved += sum(own_sharpness(problem, rest, literal) for literal in rule.literals)
         missed = vacancy.fit.cost - vacancy.recoverable - saved - fit.cost
         if may_drop and missed < min(tolerance, _MOST_MISSED) and self._try(smaller):

@@ -80,7 +80,7 @@ class Linearisation:
         losses = (np.square(fit.values) / layout.unpack(variances).values).sum(axis=1)[:-1] / 2
         prices = fit.problem.prices
         lengths = np.array([len(rule.literals) for rule in layout.model.rules])
-        return losses - fit.support_prices - (prices.condition + prices.interaction) * lengths
+        return losses - fit.rule_prices - (prices.condition + prices.interaction) * lengths
 
     def _matrix(self, damping: float) -> Array:
         matrix = self._hessian.copy()
