@@ -24,26 +24,33 @@ _REGION = re.compile(r"(?!NO)[A-Z]{2}|EMEA|APAC|LATAM")
 
 def decimal_marks(
     texts: pd.DataFrame, given: str | None, separator: str | None, trained: Schema | None
-) -> dict[str, str | None]:
-    """Each column's mark is the one given, or its own, or the file's, or else what is expected."""
+) -> tuple[dict[str, str | None], dict[str, str]]:
+    """Each column's mark is the one given, or its own, or the file's, or else what is expected.
+
+    With the marks comes a cell of each column whose numbers depend on that last guess.
+    """
     samples = {str(name): cells.sample_of(column) for name, column in texts.items()}
     marks = {name: given or cells.decimal_shown(sample) for name, sample in samples.items()}
     in_file = max(".,", key=[*marks.values()].count) if any(marks.values()) else None
     formats = trained.formats if trained else {}
     learned = {own: formats[name].decimal for name, own in match_names(formats, marks).items()}
-    return {
-        name: mark or in_file or _expected_mark(name, samples[name], separator, learned.get(name))
-        for name, mark in marks.items()
+    ambiguous = {n: cell for n in marks if not in_file and (cell := _ambiguous_cell(samples[n]))}
+    expected = learned | {
+        name: _expected_mark(name, cell, samples[name], separator, learned.get(name))
+        for name, cell in ambiguous.items()
     }
+    return {name: mark or in_file or expected.get(name) for name, mark in marks.items()}, ambiguous
+
+
+def _ambiguous_cell(sample: list) -> str | None:
+    cell = next((c for c in sample if ("." in c or "," in c) and cells.is_ambiguous(c)), None)
+    return cell if cell and 2 * sum(map(is_word, sample[:50])) <= len(sample[:50]) else None
 
 
 def _expected_mark(
-    name: str, sample: list, separator: str | None, learned: str | None
-) -> str | None:
+    name: str, unclear: str, sample: list, separator: str | None, learned: str | None
+) -> str:
     """What is customary beside the separator, and what training had, must not disagree."""
-    unclear = next((c for c in sample if ("." in c or "," in c) and cells.is_ambiguous(c)), None)
-    if not unclear or 2 * sum(map(is_word, sample[:50])) > len(sample[:50]):
-        return learned
     customary = "." if separator == "," else "," if separator == ";" and "," in unclear else None
     if len(marks := {mark for mark in (customary, learned) if mark}) == 1:
         return marks.pop()

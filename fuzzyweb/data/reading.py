@@ -1,6 +1,7 @@
 """Read a table as people save it: split it into cells, find the table, and type each column."""
 
 import warnings
+from collections.abc import Iterator
 from dataclasses import replace
 from os import PathLike
 from pathlib import Path
@@ -15,6 +16,7 @@ from fuzzyweb.data.grid import Grid
 from fuzzyweb.data.layout import Shape, distinct_names, find_top, header_names
 from fuzzyweb.data.table import NO_LIMITS, Limits, ReadOptions, Table, strays_text, uncomputed_text
 from fuzzyweb.errors import FuzzywebError
+from fuzzyweb.rules.rows.as_read import AsRead, attach
 from fuzzyweb.rules.system import FuzzySystem
 
 _TOP_ROWS = 30
@@ -42,7 +44,16 @@ def read_table(
         warnings.warn(note, stacklevel=2)
     frame = table.frame.reset_index(drop=True)
     frame.attrs["notes"] = [*table.notes, *losses]
+    attach(frame, dict(_as_read(table)))
     return frame
+
+
+def _as_read(table: Table) -> Iterator[tuple[str, AsRead]]:
+    for name, format in table.formats.items():
+        cell, numbers = table.ambiguous.get(name), table.frame[name]
+        if format.kind == "number" and (format.unit or format.decimal == "," or cell):
+            low, high = (float(np.nan_to_num(end)) for end in (numbers.min(), numbers.max()))
+            yield name, AsRead(format.unit, format.decimal, cell, low, high)
 
 
 def load_table(
@@ -65,11 +76,12 @@ def load_table(
         raise FuzzywebError("The table has no rows of data.")
     limits.check(rows=len(table.frame), columns=table.frame.shape[1], cells=table.frame.size)
     texts = [n for n, dtype in table.frame.dtypes.items() if dtype == "str" and n not in native]
-    marks = decimal_marks(
+    marks, ambiguous = decimal_marks(
         table.frame[texts], options.decimal, separator, book.schema if book else None
     )
     decimal = options.decimal or max(".,", key=[*marks.values()].count)
-    table = replace(table, name=name, options=replace(table.options, decimal=decimal))
+    options = replace(table.options, decimal=decimal)
+    table = replace(table, name=name, options=options, ambiguous=ambiguous)
     return typed(table, marks, keep_written=bool(book))
 
 

@@ -85,6 +85,7 @@ class Table:
     `notes` say what was skipped or assumed, and `options` are those in force, guessed or given.
     `written` has the cells, as they stood in the file, of each column that is not plain numbers.
     `strays` has the words that were read as blank in each column of numbers.
+    `ambiguous` has a cell, such as 4.500, of each column whose decimal mark is only a guess.
     `top_rows` are the first rows with their numbers, those above the table among them.
     `slipped_rows` have lost a cell, so their values may stand in the wrong columns.
     `uncomputed` names the columns of formulas that have no values.
@@ -97,6 +98,7 @@ class Table:
     formats: Mapping[str, ColumnFormat] = field(default_factory=dict)
     written: Mapping[str, pd.Series] = field(default_factory=dict)
     strays: Mapping[str, pd.Series] = field(default_factory=dict)
+    ambiguous: Mapping[str, str] = field(default_factory=dict)
     sheets: tuple[str, ...] = ()
     top_rows: tuple[tuple[int, list[str]], ...] = ()
     slipped_rows: tuple[int, ...] = ()

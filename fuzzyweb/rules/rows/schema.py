@@ -15,6 +15,7 @@ import pandas as pd
 
 from fuzzyweb.errors import FuzzywebError
 from fuzzyweb.rules.arrays import Array, Indices
+from fuzzyweb.rules.rows.as_read import AsRead, as_read
 from fuzzyweb.rules.rows.cells import BLANKS, Numbers, quoted, read_number, sample_of
 from fuzzyweb.rules.rows.frames import named_frame
 from fuzzyweb.rules.rows.matching import (
@@ -26,6 +27,7 @@ from fuzzyweb.rules.rows.matching import (
 )
 from fuzzyweb.rules.rows.units import (
     Measured,
+    ambiguity_text,
     column_numbers,
     from_per_cent,
     not_numbers,
@@ -72,8 +74,11 @@ class Schema:
 
     @classmethod
     def of(cls, *frames: pd.DataFrame) -> Self:
-        """For frames that did not come from a file."""
+        """For frames in memory. Those from `read_table` still know their units."""
         formats = {str(name): format_of(column) for f in frames for name, column in f.items()}
+        for name, read in (pair for frame in frames for pair in as_read(frame).items()):
+            decimal = None if read.ambiguous else read.decimal
+            formats[name] = ColumnFormat("number", read.unit, decimal)
         return cls(tuple(formats), formats)
 
     def format(self, name: str) -> ColumnFormat:
@@ -92,6 +97,7 @@ class Schema:
         frame = named_frame(rows, columns or names)
         needed = set(needed)
         found = find_columns(frame, [*names, *columns], needed)
+        read = as_read(frame)
         encoded = np.empty((len(frame), len(inputs)), order="F")
         for values, variable in zip(encoded.T, inputs, strict=True):
             column, strict = found.get(variable.name), variable.name in needed
@@ -103,7 +109,7 @@ class Schema:
                 if warn and strict and len(unseen := unseen_cells(column, codes)):
                     warnings.warn(unseen_text(unseen), UnseenCategoryWarning, stacklevel=4)
             else:
-                numbers = self.numbers(column, variable, strict)
+                numbers = self.numbers(column, variable, strict, read=read.get(str(column.name)))
                 if strict and len(numbers.strays):
                     raise not_numbers(numbers.strays)
                 values[:] = numbers.values
@@ -130,7 +136,12 @@ class Schema:
         return without_codes(column, self.format(name).missing_codes)
 
     def numbers(
-        self, column: pd.Series, variable: Measured, strict: bool, decimal: str | None = None
+        self,
+        column: pd.Series,
+        variable: Measured,
+        strict: bool,
+        decimal: str | None = None,
+        read: AsRead | None = None,
     ) -> Numbers:
         """The cells in the variable's own unit. `decimal` is the mark of a file that they are from.
 
@@ -138,6 +149,11 @@ class Schema:
         """
         trained = self.format(variable.name)
         values, units, strays = column_numbers(column, decimal, trained.decimal, strict)
+        if read and variable.name in self.formats:
+            units = Counter([read.unit] if read.unit else [])
+            if strict and read.ambiguous and trained.decimal not in (None, read.decimal):
+                both = ambiguity_text(variable.name, read.ambiguous)
+                raise FuzzywebError(f"{both} Give read_table the decimal mark.")
         if len(strays) and (variable.low, variable.high) == (0, 1):
             truths = strays.str.casefold().map(TRUTHS).astype(float)
             values, strays = values.fillna(truths), strays[truths.isna()]
