@@ -1,7 +1,7 @@
 """Each rule's evidence: the rows that it fits, and what they show beside what it states.
 
 `rows` are encoded. `values` is (rows, targets), with a class as its place among the classes.
-Rules are measured one at a time, so memory grows with the rows alone.
+Rules are measured a class at a time, so memory grows with the rows alone.
 """
 
 from collections.abc import Iterator
@@ -10,7 +10,7 @@ from functools import cached_property
 
 import numpy as np
 
-from fuzzyweb.rules.arrays import Array, Mask
+from fuzzyweb.rules.arrays import Array, Indices, Mask
 from fuzzyweb.rules.forms import FORMS
 from fuzzyweb.rules.links import LINKS
 from fuzzyweb.rules.rule import Rule
@@ -63,8 +63,10 @@ def rule_evidence(
     book: FuzzySystem, rows: Array, values: Array, weights: Array | None = None
 ) -> list[Evidence]:
     """One for each of `book.rules`. A row with no weight or no target value plays no part."""
-    trial = _Trial(book, rows, values, weights)
-    return [trial.evidence(rule) for rule in book.rules]
+    measurement = _Measurement(book, rows, values, weights)
+    by_class = sorted(book.rules, key=lambda rule: rule.consequent.subject or 0)
+    found = {rule.number: measurement.evidence(rule) for rule in by_class}
+    return [found[rule.number] for rule in book.rules]
 
 
 def true_rules(book: FuzzySystem, rows: Array, values: Array) -> list[bool]:
@@ -75,15 +77,15 @@ def true_rules(book: FuzzySystem, rows: Array, values: Array) -> list[bool]:
     prediction's. A case is true if it fits a row and states a value within the middle 90% of
     such rows, or their commonest class.
     """
-    trial = _Trial(book, rows, values, None)
-    return [trial.is_true(rule) for rule in book.rules]
+    measurement = _Measurement(book, rows, values, None)
+    return [measurement.is_true(rule) for rule in book.rules]
 
 
 def fitted_rows(book: FuzzySystem, number: int, rows: Array) -> Mask:
     return book.strength(book.rule(number), rows) >= FITS
 
 
-class _Trial:
+class _Measurement:
     """A book's rules against some rows. What the rules have in common is worked out once."""
 
     def __init__(
@@ -94,14 +96,15 @@ class _Trial:
         weights = np.ones(len(rows)) if weights is None else np.asarray(weights, dtype=float)
         weights = np.where(np.isfinite(values).all(axis=1), weights, 0)
         self.counts = weights > 0
+        self._class_score: dict[int, Array] = {}  # of the latest class alone
         self.is_weighted = self.counts.any() and np.ptp(weights[self.counts]) > 0
         self.weights = weights / weights[self.counts].mean() if self.counts.any() else weights
 
     def evidence(self, rule: Rule) -> Evidence:
         strength = self.book.strength(rule, self.rows) * self.counts
-        fits = strength >= FITS
-        first, *others = readings = list(self._readings(rule, strength))
-        n_rows = int(np.count_nonzero(fits))
+        fits = np.flatnonzero(strength >= FITS)
+        first, *others = readings = list(self._readings(rule, strength, fits))
+        n_rows = len(fits)
         share = min(float(self.weights[fits].sum() / self.weights.sum()), 1) if n_rows else 0.0
         portion = share_text(share) + " by weight" * bool(self.is_weighted)
         sentence = _sentence(self.book, n_rows, portion, readings)
@@ -116,10 +119,12 @@ class _Trial:
 
     def is_true(self, rule: Rule) -> bool:
         strength = self.book.strength(rule, self.rows) * self.counts
-        if not all(reading.agrees for reading in self._readings(rule, strength)):
+        places = np.flatnonzero(self.counts)
+        fits = np.flatnonzero(strength >= FITS)
+        if not all(reading.agrees for reading in self._readings(rule, strength, fits)):
             return False
         return self.is_case or all(
-            abs(rule.values[output]) * strength.std() <= 2 * self._scores(output, self.counts).std()
+            abs(rule.values[output]) * strength.std() <= 2 * self._scores(output, places).std()
             for output in self._outputs(rule)
         )
 
@@ -134,11 +139,10 @@ class _Trial:
         order = np.argsort(-sizes, kind="stable").tolist()
         return [output for output in order if self.is_case or sizes[output]] or order[:1]
 
-    def _readings(self, rule: Rule, strength: Array) -> Iterator[Reading]:
-        fits = strength >= FITS
+    def _readings(self, rule: Rule, strength: Array, fits: Indices) -> Iterator[Reading]:
         for output in self._outputs(rule):
             name, stated = self.book.output_names[output], rule.consequent.numbers[output]
-            if not fits.any():
+            if not len(fits):
                 yield Reading(name, stated, None, None, agrees=False)
                 continue
             average = float(np.average(self._outcomes(output, fits), weights=self.weights[fits]))
@@ -152,12 +156,12 @@ class _Trial:
             shown = float(LINKS[self.book.link].stated(np.array(shown)))
             yield Reading(name, stated, shown, average, agrees)
 
-    def _outcomes(self, output: int, chosen: Mask) -> Array:
+    def _outcomes(self, output: int, chosen: Indices) -> Array:
         if self.book.class_target:
             return (self.values[chosen, 0] == output).astype(float)
         return self.values[chosen, output].astype(float)
 
-    def _is_typical(self, stated: float, output: int, fits: Mask) -> bool:
+    def _is_typical(self, stated: float, output: int, fits: Indices) -> bool:
         weights = self.weights[fits] / self.weights[fits].sum()
         if self.book.class_target:
             shares = np.bincount(self.values[fits, 0].astype(int) + 1, weights, output + 2)
@@ -168,9 +172,9 @@ class _Trial:
 
     def _best_effect(self, effect: float, output: int, strength: Array) -> float:
         """Before the link: least squares for a number, and maximum likelihood for a class."""
-        active = strength > 0
+        active = np.flatnonzero(strength > 0)
         if self.book.link == "log":
-            active &= self.values[:, output] > 0
+            active = active[self.values[active, output] > 0]
         strength, weights = strength[active], self.weights[active]
         without = self._scores(output, active) - effect * strength
         outcomes = self._outcomes(output, active)
@@ -178,21 +182,20 @@ class _Trial:
             return _best_log_factor(effect, without, strength, outcomes, weights)
         unexplained = LINKS[self.book.link].score_of(outcomes) - without
         weights = weights * strength
-        return float(weights @ unexplained / (weights @ strength)) if active.any() else 0.0
+        return float(weights @ unexplained / (weights @ strength)) if len(active) else 0.0
 
-    def _scores(self, output: int, chosen: Mask) -> Array:
+    def _scores(self, output: int, chosen: Indices) -> Array:
         """The whole book's score for a target, or its log odds of a class against the rest."""
         if not self.book.class_target:
             return self._all_scores[output][chosen]
         if len(self.book.output_names) == 2:
             return (self._all_scores[output] - self._all_scores[1 - output])[chosen]
-        places = np.flatnonzero(chosen)
-        own = np.zeros(len(places))
-        rules = [rule for rule in self.book.all_rules if rule.values[output]]
-        for block in blocks(len(places)):
-            rows = self.rows[places[block]]
-            for rule in rules:
-                own[block] += rule.values[output] * self.book.strength(rule, rows)
+        if output not in self._class_score:
+            own = np.zeros(len(self.rows))
+            for rule in (rule for rule in self.book.all_rules if rule.values[output]):
+                own += rule.values[output] * self.book.strength(rule, self.rows)
+            self._class_score = {output: own}
+        own = self._class_score[output][chosen]
         log_probability = np.minimum(own - self._log_total_odds[chosen], -1e-15)
         return log_probability - np.log(-np.expm1(log_probability))
 
