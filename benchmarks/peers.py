@@ -19,6 +19,7 @@ from benchmarks.wang_mendel import WangMendel
 Size = tuple[float, float]
 """Rules, and the conditions in all of them."""
 
+_QUICK_EBM = {"outer_bags": 1, "interactions": 10, "learning_rate": 0.05, "n_jobs": 1}
 STANDARD, UNIT_RANGE = StandardScaler(), MinMaxScaler(clip=True)
 
 
@@ -118,7 +119,7 @@ PEERS = {
     "FIGS": Peer(_either("imodels:FIGS", max_rules=10), _figs_size),
     "RuleFit": Peer(_rule_fit, _rule_fit_size),
     "EBM": Peer(
-        _either("interpret.glassbox:ExplainableBoosting", outer_bags=2, n_jobs=1), _ebm_size
+        _either("interpret.glassbox:ExplainableBoosting", **_QUICK_EBM), _ebm_size
     ),
     "genetic fuzzy": Peer(_genetic, _genetic_size, [(2, 3), (4, 3), (3, 5)], scalers=[UNIT_RANGE]),
     "ANFIS": Peer(
@@ -135,7 +136,8 @@ PEERS = {
     "HTSK": Peer(
         _either("highfis:HTSK", n_mfs=8),
         lambda _, inputs: (8, 8 * inputs),
-        scalers=[STANDARD, UNIT_RANGE],
+        scalers=[_QUICK_EBM = {"outer_bags": 1, "interactions": 10, "learning_rate": 0.05, "n_jobs": 1}
+STANDARD, UNIT_RANGE],
     ),
     "boosting": Peer(
         _either("sklearn.ensemble:HistGradientBoosting"),

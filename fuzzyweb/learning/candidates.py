@@ -39,7 +39,7 @@ class Stem(NamedTuple):
 
     @property
     def inputs(self) -> list[int]:
-        return [part.input for part in (*self.literals, *self.offers)]
+        return [literal.input for literal in self.literals] + [offer.input for offer in self.offers]
 
 
 class Candidates:

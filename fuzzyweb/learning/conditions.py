@@ -15,6 +15,8 @@ from fuzzyweb.rules.arrays import Array
 TERM_PRECISION = 4.0
 """Of the normal prior that holds a term's numbers near their home, per squared unit."""
 
+_NEAR = 0.01  # units
+
 
 class Truths(NamedTuple):
     """`values` is (conditions, rows). The rest is for their derivatives, with a line a curve."""
@@ -134,6 +136,16 @@ class Conditions:
         lower = np.maximum(numbers - fall.ravel(), self._lowest)
         upper = np.minimum(numbers + rise.ravel(), self._highest)
         return Limits(lower, upper, reach.ravel() * self.free)
+
+    def along_constraints(self, numbers: Array, gradient: Array) -> Array:
+        """The gradient without its push against those constraints that the numbers have reached."""
+        if (rows := self.constraints) is None:
+            return gradient
+        is_reached = rows @ numbers < _NEAR * (
+            np.abs(rows) @ self._units.repeat(self.shape.n_numbers)
+        )
+        pushes = np.maximum(rows @ gradient, 0) * is_reached
+        return gradient - pushes / np.vecdot(rows, rows) @ rows
 
     def legal(self, numbers: Array) -> Array:
         """The nearest numbers that keep the shape's constraints."""

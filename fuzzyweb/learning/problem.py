@@ -66,7 +66,7 @@ class Problem:
         numbers = (rule.number for rule in (*book.rules, *book.off))
         self.n_slots = max([self.max_rules + len(book.off), *numbers])
 
-        most = SAMPLE_ROWS * min(max(len(examples.shuffled) / SAMPLE_ROWS, 1) ** 0.3, 3)
+        most: float = SAMPLE_ROWS * min(max(len(examples.shuffled) / SAMPLE_ROWS, 1) ** 0.3, 3)
         # Where nearly all rows have one class, each says less, and the few near the others count.
         most /= min(max(4 * examples.loss_for(book.link).nats_per_row, 0.25), 1)
         self.sample = sample = sample_of(examples, self.most_rows(most))

@@ -131,6 +131,8 @@ class Search:
         )
         self.loss += (loss.mean(loss.error(scores)) - self.loss) * 0.2
         gradient += self._prior * (self.vector - self._home)
+        by_terms = gradient[: len(at.terms)]
+        by_terms[:] = self.circuit.conditions.along_constraints(at.terms, by_terms)
 
         rate = learning_rate * min((number + 1) / (WARM_UP * self.n_steps), 1)
         self.vector -= self._adam.step(gradient, rate) * self._rates
