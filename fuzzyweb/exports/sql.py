@@ -32,6 +32,7 @@ _NAME_BYTES = 56  # PostgreSQL cuts names at 63
 _OWN_BREAK = "\0"  # stands for a line break in a name or category, which must not be indented
 _EXACT_DIGITS = 15
 _CONTENDERS = 8  # the scores that one CASE compares, whose length grows as their square
+_IN_A_NUMBER = "+-.e0123456789"
 _BLANK_NUMBERS = sorted({text.lower() for text in NUMBER_BLANKS})  # SQLite would cast them to 0
 
 _OPENING = """\
@@ -114,13 +115,14 @@ def sql_text(book: FuzzySystem) -> str:
     query.step("readings")
     order = query.column("row number", "ROW_NUMBER() OVER ()")  # DuckDB's threads shuffle rows
     _read_inputs(query)
+    readable = _readable(query)
     query.step("terms")
     terms = {s: query.column(str(s), query.membership(s)) for s in statements(book)}
     query.step("rules")
     votes = []
     for rule in book.all_rules:
         vote = " * ".join(query.factors(rule, terms.__getitem__))
-        vote = vote if rule.conditions else _double(vote)
+        vote = vote if rule.conditions else f"{_double(vote)} * {readable}"
         votes.append(query.column(rule_name(book, rule), vote, str(rule)))
     query.step("scores")
     scores = [
@@ -133,8 +135,8 @@ def sql_text(book: FuzzySystem) -> str:
     total = query.column("all votes", _sum(votes)) if averages(book) else ""
     (_predict_class if book.class_target else _predict_numbers)(query, scores, total)
     unruled = [f"{votes[-1]} > 0.5 * {total}"] if total else []
-    doubts = "\n  OR ".join([*unruled, *_far_outside(query)])
-    query.result("uncovered", f"CASE WHEN {doubts} THEN 1 ELSE 0 END" if doubts else "0")
+    doubts = "\n  OR ".join([f"{readable} IS NULL", *unruled, *_far_outside(query)])
+    query.result("uncovered", f"CASE WHEN {doubts} THEN 1 ELSE 0 END")
     return f"{_text([step for step in query.steps if step.lines])}ORDER BY {order}\n"
 
 
@@ -165,6 +167,17 @@ def _reading(query: _Query, variable: Input) -> str:
     for code in variable.missing_codes:
         number = f"NULLIF({number}, {query.number(code)})"
     return f"CASE WHEN LOWER({text}) NOT IN ({_listed(_BLANK_NUMBERS)})\n  THEN {number} END"
+
+
+def _readable(query: _Query) -> str:
+    """Every score has the base rule in it, and so is NULL where this is."""
+    allowed = (*_BLANK_NUMBERS, "inf", "infinity", "true", "false")
+    rests = _listed(sorted({word.lstrip(_IN_A_NUMBER) for word in allowed}))
+    texts = (f"LOWER(TRIM(COALESCE(CAST({_identifier(n)} AS TEXT), '')))" for n in query.clamped)
+    tests = (f"LTRIM({text}, '{_IN_A_NUMBER}')\n    IN ({rests})" for text in texts)
+    all_pass = "\n  AND ".join(tests) or "TRUE"
+    comment = "NULL if a number column holds a word, which SQLite would cast to 0"
+    return query.column("readable", f"CASE WHEN {all_pass} THEN 1 END", comment)
 
 
 def _far_outside(query: _Query) -> list[str]:
@@ -204,9 +217,8 @@ def _predict_class(query: _Query, scores: list[str], total: str) -> None:
     labels = list(map(_literal, class_labels(book)))
     if threshold := book.threshold:
         reached = f"{weights[threshold.subject]} / {total} >= {query.number(threshold.probability)}"
-        choice = (
-            f"WHEN {reached} THEN {labels[threshold.subject]} ELSE {labels[1 - threshold.subject]}"
-        )
+        subject, other = labels[threshold.subject], labels[1 - threshold.subject]
+        choice = f"{reached} WHEN TRUE THEN {subject} WHEN FALSE THEN {other}"
     else:
         choice = best + "".join(
             f"\n  WHEN {s} THEN {c}" for s, c in zip(scores, labels, strict=True)

@@ -7,7 +7,7 @@ import pandas as pd
 import pytest
 
 from fuzzyweb import FuzzywebError
-from fuzzyweb.rules.variables import NumberTarget
+from fuzzyweb.rules.variables import NumberInput, NumberTarget
 from tests.exports import engines
 from tests.exports.books import (
     AWKWARD_NAMES,
@@ -67,6 +67,17 @@ def test_numbers_may_be_held_as_text_or_as_integers(weights, query):
     rows = pd.DataFrame({"weight": weights, "x": -3, "origin": "usa", "clarity": "VS1"})
     expected = book.predict(rows.assign(weight=[3500, *[np.nan] * 4, 1900]))
     assert query(book.export("sql"), rows)["predicted_price"].to_numpy() == pytest.approx(expected)
+
+
+@pytest.mark.parametrize("name", ["factors", "mixed", "classes", "odds", "threshold"])
+def test_sqlite_gives_no_prediction_for_a_word_among_numbers(name):
+    book = book_called(name)
+    column = next(v.name for v in book.used_inputs if isinstance(v, NumberInput))
+    rows = rows_for(book, 30)[:4].assign(**{column: ["1", "n/k", "1,234", "70 kg"]})
+    table = engines.query_sqlite(book.export("sql"), rows)
+    predicted = table[f"predicted_{book.targets[0].name}"]
+    assert predicted.isna().tolist() == [False, True, True, True]
+    assert table["uncovered"].tolist()[1:] == [1, 1, 1]
 
 
 def test_what_sql_cannot_hold_is_refused_and_just_less_runs(query):
