@@ -191,10 +191,10 @@ class _Measurement:
         if len(self.book.output_names) == 2:
             return (self._all_scores[output] - self._all_scores[1 - output])[chosen]
         if output not in self._class_score:
-            own = np.zeros(len(self.rows))
+            score = np.zeros(len(self.rows))
             for rule in (rule for rule in self.book.all_rules if rule.values[output]):
-                own += rule.values[output] * self.book.strength(rule, self.rows)
-            self._class_score = {output: own}
+                score += rule.values[output] * self.book.strength(rule, self.rows)
+            self._class_score = {output: score}
         own = self._class_score[output][chosen]
         log_probability = np.minimum(own - self._log_total_odds[chosen], -1e-15)
         return log_probability - np.log(-np.expm1(log_probability))
