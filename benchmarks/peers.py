@@ -118,9 +118,7 @@ PEERS = {
     ),
     "FIGS": Peer(_either("imodels:FIGS", max_rules=10), _figs_size),
     "RuleFit": Peer(_rule_fit, _rule_fit_size),
-    "EBM": Peer(
-        _either("interpret.glassbox:ExplainableBoosting", **_QUICK_EBM), _ebm_size
-    ),
+    "EBM": Peer(_either("interpret.glassbox:ExplainableBoosting", **_QUICK_EBM), _ebm_size),
     "genetic fuzzy": Peer(_genetic, _genetic_size, [(2, 3), (4, 3), (3, 5)], scalers=[UNIT_RANGE]),
     "ANFIS": Peer(
         _anfis,
@@ -136,8 +134,7 @@ PEERS = {
     "HTSK": Peer(
         _either("highfis:HTSK", n_mfs=8),
         lambda _, inputs: (8, 8 * inputs),
-        scalers=[_QUICK_EBM = {"outer_bags": 1, "interactions": 10, "learning_rate": 0.05, "n_jobs": 1}
-STANDARD, UNIT_RANGE],
+        scalers=[STANDARD, UNIT_RANGE],
     ),
     "boosting": Peer(
         _either("sklearn.ensemble:HistGradientBoosting"),
