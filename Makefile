@@ -89,8 +89,10 @@ install = $(if $(strip $(1)),$(call apt-install,$(strip $(1))),@:)
 app-tools:
 	$(call install,$(call lacking,npm) $(shell $(PYTHON) -c "import ensurepip" 2>/dev/null || echo python3-venv))
 
+# Debian's headless shell is much quicker. Elsewhere, any chromium will do.
+CHROMIUM = $(call lacking,$(if $(shell command -v apt-get),chromium-headless-shell,chromium))
 GCC = $(if $(strip $(call lacking,gcc)),gcc libc6-dev)
 OCTAVE = $(shell octave-cli --eval "pkg load fuzzy-logic-toolkit" >/dev/null 2>&1 || echo octave-fuzzy-logic-toolkit)
 
 test-tools: app-tools
-	$(call install,$(call lacking,chromium fuzzylite git) $(GCC) $(OCTAVE))
+	$(call install,$(call lacking,fuzzylite git) $(CHROMIUM) $(GCC) $(OCTAVE))

@@ -35,8 +35,9 @@ _LEVEL_AT = """async (canvas, [x, y]) => {
 
 @contextmanager
 def chromium():
-    executable = shutil.which("chromium")
-    assert executable, "chromium is not on the PATH."
+    # The headless shell opens a page several times faster, as it builds no browser around it.
+    executable = shutil.which("chromium-headless-shell") or shutil.which("chromium")
+    assert executable, "Neither chromium-headless-shell nor chromium is on the PATH."
     expect.set_options(timeout=PATIENCE * 1000)
     with sync_playwright() as playwright:
         yield playwright.chromium.launch(executable_path=executable, args=FLAGS)
