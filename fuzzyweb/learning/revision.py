@@ -114,6 +114,8 @@ class Reviser:
     def reword(self, slot: int, may_drop: bool = True) -> bool:
         """Drop a rule, or add, change or drop one of its conditions."""
         problem, fit, candidates = self._problem, self.fit, self._candidates
+        if slot not in fit.model.slots:  # an earlier change made it repeat another rule
+            return False
         place, tolerance = fit.model.slots.index(slot), problem.effort.tolerance
         rule, rest, smaller = fit.model.rules[place], fit.model.without(place), self.without(slot)
         vacancy = Linearisation(fit.without(place), values_only=not problem.form.averages)
@@ -143,7 +145,8 @@ class Reviser:
                 continue
             self._tried.add((replaced, proposal.key))
             changed = distinct(self._problem, proposal.added(self._problem, model, slot))
-            if slot in changed.slots and _wordings(changed) != _wordings(self.fit.model):
+            is_whole = len(changed.rules) == len(model.rules) + 1
+            if is_whole and _wordings(changed) != _wordings(self.fit.model):
                 return changed
         return None
 
