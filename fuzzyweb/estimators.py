@@ -287,7 +287,7 @@ def _with_numbers_read(inputs: pd.DataFrame) -> pd.DataFrame:
             continue
         if pd.api.types.infer_dtype(column) in ("string", "mixed", "mixed-integer"):
             filled = column[column.notna() & (column != "")].head(1000)
-            is_codes = filled.astype(str).str.fullmatch(r"0\d+").any()
-            if not is_codes and pd.to_numeric(filled, errors="coerce").notna().mean() >= _MOSTLY:
+            is_numbers = pd.to_numeric(filled, errors="coerce").notna().mean() >= _MOSTLY
+            if is_numbers and not filled.astype(str).str.fullmatch(r"0\d+").any():
                 inputs.isetitem(place, as_numbers(column))
     return inputs

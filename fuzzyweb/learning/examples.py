@@ -143,7 +143,13 @@ class Examples:
         weights = checked_weights(weights, len(inputs))
         counted = slice(None) if weights is None or weights.all() else weights > 0
         codes = missing_codes or {}
-        measured = (_input(inputs[name][counted], codes.get(name, ())) for name in inputs.columns)
+        measured = (
+            _input(
+                inputs[name] if isinstance(counted, slice) else inputs[name][counted],
+                codes.get(name, ()),
+            )
+            for name in inputs.columns
+        )
         variables = tuple(variable for variable in measured if variable)
         if not variables:
             raise FuzzywebError("Every input is constant, so there is nothing to learn from.")
@@ -187,7 +193,7 @@ def _input(column: pd.Series, missing_codes: Sequence[float]) -> Input | None:
         return _category_input(name, column)
     if kind not in _NUMBER_KINDS:
         raise FuzzywebError(f"{name_text(name)} holds {kind} values. Give numbers or text.")
-    numbers = as_numbers(column)
+    numbers = column.to_numpy(float) if column.dtype in (float, int) else as_numbers(column)
     known = np.sort(numbers[~np.isin(numbers, missing_codes)] if missing_codes else numbers)
     known = known[: np.searchsorted(known, np.nan)]
     if not len(known):

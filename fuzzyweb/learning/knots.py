@@ -20,7 +20,6 @@ _PLACES: dict[float, list[Edge]] = {
     0.1: [(0, 0.5), (0.5, 1), (0.25, 0.75)],
     0.6: [(0, 0.25), (0.25, 0.5), (0.5, 0.75), (0.75, 1)],
 }
-_CLOSE = 0.2  # a gap between two knots, as a share of the edges beside it
 _TAILS = (0.08, 0.01)  # lengths of the edges offered at each end of an input
 
 
@@ -110,20 +109,6 @@ def tidied(problem: Problem, model: Model) -> Model:
     for input, places in needed.items():
         if problem.earns_terms(input) and len(places) < len(model.terms[input]):
             model = _keeping(problem, model, input, sorted(places))
-    return model
-
-
-def merged(problem: Problem, model: Model) -> Model:
-    """Two knots that tuning has pushed together become one, if no edge lies between them."""
-    for input, terms in model.terms.items():
-        at = [term.numbers[0] for term in terms] if problem.earns_terms(input) else []
-        for first in range(1, len(at) - 2):
-            before, gap, after = (at[k + 1] - at[k] for k in range(first - 1, first + 2))
-            if gap < _CLOSE * min(before, after) and (at[first], at[first + 1]) not in edges_in(
-                problem, model, input
-            ):
-                places = [place for place in range(len(at)) if place != first + (before < after)]
-                return merged(problem, _keeping(problem, model, input, places))
     return model
 
 

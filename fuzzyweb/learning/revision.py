@@ -7,11 +7,11 @@ import numpy as np
 
 from fuzzyweb.learning.candidates import Candidates
 from fuzzyweb.learning.fit import Fit
-from fuzzyweb.learning.knots import merged, tidied
+from fuzzyweb.learning.knots import tidied
 from fuzzyweb.learning.menus import own_sharpness
 from fuzzyweb.learning.model import Model, RuleState
 from fuzzyweb.learning.proposals import Proposal, proposals
-from fuzzyweb.learning.simplifying import distinct, straightened, without_input
+from fuzzyweb.learning.simplifying import distinct, straightened
 from fuzzyweb.learning.tuning import Linearisation, tuned, with_values_refitted
 
 # The nats that a round's rewordings must win for there to be another round.
@@ -44,8 +44,6 @@ class Reviser:
             yield from self.growing()
             before = self.fit.cost
             yield from self._rewording()
-            if problem.form.averages:
-                yield from self._dropping_inputs()
             worthwhile = max(self._round_gain, ROUND_GAIN_PER_RULE * len(self.fit.model.rules))
             idle_rounds += before - self.fit.cost < worthwhile
         if problem.shape.earns_terms:
@@ -77,10 +75,6 @@ class Reviser:
         rules, subjects = self.fit.model.rules, self._candidates.subjects
         wanting = {rule.slot for rule in rules if rule.subject in subjects}
         return (self.reword(slot) for slot in self.weakest_first() if slot in wanting)
-
-    def _dropping_inputs(self) -> Iterator[bool]:
-        for input in sorted(self.fit.model.inputs):
-            yield self._try(without_input(self._problem, self.fit.model, input))
 
     def _until_failures(self, trials: Iterator[bool]) -> Iterator[bool]:
         allowed = self._problem.effort.failures * self._problem.detail
@@ -154,8 +148,6 @@ class Reviser:
         if model is None:
             return False
         problem, cost = self._problem, self.fit.cost
-        if (closer := merged(problem, model)) is not model:
-            model = distinct(problem, closer)
         trial = with_values_refitted(Fit.of(problem, model))
         trial = tuned(trial, problem.effort.trial_steps, cost, STEP_GAIN * self._round_gain)
         if trial.cost < cost:

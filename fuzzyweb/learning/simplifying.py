@@ -26,18 +26,6 @@ def distinct(problem: Problem, model: Model) -> Model:
     return tidied(problem, model._replace(rules=tuple(r for r in model.rules if r.slot in slots)))
 
 
-def without_input(problem: Problem, model: Model, input: int) -> Model | None:
-    """None if no rule that may change names it."""
-    rules = tuple(
-        rule
-        if rule.slot in problem.pins
-        else rule._replace(literals=tuple(c for c in rule.literals if c.input != input))
-        for rule in model.rules
-    )
-    shorter = model._replace(rules=rules)
-    return distinct(problem, shorter) if shorter.literals != model.literals else None
-
-
 def straightened(problem: Problem, model: Model, input: int) -> Model:
     """With one edge across an input, since many effects are straight lines."""
     axis, top = problem.number_axes[input], len(model.terms[input]) - 1

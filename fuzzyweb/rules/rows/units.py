@@ -25,13 +25,15 @@ Measured: TypeAlias = NumberInput | NumberTarget
 _LARGEST_FRACTION = 2
 """A column that training never saw above this may have held fractions of 1."""
 
+_NO_STRAYS = pd.Series(dtype="str")
+
 
 def column_numbers(
     column: pd.Series, decimal: str | None, trained: str | None, strict: bool
 ) -> Numbers:
     """The decimal mark is the one given, or else what the cells show, or else the `trained` one."""
     if column.dtype.kind in "iufb":
-        return Numbers(column.astype(float), Counter(), pd.Series(dtype="str"))
+        return Numbers(column.astype(float), Counter(), _NO_STRAYS)
     # Real numbers beside text keep their value, whatever the decimal mark of the text.
     exact = pd.Series(np.nan, column.index, name=column.name)
     if column.dtype != "str":
