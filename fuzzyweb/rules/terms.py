@@ -6,10 +6,11 @@ A subclass with its own profile is a new shape.
 """
 
 import math
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
+from decimal import Decimal
 from itertools import pairwise
-from typing import ClassVar, Literal, Self, TypeAlias
+from typing import ClassVar, Literal, NamedTuple, Self, TypeAlias
 
 import numpy as np
 
@@ -18,7 +19,6 @@ from fuzzyweb.rules.arrays import Array
 from fuzzyweb.rules.checks import LARGEST, require_finite
 
 Sides: TypeAlias = Literal["bell", "flat_below", "flat_above"]
-Spell: TypeAlias = Callable[[float], str]
 
 _WORDS = {
     2: ("low", "high"),
@@ -33,6 +33,17 @@ _WORDS = {
 def term_words(count: int) -> tuple[str, ...]:
     """The standard names of so many terms, from least to most."""
     return _WORDS.get(count) or tuple(f"level_{place + 1}" for place in range(count))
+
+
+class Reach(NamedTuple):
+    """Where a term's lower and upper sides are at a half, at 1 and at 0.
+
+    On a side that never falls so far, the value is infinite.
+    """
+
+    half: tuple[float, float]
+    full: tuple[float, float]
+    gone: tuple[float, float]
 
 
 @dataclass(frozen=True)
@@ -81,17 +92,16 @@ class Gaussian:
         sides[0], sides[-1] = "flat_below", "flat_above"
         return tuple(map(cls, names, centres, widths, sides))
 
-    def meaning(self, spell: Spell) -> str:
+    def reach(self) -> Reach:
         decimals = 2 - math.floor(math.log10(self.width))
         below, above = (
-            spell(round(self.centre + side * self.half_height * self.width, decimals))
-            for side in (-1, 1)
+            round(self.centre + side * self.half_height * self.width, decimals) for side in (-1, 1)
         )
-        return {
-            "bell": f"around {spell(self.centre)}, half at {below} and {above}",
-            "flat_below": f"up to {spell(self.centre)}, half at {above}",
-            "flat_above": f"from {spell(self.centre)}, half at {below}",
-        }[self.shape]
+        half = (
+            -math.inf if self.shape == "flat_below" else below,
+            math.inf if self.shape == "flat_above" else above,
+        )
+        return Reach(half, (self.centre, self.centre), (-math.inf, math.inf))
 
 
 @dataclass(frozen=True)
@@ -140,17 +150,11 @@ class Triangle:
     def _edge(self, values: Array, start: float, end: float) -> Array:
         return self.profile((values - start) / (end - start))
 
-    def meaning(self, spell: Spell) -> str:
-        return self.meaning_through(self, spell)
-
-    def meaning_through(self, last: "Triangle", spell: Spell) -> str:
-        if math.isinf(self.left) and math.isinf(last.right):
-            return "any value"
-        if math.isinf(self.left):
-            return f"up to {spell(last.centre)}, gone by {spell(last.right)}"
-        if math.isinf(last.right):
-            return f"from {spell(self.centre)}, gone below {spell(self.left)}"
-        return f"at {spell(self.centre)}, gone by {spell(self.left)} and {spell(last.right)}"
+    def reach(self, last: "Triangle | None" = None) -> Reach:
+        """Of this term, or of the sum of those from this one to `last`."""
+        last = last or self
+        half = _midway(self.left, self.centre), _midway(last.centre, last.right)
+        return Reach(half, (self.centre, last.centre), (self.left, last.right))
 
     @classmethod
     def spaced(cls, names: Sequence[str], centres: Sequence[float]) -> tuple[Self, ...]:
@@ -172,6 +176,11 @@ class Triangle:
 
 Term: TypeAlias = Gaussian | Triangle
 TERM_SHAPES: tuple[type[Term], ...] = (Gaussian, Triangle)
+
+
+def _midway(start: float, end: float) -> float:
+    """As on paper: 0.15 between 0.1 and 0.2, where floats give 0.15000000000000002."""
+    return float((Decimal(repr(float(start))) + Decimal(repr(float(end)))) / 2)
 
 
 def _require_placed(name: str, *numbers: float) -> None:

@@ -84,7 +84,7 @@ function columnName(token) {
 }
 
 /**
- * Each condition in its input's units, such as "weight up to 1,850, gone by 3,220". Effects show
+ * Each condition in its input's units, such as "weight 2,535 to 4,180, fully at 3,220". Effects show
  * the same words beside each condition instead, and keep this line for screen readers.
  * @param {import("./types.js").Rule} rule
  * @param {import("./types.js").Book} book

@@ -8,12 +8,12 @@ from fuzzyweb.rules.explaining.summary import with_summary
 
 CAR_INPUTS = """\
 INPUT weight: range 1600 to 5200, blank 2800
-  TERM low: at 1850  # up to 1,850, gone by 3,220
-  TERM medium: at 3220  # at 3,220, gone by 1,850 and 5,140
-  TERM high: at 5140  # from 5,140, gone below 3,220
+  TERM low: at 1850  # at or under 2,535, fully up to 1,850
+  TERM medium: at 3220  # 2,535 to 4,180, fully at 3,220
+  TERM high: at 5140  # at or over 4,180, fully from 5,140
 INPUT year: range 1970 to 1982, blank 1976
-  TERM low: at 1972  # up to 1972, gone by 1980
-  TERM high: at 1980  # from 1980, gone below 1972
+  TERM low: at 1972  # at or under 1976, fully up to 1972
+  TERM high: at 1980  # at or over 1976, fully from 1980
 INPUT origin: one of europe, japan, usa
 """
 CARS_TEXT = f"""\

@@ -71,7 +71,7 @@ def test_only_a_dragged_term_is_rounded():
 
 def test_neighbours_follow_a_knot_and_a_drag_stops_short_of_them():
     book = editing.with_term_moved(CARS, "weight", "medium", 9000, dragged=True)
-    assert book.term_meaning("weight", "low") == "up to 1,850, gone by 5,110"
+    assert book.term_meaning("weight", "low") == "at or under 3,480, fully up to 1,850"
 
 
 def test_a_new_name_reaches_rules_that_are_off():

@@ -21,9 +21,9 @@ IF origin IS usa THEN strength IS 35.5
 OTHERWISE strength IS 30 (weight 0.001)
 
 INPUT water: range 100 to 250, blank 180, missing -200
-  TERM high: centre 220, width 30, flat above  # from 220, half at 195
+  TERM high: centre 220, width 30, flat above  # at or over 195, fully from 220
 INPUT "age (days)": range 1 to 365, blank 28
-  TERM low: centre 3, width 20, flat below  # up to 3, half at 19.7
+  TERM low: centre 3, width 20, flat below  # at or under 19.7, fully up to 3
 INPUT origin: one of BLANK, usa
 OUTPUT strength: range 2 to 80
 """
@@ -84,23 +84,38 @@ def test_names_that_hold_the_syntax_s_own_words_need_no_quotes():
 @pytest.mark.parametrize(
     ("book", "condition", "meaning"),
     [
-        (CARS, Condition("weight", ("low",)), "up to 1,850, gone by 3,220"),
-        (CARS, Condition("weight", ("medium",), "at_least"), "from 3,220, gone below 1,850"),
-        (CARS, Condition("weight", ("medium",), "at_most"), "up to 3,220, gone by 5,140"),
-        (CARS, Condition("year", ("high",), negated=True), "not: from 1980, gone below 1972"),
-        (CARS, Condition("weight", ("",)), ""),
-        (CARS, Condition("origin", ("usa",)), ""),
-        (LOANS, Condition("savings", ("some",), "at_least"), "some, plenty"),
-        (FAN, Condition("heat", ("mild",)), "around 20, half at 15.84 and 24.16"),
+        (CARS, "weight IS low", "at or under 2,535, fully up to 1,850"),
+        (CARS, "weight IS medium", "2,535 to 4,180, fully at 3,220"),
+        (CARS, "weight IS AT LEAST medium", "at or over 2,535, fully from 3,220"),
+        (CARS, "weight IS AT MOST medium", "at or under 4,180, fully up to 3,220"),
+        (CARS, "weight IS AT MOST high", "any value"),
+        (CARS, "weight IS NOT AT LEAST medium", "at or under 2,535, fully up to 1,850"),
+        (CARS, "weight IS NOT low", "at or over 2,535, fully from 3,220"),
+        (CARS, "weight IS NOT medium", "up to 2,535 or from 4,180, not at all at 3,220"),
+        (CARS, "year IS NOT high", "at or under 1976, fully up to 1972"),
+        (CARS, "weight IS BLANK", ""),
+        (CARS, "origin IS usa", ""),
+        (LOANS, "savings IS AT LEAST some", "some, plenty"),
+        (LOANS, "savings IS NOT AT LEAST some", "blank, none"),
+        (LOANS, "savings IS NOT AT MOST none", "blank, some, plenty"),
+        (FAN, "heat IS mild", "15.84 to 24.16, fully at 20"),
+        (FAN, "heat IS hot", "at or over 23.34, fully from 30"),
+        (FAN, "heat IS NOT hot", "at or under 23.34, not at all from 30"),
     ],
 )
 def test_a_condition_says_what_it_means(book, condition, meaning):
-    assert book.meaning(condition) == meaning
+    written = with_written(replace(book, rules=()), f"IF {condition} THEN ?")
+    assert written.meaning(written.rules[0].conditions[0]) == meaning
+
+
+def test_terms_that_are_named_by_a_value_still_have_a_meaning():
+    book = RuleBook.parse(CARS_TEXT.replace(" low", " under_46").replace(" high", " over_46"))
+    assert book.term_meaning("year", "over_46") == "at or over 1976, fully from 1980"
 
 
 def test_a_unit_is_printed_and_read():
     book = RuleBook.parse(CARS_TEXT.replace("blank 2800", "blank 2800 (unit lb, decimal comma)"))
-    assert book.term_meaning("weight", "low") == "up to 1,850 lb, gone by 3,220 lb"
+    assert book.term_meaning("weight", "low") == "at or under 2,535 lb, fully up to 1,850"
     row = {"year": 1980, "origin": "usa"}
     assert book.predict(row | {"weight": "1.850 lb"}) == book.predict(row | {"weight": 1850})
     with pytest.raises(FuzzywebError, match="kg"):
