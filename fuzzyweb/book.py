@@ -84,9 +84,15 @@ class RuleBook(FuzzySystem):
         """
         return dataframes.contributions(self, rows, output)
 
-    def evidence(self, X: Any, y: Any, sample_weight: Any = None) -> pd.DataFrame:
-        """A line for each rule: how many rows it fits, what it states, and what those rows show."""
-        return dataframes.evidence(self, self.encode(X), y, sample_weight)
+    def evidence(
+        self, X: Any, y: Any, sample_weight: Any = None, groups: Any = None
+    ) -> pd.DataFrame:
+        """A line for each rule: how many rows it fits, what they show, and a verdict.
+
+        Give it rows that training never saw. `groups` has a label for each row, the same for rows
+        that are not independent, such as those of one patient or one month.
+        """
+        return dataframes.evidence(self, self.encode(X), y, sample_weight, groups)
 
     def monotone_breaks(self) -> list[str]:
         """Where the rules break a `monotone` promise, as those of an edited book may."""

@@ -15,14 +15,13 @@ from sklearn.utils.validation import check_is_fitted, column_or_1d, validate_dat
 
 from fuzzyweb.book import RuleBook
 from fuzzyweb.errors import FuzzywebError
-from fuzzyweb.evaluation.about import with_training
+from fuzzyweb.evaluation.about import with_training, with_training_summary
 from fuzzyweb.evaluation.split import Split
 from fuzzyweb.evaluation.weights import ClassWeight, class_weights
 from fuzzyweb.learning.blank_book import blank_book, starting_book
 from fuzzyweb.learning.examples import Examples, checked_weights
 from fuzzyweb.learning.training import train
 from fuzzyweb.rules.arrays import Array
-from fuzzyweb.rules.explaining.summary import read_summary, with_summary
 from fuzzyweb.rules.rows.frames import is_frame, named_frame
 from fuzzyweb.rules.rows.schema import Schema, as_numbers
 from fuzzyweb.rules.spelling import name_text, number_text
@@ -105,11 +104,10 @@ class _FuzzyEstimator(BaseEstimator):
         part = split.training
         if len(part) > _SUMMARY_ROWS:
             part = part.take(examples.shuffled[:_SUMMARY_ROWS])
-        self.rulebook_ = RuleBook.of(with_summary(book, part.rows, part.values, part.weights))
+        self.rulebook_ = RuleBook.of(with_training_summary(book, part))
         self.left_out_ = list(book.left_out)
-        summary = read_summary(self.rulebook_)
-        assert summary
-        importance = {effect.input: effect.importance for effect in summary.effects}
+        effects = self.rulebook_.about["summary"]["effects"]
+        importance = {effect["input"]: effect["importance"] for effect in effects}
         self.feature_importances_ = np.array([importance.get(name, 0.0) for name in book.columns])
         return self
 

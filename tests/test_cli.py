@@ -3,6 +3,7 @@
 import contextlib
 import io
 import os
+import re
 import subprocess
 import sys
 from pathlib import Path
@@ -97,11 +98,13 @@ def test_fit_prints_the_saved_rules_and_notes_the_rest(fitted, book):
 
 
 def test_fit_shows_each_rule_with_its_meaning_and_evidence(fitted, book):
-    rest = fitted.stderr
+    rest = " ".join(fitted.stderr.split())
+    assert re.search(r"The evidence is from \d+ held-out rows", rest)
     for rule, evidence in zip(book.rules, read_summary(book).evidence, strict=True):
         for text in (f"{rule.number}. {rule}", *map(book.meaning, rule.conditions)):
             rest = rest[rest.index(text) :]
-        rest = rest[rest.index(evidence.sentence) :]
+        assert evidence.verdict
+        rest = rest[rest.index(f"{evidence.opening} {evidence.sentence}") :]
     assert len(book.rules) >= 2
 
 

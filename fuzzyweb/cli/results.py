@@ -1,6 +1,7 @@
 """A fitted book's evidence and scores, as lines for a terminal."""
 
 from collections.abc import Sequence
+from textwrap import TextWrapper
 
 from fuzzyweb.evaluation.about import read_about
 from fuzzyweb.evaluation.classes import ClassScores, never_predicted_text, threshold_errors
@@ -11,22 +12,23 @@ from fuzzyweb.evaluation.wording import (
     BASELINES_WITHOUT_THRESHOLD,
     interval_text,
     matrix_headings,
-    training_label,
     with_discounted_text,
 )
+from fuzzyweb.rules.explaining.findings import joined, twins_text
 from fuzzyweb.rules.explaining.summary import read_summary
 from fuzzyweb.rules.spelling import counted, name_text, percent_text, term_text
 from fuzzyweb.rules.system import FuzzySystem
 
 _MOST_MATRIX_CLASSES = 12
 _MOST_MIX_UPS = 10
+_INDENTED = TextWrapper(100, " " * 8, " " * 8, break_long_words=False, break_on_hyphens=False)
 
 
 def result_lines(book: FuzzySystem, split: Split) -> list[str]:
     """For a book that `with_scores` has just measured. The score comes last, to stay in view."""
     card = read_about(book).scorecards[-1]
     paragraphs = [
-        _evidence(book, split),
+        _evidence(book),
         _classes(card.classes, card.label) if card.classes else [],
         _threshold(book, split),
         _scores(book, card, split),
@@ -34,16 +36,17 @@ def result_lines(book: FuzzySystem, split: Split) -> list[str]:
     return [line for lines in paragraphs if lines for line in ("", *lines)]
 
 
-def _evidence(book: FuzzySystem, split: Split) -> list[str]:
+def _evidence(book: FuzzySystem) -> list[str]:
     summary = read_summary(book)
     if not summary or not book.rules:
         return []
-    lines = [f"Evidence, from {training_label(len(split.training))}:"]
+    lines = list(filter(None, [summary.source, twins_text(summary.evidence)]))
     for rule, evidence in zip(book.rules, summary.evidence, strict=True):
         lines.append(f"{rule.number:>4}. {rule}")
         meanings = ((name_text(c.input), book.meaning(c)) for c in rule.conditions)
         lines += [f"        {name}: {meaning}" for name, meaning in meanings if meaning]
-        lines.append(f"        {evidence.sentence}")
+        lines += _INDENTED.wrap(joined(evidence.opening, evidence.sentence, evidence.details))
+        lines += _INDENTED.wrap(evidence.argument)
     return lines
 
 

@@ -14,8 +14,10 @@ from fuzzyweb.evaluation.records import (
     Scorecard,
     Training,
 )
-from fuzzyweb.evaluation.scores import Baseline, interval, score, scores_lost
+from fuzzyweb.evaluation.scores import Baseline, interval, score, scores_lost, worth_name
 from fuzzyweb.evaluation.split import Part, Split
+from fuzzyweb.rules.explaining.evidence import rule_evidence
+from fuzzyweb.rules.explaining.findings import NO_VERDICT, Finding
 from fuzzyweb.rules.explaining.summary import with_summary
 from fuzzyweb.rules.rows.schema import Schema
 from fuzzyweb.rules.system import Book, FuzzySystem
@@ -110,6 +112,46 @@ def _scored_rows(trainings: Sequence[Training], split: Split) -> Scored:
     return Scored(split.test, label, caveat, is_own=True, is_test=True)
 
 
+def is_foreign(book: FuzzySystem, split: Split) -> bool:
+    """Whether the book comes from other rows, so that none of these was held out from it."""
+    return bool(book.about) and not scored_rows(book, split).is_own
+
+
+def judged_rules(book: FuzzySystem, split: Split, foreign: bool) -> tuple[str, list[Finding]]:
+    """Where the evidence is from, and each rule's. A book's own test rows are only counted."""
+    scored = scored_rows(book, split)
+    part, label = (scored.part, scored.label) if foreign else guiding_rows(split)
+    is_held_out = part is split.held_out
+    # A table of the same name, such as a painting, has probably only gained or lost some rows.
+    earlier = [
+        training.digests
+        for training in read_about(book).trainings
+        if set(training.digests) & set(split.digests) or training.source == split.source != ""
+    ]
+    is_unseen = not earlier if foreign else is_held_out and set(earlier) <= {split.digests}
+    table = [split.training.rows, part.rows, split.test.rows] if is_held_out else None
+    found = rule_evidence(book, part.observed(is_unseen), training=split.training.rows, table=table)
+    caveat = scored.caveat if foreign or scored.is_test else ""
+    if not is_unseen:
+        caveat = NO_VERDICT if part is split.training else wording.MAY_BE_SEEN
+    return wording.evidence_text(label, caveat), [each.finding for each in found]
+
+
+def guiding_rows(split: Split) -> tuple[Part, str]:
+    """The rows by which a person makes choices, and their name. They are never the test rows."""
+    if not split.held_out.row_weights.any():
+        return split.training, wording.training_label(len(split.training))
+    return split.held_out, wording.held_out_label(len(split.held_out), split.name)
+
+
+def with_training_summary(book: Book, part: Part) -> Book:
+    """For a book fresh from the learner, which has seen every row."""
+    found = [each.finding for each in rule_evidence(book, part.observed(False), brief=True)]
+    label = wording.training_label(len(part))
+    source = wording.evidence_text(label, NO_VERDICT)
+    return with_summary(book, source, found, label, part.rows, part.weights)
+
+
 def with_scores(book: Book, split: Split, baselines: Sequence[Baseline] = ()) -> Book:
     """The book with all that its report needs. Its score on its own table is kept beside these."""
     scored = scored_rows(book, split)
@@ -134,9 +176,12 @@ def with_scores(book: Book, split: Split, baselines: Sequence[Baseline] = ()) ->
         classes=class_scores(book, part) if book.class_target else None,
         never_predicted=never_predicted(book, split.training, split.held_out, split.test),
         rules={rule.number: RuleScore(each) for rule, each in zip(book.rules, lost, strict=True)},
+        worth=worth_name(book),
         notes=[] if scored.is_own else list(split.table_notes),
     )
-    book = with_summary(book, fitted.rows, fitted.values, fitted.weights)
+    label = wording.training_label(len(fitted)) if scored.is_own else scored.label
+    source, evidence = judged_rules(book, split, is_foreign(book, split))
+    book = with_summary(book, source, evidence, label, fitted.rows, fitted.weights)
     about = read_about(book)
     own = [] if scored.is_own else [card for card in about.scorecards if card.is_own]
     return _with_about(book, replace(about, scorecards=[*own, scorecard]))

@@ -45,7 +45,7 @@ class Scorecard:
     """The scores of the rules of `fingerprint` on one table. `label` names the rows of `score`.
 
     `is_own` tells a table that the book was trained on, and `is_test` rows that it kept aside.
-    `rules` has a record for each rule number.
+    `rules` has a record for each rule number, and `worth` names the score that is lost in those.
     """
 
     source: str
@@ -64,6 +64,7 @@ class Scorecard:
     never_predicted: list[str] = field(default_factory=list)
     rules: dict[int, RuleScore] = field(default_factory=dict)
     notes: list[str] = field(default_factory=list)
+    worth: str = "R²"
 
 
 @dataclass(frozen=True)

@@ -12,6 +12,7 @@ from fuzzyweb.evaluation.classes import never_predicted_text
 from fuzzyweb.evaluation.scores import metric_name, score_text
 from fuzzyweb.pictures import svg
 from fuzzyweb.rules.explaining.dependence import InputEffect
+from fuzzyweb.rules.explaining.findings import twins_text
 from fuzzyweb.rules.explaining.summary import Summary, read_summary
 from fuzzyweb.rules.explaining.waterfall import waterfall
 from fuzzyweb.rules.monotone import monotone_breaks
@@ -52,6 +53,7 @@ def report_html(book: FuzzySystem) -> str:
         cards=about.scorecards,
         edited=is_edited(book),
         summary=summary,
+        twins=twins_text(summary.evidence if summary else []),
         effects=effects,
         ranked=_ranked(book, summary),
         typical=typical,

@@ -76,25 +76,37 @@ def interval(book: FuzzySystem, part: Part) -> Interval | None:
     return jackknife.r2_interval(whole, errors[:, varies], _deviations(part)[:, varies])
 
 
+def worth_name(book: FuzzySystem) -> str:
+    return "R² of the chances" if book.class_target else "R²"
+
+
 def scores_lost(book: FuzzySystem, part: Part) -> list[float | None]:
-    """For each rule, how far the score falls when it is left out and nothing is tuned again."""
+    """For each rule, how far R² falls when it is left out and nothing is tuned again.
+
+    For classes that is the R² of their probabilities, Brier's skill score. No threshold moves it.
+    """
     form, classify = FORMS[book.form], bool(book.class_target)
     work = len(part) * len(book.rules) * len(book.output_names)
     part = part.take(slice(None, None, work // _MOST_ABLATION_WORK + 1))
-    whole = score(book, part)
-    if whole is None:
+    weights = part.row_weights
+    if not weights.any() or not (varies := _varies(part)).any():
         return [None] * len(book.rules)
-    errors = np.empty((len(book.rules), *part.values.shape), np.float32 if classify else float)
+    added = np.zeros((len(book.rules), len(book.output_names)))
     for block in blocks(len(part)):
-        shares = book.shares(part.rows[block])
+        shares, actual = book.shares(part.rows[block]), part.values[block]
         scores = form.scores(shares, book.consequents)
+        actual = actual == np.arange(len(scores)) if classify else actual
+        whole = weights[block] @ np.square(book.outputs_of(scores) - actual)
         for place, share in enumerate(shares[:-1]):
             without = scores - np.outer(book.consequents[place], share)
             if form.averages:
                 without /= 1 - share
-            errors[place, block] = _row_errors(book, book.outputs_of(without), part.values[block])
-    rest = (score_of_errors(each, part, classify) for each in errors)
-    return [None if other is None else whole - other for other in rest]
+            added[place] += weights[block] @ np.square(book.outputs_of(without) - actual) - whole
+    if classify:
+        totals = np.bincount(part.codes + 1, weights)
+        return list((added.sum(axis=1) / (totals @ (1 - totals / totals.sum()))).tolist())
+    variation = weights @ np.square(_deviations(part))
+    return list((added[:, varies] / variation[varies]).mean(axis=1).tolist())
 
 
 def _errors(book: FuzzySystem, part: Part, evaluate: Evaluate | None = None) -> Array:

@@ -16,6 +16,7 @@ from fuzzyweb.evaluation.weights import task_weights
 from fuzzyweb.learning.examples import Examples, target_values
 from fuzzyweb.learning.outliers import wild_places
 from fuzzyweb.rules.arrays import Array, Indices
+from fuzzyweb.rules.explaining.observations import Observations, checksum
 from fuzzyweb.rules.rows.schema import Schema
 from fuzzyweb.rules.spelling import counted, name_text, number_text
 from fuzzyweb.rules.system import FuzzySystem
@@ -46,6 +47,9 @@ class Part:
     @property
     def row_weights(self) -> Array:
         return np.ones(len(self)) if self.weights is None else self.weights
+
+    def observed(self, is_unseen: bool) -> Observations:
+        return Observations(self.rows, self.values, self.row_weights, self.clusters, is_unseen)
 
     def take(self, places: np.ndarray | slice) -> "Part":
         arrays: list[Any] = [None if array is None else array[places] for array in self._arrays]
@@ -125,7 +129,7 @@ class Split:
     def digests(self) -> tuple[str, str]:
         """Checksums of the training rows and of the table, by which a book knows them again."""
         parts = (self.training, self.held_out, self.test)
-        sums = [_checksum(part) for part in parts]
+        sums = [checksum(part.rows, part.values) for part in parts]
         return f"{sums[0]:016x}", f"{sum(sums) % 2**64:016x}"
 
 
@@ -218,13 +222,3 @@ def _without_typos(split: Split) -> Split:
         discounted_test=None if test.all() else split.test.take(~test),
         notes=(*split.notes, note),
     )
-
-
-def _checksum(part: Part) -> int:
-    """The sum of the rows' hashes, so that their order does not matter."""
-    hashes = np.zeros(len(part), dtype=np.uint64)
-    for column in (*part.rows.T, *part.values.T):
-        # Blanks and zeros each have several bit patterns.
-        plain = np.where(np.isnan(column), np.inf, column).astype(float) + 0.0
-        hashes = pd.util.hash_array(hashes ^ plain.view(np.uint64))
-    return int(hashes.sum())

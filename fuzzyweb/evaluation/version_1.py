@@ -12,7 +12,7 @@ from fuzzyweb.evaluation.records import (
     Scorecard,
     Training,
 )
-from fuzzyweb.evaluation.scores import Baseline
+from fuzzyweb.evaluation.scores import Baseline, metric_name
 from fuzzyweb.evaluation.split_methods import NO_SPLIT, RANDOM
 from fuzzyweb.evaluation.wording import FLATTERS, test_label, training_label
 from fuzzyweb.rules.spelling import name_text, number_text, term_text
@@ -64,6 +64,7 @@ def upgraded(book: FuzzySystem) -> About:
         held_out=old.scores.held_out,
         baselines=old.baselines,
         rules=dict(zip(numbers, old.rules, strict=False)),
+        worth=metric_name(book),
     )
     training = Training(old.source, split, old.rows, old.notes, old.settings, measured)
     return About([training], [scorecard])

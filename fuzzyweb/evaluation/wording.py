@@ -10,6 +10,7 @@ INCLUDES_TRAINING = "These include the rows that the rules were trained on, whic
 UNKNOWN_OVERLAP = "It is not known whether the rules were made from any of these rows."
 EARLIER_TRAINING = "An earlier training, on other rows, may have seen some of these."
 GIVEN_RULES = "Training began from given rules. It is not known which rows those were made from."
+MAY_BE_SEEN = "Training may have seen some of these rows, so they give no verdict."
 NO_SCORE = "These rows give no score, as they have no weight or their target never varies."
 BASELINES_WITHOUT_THRESHOLD = "The other models have no threshold, so compare them by AUC."
 
@@ -30,6 +31,10 @@ def training_label(n_rows: int) -> str:
 
 def table_label(n_rows: int, source: str) -> str:
     return f"all {counted(n_rows, 'row')}{f' of {source}' if source else ''}"
+
+
+def evidence_text(label: str, caveat: str) -> str:
+    return f"The evidence is from {label}. {caveat}".strip()
 
 
 def interval_text(interval: tuple[float, float], metric: str) -> str:

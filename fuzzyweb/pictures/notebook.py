@@ -6,7 +6,7 @@ from xml.etree.ElementTree import Element
 from fuzzyweb.pictures.charts import MAIN, Chart, book_charts, waterfall_chart
 from fuzzyweb.pictures.markup import element, markup
 from fuzzyweb.pictures.svg import WIDE, drawn
-from fuzzyweb.rules.explaining.evidence import Evidence
+from fuzzyweb.rules.explaining.findings import Finding, joined, twins_text
 from fuzzyweb.rules.explaining.summary import read_summary
 from fuzzyweb.rules.explaining.waterfall import Waterfall
 from fuzzyweb.rules.forms import FORMS
@@ -29,7 +29,9 @@ def book_html(book: FuzzySystem) -> str:
     rules.insert(len(rules) * FORMS[book.form].averages, _rule(book, book.otherwise, None))
     source = "For each rule's evidence, call book.evidence(X, y)."
     if summary:
-        source = f"The evidence is from the {summary.rows:,} rows that the book was fitted on."
+        source = joined(summary.source, twins_text(summary.evidence))
+        if not any(found.verdict for found in summary.evidence):
+            source += " For verdicts, call book.evidence(X, y) on new rows."
     effects, terms = book_charts(book, summary.effects if summary else [])
     targets = ", ".join(name_text(target.name) for target in book.targets)
     return _output(
@@ -54,7 +56,7 @@ def _output(*parts: Element) -> str:
     return markup(element("div", *parts, class_=classes, style=style))
 
 
-def _rule(book: FuzzySystem, rule: Rule, evidence: Evidence | None) -> Element:
+def _rule(book: FuzzySystem, rule: Rule, evidence: Finding | None) -> Element:
     words: list[Element | str] = []
     for condition in rule.conditions:
         words += [" AND " if words else "IF ", *_condition(book, condition)]
@@ -62,8 +64,14 @@ def _rule(book: FuzzySystem, rule: Rule, evidence: Evidence | None) -> Element:
     weight = str(rule).rpartition(rule.consequent_text)[2]
     line = element("div", *words, opening, element("b", rule.consequent_text), weight)
     number = element("div", str(rule.number or ""), style=f"flex: 0 0 2.2em; color: {MAIN}")
-    body = element("div", line, *([_quiet(evidence.sentence)] if evidence else []))
+    body = element("div", line, *([_evidence(evidence)] if evidence else []))
     return element("div", number, body, style=f"display: flex; {_RULED}")
+
+
+def _evidence(found: Finding) -> Element:
+    opening, argument = element("b", found.opening), element("b", found.argument)
+    words = joined(found.sentence, found.details)
+    return element("div", opening, f" {words} ", argument, style=_QUIET)
 
 
 def _condition(book: FuzzySystem, condition: Condition) -> list[Element]:

@@ -306,9 +306,10 @@ class FuzzySystem:
 
     def shares(self, encoded: Array) -> Array:
         """(rules + base rule, rows): what each rule's values are multiplied by, then added."""
-        return self._shares(self.strengths(encoded))
+        return self.shares_of(self.truths(encoded), (len(encoded),))
 
-    def _shares(self, strengths: Array) -> Array:
+    def shares_of(self, truths: Truths, shape: tuple[int, ...]) -> Array:
+        strengths = self._strengths(truths, shape)
         if FORMS[self.form].averages:
             strengths *= np.array([[rule.weight] for rule in self.all_rules])
             strengths /= FORMS[self.form].total(strengths)
@@ -323,7 +324,7 @@ class FuzzySystem:
 
         Varying one input then costs only its own conditions.
         """
-        shares = self._shares(self._strengths(truths, shape))
+        shares = self.shares_of(truths, shape)
         scores = FORMS[self.form].scores(shares, self.consequents)
         return self.outputs_of(scores).reshape(*shape, -1)
 

@@ -3,8 +3,11 @@
 /**
  * @typedef {object} Evidence
  * @property {number} number The rule's.
- * @property {string} sentence The training rows that it fits, and what they show.
- * @property {boolean} agrees
+ * @property {"confirmed" | "open" | "contradicted" | null} verdict Null if training saw the rows.
+ * @property {string} opening The verdict in words.
+ * @property {string} sentence The rows that it fits, and what they show.
+ * @property {string} argument A warning if it argues with its book, or empty.
+ * @property {string} details
  * @property {number | null} score_lost On the held-out rows, without the rule.
  */
 
@@ -45,6 +48,8 @@
  * @typedef {object} Review
  * @property {FinalScore} final
  * @property {Evidence[]} rules
+ * @property {string} source Where their evidence is from, and which inputs are twins.
+ * @property {string} worth Names the score of `score_lost`.
  * @property {string} split
  * @property {string} never_predicted A sentence, or empty.
  * @property {Omit<Baseline, "label"> | null} compared The book's own line among the baselines.

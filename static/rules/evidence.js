@@ -1,20 +1,22 @@
-// A rule's evidence: the rows that it fits, and what they show beside what it states.
+// A rule's evidence: a verdict, the rows that it fits, and what they show.
 
-import { score } from "../ui/words.js";
+import { fraction } from "../ui/words.js";
 import { html, nothing } from "../vendor/lit-html.js";
 
 /**
  * @param {import("../review/types.js").Evidence} evidence
- * @param {import("../panels/types.js").Data} data
- * @param {boolean} isOpen An open rule also says what it is worth.
+ * @param {string} worth Names the score that is lost without a rule.
+ * @param {boolean} isOpen An open rule also gives the details, and says what it is worth.
  */
-export function evidenceLine({ sentence, agrees, score_lost: lost }, { metric }, isOpen) {
-  const worth = html`<span>
-    Without this rule, held-out ${metric} ${lost < 0 ? "rises" : "falls"} by
-    <span class="without">${score(Math.abs(lost), metric)}</span>.
-  </span>`;
+export function evidenceLine(evidence, worth, isOpen) {
+  const { verdict, opening, sentence, argument, details, score_lost: lost } = evidence;
+  const without = html`Without this rule, held-out ${worth} ${lost < 0 ? "rises" : "falls"} by
+    <span class="without">${fraction(Math.abs(lost))}</span>.`;
   return html`<p class="evidence">
-    <span class="finding ${agrees ? "" : "disagrees"}">${sentence}</span>
-    ${isOpen && lost != null ? worth : nothing}
+    ${verdict ? html`<b class="judged ${verdict}">${opening}</b>` : nothing}
+    <span class="finding">${sentence}</span>
+    ${argument ? html`<b class="argues">${argument}</b>` : nothing}
+    ${isOpen ? details : nothing}
+    ${isOpen && lost != null ? without : nothing}
   </p>`;
 }

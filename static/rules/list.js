@@ -38,7 +38,8 @@ export function mountRules(app) {
       (rule) => rule.number,
       (rule) => {
         const place = places.value.get(rule.number);
-        return item(app, rule, { on, place, rowList, evidence: evidence.value.get(rule.number) });
+        const found = { evidence: evidence.value.get(rule.number), worth: review.value?.worth };
+        return item(app, rule, { on, place, rowList, ...found });
       },
     );
 
@@ -60,6 +61,7 @@ export function mountRules(app) {
     return unlisted > 0 && `${unlisted} more are listed when the run pauses or ends.`;
   });
   show("draft", () => !state.untouched.value && book.value?.draft && "Draft");
+  show("evidence-source", () => review.value?.rules.length > 0 && review.value.source);
   show("book-remark", () => book.value?.remark);
   markWhileStale("book", state.review);
 
@@ -123,7 +125,7 @@ const closeOnEscape = (attention, number) => (event) => {
   attention.select(null);
 };
 
-function item(app, rule, { on, place, rowList, evidence }) {
+function item(app, rule, { on, place, rowList, evidence, worth }) {
   const { state, attention } = app;
   const { number } = rule;
   const selected = attention.selected.value === number;
@@ -147,8 +149,8 @@ function item(app, rule, { on, place, rowList, evidence }) {
       ${ruleButton(app, rule)} ${state.training.value ? nothing : ruleTools(app, rule, on)}
     </div>
     ${on ? meanings(rule, state.readableBook.value) : nothing}
-    ${on && evidence ? evidenceLine(evidence, state.data.value, selected) : nothing}
-    ${selected && on ? [ruleEditor(app, rule), rowList("Training rows it fits")] : nothing}
+    ${on && evidence ? evidenceLine(evidence, worth, selected) : nothing}
+    ${selected && on ? [ruleEditor(app, rule), rowList("Held-out and training rows it fits")] : nothing}
   </li>`;
 }
 

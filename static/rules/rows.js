@@ -28,7 +28,7 @@ export function createRowList({ state, server }, query) {
   return (title) => {
     if (!page.value || page.value.rule !== query()?.rule) return nothing;
     const { total, offset, rows, rule, data } = page.value;
-    if (!total) return html`<p class="rows hint">This rule fits no training row.</p>`;
+    if (!total) return html`<p class="rows hint">This rule fits no held-out or training row.</p>`;
     const turn = (label, to) =>
       html`<button
         type="button"

@@ -19,9 +19,12 @@ const MOST_OF_A_KIND = 30;
  * @property {number} [time]
  */
 
+/** A book from an earlier release comes back from the server with today's version number. */
+const textOf = (/** @type {Work["book"]} */ book) => book?.text.replace(/"version": \d+/, "");
+
 /** Two tabs may keep the same thing under two ids. This tells. */
 export const contentOf = (/** @type {Work} */ { dataset, book, painted }) =>
-  JSON.stringify([dataset, book?.text, painted]);
+  JSON.stringify([dataset, textOf(book), painted]);
 
 export class Recent {
   /** Why the browser keeps nothing, or null. */
@@ -39,7 +42,7 @@ export class Recent {
     this.#lastId = work.id;
     if (isNew) this.#origin = work.dataset === "model" ? this.#withBook(work.book) : undefined;
     const origin = await this.#origin;
-    const isUnchanged = origin && origin.book.text === work.book.text;
+    const isUnchanged = origin && textOf(origin.book) === textOf(work.book);
     const entry = isUnchanged ? origin : { ...work, title: origin?.title ?? work.title };
     await this.#transact((store) => store.put({ ...entry, id: work.id, time: Date.now() }));
     if (!isNew) return;
@@ -66,7 +69,7 @@ export class Recent {
   }
 
   async #withBook(book) {
-    return (await this.#all()).find((work) => work.book?.text === book.text);
+    return (await this.#all()).find((work) => textOf(work.book) === textOf(book));
   }
 
   async #remove(works, all) {

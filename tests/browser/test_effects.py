@@ -36,19 +36,29 @@ def test_start_comes_first_and_each_rule_has_its_meaning_and_its_evidence(effect
     assert effects("#start").bounding_box()["y"] < first.bounding_box()["y"]
     low, medium = (book.terms["temperature", name][1] for name in ("low", "medium"))
     meaning = first.locator(".condition").evaluate(SHOWN_MEANING)
-    assert f"from {medium:g}, gone below {low:g}" in meaning
+    assert f"at or over {(low + medium) / 2:g}, fully from {medium:g}" in meaning
 
+    expect(effects("#evidence-source")).to_contain_text("held-out rows, random split.")
     effects.open_rule(FAN_EFFECTS[2])
     expect(effects(".rows .total")).to_be_visible()
-    rows = fans().iloc[[int(row) - 2 for row in effects(".rows .link").all_inner_texts()]]
+    listed = effects(".rows tbody tr").filter(has_text="held-out").locator(".link")
+    rows = fans().iloc[[int(row) - 2 for row in listed.all_inner_texts()]]
     assert min(book.strengths(row)[2] for _, row in rows.iterrows()) >= 0.5
     finding = effects("#rules .selected .finding").inner_text()
-    assert finding.startswith(f"Fits {len(rows)} rows")
-    assert f"average {rows.speed.mean():,.0f}" in finding
-    assert finding.endswith("the rule states +200.")
-    assert "disagrees" not in effects("#rules .selected .finding").get_attribute("class")
+    assert f"Fits {len(rows)} rows" in finding
+    assert f"average {rows.speed.mean():,.0f}," in finding
+    expect(effects("#rules .selected .judged")).to_have_text("Confirmed.")
     effects.field("speed rises or falls").select_option("FALLS BY")
-    expect(effects("#rules .selected .disagrees")).to_contain_text("states −200")
+    expect(effects("#rules .selected .contradicted")).to_have_text("Contradicted.")
+    expect(effects("#rules .selected .finding")).to_contain_text("The rows show the opposite: +")
+
+
+def test_a_written_rule_that_argues_with_its_book_is_kept_and_says_so(effects):
+    line = "IF temperature IS AT LEAST medium AND room IS hall THEN speed FALLS BY 5"
+    expect(effects(".finding").first).to_be_visible()
+    expect(effects(".argues")).to_have_count(0)
+    effects.write(line)
+    expect(effects.rule(line).locator(".argues")).to_contain_text("moves the other way")
 
 
 def test_each_part_of_an_effect_can_be_changed(effects):

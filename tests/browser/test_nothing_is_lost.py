@@ -1,8 +1,11 @@
 """Reloads, dropped connections, a restarted server, and the way back to edits."""
 
+from pathlib import Path
+
 import pytest
 from playwright.sync_api import expect
 
+from fuzzyweb import RuleBook
 from tests.browser.driver import LAPTOP, Tab
 from tests.browser.samples import FAN_RULES, TRUTH_TABLE, csv, fans
 from tests.web.client import Server
@@ -23,6 +26,11 @@ EVERYTHING_STORED = """async () => {
   const database = (await done(indexedDB.open("fuzzyweb"))).target.result;
   const all = (await done(database.transaction("recent").objectStore("recent").getAll())).target;
   return JSON.stringify([all.result, { ...localStorage }, { ...sessionStorage }]);
+}"""
+
+KEEP = """async (work) => {
+  const { Recent } = await import("/static/session/recent.js");
+  await new Recent().keep(work);
 }"""
 
 
@@ -174,6 +182,18 @@ def test_recent_books_outlast_the_tab_and_the_server_and_can_be_forgotten(browse
         assert recent(later.online()) == []
     window.close()
     assert first.faults + later.faults == []
+
+
+def test_a_book_that_0_2_0_left_under_recent_opens_whole_and_stays_one_entry(new_tab):
+    path = Path(__file__).parents[1] / "rules" / "saved" / "version-2-numbers.json"
+    book = {"text": path.read_text("utf-8"), "name": "rules.json", "summary": "some rules"}
+    work = {"id": "old", "dataset": "table", "title": "old.csv", "edited": True, "book": book}
+    tab = new_tab(viewport=LAPTOP).visit()
+    tab.page.evaluate(KEEP, work | {"settings": {}, "painted": []})
+    reopen(tab, "old.csv")
+    expect(tab("#rules .printed")).to_have_text([str(rule) for rule in RuleBook.load(path).rules])
+    tab.until(lambda: tab.page.evaluate(EVERYTHING_STORED).count('"time":') == 2)
+    assert [entry.splitlines()[0] for entry in recent(tab)] == ["old.csv"]
 
 
 def test_train_keeps_switched_off_rules_an_edited_base_rule_and_every_number(xor):

@@ -110,13 +110,16 @@ def test_a_case_shows_its_rows_their_average_and_its_worth(xor):
         expect(xor.field(f"{input} low centre")).to_have_attribute("aria-valuenow", "0.1")
     split, book, line = DEMOS["xor"].split(), xor.book, TRUTH_TABLE[1]
     training, held_out = rows_of(split.training), rows_of(split.held_out)
-    fitted = [(p, y) for p, y in training if book.strengths(p)[1] >= 0.5]
+    led = [y for p, y in held_out if np.argmax(book.shares(p)) == 1]
 
-    expect(xor.rule(line).locator(".finding")).to_have_text(
-        f"Fits {len(fitted)} rows ({len(fitted) / len(training):.0%}): "
-        f"average {np.mean([y for _, y in fitted]):.3g}, where the rule states 1."
+    expect(xor.rule(line).locator(".judged")).to_have_text("Confirmed.")
+    expect(xor.rule(line).locator(".finding")).to_contain_text(
+        f"Its rows lie above the rest, as it says. Has the most say in {len(led)} rows "
+        f"({len(led) / len(held_out):.0%}): average {np.mean(led):.3g}, against"
     )
-    expect(xor.rule(line).locator(".meanings")).to_contain_text("x0 up to 0.1, half at")
+    meanings = xor.rule(line).locator(".meanings").inner_text()
+    under, over = map(float, re.findall(r"at or (?:under|over) ([\d.]+)", meanings))
+    fitted = [(p, y) for p, y in held_out + training if p["x0"] <= under and p["x1"] >= over]
     xor.open_rule(line)
     whole = r_squared(book, held_out)
     worth = whole - r_squared(book.without(line), held_out)
@@ -129,7 +132,8 @@ def test_a_case_shows_its_rows_their_average_and_its_worth(xor):
 
     expect(xor(".rows .total")).to_have_text(str(len(fitted)))
     listed = zip(*(column(xor, f".rows td:nth-child({n})") for n in (5, 6)), strict=True)
-    assert sorted(listed) == sorted((p["x0"], p["x1"]) for p, _ in fitted)
+    expected = [(p["x0"], p["x1"]) for p, _ in fitted[:50]]
+    assert np.array([*listed]) == pytest.approx(np.array(expected), abs=1e-3)
 
 
 def test_an_open_rule_borrows_the_axes(fan):

@@ -80,7 +80,9 @@ def test_rules_come_by_importance_with_their_numbers_meanings_and_evidence(name,
         rule = book.rules[place]
         assert (text(item, ".number"), text(item, ".words")) == (str(rule.number), str(rule))
         assert texts(item.locator(".meaning")) == [book.meaning(c) for c in rule.conditions]
-        assert summary.evidence[place].sentence in text(item, ".evidence")
+        found = summary.evidence[place]
+        assert found.verdict
+        assert f"{found.opening} {found.sentence}" in text(item, ".evidence")
     assert book.otherwise.consequent_text in text(page, "#rules")
     ranked = [title.split(":")[0] for title in texts(page.locator("#effects figure"))]
     assert ranked == [effect.input for effect in summary.effects]

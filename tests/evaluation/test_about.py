@@ -1,9 +1,13 @@
 """A book says how it was made, and claims of a score only what is known."""
 
 import json
+import re
 from dataclasses import replace
+from html import unescape
 from pathlib import Path
 
+import numpy as np
+import pandas as pd
 import pytest
 from sklearn.metrics import r2_score
 
@@ -13,8 +17,11 @@ from fuzzyweb.evaluation.about import is_edited, read_about, scored_rows, with_s
 from fuzzyweb.evaluation.baselines import baselines
 from fuzzyweb.evaluation.records import About
 from fuzzyweb.evaluation.report import report_html
+from fuzzyweb.evaluation.split import Split
 from fuzzyweb.learning.blank_book import blank_book
 from fuzzyweb.rules.editing import with_consequent, with_pin, with_switch, with_threshold
+from fuzzyweb.rules.explaining.findings import NO_VERDICT
+from fuzzyweb.rules.explaining.summary import read_summary
 from fuzzyweb.rules.file_format.storage import dumps, loads
 from fuzzyweb.settings import Settings
 from tests.evaluation import samples
@@ -134,6 +141,106 @@ def test_a_version_1_record_is_read_whole_until_its_rules_change(kind):
         assert not is_edited(book)
         changed = read_about(with_switch(book, 1, on=False))
         assert (changed.trainings[0].source, changed.scorecards) == (old["source"], [])
+
+
+@pytest.mark.parametrize("kind", ["numbers", "classes", "cases"])
+def test_files_and_text_of_0_2_0_print_and_predict_as_they_did(kind):
+    text = (SAVED / f"version-2-{kind}.txt").read_text("utf-8")
+    old = json.loads((SAVED / "predicted-by-0.2.0.json").read_text("utf-8"))
+    for book in (RuleBook.load(SAVED / f"version-2-{kind}.json"), RuleBook.parse(text)):
+        assert re.sub("  # .*", "", f"{book}\n") == re.sub("  # .*", "", text)
+        outputs = book.evaluate(book.encode(pd.DataFrame(old["rows"])))
+        np.testing.assert_allclose(outputs, old[kind], 1e-14)
+
+
+@pytest.mark.parametrize(
+    ("kind", "rows", "worth"),
+    [
+        ("numbers", "all 300 rows of new.csv", "R² falls by 0."),
+        ("classes", "the 280 training rows", "accuracy falls by"),
+        ("cases", "the 400 training rows", ""),
+    ],
+)
+def test_a_version_2_summary_is_still_shown_but_with_no_verdict(kind, rows, worth):
+    path = SAVED / f"version-2-{kind}.json"
+    old = json.loads(path.read_text("utf-8"))["about"]
+    for book in (RuleBook.load(path), reopened(RuleBook.load(path))):
+        summary, report = read_summary(book), unescape(report_html(book))
+        assert summary.rule_importance == old["summary"]["rule_importance"]
+        assert [c.score for c in read_about(book).scorecards] == [
+            card["score"] for card in old["scorecards"]
+        ]
+        assert not any(each.verdict for each in summary.evidence)
+        assert worth in report
+        for page in (report, unescape(book._repr_html_())):
+            assert f"The evidence is from {rows}. It was saved by an earlier fuzzyweb" in page
+            assert all(each["sentence"] in page for each in old["summary"]["evidence"])
+            assert all(f"{e['input']}: importance" in page for e in old["summary"]["effects"])
+
+
+def test_a_version_2_book_gets_verdicts_on_its_table():
+    book = RuleBook.load(SAVED / "version-2-classes.json")
+    book = with_scores(book, split_for(book, FIRST))
+    assert read_summary(book).evidence[0].verdict == "confirmed"
+    assert read_about(book).scorecards[0].worth == "R² of the chances"
+
+
+def test_the_evidence_is_from_the_held_out_rows_and_the_count_also_from_the_whole_table():
+    summary, held_out = read_summary(BOOK), rows_of(FIRST, OWN.held_out)
+    assert summary.source == "The evidence is from 60 held-out rows, random split."
+    own = BOOK.evidence(held_out, held_out["y"])
+    assert [each.verdict for each in summary.evidence] == own.verdict.tolist() == ["confirmed"] * 2
+    counts = (
+        f"Fits {(held_out.x >= 0.25).sum()} rows ({(FIRST.x >= 0.25).sum()} in the whole table)"
+    )
+    assert counts in summary.evidence[1].sentence
+
+
+def test_the_targets_of_the_test_rows_play_no_part_in_the_evidence():
+    spoiled = replace(OWN, test=replace(OWN.test, values=-OWN.test.values))
+    assert read_summary(measured(WRITTEN, spoiled)).evidence == read_summary(BOOK).evidence
+
+
+def test_a_split_s_groups_reach_the_evidence():
+    one_group = replace(OWN.held_out, clusters=np.zeros(len(OWN.held_out), dtype=int))
+    summary = read_summary(with_scores(BOOK, replace(OWN, held_out=one_group)))
+    assert [each.verdict for each in summary.evidence] == ["open", "open"]
+
+
+RESPLIT = split_for(BOOK, FIRST, "other name.csv", split="latest")
+UNSPLIT = Split.training_only(OWN.examples)
+
+
+@pytest.mark.parametrize(
+    ("book", "split", "caveat", "has_verdicts"),
+    [
+        (BOOK, OTHER, wording.UNKNOWN_OVERLAP, True),
+        (WRITTEN, OWN, "60 held-out rows, random split.", True),
+        (with_training(WRITTEN, OTHER, Settings(), BOOK), OTHER, wording.EARLIER_TRAINING, True),
+        (with_training(WRITTEN, UNSPLIT, Settings()), UNSPLIT, NO_VERDICT, False),
+        (BOOK, RESPLIT, wording.MAY_BE_SEEN, False),
+        (with_training(WRITTEN, RESPLIT, Settings(), BOOK), RESPLIT, wording.MAY_BE_SEEN, False),
+        (BOOK, split_for(BOOK, FIRST[1:]), wording.MAY_BE_SEEN, False),
+    ],
+    ids=["new table", "written", "trained on", "no split", "resplit", "retrained", "a row less"],
+)
+def test_only_rows_that_training_is_not_known_to_have_seen_give_verdicts(
+    book, split, caveat, has_verdicts
+):
+    summary = read_summary(with_scores(book, split))
+    assert summary.source.endswith(caveat)
+    for each in summary.evidence:
+        assert bool(each.verdict) == ("95% interval" in each.text) == has_verdicts
+
+
+def test_the_library_knows_the_rows_that_a_saved_book_was_trained_on():
+    book = reopened(BOOK)
+    for rows in (FIRST, rows_of(FIRST, OWN.training)[::-1]):
+        table = book.evidence(rows, rows["y"])
+        assert table[["verdict", "low", "high"]].isna().all(axis=None)
+        assert table.evidence.str.endswith(NO_VERDICT).all()
+        assert table.agrees.all()
+    assert book.evidence(SECOND, SECOND["y"]).verdict.notna().all()
 
 
 @pytest.mark.parametrize("about", [{"trainings": 3}, {"rows": "many"}, {"summary": []}])

@@ -27,6 +27,14 @@ def independent_score(book, rows, weights):
     return metric(actual, book.predict(rows), sample_weight=weights)
 
 
+def independent_r2(book, rows, weights):
+    if not book.class_target:
+        return independent_score(book, rows, weights)
+    actual = pd.get_dummies(rows[book.targets[0].name])[list(book.output_names)].astype(float)
+    options = {"sample_weight": weights, "multioutput": "variance_weighted"}
+    return metrics.r2_score(actual, book.predict_proba(rows), **options)
+
+
 @pytest.mark.parametrize("weight", [None, "count"])
 @pytest.mark.parametrize("name", samples.BOOKS)
 def test_the_score_and_what_each_rule_adds_to_it(name, weight):
@@ -38,8 +46,15 @@ def test_the_score_and_what_each_rule_adds_to_it(name, weight):
     low, high = interval(book, part)
     assert low < whole < high
     others = (replace(book, rules=(kept,)) for kept in reversed(book.rules))
-    lost = [whole - independent_score(other, rows, rows.get(weight)) for other in others]
-    assert scores_lost(book, part) == pytest.approx(lost)
+    worths = [independent_r2(each, rows, rows.get(weight)) for each in (book, *others)]
+    assert scores_lost(book, part) == pytest.approx([worths[0] - rest for rest in worths[1:]])
+
+
+def test_no_threshold_changes_what_a_rule_is_worth():
+    book = samples.book("effects on two classes")
+    part = split_for(book, FRAME).held_out
+    assert scores_lost(with_threshold(book, 0.02), part) == scores_lost(book, part)
+    assert scores_lost(book, part)[0] > 0
 
 
 @pytest.mark.parametrize("weight", [None, "count"])

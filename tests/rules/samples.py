@@ -4,7 +4,8 @@ import numpy as np
 import pandas as pd
 
 from fuzzyweb import RuleBook
-from fuzzyweb.rules.explaining.summary import with_summary
+from fuzzyweb.evaluation.about import with_training_summary
+from fuzzyweb.evaluation.split import Part
 
 CAR_INPUTS = """\
 INPUT weight: range 1600 to 5200, blank 2800
@@ -129,4 +130,5 @@ def values_for(book, rows):
 def summarised(book, rows=None):
     """The book as an estimator leaves it, had it been fitted on rows that bear it out."""
     rows = rows_for(book) if rows is None else rows
-    return with_summary(book, book.encode(rows), values_for(book, rows))
+    part = Part(book.encode(rows), values_for(book, rows), np.arange(len(rows)))
+    return with_training_summary(book, part)

@@ -8,7 +8,7 @@ import pytest
 from fuzzyweb import RuleBook
 from fuzzyweb.rules.editing import with_consequent, with_pin, with_term_moved
 from fuzzyweb.rules.explaining.dependence import input_effects
-from fuzzyweb.rules.explaining.importance import input_importance, rule_importance
+from fuzzyweb.rules.explaining.importance import Importance
 from fuzzyweb.rules.explaining.summary import read_summary
 from fuzzyweb.rules.file_format.storage import dumps, loads
 from tests.rules.samples import BOOKS, CARS, LOANS, rows_for, summarised
@@ -27,18 +27,19 @@ OUTPUT y: range -9 to 9
 
 def test_importance_follows_how_far_each_moves_the_prediction():
     rows = SUM.encode(rows_for(SUM))
-    assert rule_importance(SUM, rows) == pytest.approx([0.25, 0.75], abs=0.02)
-    assert input_importance(SUM, rows) == pytest.approx([0.25, 0, 0.75], abs=0.02)
+    assert Importance(SUM, rows).of_rules == pytest.approx([0.25, 0.75], abs=0.02)
+    assert Importance(SUM, rows).of_inputs == pytest.approx({"a": 0.25, "b": 0.75}, abs=0.02)
     rows[:1000, 2] = 1
     weights = np.arange(2000) < 1000
-    assert input_importance(SUM, rows, weights).tolist() == [1, 0, 0]
+    assert Importance(SUM, rows, weights).of_inputs == {"a": 1, "b": 0}
 
 
 def test_the_order_of_many_rows_does_not_matter():
     rows = SUM.encode(rows_for(SUM, 60_000))
     rows[:, 2] = np.arange(60_000) % 3 == 0
     shuffled = np.random.default_rng(0).permutation(rows)
-    assert input_importance(SUM, rows) == pytest.approx(input_importance(SUM, shuffled), abs=0.01)
+    expected = pytest.approx(Importance(SUM, shuffled).of_inputs, abs=0.01)
+    assert Importance(SUM, rows).of_inputs == expected
 
 
 def test_a_curve_is_the_mean_prediction_over_the_rows():
@@ -106,7 +107,10 @@ def test_a_summary_survives_saving(book):
     book = summarised(book)
     summary = read_summary(loads(dumps(book)))
     assert summary == read_summary(book)
-    assert (summary.rows, len(summary.effects)) == (2000, len(book.used_inputs))
+    assert (summary.label, len(summary.effects)) == (
+        "the 2,000 training rows",
+        len(book.used_inputs),
+    )
 
 
 def test_a_summary_is_of_the_rules_that_were_measured():

@@ -30,12 +30,13 @@ def test_a_saved_book_opens_whole(book):
 
 
 @pytest.mark.parametrize("path", sorted(SAVED.glob("version-2-*")), ids=lambda path: path.stem)
-def test_version_2_is_written_as_it_always_was(path):
-    assert dumps(RuleBook.load(path)) == path.read_text(encoding="utf-8")
+def test_version_2_is_written_again_with_only_a_new_number(path):
+    expected = path.read_text(encoding="utf-8").replace('"version": 2', '"version": 3')
+    assert dumps(RuleBook.load(path)) == expected
 
 
 def as_version_1(document):
-    """A version 2 file of cases, less what version 1 did not have."""
+    """Today's file of cases, less what version 1 did not have."""
     for variable in document["inputs"]:
         variable.pop("ordered", None)
         for term in variable.get("terms", []):
@@ -111,7 +112,7 @@ def test_saving_over_a_private_file_keeps_it_private(tmp_path):
     [
         ("a,b\n1,2", "not a fuzzyweb model file"),
         ("{}", '"format" is not'),
-        (NUMBERS.replace('"version": 1', '"version": 3'), "Upgrade fuzzyweb"),
+        (NUMBERS.replace('"version": 1', '"version": 4'), "Upgrade fuzzyweb"),
         (NUMBERS.replace('"weight": 0.5', '"weight": NaN'), "NaN"),
         (NUMBERS.replace('"term": "hot"', '"term": "icy"'), "no term icy"),
         (NUMBERS.replace('"width": 5.0', '"width": 0'), "above zero"),
@@ -176,7 +177,7 @@ def test_a_damaged_file_is_refused_or_opens_as_exactly_what_it_says(name):
             continue
         opened += 1
         written, held = json.loads(text), json.loads(dumps(book))
-        held = as_version_1(held) if written["version"] == 1 else held
+        held = as_version_1(held) if written["version"] == 1 else held | {"version": 2}
         assert comparable(held) == comparable(written)
         assert np.isfinite(book.evaluate(np.zeros((1, len(book.inputs))))).all()
     assert refused > opened > 0

@@ -1,5 +1,6 @@
 """Why this prediction, what each rule does, and how many rules are worth having."""
 
+import re
 from dataclasses import replace
 
 import numpy as np
@@ -28,6 +29,11 @@ IF origin IS usa THEN mpg FALLS BY 8
 @pytest.fixture(params=[CASES, EFFECTS], ids=["cases", "effects"])
 def written(tab, request):
     return tab.use_table(csv(cars())).edit("write", text=request.param)
+
+
+def without_counts(text):
+    """Less what follows a count of rows: their share, or the count in the whole table."""
+    return re.sub(r" \(\d+(%| in the whole table)\)", "", text)
 
 
 def parts(frame):
@@ -72,16 +78,24 @@ def test_the_explained_point_and_the_slice_move_together(written):
 
 def test_each_rule_has_the_librarys_evidence_its_worth_and_its_rows(written):
     book, (training, held_out, _) = printed_book(written), parts(cars())
-    shown, evidence = written.awaited("review")["rules"], book.evidence(training, training.mpg)
-    assert {rule["number"]: rule["sentence"] for rule in shown} == evidence.evidence.to_dict()
-    for place, rule in enumerate(shown):
-        fitted = training.index[book.strengths(book.encode(training))[place] >= 0.5]
+    review, evidence = written.awaited("review"), book.evidence(held_out, held_out.mpg)
+    assert review["source"] == "The evidence is from 30 held-out rows, random split."
+    for place, shown in enumerate(review["rules"]):
+        rule, line = book.rules[place], evidence.iloc[place]
+        assert (shown["number"], shown["verdict"]) == (rule.number, line.verdict)
+        assert without_counts(f"{shown['opening']} {shown['sentence']}") in without_counts(
+            line.evidence
+        )
         others = replace(book, rules=book.rules[:place] + book.rules[place + 1 :])
         whole, rest = (r2_score(held_out.mpg, b.predict(held_out)) for b in (book, others))
-        assert rule["score_lost"] == pytest.approx(whole - rest)
-        listed = written.do("rows", rule=rule["number"])
-        assert listed["total"] == len(fitted)
-        assert [row["row"] for row in listed["rows"]] == [*fitted[:50]]
+        assert shown["score_lost"] == pytest.approx(whole - rest)
+        rows = pd.concat([held_out, training])
+        truths = [book.truth(condition, book.encode(rows)) for condition in rule.conditions]
+        fitted = rows.index[np.min(truths, axis=0) >= 0.5]
+        pages = [written.do("rows", rule=rule.number, offset=at) for at in range(0, 200, 50)]
+        listed = [row for page in pages for row in page["rows"]]
+        assert (pages[0]["total"], [row["row"] for row in listed]) == (len(fitted), [*fitted])
+        assert sum(row["part"] == "held-out" for row in listed) == line.rows
 
 
 def test_pages_of_rows_run_from_the_training_rows_into_the_held_out_ones(tab):
@@ -103,8 +117,9 @@ def test_the_figures_that_guide_a_threshold_ignore_the_test_rows(open_tab):
         reviews.append(tab.edit("threshold", probability=0.6, subject=1).awaited("review"))
     plain, altered = reviews
     assert altered["compared"]["auc"] < plain["compared"]["auc"] - 0.3
-    for section in ("threshold", "classes", "rules"):
+    for section in ("threshold", "classes"):
         assert altered[section] == plain[section]
+    assert without_counts(str(altered["rules"])) == without_counts(str(plain["rules"]))
 
 
 def test_a_book_from_other_rows_is_judged_on_all_and_not_beside_the_baselines(tab):

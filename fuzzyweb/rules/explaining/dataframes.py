@@ -2,14 +2,17 @@
 
 from typing import Any
 
+import msgspec
 import numpy as np
 import pandas as pd
 
 from fuzzyweb.errors import FuzzywebError
 from fuzzyweb.rules.arrays import Array
 from fuzzyweb.rules.explaining.contributions import contribution_table, held_by_range
-from fuzzyweb.rules.explaining.evidence import Reading, rule_evidence
+from fuzzyweb.rules.explaining.evidence import rule_evidence
+from fuzzyweb.rules.explaining.findings import NO_VERDICT, joined
 from fuzzyweb.rules.explaining.importance import rule_importance
+from fuzzyweb.rules.explaining.observations import Observations, checksum
 from fuzzyweb.rules.rows.frames import is_frame, named_frame
 from fuzzyweb.rules.rows.matching import Names, class_place, distinct_texts, match_values
 from fuzzyweb.rules.rows.schema import find_columns, not_numbers
@@ -17,7 +20,11 @@ from fuzzyweb.rules.spelling import listed
 from fuzzyweb.rules.system import FuzzySystem
 from fuzzyweb.rules.variables import BLANK, UNSEEN, NumberTarget, Target
 
-_EVIDENCE_COLUMNS = ["rule", "rows", "share", "output", "stated", "shown", "average", "agrees"]
+_EVIDENCE_COLUMNS = [
+    *("rule", "verdict", "rows", "share", "output", "stated", "shown", "low", "high"),
+    *("average", "others", "agrees", "argues"),
+]
+_MEASURES = ("shown", "low", "high")
 
 
 def explanation(book: FuzzySystem, row: Array) -> pd.DataFrame:
@@ -70,7 +77,33 @@ def output_place(book: FuzzySystem, output: object) -> int | None:
     return place
 
 
-def evidence(book: FuzzySystem, rows: Array, y: Any, sample_weight: Any) -> pd.DataFrame:
+def evidence(
+    book: FuzzySystem, rows: Array, y: Any, sample_weight: Any, groups: Any
+) -> pd.DataFrame:
+    seen = _observations(book, rows, y, sample_weight, groups)
+    found = rule_evidence(book, seen)
+    lines = [
+        vars(each.readings[0]) | vars(each) | {"rule": str(rule)}
+        for each, rule in zip(found, book.rules, strict=True)
+    ]
+    numbers = pd.Index([rule.number for rule in book.rules], dtype=int, name="number")
+    table = pd.DataFrame(lines, numbers, _EVIDENCE_COLUMNS)
+    table = table.astype(dict.fromkeys((*_MEASURES, "average", "others"), float))
+    table["verdict"] = pd.Series([each.finding.verdict for each in found], numbers, dtype=object)
+    for place, name in enumerate(book.output_names if len(book.targets) > 1 else ()):
+        said = [next((r for r in each.readings if r.output == name), None) for each in found]
+        table[f"stated_{name}"] = [rule.consequent.numbers[place] for rule in book.rules]
+        for measure in _MEASURES:
+            table[f"{measure}_{name}"] = np.array([r and getattr(r, measure) for r in said], float)
+    table["importance"] = rule_importance(book, rows, seen.weights)
+    caveat = "" if seen.is_unseen else NO_VERDICT
+    table["evidence"] = [joined(each.finding.text, caveat) for each in found]
+    return table
+
+
+def _observations(
+    book: FuzzySystem, rows: Array, y: Any, sample_weight: Any, groups: Any
+) -> Observations:
     values = _target_values(book, y)
     weights = np.ones(len(rows)) if sample_weight is None else np.asarray(sample_weight, float)
     if len(values) != len(rows) or weights.shape != (len(rows),):
@@ -81,22 +114,27 @@ def evidence(book: FuzzySystem, rows: Array, y: Any, sample_weight: Any) -> pd.D
         )
     if not (np.isfinite(weights) & (weights >= 0)).all():
         raise FuzzywebError("A weight must be a finite number, and cannot be negative.")
-    found = rule_evidence(book, rows, values, weights)
-    lines = [{**vars(e), "rule": str(rule)} for e, rule in zip(found, book.rules, strict=True)]
-    numbers = pd.Index([rule.number for rule in book.rules], dtype=int, name="number")
-    table = pd.DataFrame(lines, numbers, _EVIDENCE_COLUMNS)
-    table = table.astype(dict.fromkeys(("shown", "average"), float))
-    if len(book.targets) > 1:
-        readings: list[dict[str, Reading]] = [
-            {reading.output: reading for reading in (e, *e.other_targets)} for e in found
-        ]
-        for place, name in enumerate(book.output_names):
-            table[f"stated_{name}"] = [rule.consequent.numbers[place] for rule in book.rules]
-            shown = [said[name].shown if name in said else None for said in readings]
-            table[f"shown_{name}"] = np.array(shown, dtype=float)
-    table["importance"] = rule_importance(book, rows, weights)
-    table["evidence"] = [e.sentence for e in found]
-    return table
+    clusters = None
+    if groups is not None:
+        if np.shape(groups) != (len(rows),):
+            raise FuzzywebError(f"groups needs one label for each of the {len(rows):,} rows.")
+        clusters = pd.factorize(np.asarray(groups, dtype=object), use_na_sentinel=False)[0]
+    known = np.isfinite(values).all(axis=1)
+    digest = f"{checksum(rows[known], values[known]):016x}"
+    return Observations(rows, values, weights, clusters, digest not in _training_digests(book))
+
+
+class _Training(msgspec.Struct):
+    digests: list[str] = []
+
+
+def _training_digests(book: FuzzySystem) -> set[str]:
+    """The checksums of the rows that the book was trained on, and of their whole tables."""
+    try:
+        trainings = msgspec.convert(book.about.get("trainings", []), list[_Training])
+    except msgspec.ValidationError:  # a model file may hold anything under `about`
+        return set()
+    return {digest for training in trainings for digest in training.digests}
 
 
 def _target_values(book: FuzzySystem, y: Any) -> Array:

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from fuzzyweb.rules.arrays import Array
-from fuzzyweb.rules.explaining.importance import input_importance, rule_importance, sampled
+from fuzzyweb.rules.explaining.importance import Importance
 from fuzzyweb.rules.forms import FORMS
 from fuzzyweb.rules.rule import Condition, Rule, Truths
 from fuzzyweb.rules.spelling import brief_text, grouped_text, listed, name_text
@@ -57,20 +57,21 @@ def input_effects(
     book: FuzzySystem, rows: Array, weights: Array | None = None
 ) -> list[InputEffect]:
     """One for each input that the rules use, the most important first."""
-    if not book.rules:
-        return []
-    book, sample = sampled(book, rows, weights)
-    dependence = _PartialDependence(book, sample)
-    ranked = zip(book.input_names, input_importance(book, sample).tolist(), strict=True)
-    return [dependence.effect(*pair) for pair in sorted(ranked, key=lambda pair: -pair[1])]
+    return effects_of(Importance(book, rows, weights)) if book.rules else []
+
+
+def effects_of(importance: Importance) -> list[InputEffect]:
+    dependence = _PartialDependence(importance)
+    ranked = sorted(importance.of_inputs.items(), key=lambda pair: -pair[1])
+    return [dependence.effect(*pair) for pair in ranked]
 
 
 class _PartialDependence:
-    def __init__(self, book: FuzzySystem, sample: Array) -> None:
-        self.book, self.sample = book, sample
-        self.rule_importance = rule_importance(book, sample)
+    def __init__(self, importance: Importance) -> None:
+        book, sample = self.book, self.sample = importance.book, importance.sample
+        self.rule_importance = importance.of_rules
         # Rows spread evenly by their prediction give a steady mean from few of them.
-        order = np.argsort(book.evaluate(sample)[:, book.focus], kind="stable")
+        order = np.argsort(importance.outputs[:, book.focus], kind="stable")
         places = (np.arange(_BACKGROUND_ROWS) + 0.5) * len(order) / _BACKGROUND_ROWS
         self.background = book.truths(sample[order[places.astype(int)]])
 

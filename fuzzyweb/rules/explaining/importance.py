@@ -1,6 +1,7 @@
 """How much each rule and each input moves the prediction, as shares that add up to 1."""
 
 from dataclasses import replace
+from functools import cached_property
 
 import numpy as np
 
@@ -13,34 +14,49 @@ from fuzzyweb.rules.system import FuzzySystem
 _FEWEST_ROWS, _MOST_ROWS = 2000, 20_000
 
 
+class Importance:
+    """On one `sample` of the rows, which is encoded for `book`: it has only the inputs in use."""
+
+    def __init__(self, book: FuzzySystem, rows: Array, weights: Array | None = None) -> None:
+        self.book, self.sample = _sampled(book, rows, weights)
+        self._truths = self.book.truths(self.sample)
+        self._shares = self.book.shares_of(self._truths, (len(self.sample),))
+
+    @cached_property
+    def outputs(self) -> Array:
+        book = self.book
+        return book.outputs_of(FORMS[book.form].scores(self._shares, book.consequents))
+
+    @cached_property
+    def of_rules(self) -> Array:
+        """For each rule: the deviation, over the rows, of what it adds to the score.
+
+        A case adds its share of its distance from the mean prediction.
+        """
+        book, shares = self.book, self._shares
+        mean_scores = book.consequents.T @ shares.mean(axis=1, keepdims=True)
+        distances = book.consequents - FORMS[book.form].anchor(mean_scores).T
+        if not LINKS[book.link].multiplies:
+            distances /= book.spans
+        return _as_shares((shares.std(axis=1) * np.linalg.norm(distances, axis=1))[:-1])
+
+    @cached_property
+    def of_inputs(self) -> dict[str, float]:
+        """For each input in use: how far predictions move when its values are shuffled."""
+        book, truths = self.book, self._truths
+        moves = np.zeros(len(book.inputs))
+        for name, conditions in book.conditions_on.items():
+            shuffled = truths | {c: np.roll(truths[c], 1) for c in conditions}
+            changes = book.evaluate_truths(shuffled, (len(self.sample),)) - self.outputs
+            moves[book.place_of(name)] = np.linalg.norm(changes / book.spans)
+        return dict(zip(book.input_names, _as_shares(moves).tolist(), strict=True))
+
+
 def rule_importance(book: FuzzySystem, rows: Array, weights: Array | None = None) -> Array:
-    """For each of `book.rules`: the deviation, over the rows, of what it adds to the score.
-
-    A case adds its share of its distance from the mean prediction.
-    """
-    book, sample = sampled(book, rows, weights)
-    shares = book.shares(sample)
-    mean_scores = book.consequents.T @ shares.mean(axis=1, keepdims=True)
-    distances = book.consequents - FORMS[book.form].anchor(mean_scores).T
-    if not LINKS[book.link].multiplies:
-        distances /= book.spans
-    return _as_shares((shares.std(axis=1) * np.linalg.norm(distances, axis=1))[:-1])
+    return Importance(book, rows, weights).of_rules
 
 
-def input_importance(book: FuzzySystem, rows: Array, weights: Array | None = None) -> Array:
-    """For each of `book.inputs`: how far predictions move when its values are shuffled."""
-    narrowed, sample = sampled(book, rows, weights)
-    truths, shape = narrowed.truths(sample), (len(sample),)
-    outputs = narrowed.evaluate_truths(truths, shape)
-    moves = np.zeros(len(book.inputs))
-    for name, conditions in narrowed.conditions_on.items():
-        shuffled = truths | {c: np.roll(truths[c], 1) for c in conditions}
-        changes = narrowed.evaluate_truths(shuffled, shape) - outputs
-        moves[book.place_of(name)] = np.linalg.norm(changes / book.spans)
-    return _as_shares(moves)
-
-
-def sampled(book: FuzzySystem, rows: Array, weights: Array | None) -> tuple[FuzzySystem, Array]:
+def _sampled(book: FuzzySystem, rows: Array, weights: Array | None) -> tuple[FuzzySystem, Array]:
     """The book with only the inputs that it uses, and shuffled rows of those that count alike.
 
     A row is drawn in proportion to its weight. A small table is repeated whole.

@@ -1,36 +1,38 @@
-"""What a book's training rows showed, kept in its `about` so that it can be seen without them."""
+"""What a book's rows showed, kept in its `about` so that it can be seen without them."""
 
 from dataclasses import dataclass, replace
 
 import msgspec
 
 from fuzzyweb.rules.arrays import Array
-from fuzzyweb.rules.explaining.dependence import InputEffect, input_effects
-from fuzzyweb.rules.explaining.evidence import Evidence, rule_evidence
-from fuzzyweb.rules.explaining.importance import rule_importance
+from fuzzyweb.rules.explaining.dependence import InputEffect, effects_of
+from fuzzyweb.rules.explaining.findings import Finding
+from fuzzyweb.rules.explaining.importance import Importance
 from fuzzyweb.rules.system import Book, FuzzySystem
 from fuzzyweb.rules.text.printing import fingerprint
 
 
 @dataclass(frozen=True)
 class Summary:
-    """`evidence` and `rule_importance` follow `book.rules`. It holds no rows."""
+    """`evidence` and `rule_importance` follow `book.rules`. It holds no rows.
 
-    rows: int
-    evidence: list[Evidence]
+    `source` says where the evidence is from. `label` names the rows of the effects and importance.
+    """
+
+    source: str
+    evidence: list[Finding]
+    label: str
     rule_importance: list[float]
     effects: list[InputEffect]
     fingerprint: str
 
 
-def with_summary(book: Book, rows: Array, values: Array, weights: Array | None = None) -> Book:
-    summary = Summary(
-        rows=len(rows),
-        evidence=rule_evidence(book, rows, values, weights),
-        rule_importance=rule_importance(book, rows, weights).tolist(),
-        effects=input_effects(book, rows, weights),
-        fingerprint=fingerprint(book),
-    )
+def with_summary(
+    book: Book, source: str, evidence: list[Finding], label: str, rows: Array, weights: Array | None
+) -> Book:
+    importance = Importance(book, rows, weights)
+    shares, effects = importance.of_rules.tolist(), effects_of(importance)
+    summary = Summary(source, evidence, label, shares, effects, fingerprint(book))
     return replace(book, about={**book.about, "summary": msgspec.to_builtins(summary)})
 
 

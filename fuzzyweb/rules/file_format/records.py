@@ -17,7 +17,7 @@ from fuzzyweb.rules.terms import Gaussian, Triangle
 from fuzzyweb.rules.variables import CategoryInput, ClassTarget, Input, NumberInput, NumberTarget
 
 FORMAT = "fuzzyweb-rulebook"
-VERSION = 2
+VERSION = 3
 
 
 class Record(msgspec.Struct, forbid_unknown_fields=True):

@@ -13,7 +13,7 @@ import numpy as np
 
 from fuzzyweb.errors import FuzzywebError
 from fuzzyweb.rules.checks import require_distinct
-from fuzzyweb.rules.file_format import records, version_1
+from fuzzyweb.rules.file_format import records, version_1, version_2
 from fuzzyweb.rules.file_format.records import FORMAT, VERSION
 from fuzzyweb.rules.system import FuzzySystem
 
@@ -22,7 +22,8 @@ MAX_NESTING = 32
 
 _READERS: dict[int, Callable[[object], records.FileRecord]] = {
     1: version_1.upgraded,
-    2: lambda document: msgspec.convert(document, records.FileRecord),
+    2: version_2.upgraded,
+    3: lambda document: msgspec.convert(document, records.FileRecord),
 }
 
 

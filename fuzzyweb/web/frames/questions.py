@@ -9,7 +9,7 @@ from fuzzyweb.book import RuleBook
 from fuzzyweb.errors import FuzzywebError
 from fuzzyweb.evaluation.split import Part
 from fuzzyweb.rules.arrays import Array
-from fuzzyweb.rules.explaining.evidence import fitted_rows
+from fuzzyweb.rules.explaining.observations import fitted_rows
 from fuzzyweb.rules.explaining.waterfall import waterfall
 from fuzzyweb.rules.spelling import name_text, number_text
 from fuzzyweb.rules.variables import BLANK, UNSEEN, NumberInput
@@ -50,27 +50,25 @@ def explanation(state: ModelState, explained: ExplainedRow, axes: Axes) -> dict[
 
 
 def rows(dataset: Dataset, state: ModelState, request: Rows) -> dict[str, Any]:
-    """A page of the training and held-out rows, or of the training rows that a rule fits."""
-    book, parts = state.book, dataset.open_parts
-    n_training, rule = len(parts["training"]), None
-    places = np.arange(sum(map(len, parts.values())))
+    """A page of the training and held-out rows, or of those that a rule fits."""
+    book, parts, rule = state.book, dataset.open_parts, None
+    places = {name: np.arange(len(part)) for name, part in parts.items()}
     if request.rule is not None:
         numbers = [rule.number for rule in book.rules]
         if request.rule not in numbers:
             raise FuzzywebError("That rule is not in the book, or is switched off.")
         rule = numbers.index(request.rule)
-        places = np.flatnonzero(fitted_rows(book, request.rule, parts["training"].rows))
-    page = places[request.offset : request.offset + PAGE_ROWS]
-    chosen = {
-        "training": page[page < n_training],
-        "held-out": page[page >= n_training] - n_training,
-    }
-    listed = [
-        {"part": name, **row}
-        for name, part in parts.items()
-        for row in _listed(book, part.take(chosen[name]), rule)
-    ]
-    return {"total": len(places), "offset": request.offset, "rows": listed}
+        places = {  # the held-out rows first, as the rule's evidence is from them
+            name: np.flatnonzero(fitted_rows(book, book.rules[rule], parts[name].rows))
+            for name in reversed(parts)
+        }
+    listed, total = [], 0
+    for name, chosen in places.items():
+        start, end = (max(request.offset - total + shift, 0) for shift in (0, PAGE_ROWS))
+        page = parts[name].take(chosen[start:end])
+        listed += [{"part": name, **row} for row in _listed(book, page, rule)]
+        total += len(chosen)
+    return {"total": total, "offset": request.offset, "rows": listed}
 
 
 def _listed(book: RuleBook, part: Part, rule: int | None) -> Iterator[dict[str, Any]]:

@@ -5,12 +5,12 @@ from typing import Any
 import numpy as np
 
 from fuzzyweb.book import RuleBook
-from fuzzyweb.evaluation import classes, wording
-from fuzzyweb.evaluation.about import Scored, scored_rows
-from fuzzyweb.evaluation.scores import interval, score, scores_lost
+from fuzzyweb.evaluation import classes
+from fuzzyweb.evaluation.about import Scored, guiding_rows, judged_rules, scored_rows
+from fuzzyweb.evaluation.scores import interval, score, scores_lost, worth_name
 from fuzzyweb.evaluation.split import Part, Split
 from fuzzyweb.rules.explaining.dependence import InputEffect, input_effects
-from fuzzyweb.rules.explaining.evidence import rule_evidence
+from fuzzyweb.rules.explaining.findings import joined, twins_text
 from fuzzyweb.web.sources.dataset import MOST_POINTS, Dataset, sample
 from fuzzyweb.web.state.model_state import ModelState
 from fuzzyweb.web.state.size_chart import SizeChart
@@ -21,7 +21,7 @@ SLIDER_STOPS = tuple(percent / 100 for percent in range(1, 100))
 def review(dataset: Dataset, state: ModelState, output: int) -> dict[str, Any]:
     book, split = state.book, dataset.rows
     final = scored_rows(book, split)
-    guiding = _guiding_rows(split)
+    guiding = guiding_rows(split)
     part, label = (final.part, final.label) if state.is_foreign else guiding
     unpredicted = classes.never_predicted(book, split.training, split.held_out)
     return {
@@ -29,7 +29,7 @@ def review(dataset: Dataset, state: ModelState, output: int) -> dict[str, Any]:
         "never_predicted": classes.never_predicted_text(unpredicted),
         "split": split.name,
         "compared": None if state.is_foreign or not len(split.test) else _compared(book, split),
-        "rules": _evidence(book, split),
+        **_evidence(state, split),
         "rows": label[0].upper() + label[1:],
         "score": score(book, part),
         "unruled_share": book.unruled(part.rows).mean(),
@@ -52,13 +52,6 @@ def sizes(chart: SizeChart | None) -> dict[str, Any] | None:
         for size, (book, score) in sorted(chart.found.items())
     ]
     return {"done": chart.done, "points": points}
-
-
-def _guiding_rows(split: Split) -> tuple[Part, str]:
-    """The rows by which a person makes choices, and their name. They are never the test rows."""
-    if not len(split.held_out):
-        return split.training, wording.training_label(len(split.training))
-    return split.held_out, wording.held_out_label(len(split.held_out), split.name)
 
 
 def _final(book: RuleBook, final: Scored) -> dict[str, Any]:
@@ -87,19 +80,16 @@ def _compared(book: RuleBook, split: Split) -> dict[str, Any]:
     }
 
 
-def _evidence(book: RuleBook, split: Split) -> list[dict[str, Any]]:
-    training = split.training
-    evidence = rule_evidence(book, training.rows, training.values, training.weights)
-    lost = scores_lost(book, split.held_out)
-    return [
-        {
-            "number": each.number,
-            "sentence": each.sentence,
-            "agrees": each.agrees,
-            "score_lost": loss,
-        }
-        for each, loss in zip(evidence, lost, strict=True)
-    ]
+def _evidence(state: ModelState, split: Split) -> dict[str, Any]:
+    source, found = judged_rules(state.book, split, state.is_foreign)
+    lost = scores_lost(state.book, split.held_out)
+    return {
+        "source": joined(source, twins_text(found)),
+        "worth": worth_name(state.book),
+        "rules": [
+            vars(each) | {"score_lost": loss} for each, loss in zip(found, lost, strict=True)
+        ],
+    }
 
 
 def _fit(book: RuleBook, part: Part, output: int) -> np.ndarray:

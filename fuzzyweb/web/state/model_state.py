@@ -8,7 +8,7 @@ from typing import NamedTuple, TypeAlias
 import numpy as np
 
 from fuzzyweb.book import RuleBook
-from fuzzyweb.evaluation.about import scored_rows
+from fuzzyweb.evaluation.about import is_foreign
 from fuzzyweb.evaluation.scores import Evaluate, metric_name, score, score_text
 from fuzzyweb.evaluation.split import Part, Split
 from fuzzyweb.learning.learner import Phase, Snapshot
@@ -121,10 +121,10 @@ def of_snapshot(
 def of_book(
     book: RuleBook, dataset: Dataset, step: int = 0, phase: Phase = "finished", n_switches: int = 1
 ) -> ModelState:
-    loss, measured, is_foreign = np.nan, Measure(), False
+    loss, measured, foreign = np.nan, Measure(), False
     if split := dataset.split:
-        is_foreign = bool(book.about) and not scored_rows(book, split).is_own
-        part = split.all_rows if is_foreign else split.held_out
+        foreign = is_foreign(book, split)
+        part = split.all_rows if foreign else split.held_out
         loss = _loss(book, book.evaluate, split.training, split)
         measured = Measure(_loss(book, book.evaluate, part, split), score(book, part))
     numbers = tuple(rule.number for rule in book.rules)
@@ -140,7 +140,7 @@ def of_book(
         n_parameters=book.n_parameters,
         loss=loss,
         measure=lambda: measured,
-        is_foreign=is_foreign,
+        is_foreign=foreign,
     )
 
 

@@ -1,0 +1,186 @@
+"""Regressions whose 95% intervals allow for weights, clusters, uneven errors and few rows.
+
+`columns` is (coefficients, rows), and must have full rank. Weights are above zero, and only their
+ratios matter. Rows that share one of `clusters` are not independent.
+"""
+
+import math
+from typing import NamedTuple
+
+import numpy as np
+
+from fuzzyweb.rules.arrays import Array, Indices
+
+_UPPER_TAIL = 0.975
+_SURE = 50.0  # a log factor beyond this is as good as infinite
+_RIDGE = 1e-3  # keeps a log factor finite for rows of one class, and sets it no limit
+_NO_ERRORS = 0.1  # of the errors that the chances lead one to expect
+
+
+class Estimate(NamedTuple):
+    value: float
+    low: float = -math.inf
+    high: float = math.inf
+
+
+def least_squares(
+    columns: Array, outcomes: Array, weights: Array, clusters: Indices | None
+) -> list[Estimate]:
+    """Student's interval, with a variance that is measured cluster by cluster (CR2)."""
+    roots = np.sqrt(weights)
+    errors = _Errors(columns * roots, np.zeros(len(columns)))
+    values = errors.influences @ (outcomes * roots)
+    residuals = (outcomes - values @ columns) * roots
+    rounding = 1e-9 * float(np.abs(outcomes).max())  # or exact rows would confirm an effect of 0
+    estimates = []
+    for value, influence in zip(values.tolist(), errors.influences, strict=True):
+        freedom = _freedom(np.square(influence) * weights, clusters)
+        # Fewer if a few errors make most of the variance. Normal ones count a third in this way.
+        squares = np.square(_sums(influence * residuals, clusters)) + 1e-300
+        quantile = _quantile(min(freedom, 3 * (_freedom(squares, None) + 1)))
+        margin = quantile * math.sqrt(errors.variance(influence, residuals, clusters)) + rounding
+        estimates.append(Estimate(value, value - margin, value + margin))
+    return estimates
+
+
+class Logistic:
+    """A logistic regression, with intervals from the profile of its likelihood.
+
+    Those are open on one side for rows of one class, where a standard error means nothing. While
+    one coefficient is measured, the others are loosely held near their `stated` values: they may
+    vanish or double at little cost, but cannot grow without end to explain a few rows away.
+    """
+
+    def __init__(
+        self,
+        columns: Array,
+        offset: Array | float,
+        outcomes: Array,
+        weights: Array,
+        clusters: Indices | None,
+        stated: Array,
+    ) -> None:
+        self._columns, self._offset, self._outcomes = columns, offset, outcomes
+        self._weights, self._clusters, self._stated = weights / weights.mean(), clusters, stated
+        self._centres, self._holds = stated, 1 / np.maximum(np.square(stated), 4)
+        self._best = self._fitted(np.zeros(len(stated)))[0]
+
+    def estimate(self, place: int) -> Estimate:
+        own = np.arange(len(self._stated)) == place
+        self._centres = np.where(own, 0, self._stated)
+        self._holds = np.where(own, _RIDGE, 1 / np.maximum(np.square(self._stated), 4))
+        best, least, _ = self._fitted(self._best)
+        chances = self._chances(best)
+        variances = np.maximum(chances * (1 - chances), 1e-12)
+        errors = _Errors(self._columns * np.sqrt(self._weights * variances), self._holds)
+        reach = self._reach(errors, place, self._outcomes - chances, np.sqrt(variances))
+        path = errors.covariance[place] / math.sqrt(errors.covariance[place, place])
+        low, high = (self._end(place, best, least, side * reach * path, reach) for side in (-1, 1))
+        return Estimate(float(best[place]), low, high)
+
+    def _reach(self, errors: "_Errors", place: int, misses: Array, deviations: Array) -> float:
+        """1.96 for independent rows of one weight, and more as they are worth fewer such rows."""
+        influence, roots = errors.influences[place], np.sqrt(self._weights)
+        parts = np.square(influence * roots)
+        widening = parts.sum() / np.square(influence).sum()
+        if (clusters := self._clusters) is None:
+            return _quantile(math.inf) * math.sqrt(widening)
+        # A rule's few clusters may agree by chance, so all rows say how alike clusters are too.
+        likeness = _pairs(misses, clusters) / max(_pairs(deviations, clusters), 1e-300)
+        residuals = misses / deviations * roots
+        if np.square(influence * residuals).sum() < _NO_ERRORS * parts.sum():
+            likeness = 1  # nothing shows how alike a cluster's rows are, so it counts as one row
+        pooled = 1 + np.clip(likeness, 0, 1) * _pairs(influence * roots, clusters) / parts.sum()
+        together, apart = (errors.variance(influence, residuals, by) for by in (clusters, None))
+        # Only for rows that share a cluster is the variance a guess from few numbers.
+        shared = parts[np.bincount(clusters)[clusters] > 1].sum() / parts.sum()
+        quantile = _quantile(_freedom(parts, clusters) / max(shared**2, 1e-9))
+        return quantile * math.sqrt(widening * max(together / max(apart, 1e-300), pooled, 1))
+
+    def _end(self, place: int, best: Array, least: float, step: Array, reach: float) -> float:
+        """Go along `step` until, with the others fitted again, the cost is up by reach² / 2."""
+        side = math.copysign(1, step[place])
+        trial = best + step / max(abs(step[place]) / 2, 1)
+        for _ in range(40):
+            trial, cost, slopes = self._fitted(trial, held=place)
+            risen = math.sqrt(2 * max(cost - least, 1e-12))
+            move = (reach - risen) * risen / max(side * slopes[place], 1e-12)
+            gone = side * (trial[place] - best[place])
+            trial[place] += side * np.clip(move, -gone / 2, gone + 2)
+            if abs(reach - risen) < 0.02 * reach:
+                return float(trial[place])
+            if side * trial[place] > _SURE and risen < reach:
+                break
+        return side * math.inf
+
+    def _fitted(self, start: Array, held: int | None = None) -> tuple[Array, float, Array]:
+        """The best coefficients, by damped Newton steps, with their cost and its slopes."""
+        free = np.flatnonzero(np.arange(len(start)) != held)
+        values, cost = start.copy(), self._cost(start)
+        for _ in range(100):
+            chances = self._chances(values)
+            slopes = self._columns @ (self._weights * (chances - self._outcomes))
+            slopes += self._holds * (values - self._centres)
+            curvature = self._columns * (self._weights * chances * (1 - chances)) @ self._columns.T
+            curvature += np.diag(self._holds)
+            step = np.zeros(len(values))
+            step[free] = -np.linalg.solve(curvature[np.ix_(free, free)], slopes[free])
+            if -step @ slopes < 1e-4:
+                break
+            step /= max(np.abs(step).max() / 8, 1)
+            while (lower := self._cost(values + step)) > cost:
+                step /= 2
+            values, cost = values + step, lower
+        return values, cost, slopes
+
+    def _chances(self, values: Array) -> Array:
+        return chances_of(values @ self._columns + self._offset)
+
+    def _cost(self, values: Array) -> float:
+        log_odds = values @ self._columns + self._offset
+        losses = np.logaddexp(0, log_odds) - self._outcomes * log_odds
+        return float(self._weights @ losses + self._holds @ np.square(values - self._centres) / 2)
+
+
+class _Errors:
+    """How each row's error reaches the coefficients. `columns` are times the roots of weights."""
+
+    def __init__(self, columns: Array, ridge: Array) -> None:
+        unmixing = np.linalg.inv(np.linalg.cholesky(columns @ columns.T + np.diag(ridge)))
+        self._basis = unmixing @ columns
+        self.covariance, self.influences = unmixing.T @ unmixing, unmixing.T @ self._basis
+        self._leverages = np.square(self._basis).sum(axis=0)
+
+    def variance(self, influence: Array, residuals: Array, clusters: Indices | None) -> float:
+        """A fit hides a share of each cluster's error, its leverage, which is put back."""
+        leverages = self._leverages
+        if clusters is not None:
+            hidden = sum(np.square(_sums(influence * line, clusters)) for line in self._basis)
+            leverages = hidden / np.maximum(_sums(np.square(influence), clusters), 1e-300)
+        errors = _sums(influence * residuals, clusters)
+        return float((np.square(errors) / np.maximum(1 - leverages, 1e-9)).sum())
+
+
+def chances_of(log_odds: Array) -> Array:
+    return 0.5 + 0.5 * np.tanh(log_odds / 2)
+
+
+def _sums(values: Array, clusters: Indices | None) -> Array:
+    return values if clusters is None else np.bincount(clusters, values).astype(float)
+
+
+def _pairs(values: Array, clusters: Indices) -> float:
+    """The sum of the products of different rows of one cluster."""
+    return float(np.square(_sums(values, clusters)).sum() - np.square(values).sum())
+
+
+def _freedom(parts: Array, clusters: Indices | None) -> float:
+    """One less than the number of equal clusters that would give a variance as steady as these."""
+    sums = _sums(parts / parts.sum(), clusters)
+    return max(float(1 / np.square(sums).sum()) - 1, 0.5)
+
+
+def _quantile(freedom: float) -> float:
+    from scipy.special import stdtrit  # slow to import, and a prediction does not need it
+
+    return float(stdtrit(min(freedom, 1e9), _UPPER_TAIL))
