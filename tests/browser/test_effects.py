@@ -39,11 +39,13 @@ def test_start_comes_first_and_each_rule_has_its_meaning_and_its_evidence(effect
     assert f"at or over {(low + medium) / 2:g}, fully from {medium:g}" in meaning
 
     expect(effects("#evidence-source")).to_contain_text("held-out rows, random split.")
-    effects.open_rule(FAN_EFFECTS[2])
+    expect(first).not_to_contain_text("95% interval")
+    effects.open_rule(FAN_EFFECTS[0])
+    expect(first).to_contain_text("95% interval")
     expect(effects(".rows .total")).to_be_visible()
     listed = effects(".rows tbody tr").filter(has_text="held-out").locator(".link")
     rows = fans().iloc[[int(row) - 2 for row in listed.all_inner_texts()]]
-    assert min(book.strengths(row)[2] for _, row in rows.iterrows()) >= 0.5
+    assert min(book.strengths(row)[0] for _, row in rows.iterrows()) >= 0.5
     finding = effects("#rules .selected .finding").inner_text()
     assert f"Fits {len(rows)} rows" in finding
     assert f"average {rows.speed.mean():,.0f}," in finding

@@ -8,10 +8,13 @@ import numpy as np
 import pandas as pd
 import polars as pl
 import pytest
+from hypothesis import given
+from hypothesis import strategies as st
 
 from fuzzyweb import FuzzyRegressor, FuzzywebError, RuleBook
 from fuzzyweb.rules.editing import with_consequent, with_output
 from fuzzyweb.rules.explaining.amounts import shown_amounts
+from fuzzyweb.rules.explaining.evidence import rule_evidence
 from fuzzyweb.rules.explaining.observations import Observations
 from fuzzyweb.rules.explaining.refitting import Estimate
 from fuzzyweb.rules.explaining.summary import read_summary
@@ -27,6 +30,7 @@ from tests.rules.samples import (
     outcomes_for,
     rows_for,
 )
+from tests.rules.strategies import books
 
 UNHELD = RuleBook.parse(CARS_TEXT.replace("range 10 to 36", "range -999 to 999"))
 LINE = "range 0 to 1\nTERM low: at 0\nTERM high: at 1"
@@ -57,8 +61,8 @@ def test_evidence_is_what_a_calculator_gives():
     assert [first.shown, first.low, first.high] == pytest.approx([9, 7.069, 10.931], abs=1e-3)
     assert (first.stated, first.agrees, first.verdict) == (12, True, "confirmed")
     assert first.evidence == (
-        "Confirmed. The rows show +9 (95% interval +7.07 to +10.9). "
-        "Fits 4 rows (50%): average 30, against 21 for the rest."
+        "Confirmed. Fits 4 rows (50%): average 30, against 21 for the rest. "
+        "For its effect, the rows show +9 (95% interval +7.07 to +10.9)."
     )
     assert table.loc[2].evidence == "Too few rows to tell. Fits none of these rows."
     assert np.isnan(table.loc[2].shown)
@@ -83,7 +87,7 @@ def test_rows_show_the_true_effect_whatever_the_rule_states(book):
 @pytest.mark.parametrize(
     ("true_amount", "verdict", "words"),
     [
-        (12, "confirmed", "Confirmed. The rows show +1"),
+        (12, "confirmed", "For its effect, the rows show +1"),
         (8, "confirmed", "The direction holds, but the rows show a smaller effect"),
         (30, "confirmed", "The direction holds, but the rows show a larger effect"),
         (3, "contradicted", "The direction holds, but the rows show a far smaller effect"),
@@ -116,7 +120,7 @@ def test_an_effect_that_drowns_in_noise_is_open():
     rows = rows_for(UNHELD, 60)
     table = UNHELD.evidence(rows, noisy(UNHELD, rows, deviation=100))
     assert set(table.verdict) == {"open"}
-    assert table.evidence[1].startswith("Too few rows to tell. The rows allow −")
+    assert re.match("Too few rows to tell.* the rows allow −", table.evidence[1])
 
 
 @pytest.mark.parametrize("sign", [-1, 1])
@@ -143,8 +147,8 @@ def test_rows_of_one_class_give_a_limit_on_one_side():
 def test_a_factor_on_the_odds_is_given_as_chances_too():
     found = SICK.evidence(*smokers([1, 0] * 50, [1] * 20 + [0] * 80)).loc[1]
     assert found.shown == pytest.approx(4, rel=0.03)
-    assert found.evidence.endswith(
-        "Fits 100 rows (50%): 50% yes, against 20% for the rest. "
+    assert found.evidence.startswith(
+        "Confirmed. Fits 100 rows (50%): 50% yes, against 20% for the rest. "
         "For a typical row, 20% becomes 50%."
     )
 
@@ -272,7 +276,7 @@ def test_the_input_that_hides_an_effect_is_named_and_so_is_a_twin():
     hidden = first(b=0.6 * rows.a + 0.4 * rows.b)
     assert hidden.verdict == "confirmed"
     assert hidden.average < hidden.others
-    assert hidden.evidence.endswith("is meant at equal values of b, unlike these averages.")
+    assert "is meant at equal values of b, unlike these averages." in hidden.evidence
     assert "Nearly twins: a and c." in first(c=rows.a**9).evidence
 
 
@@ -389,6 +393,22 @@ def test_a_row_without_a_target_value_plays_no_part():
 def test_bad_targets_and_weights_are_refused(book, y, weights, message):
     with pytest.raises(FuzzywebError, match=message):
         book.evidence(rows_for(book, 4), y, weights)
+
+
+@pytest.mark.filterwarnings("error::RuntimeWarning")
+@given(books(), st.sampled_from([1, 3, 40]), st.booleans())
+def test_any_book_has_evidence_on_any_rows(book, n_rows, has_groups):
+    random = np.random.default_rng(n_rows)
+    values = random.integers(-1, len(book.output_names), (n_rows, 1)).astype(float)
+    if not book.class_target:
+        values = np.column_stack([random.uniform(t.low, t.high, n_rows) for t in book.targets])
+    rows = book.encode(rows_for(book, n_rows), warn=False)
+    groups = np.arange(n_rows) // 4 if has_groups else None
+    seen = Observations(rows, values, random.uniform(0.1, 1, n_rows), groups, is_unseen=True)
+    for each in rule_evidence(book, seen):
+        assert each.finding.text.startswith(("Confirmed.", "Too few", "Contradicted."))
+        for reading in (r for r in each.readings if r.low is not None):
+            assert reading.low <= reading.shown <= reading.high
 
 
 def test_groups_need_a_label_for_each_row():

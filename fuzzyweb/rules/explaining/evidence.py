@@ -87,7 +87,11 @@ class _Witness:
         ]
         # A rule is contradicted if it is so for any of its targets.
         first, *others = sorted(readings, key=lambda each: each.verdict != "contradicted")
+        # The figures behind an effect's verdict can wait, unless they differ from what it states.
+        reason = findings.shown_text(book, first)
+        can_wait = book.form == "effects" and first.outcome in ("as stated", "open")
         details = [
+            reason * can_wait,
             findings.average_interval_text(book, first),
             *(self._aside(each) for each in others if judged.any()),
             "" if judged is fits else f"Each condition holds by half in {self._count(rule, fits)}.",
@@ -96,7 +100,7 @@ class _Witness:
         twins = (self._twins.get(condition.input) for condition in rule.conditions)
         finding = Finding(
             rule.number,
-            self._sentence(rule, first, judged, count),
+            self._sentence(rule, first, judged, count, reason * (not can_wait)),
             first.verdict,
             findings.opening_text(first),
             findings.argument_text(kept) if kept < LEAST_KEPT else "",
@@ -122,7 +126,7 @@ class _Witness:
         places = np.concatenate([book.shares(rows[b]).argmax(axis=0) for b in blocks(len(rows))])
         return np.array([rule.number for rule in book.all_rules])[places]
 
-    def _sentence(self, rule: Rule, first: Reading, judged: Mask, count: str) -> str:
+    def _sentence(self, rule: Rule, first: Reading, judged: Mask, count: str, reason: str) -> str:
         book, chances, confounders = self._book, "", ""
         if self._surroundings:
             output = book.output_names.index(first.output)
@@ -134,7 +138,7 @@ class _Witness:
             return joined(f"{count}.", chances)
         target = f"For {name_text(first.output)}:" if len(book.targets) > 1 else ""
         plain = f"{count}: {findings.averages_text(book, first)}"
-        return joined(target, findings.shown_text(book, first), plain, confounders, chances)
+        return joined(target, reason, plain, confounders, chances)
 
     def _count(self, rule: Rule, fits: Mask) -> str:
         if not self._table:

@@ -28,7 +28,7 @@ _OPENINGS = {
     None: "",
 }
 _SHOWING: dict[Outcome | None, str] = {
-    "open": "The rows allow",
+    "open": "For its effect, the rows allow",
     "smaller": "The direction holds, but the rows show a smaller effect:",
     "larger": "The direction holds, but the rows show a larger effect:",
     "far smaller": "The direction holds, but the rows show a far smaller effect:",
@@ -83,7 +83,9 @@ def shown_text(book: FuzzySystem, reading: Reading) -> str:
     is_factor = LINKS[book.link].multiplies
     most = max(_HUGE_FACTOR, reading.stated, 1 / reading.stated) if is_factor else math.inf
     has_low, has_high = reading.low > (1 / most if is_factor else -most), reading.high < most
-    opening = _SHOWING.get(reading.outcome, "The rows show") + " odds" * bool(book.class_target)
+    opening = _SHOWING.get(reading.outcome, "For its effect, the rows show") + " odds" * bool(
+        book.class_target
+    )
     shown, low, high = (
         change_text(n, is_factor) if math.isfinite(n) else ""
         for n in (reading.shown, reading.low, reading.high)
@@ -152,8 +154,8 @@ def chances_text(before: float, after: float) -> str:
 
 
 def confounders_text(rule: Rule, names: Sequence[str]) -> str:
-    own = {condition.input for condition in rule.conditions}
-    if others := [name for name in names if name not in own]:
+    only_input = rule.conditions[0].input if len(rule.conditions) == 1 else None
+    if others := [name for name in names if name != only_input]:
         return f"The rule is meant at equal values of {names_text(others)}, unlike these averages."
     return f"Other rules on {names_text(names)} also move these averages." if names else ""
 
