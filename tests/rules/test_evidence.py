@@ -116,6 +116,13 @@ def test_shuffled_targets_contradict_the_rules_that_the_true_ones_confirm(book):
     assert "confirmed" not in set(verdicts)
 
 
+def test_a_factor_is_measured_on_the_mean_however_the_spread_changes():
+    rows = rows_for(PRICES, 20_000)
+    spread = 1.2 * PRICES.strength(PRICES.rules[0], PRICES.encode(rows))
+    y = PRICES.predict(rows) * np.random.default_rng(0).lognormal(-(spread**2) / 2, spread)
+    assert PRICES.evidence(rows, y).shown[1] == pytest.approx(1.5, rel=0.08)
+
+
 def test_an_effect_that_drowns_in_noise_is_open():
     rows = rows_for(UNHELD, 60)
     table = UNHELD.evidence(rows, noisy(UNHELD, rows, deviation=100))

@@ -10,8 +10,12 @@ import numpy as np
 
 from fuzzyweb.rules.arrays import Array, Mask
 from fuzzyweb.rules.explaining.observations import Observations
-from fuzzyweb.rules.explaining.refitting import Estimate, Logistic, least_squares
-from fuzzyweb.rules.links import LINKS
+from fuzzyweb.rules.explaining.refitting import (
+    Estimate,
+    Logistic,
+    least_squares,
+    log_working_values,
+)
 from fuzzyweb.rules.rule import Rule
 from fuzzyweb.rules.system import FuzzySystem, blocks
 
@@ -49,8 +53,11 @@ def _number_amounts(book: FuzzySystem, seen: Observations) -> Iterator[tuple[Rul
         kept, is_told = _told_apart(columns * np.sqrt(part.weights))
         if not kept.any():
             continue
-        outcomes = LINKS[book.link].score_of(part.outcomes(book, output))
-        outcomes -= book.otherwise.values[output]
+        outcomes, start = part.outcomes(book, output), book.otherwise.consequent.numbers[output]
+        if book.link == "log":
+            outcomes = log_working_values(columns[kept], outcomes / start, part.weights)
+        else:
+            outcomes -= start
         estimates = least_squares(columns[kept], outcomes, part.weights, part.clusters)
         for place, estimate in zip(np.flatnonzero(kept), estimates, strict=True):
             if is_told[place]:

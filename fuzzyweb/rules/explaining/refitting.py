@@ -43,6 +43,21 @@ def least_squares(
     return estimates
 
 
+def log_working_values(columns: Array, ratios: Array, weights: Array) -> Array:
+    """Outcomes on which least squares fits the log of the ratios' mean: a gamma regression.
+
+    Their own logs would give the geometric mean, which is not what rules predict.
+    """
+    solver = np.linalg.solve(columns * weights @ columns.T, columns * weights)
+    logs = solver @ np.log(ratios) @ columns
+    for _ in range(100):
+        step = solver @ (ratios * np.exp(-logs) - 1) @ columns
+        logs += step / max(longest := np.abs(step).max(), 1)
+        if longest < 1e-9:
+            break
+    return logs + ratios * np.exp(-logs) - 1
+
+
 class Logistic:
     """A logistic regression, with intervals from the profile of its likelihood.
 
