@@ -15,8 +15,7 @@ export function evidenceLine(evidence, worth, isOpen) {
   return html`<p class="evidence">
     ${verdict ? html`<b class="judged ${verdict}">${opening}</b>` : nothing}
     <span class="finding">${sentence}</span>
-    ${argument ? html`<b class="argues">${argument}</b>` : nothing}
-    ${isOpen ? details : nothing}
+    ${argument ? html`<b class="argues">${argument}</b>` : nothing} ${isOpen ? details : nothing}
     ${isOpen && lost != null ? without : nothing}
   </p>`;
 }

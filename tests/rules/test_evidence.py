@@ -117,10 +117,11 @@ def test_shuffled_targets_contradict_the_rules_that_the_true_ones_confirm(book):
 
 
 def test_a_factor_is_measured_on_the_mean_however_the_spread_changes():
-    rows = rows_for(PRICES, 20_000)
-    spread = 1.2 * PRICES.strength(PRICES.rules[0], PRICES.encode(rows))
-    y = PRICES.predict(rows) * np.random.default_rng(0).lognormal(-(spread**2) / 2, spread)
-    assert PRICES.evidence(rows, y).shown[1] == pytest.approx(1.5, rel=0.08)
+    book = RuleBook.parse(str(PRICES).replace("100 to 7000", "100 to 9000"))  # so none is held
+    rows = rows_for(book, 20_000)
+    spread = 1.2 * book.strength(book.rules[0], book.encode(rows))
+    y = book.predict(rows) * np.random.default_rng(0).lognormal(-(spread**2) / 2, spread)
+    assert book.evidence(rows, y).shown[1] == pytest.approx(1.5, rel=0.05)
 
 
 def test_an_effect_that_drowns_in_noise_is_open():
