@@ -73,6 +73,7 @@ class _Witness:
         brief: bool,
     ) -> None:
         self._book, self._seen, self._twins, self._table = book, seen, twins, table
+        self._total_weight, self._is_weighted = seen.weights.sum(), bool(seen.weights.min() < 1)
         is_effects = book.form == "effects"
         self._amounts = shown_amounts(book, seen) if is_effects and not brief else {}
         self._surroundings = Surroundings(book, seen) if is_effects else None
@@ -107,7 +108,9 @@ class _Witness:
             joined(*details),
             [findings.names_text(group) for group in dict.fromkeys(twins) if group],
         )
-        plain = averages(seen.outcomes(book, outputs[0]), seen.weights, fits)
+        plain = readings[0].average, readings[0].others
+        if judged is not fits:
+            plain = averages(seen.outcomes(book, outputs[0]), seen.weights, fits)
         n_rows, argues = int(fits.sum()), kept < LEAST_KEPT
         return Evidence(n_rows, self._share(fits), *plain, argues, readings, finding)
 
@@ -129,8 +132,7 @@ class _Witness:
     def _sentence(self, rule: Rule, first: Reading, judged: Mask, count: str, reason: str) -> str:
         book, chances, confounders = self._book, "", ""
         if self._surroundings:
-            output = book.output_names.index(first.output)
-            names = self._surroundings.confounders(rule, output, judged)
+            names = self._surroundings.confounders(rule, first, judged)
             confounders = findings.confounders_text(rule, names)
             if book.class_target:
                 chances = findings.chances_text(*self._surroundings.chances(rule, judged))
@@ -150,11 +152,11 @@ class _Witness:
     def _portion(self, chosen: Mask) -> str:
         if not chosen.any():
             return "none of these rows"
-        share = share_text(self._share(chosen)) + " by weight" * bool(self._seen.weights.min() < 1)
+        share = share_text(self._share(chosen)) + " by weight" * self._is_weighted
         return f"{counted(int(chosen.sum()), 'row')} ({share})"
 
     def _share(self, chosen: Mask) -> float:
-        return float((self._seen.weights * chosen).sum() / self._seen.weights.sum())
+        return float(self._seen.weights[chosen].sum() / self._total_weight)
 
     def _aside(self, other: Reading) -> str:
         shown = findings.shown_text(self._book, other)

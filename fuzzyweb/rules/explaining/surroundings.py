@@ -7,7 +7,7 @@ import numpy as np
 from fuzzyweb.rules.arrays import Array, Indices, Mask
 from fuzzyweb.rules.explaining.amounts import OtherClasses
 from fuzzyweb.rules.explaining.observations import Observations, some_of
-from fuzzyweb.rules.explaining.readings import averages
+from fuzzyweb.rules.explaining.readings import Reading
 from fuzzyweb.rules.explaining.refitting import chances_of
 from fuzzyweb.rules.rule import Rule
 from fuzzyweb.rules.system import FuzzySystem
@@ -37,16 +37,17 @@ class Surroundings:
         before, after = chances_of(np.array([typical, typical + effect])).clip(1e-9, 1 - 1e-9)
         return float(before), float(after)
 
-    def confounders(self, rule: Rule, output: int, fits: Mask) -> list[str]:
+    def confounders(self, rule: Rule, reading: Reading, fits: Mask) -> list[str]:
         """The few inputs whose rules keep the plain averages from showing this one, if they do."""
         inside, outside = self._weights * fits[self._chosen], self._weights * ~fits[self._chosen]
         if not (inside.any() and outside.any()):
             return []
         inside, outside = inside / inside.sum(), outside / outside.sum()
-        gaps = self._pulls(output) * (self._strengths @ (inside - outside))[:-1]
+        pulls = self._pulls(self._book.output_names.index(reading.output))
+        gaps = pulls * (self._strengths @ (inside - outside))[:-1]
         place = self._places[rule.number]
         own, gaps[place] = gaps[place], 0
-        if not own or _PLAIN[0] <= (ratio := self._plain_gap(output, fits) / own) <= _PLAIN[1]:
+        if not own or _PLAIN[0] <= (ratio := self._plain_gap(reading, fits) / own) <= _PLAIN[1]:
             return []
         blames = gaps / own * np.sign(ratio - 1)
         if blames.sum() < _LEAST_BLAME:
@@ -68,10 +69,9 @@ class Surroundings:
         rivals = self._class_weights * (np.arange(values.shape[1]) != output)
         return values[:, output] - values @ rivals / rivals.sum()
 
-    def _plain_gap(self, output: int, fits: Mask) -> float:
+    def _plain_gap(self, reading: Reading, fits: Mask) -> float:
         """Between the averages of a rule's rows and of the others, on the scale of the score."""
-        outcomes = self._seen.outcomes(self._book, output)
-        means = np.array(averages(outcomes, self._seen.weights, fits), dtype=float)
+        means = np.array([reading.average, reading.others], dtype=float)
         if self._book.class_target:  # half a row of each kind keeps the odds finite
             n_rows = np.array([fits.sum(), (~fits).sum()])
             means = (n_rows * means + 0.5) / (n_rows * (1 - means) + 0.5)
