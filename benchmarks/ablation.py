@@ -15,8 +15,8 @@ from scipy.stats import gmean
 
 from benchmarks.awkward import awkward_scores, demo_scores
 from benchmarks.protocol import FOLDER, fuzzyweb_result, print_table, tables_in
-from fuzzyweb.learning.defaults import DEFAULTS
-from fuzzyweb.learning.revision import Reviser
+from fuzzyweb.learning.commit.commit import Reviser
+from fuzzyweb.learning.constants import DEFAULTS
 
 Patches = list[AbstractContextManager]
 

@@ -55,9 +55,12 @@ def report(results: pd.DataFrame) -> None:
     text = "{:.2g}".format
     show("Seconds for one fit", results.seconds.map(text), "geometric mean", seconds.map(text))
     print(f"{US} takes {seconds[US] / seconds[YARDSTICK]:.2f} times as long as {YARDSTICK}.")
-    tested = results.dropna(subset="true_rules")
-    true, count = (round(5 * column.sum()) for column in (tested.true_rules, tested.rules))
-    print(f"{true} of {count} rules on numbers ({true / count:.1%}) pass the test of truth.")
+    ours = (5 * results.xs(US, level="learner").sum()).round()
+    print(
+        f"Of its {ours.rules:.0f} rules, {ours.arguing:.0f} argue with their book and "
+        f"{ours.unsupported:.0f} fit fewer than 4 rows; {ours.misnamed:.0f} words are untrue. "
+        f"Unseen rows confirm {ours.confirmed:.0f} rules and contradict {ours.contradicted:.0f}."
+    )
 
 
 def plot(results: pd.DataFrame, path: Path) -> None:

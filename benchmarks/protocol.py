@@ -15,7 +15,7 @@ from sklearn.model_selection import KFold, StratifiedKFold
 from threadpoolctl import threadpool_limits
 
 from fuzzyweb import FuzzyClassifier, FuzzyRegressor, RuleBook
-from fuzzyweb.rules.explaining.evidence import true_rules
+from tests.learning.checks import faults
 
 FOLDER = click.Path(exists=True, file_okay=False, path_type=Path)
 
@@ -23,7 +23,8 @@ FOLDER = click.Path(exists=True, file_okay=False, path_type=Path)
 class Result(NamedTuple):
     """`score` is R² for numbers, AUC for two classes, and accuracy for more.
 
-    `true_rules` counts those that pass the test of truth on the fold that training never saw.
+    The last five count what `tests/learning/checks.py` finds at fault, and the verdicts of the fold
+    that training never saw.
     """
 
     score: float
@@ -31,8 +32,12 @@ class Result(NamedTuple):
     rules: float
     conditions: float
     seconds: float
-    true_rules: float = np.nan
     terms: float = np.nan
+    arguing: float = np.nan
+    misnamed: float = np.nan
+    unsupported: float = np.nan
+    confirmed: float = np.nan
+    contradicted: float = np.nan
 
 
 @dataclass(frozen=True)
@@ -93,12 +98,12 @@ def fuzzyweb_result(table: Table, **options: Any) -> Result:
         model, X, y = table.estimator(**options), table.X.iloc[test], table.y.iloc[test]
         _, seconds = timed(lambda: model.fit(table.X.iloc[train], table.y.iloc[train]))
         book = RuleBook.parse(str(model.rulebook_))
-        true = np.nan
-        if not table.classify and book.form == "effects":
-            true = sum(true_rules(book, book.encode(X), y.to_numpy(float)[:, None]))
+        verdicts = book.evidence(X, y).verdict
+        judged = (verdicts == "confirmed").sum(), (verdicts == "contradicted").sum()
         conditions = sum(len(rule.conditions) for rule in book.rules)
         terms = sum(len(getattr(variable, "terms", ())) for variable in book.used_inputs)
-        return Result(*table.scores(y, book, X), len(book.rules), conditions, seconds, true, terms)
+        size = len(book.rules), conditions, seconds, terms
+        return Result(*table.scores(y, book, X), *size, *faults(book, table.X.iloc[train]), *judged)
 
     return table.cross_validate(run)
 

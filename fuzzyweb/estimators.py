@@ -18,8 +18,8 @@ from fuzzyweb.errors import FuzzywebError
 from fuzzyweb.evaluation.about import with_training, with_training_summary
 from fuzzyweb.evaluation.split import Split
 from fuzzyweb.evaluation.weights import ClassWeight, class_weights
-from fuzzyweb.learning.blank_book import blank_book, starting_book
-from fuzzyweb.learning.examples import Examples, checked_weights
+from fuzzyweb.learning.problem.blank_book import blank_book, starting_book
+from fuzzyweb.learning.rows.examples import Examples, checked_weights
 from fuzzyweb.learning.training import train
 from fuzzyweb.rules.arrays import Array
 from fuzzyweb.rules.rows.frames import is_frame, named_frame

@@ -17,7 +17,7 @@ from fuzzyweb.errors import FuzzywebError
 from fuzzyweb.evaluation.about import with_scores, with_training
 from fuzzyweb.evaluation.classes import subject_class
 from fuzzyweb.evaluation.split import Split, split_task
-from fuzzyweb.learning.blank_book import prepared, starting_book
+from fuzzyweb.learning.problem.blank_book import prepared, starting_book
 from fuzzyweb.learning.training import train
 from fuzzyweb.rules.editing import with_threshold
 from fuzzyweb.rules.file_format.storage import dumps

@@ -10,7 +10,7 @@ import pandas as pd
 from fuzzyweb.data.table import Table
 from fuzzyweb.data.task import prepare
 from fuzzyweb.evaluation.split import Split, encode_part, split_task
-from fuzzyweb.learning.examples import Examples
+from fuzzyweb.learning.rows.examples import Examples
 from fuzzyweb.rules.arrays import Array
 
 FRESH_POINTS = 2000

@@ -13,8 +13,8 @@ from fuzzyweb.errors import FuzzywebError
 from fuzzyweb.evaluation.partition import HELD_OUT, TEST, TRAINING
 from fuzzyweb.evaluation.split_methods import NO_SPLIT, RANDOM, assign_parts
 from fuzzyweb.evaluation.weights import task_weights
-from fuzzyweb.learning.examples import Examples, target_values
-from fuzzyweb.learning.outliers import wild_places
+from fuzzyweb.learning.rows.examples import Examples, target_values
+from fuzzyweb.learning.rows.outliers import wild_places
 from fuzzyweb.rules.arrays import Array, Indices
 from fuzzyweb.rules.explaining.observations import Observations, checksum
 from fuzzyweb.rules.rows.schema import Schema
@@ -146,7 +146,7 @@ def split_task(task: Task, book: FuzzySystem | None = None, *, all_rows: bool = 
         raise FuzzywebError("Every training row has a weight of zero.")
     if book:
         rows, values = book.encode(inputs, warn=False), target_values(book.targets, targets)
-        wild = () if task.classify else wild_places(values)
+        wild = () if task.classify else wild_places(rows, values, of(weights, TRAINING))
         vocabulary = (book.inputs, book.targets, book.columns)
         examples = Examples(*vocabulary, rows, values, of(weights, TRAINING), wild)
     else:
@@ -200,9 +200,10 @@ def _noting_unseen_classes(split: Split) -> Split:
 def _without_typos(split: Split) -> Split:
     """One wild target would decide R² alone, and only if chance put it among the test rows."""
     parts = (split.training, split.held_out, split.test)
-    values = np.concatenate([part.values for part in parts])
-    numbers = np.concatenate([part.row_numbers for part in parts])
-    later = [place for place in wild_places(values) if place[0] >= len(split.training)]
+    whole = Part.joined([replace(parts[0], weights=split.examples.weights), *parts[1:]])
+    values, numbers = whole.values, whole.row_numbers
+    wild = wild_places(whole.rows, values, whole.weights)
+    later = [place for place in wild if place[0] >= len(split.training)]
     places = sorted([*split.examples.discounted, *later], key=lambda place: numbers[place[0]])
     if not places:
         return split

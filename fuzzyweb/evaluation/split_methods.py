@@ -8,7 +8,7 @@ import pandas as pd
 from fuzzyweb.data.task import Task
 from fuzzyweb.errors import FuzzywebError
 from fuzzyweb.evaluation.partition import TEST, TRAINING, dealt, in_order, shuffled
-from fuzzyweb.learning.repeats import record_numbers
+from fuzzyweb.learning.rows.repeats import record_numbers
 from fuzzyweb.rules.arrays import Indices
 from fuzzyweb.rules.spelling import counted, name_text
 

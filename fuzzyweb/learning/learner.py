@@ -1,6 +1,7 @@
-"""The one learner: search, revise, tune, a step at a time."""
+"""The one learner: search, commit, tune, a step at a time."""
 
 from collections.abc import Callable, Collection, Iterator
+from copy import copy
 from dataclasses import dataclass, replace
 from functools import cache, partial
 from itertools import islice
@@ -8,32 +9,24 @@ from typing import Literal, TypeAlias
 
 import numpy as np
 
-from fuzzyweb.learning.conversion import book_of, model_of
-from fuzzyweb.learning.examples import Examples
-from fuzzyweb.learning.finishing import committed, finished_book, plainer, with_numbers_kept
-from fuzzyweb.learning.fit import Fit
-from fuzzyweb.learning.knots import tidied
+from fuzzyweb.learning.commit.commit import Commit
+from fuzzyweb.learning.commit.moves import allowed
+from fuzzyweb.learning.constants import COMMIT, EFFECTS, ROWS, TUNE
+from fuzzyweb.learning.cost.fit import Fit
+from fuzzyweb.learning.finishing import finished, with_numbers_kept
 from fuzzyweb.learning.model import Model
-from fuzzyweb.learning.problem import Problem
-from fuzzyweb.learning.revision import Reviser
-from fuzzyweb.learning.sampling import ScaledRows, sample_of
-from fuzzyweb.learning.search import Search
-from fuzzyweb.learning.tuning import tuned
+from fuzzyweb.learning.problem.conversion import book_of, model_of
+from fuzzyweb.learning.problem.problem import Problem
+from fuzzyweb.learning.rows.examples import Examples
+from fuzzyweb.learning.rows.sampling import ScaledRows, sample_of
+from fuzzyweb.learning.search.search import Search
+from fuzzyweb.learning.tune.tuning import tuned
 from fuzzyweb.rules.arrays import Array
 from fuzzyweb.rules.rule import Pin
 from fuzzyweb.rules.system import FuzzySystem, blocks
 from fuzzyweb.settings import Settings
 
 Phase: TypeAlias = Literal["search", "commit", "tune", "finished"]
-
-TRIALS_PER_RULE = 8
-MOST_TRIALS = 400
-SETTLING_TRIALS = 30
-TUNE_STEPS = 8
-GROWTH_TRIALS = 6
-GROWTH_CELLS, TUNE_CELLS = 8000, 60_000  # rows times outputs
-FIRST_RULE_PRICE = 1.0
-"""Nats more, for there to be any learned rule: the best of many rules always gains a little."""
 
 
 @dataclass(frozen=True)
@@ -80,7 +73,8 @@ class Learner:
         self._problem = problem = Problem(examples, settings, start)
         self._start = model_of(problem)
         self._search = Search(problem, self._start, np.random.default_rng(settings.seed))
-        self._n_trials = min(TRIALS_PER_RULE * max(problem.max_rules, 16), MOST_TRIALS)
+        n_rules = max(problem.max_rules, EFFECTS.max_rules)
+        self._n_trials = min(COMMIT.trials_per_rule * n_rules, COMMIT.most_trials)
         self._fit: Fit | None = None
         self._book: FuzzySystem | None = None
         self.phase: Phase = "search"
@@ -94,8 +88,8 @@ class Learner:
 
     @property
     def progress(self) -> float:
-        most = self._search.n_steps + self._n_trials + TUNE_STEPS + 2
-        return 1.0 if self.finished else self.step_count / most
+        most = self._search.n_steps + self._n_trials + TUNE.steps + 2
+        return 1.0 if self.finished else min(self.step_count / most, 1)
 
     @property
     def cost(self) -> float:
@@ -113,35 +107,27 @@ class Learner:
             search.step(number, self.learning_rate)
             yield "search", search.loss
 
-        reviser = Reviser(committed(problem, search.draft(search.vector)))
-        for _ in islice(reviser.trials(), self._n_trials):
-            self._fit = reviser.fit
-            yield "commit", self._fit.loss
-        self._fit = fit = _best_of(reviser.fit, self._start)
+        draft = search.draft(search.vector)
+        for fit in _committing(problem, self._start, draft, self._n_trials):
+            self._fit = fit
+            yield "commit", fit.loss
 
-        # A sample shows the main rules. More rows can prove a few finer ones.
-        if fit.model.rules and (larger := _on_more_rows(fit, GROWTH_CELLS)) is not fit:
-            reviser = Reviser(tuned(larger, 2, least_gain=1))
-            for _ in islice(reviser.growing(), GROWTH_TRIALS):
-                self._fit = fit = reviser.fit
-                yield "commit", fit.loss
-
-        fit = _on_more_rows(fit, TUNE_CELLS)
-        for _ in range(TUNE_STEPS):
-            before, self._fit = fit, (fit := tuned(fit, 3, least_gain=0.02))
+        fit = _on_more_rows(_or_unchanged(fit, self._start))
+        for _ in range(TUNE.steps):
+            before, self._fit = fit, (fit := tuned(fit, 3, least_gain=TUNE.least_gain / 10))
             yield "tune", fit.loss
-            if before.cost - fit.cost < 0.2:
+            if before.cost - fit.cost < TUNE.least_gain:
                 break
-        self._fit = fit = plainer(with_numbers_kept(fit, self._start))
-        self._book = book = finished_book(fit)
-        rows, values, weights = fit.problem.sample
+        self._fit, book = finished(with_numbers_kept(fit, self._start))
+        self._book = book
+        rows, values, weights, _ = fit.problem.sample
         yield "finished", self.examples.loss(book, book.evaluate(rows), values, weights)
 
     def snapshot(self) -> Snapshot:
-        problem, search, finished = self._problem, self._search, self._book
+        problem, search, final = self._problem, self._search, self._book
         examples, settings, vector = self.examples, self._settings, search.vector.copy()
         model = self._fit.model if self._fit else search.draft(vector)
-        book = cache(partial(book_of, problem, model) if finished is None else lambda: finished)
+        book = cache(partial(book_of, problem, model) if final is None else lambda: final)
         switches = np.bincount(model.slots, minlength=problem.n_slots)
         return Snapshot(
             step=self.step_count,
@@ -156,24 +142,33 @@ class Learner:
                 if self._fit
                 else partial(_soft_outputs, problem, search, vector)
             ),
-            settle=lambda keep=(): finished or _settled(examples, settings, book(), keep),
+            settle=lambda keep=(): final or _settled(examples, settings, book(), keep),
         )
 
 
-def _on_more_rows(fit: Fit, cells: int) -> Fit:
+def _committing(problem: Problem, start: Model, model: Model, n_trials: int) -> Iterator[Fit]:
+    commit = Commit(tuned(allowed(problem, model), TUNE.steps, least_gain=1))
+    yield commit.fit
+    yield from (commit.fit for _ in islice(commit.trials(start), n_trials))
+    is_inexact = commit.fit.error > ROWS.truth_table_error * problem.null_error
+    if problem.is_truth_table and problem.must_agree and is_inexact:
+        # Some, such as a majority vote, have no short book of effects that all agree.
+        problem = copy(problem)
+        problem.must_agree = False
+        yield from _committing(problem, start, commit.fit.model, n_trials)
+
+
+def _or_unchanged(fit: Fit, start: Model) -> Fit:
+    """The rules that the run began with must be beaten. On pure noise, that is no rules."""
+    return min(tuned(allowed(fit.problem, start), TUNE.steps), fit, key=lambda fit: fit.cost)
+
+
+def _on_more_rows(fit: Fit) -> Fit:
     problem = fit.problem
-    most = problem.most_rows(cells / len(problem.loss.null))
+    most = problem.most_rows(ROWS.tune_cells / len(problem.loss.null))
     if min(most, len(problem.examples.shuffled)) <= problem.inputs.n_rows:
         return fit
-    return Fit.of(problem.on(sample_of(problem.examples, most)), fit.model)
-
-
-def _best_of(fit: Fit, start: Model) -> Fit:
-    """The rules that the run began with must be beaten. On pure noise, that is no rules."""
-    problem = fit.problem
-    unchanged = tuned(Fit.of(problem, tidied(problem, start)), 10)
-    margin = FIRST_RULE_PRICE + len(fit.model.rules)
-    return fit if fit.cost + margin * (not start.rules) < unchanged.cost else unchanged
+    return allowed(problem.on(sample_of(problem.examples, most)), fit.model)
 
 
 def _settled(
@@ -187,12 +182,9 @@ def _settled(
 
     problem = Problem(examples, settings, with_held(draft, "conditions"))
     model = model_of(problem)
-    reviser = Reviser(committed(problem, model))
-    for _ in islice(reviser.trials(), SETTLING_TRIALS):
-        pass
     pinned = model._replace(rules=tuple(r for r in model.rules if r.slot in problem.pins))
-    fit = plainer(tuned(_best_of(reviser.fit, pinned), TUNE_STEPS))
-    return with_held(finished_book(fit), "none")
+    *_, fit = _committing(problem, pinned, model, COMMIT.settling_trials)
+    return with_held(finished(tuned(_or_unchanged(fit, pinned), TUNE.steps))[1], "none")
 
 
 def _soft_outputs(problem: Problem, search: Search, vector: Array, encoded: Array) -> Array:

@@ -15,6 +15,16 @@ class Literal(NamedTuple):
     terms: tuple[int, ...]
     negated: bool = False
 
+    def is_middle(self, count: int) -> bool:
+        return self.terms[0] > 0 and self.terms[-1] < count - 1
+
+    def all_but(self, count: int, at_any_length: bool = False) -> "Literal":
+        """Its opposite among `count` terms. NOT is said only where that is much shorter."""
+        others = tuple(term for term in range(count) if term not in self.terms)
+        if at_any_length or len(others) <= len(self.terms) + 1:
+            return Literal(self.input, others)
+        return self._replace(negated=True)
+
 
 class TermState(NamedTuple):
     """A term's numbers, and the normal prior that holds them near `home`.

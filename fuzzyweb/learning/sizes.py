@@ -1,43 +1,44 @@
 """The same problem with fewer rules, and with more."""
 
+import math
 from collections.abc import Iterator
 
-from fuzzyweb.learning.conversion import model_of
-from fuzzyweb.learning.examples import Examples
-from fuzzyweb.learning.finishing import finished_book, plainer
-from fuzzyweb.learning.fit import Fit
-from fuzzyweb.learning.knots import tidied
-from fuzzyweb.learning.model import Model
-from fuzzyweb.learning.problem import Problem
-from fuzzyweb.learning.revision import Reviser
-from fuzzyweb.learning.tuning import tuned
+from fuzzyweb.learning.commit.commit import Commit
+from fuzzyweb.learning.commit.moves import allowed
+from fuzzyweb.learning.constants import EFFECTS, TUNE
+from fuzzyweb.learning.cost.fit import Fit
+from fuzzyweb.learning.finishing import finished
+from fuzzyweb.learning.problem.conversion import model_of
+from fuzzyweb.learning.problem.problem import Problem
+from fuzzyweb.learning.rows.examples import Examples
+from fuzzyweb.learning.tune.tuning import tuned
 from fuzzyweb.rules.system import FuzzySystem
 from fuzzyweb.settings import Settings
-
-_DROPS_TRIED = 3
-_REWORDED = 16
 
 
 def books_by_size(
     examples: Examples, settings: Settings, book: FuzzySystem
 ) -> Iterator[FuzzySystem]:
-    """`book`, then a book for each smaller size that its pins allow, then up to the ceiling."""
+    """`book`, then one of each smaller size that pins and limits allow, then up to the ceiling."""
     problem = Problem(examples, settings, book)
 
-    def revised(models: list[Model]) -> Reviser:
-        fits = (tuned(Fit.of(problem, model), 6) for model in models)
-        reviser = Reviser(min(fits, key=lambda fit: fit.cost))
-        for slot in reviser.weakest_first()[:_REWORDED]:
-            reviser.reword(slot, may_drop=False)
-        return reviser
+    def best_of(fits: list[Fit]) -> Commit:
+        fits = [tuned(fit, TUNE.steps) for fit in fits]
+        commit = Commit(min(fits, key=lambda fit: (-fit.layout.n_rules, fit.cost)))
+        for slot in commit.weakest_first()[: EFFECTS.max_rules]:
+            commit.reword(slot, keep=commit.fit.model.slots)
+        return commit
 
     if book.rules:
         yield book
-    reviser = start = Reviser(Fit.of(problem, tidied(problem, model_of(problem))))
-    while len(reviser.fit.model.rules) > 1 and (slots := reviser.weakest_first()):
-        reviser = revised([reviser.without(slot) for slot in slots[:_DROPS_TRIED]])
-        yield finished_book(plainer(reviser.fit))
-    reviser = start
-    while model := reviser.grown() or reviser.grown(far=True):
-        reviser = revised([model])
-        yield finished_book(plainer(reviser.fit))
+    commit = start = Commit(allowed(problem, model_of(problem)))
+    while len(commit.fit.model.rules) > 1 and (slots := commit.weakest_first()):
+        commit = best_of([allowed(problem, commit.without(slot)) for slot in slots[:3]])
+        yield finished(commit.fit)[1]
+    commit = start
+    while True:
+        slots = commit.fit.model.slots
+        if not (fit := commit.grown(math.inf, False, slots) or commit.grown(math.inf, True, slots)):
+            return
+        commit = best_of([fit])
+        yield finished(commit.fit)[1]

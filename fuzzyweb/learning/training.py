@@ -8,8 +8,8 @@ import numpy as np
 from joblib import Parallel, delayed, effective_n_jobs
 from threadpoolctl import ThreadpoolController
 
-from fuzzyweb.learning.examples import Examples
 from fuzzyweb.learning.learner import Learner
+from fuzzyweb.learning.rows.examples import Examples
 from fuzzyweb.rules.system import FuzzySystem
 from fuzzyweb.settings import RESTARTS, Settings
 

@@ -16,7 +16,7 @@ from fuzzyweb.rules.rows.matching import Names
 from fuzzyweb.rules.rule import Condition, Pin, Rule
 from fuzzyweb.rules.spelling import name_text, number_text
 from fuzzyweb.rules.system import Book, FuzzySystem, Threshold
-from fuzzyweb.rules.terms import Term
+from fuzzyweb.rules.terms import Term, Triangle
 from fuzzyweb.rules.variables import NumberInput
 
 LONGEST_TERM_NAME = 40
@@ -73,7 +73,7 @@ def with_consequent(
             raise FuzzywebError("Probabilities cannot be negative, nor all zero.")
         if abs(sum(numbers) - 1) > 1e-12:
             numbers = _shared_out(Decimal(1), numbers)
-    consequent = rule.consequent.stating(numbers, subject)
+    consequent = rule.consequent.with_numbers(numbers, subject)
     return with_rule(book, number, replace(rule, consequent=consequent))
 
 
@@ -222,10 +222,20 @@ def _find_term(book: FuzzySystem, input: str, term: str) -> tuple[NumberInput, T
 
 def _with_term(book: Book, variable: NumberInput, old: Term, new: Term) -> Book:
     changed = replace(variable, terms=tuple(new if t is old else t for t in variable.terms))
+    # A name that only states a value follows that value.
+    terms = [
+        replace(now, name=now.value_name)
+        if isinstance(now, Triangle) and now.name == was.name == getattr(was, "value_name", "")
+        else now
+        for was, now in zip(variable.terms, changed.terms, strict=True)
+    ]
+    changed = replace(changed, terms=tuple(terms))
+    names = dict(zip(variable.term_names, changed.term_names, strict=True))
 
     def renamed(condition: Condition) -> Condition:
-        names_old = (condition.input, condition.term) == (variable.name, old.name)
-        return replace(condition, terms=(new.name,)) if names_old else condition
+        if condition.input != variable.name:
+            return condition
+        return replace(condition, terms=(names.get(condition.term, condition.term),))
 
     rules = {
         rule.number: replace(rule, conditions=tuple(map(renamed, rule.conditions)))

@@ -126,7 +126,7 @@ class Consequent:
         """The numbers before the link."""
         return tuple(LINKS[self.link].score_of(np.array(self.numbers)).tolist())
 
-    def stating(self, numbers: Iterable[float], subject: int | None = None) -> "Consequent":
+    def with_numbers(self, numbers: Iterable[float], subject: int | None = None) -> "Consequent":
         return replace(self, numbers=tuple(numbers), subject=subject)
 
     def text(self, is_base: bool) -> str:

@@ -29,6 +29,17 @@ _WORDS = {
     7: ("very_low", "low", "medium_low", "medium", "medium_high", "high", "very_high"),
 }
 
+WORD_PLACES = {
+    "very_low": (0, 0.2),
+    "low": (0, 0.4),
+    "medium_low": (0.15, 0.55),
+    "medium": (0.3, 0.7),
+    "medium_high": (0.45, 0.85),
+    "high": (0.6, 1),
+    "very_high": (0.8, 1),
+}
+"""Where a word's rows must lie on average, as a share of the way through their column."""
+
 
 def term_words(count: int) -> tuple[str, ...]:
     """The standard names of so many terms, from least to most."""
@@ -134,6 +145,14 @@ class Triangle:
     @staticmethod
     def slope(z: Array, profile: Array) -> Array:
         return ((z > 0) & (z < 1)).astype(z.dtype)
+
+    @property
+    def value_name(self) -> str:
+        """A name for a term that no word is true of."""
+        low, high = self.reach().half
+        word, value = ("under", high) if low == -math.inf else ("about", self.centre)
+        word, value = ("over", low) if high == math.inf else (word, value)
+        return f"{word}_{value + 0.0!r}".removesuffix(".0")
 
     def membership(self, values: Array) -> Array:
         return self.through(self, values)

@@ -6,7 +6,7 @@ from fuzzyweb.book import RuleBook
 from fuzzyweb.data.table import PAGE_LIMITS
 from fuzzyweb.data.table import Limits as TableLimits
 from fuzzyweb.errors import FuzzywebError
-from fuzzyweb.learning.examples import MOST_CLASSES
+from fuzzyweb.learning.constants import ROWS
 from fuzzyweb.rules.text.parsing import MAX_WRITTEN_RULES
 from fuzzyweb.rules.variables import NumberInput
 
@@ -44,7 +44,7 @@ def require_showable(book: RuleBook) -> None:
         (sum(len(rule.conditions) for rule in rules), MOST_CONDITIONS, "conditions"),
         (len(book.inputs) + len(book.targets), PAGE_LIMITS.columns, "inputs and targets"),
         (max(terms, default=0), MOST_TERMS, "terms an input"),
-        (len(book.class_target.classes) if book.class_target else 0, MOST_CLASSES, "classes"),
+        (len(book.class_target.classes) if book.class_target else 0, ROWS.most_classes, "classes"),
     ):
         if count > most:
             raise FuzzywebError(f"The page shows rule books with up to {most:,} {things}.")

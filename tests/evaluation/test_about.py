@@ -18,7 +18,7 @@ from fuzzyweb.evaluation.baselines import baselines
 from fuzzyweb.evaluation.records import About
 from fuzzyweb.evaluation.report import report_html
 from fuzzyweb.evaluation.split import Split
-from fuzzyweb.learning.blank_book import blank_book
+from fuzzyweb.learning.problem.blank_book import blank_book
 from fuzzyweb.rules.editing import with_consequent, with_pin, with_switch, with_threshold
 from fuzzyweb.rules.explaining.findings import NO_VERDICT
 from fuzzyweb.rules.explaining.summary import read_summary

@@ -8,7 +8,7 @@ from sklearn.metrics import r2_score
 
 from fuzzyweb import RuleBook
 from fuzzyweb.evaluation.demos import DEMOS
-from fuzzyweb.learning.defaults import DEFAULTS
+from fuzzyweb.learning.constants import CASES
 from fuzzyweb.learning.learner import Learner
 from fuzzyweb.settings import Settings
 from tests.learning.checks import greatest_overlap
@@ -23,7 +23,7 @@ def run(name, seed):
     demo = DEMOS[name]
     learner = Learner(demo.split().examples, Settings(seed=seed, **demo.presets))
     while not learner.finished:
-        if name == "xor" and learner.step_count == DEFAULTS["cases"].effort.search_steps:
+        if name == "xor" and learner.step_count == CASES.search_steps:
             searched = learner.snapshot()
         learner.step()
     assert greatest_overlap(learner.snapshot().book) <= 0.7

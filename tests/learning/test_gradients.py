@@ -5,14 +5,14 @@ import pandas as pd
 import pytest
 from scipy.special import entr, expit
 
-from fuzzyweb.learning.circuit import STRETCH, Pressure
-from fuzzyweb.learning.conversion import model_of
-from fuzzyweb.learning.examples import Examples
-from fuzzyweb.learning.fit import Fit, Layout
-from fuzzyweb.learning.problem import Problem
-from fuzzyweb.learning.search import Search
-from fuzzyweb.learning.simplifying import distinct
-from fuzzyweb.learning.tuning import Linearisation
+from fuzzyweb.learning.commit.moves import distinct
+from fuzzyweb.learning.cost.fit import Fit, Layout
+from fuzzyweb.learning.problem.conversion import model_of
+from fuzzyweb.learning.problem.problem import Problem
+from fuzzyweb.learning.rows.examples import Examples
+from fuzzyweb.learning.search.circuit import STRETCH, Pressure
+from fuzzyweb.learning.search.search import Search
+from fuzzyweb.learning.tune.linearisation import Linearisation
 from fuzzyweb.settings import Settings
 
 TASKS = [

@@ -9,8 +9,8 @@ from sklearn.datasets import load_diabetes, load_wine, make_blobs, make_friedman
 from sklearn.model_selection import StratifiedKFold, cross_val_score
 
 from fuzzyweb import FuzzyClassifier, FuzzyRegressor
-from fuzzyweb.learning.outliers import usual_range
-from fuzzyweb.rules.explaining.evidence import true_rules
+from fuzzyweb.learning.rows.outliers import usual_range
+from tests.learning.checks import faults
 
 rng = np.random.default_rng
 
@@ -25,7 +25,8 @@ def test_every_rule_is_true_on_fresh_rows():
     X, y = make_friedman1(3000, 8, noise=1, random_state=0)
     book, score = fitted(X, y, 1000)
     assert score > 0.9
-    assert all(true_rules(book, book.encode(X[1000:]), y[1000:, None]))
+    assert book.evidence(X[1000:], y[1000:]).agrees.all()
+    assert faults(book, X[:1000]) == (0, 0, 0)
     assert len(book.rules) <= 16
     assert sum(len(rule.conditions) for rule in book.rules) <= 38
     assert book.evidence(X[:1000], y[:1000]).importance.is_monotonic_decreasing

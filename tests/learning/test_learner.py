@@ -9,9 +9,9 @@ from hypothesis import strategies as st
 from threadpoolctl import ThreadpoolController
 
 from fuzzyweb import FuzzywebError, RuleBook
-from fuzzyweb.learning.blank_book import starting_book
-from fuzzyweb.learning.examples import Examples
 from fuzzyweb.learning.learner import Learner
+from fuzzyweb.learning.problem.blank_book import starting_book
+from fuzzyweb.learning.rows.examples import Examples
 from fuzzyweb.learning.sizes import books_by_size
 from fuzzyweb.learning.training import train
 from fuzzyweb.rules import editing

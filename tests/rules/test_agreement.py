@@ -51,12 +51,10 @@ def test_a_category_moves_to_the_others_as_often_as_they_occur():
     assert shares == pytest.approx([(3 - 6 * 2 / 3) / 3, (6 - 3 / 2) / 6])
 
 
-def test_a_middle_term_is_left_by_its_nearer_side():
-    rules = ("a IS medium THEN y RISES BY 4", "a IS high THEN y RISES BY 8")
-    rows = ROWS[ROWS.a != 1]
-    below, above = (pd.concat([rows, rows.assign(a=value)]) for value in (0.999, 1.001))
-    assert kept(*rules, rows=below)[0] == pytest.approx(1)
-    assert kept(*rules, rows=above)[0] == pytest.approx(-1, abs=0.01)
+def test_a_middle_term_is_left_on_both_sides():
+    middle = "a IS medium THEN y RISES BY 4"
+    assert kept(middle, "a IS high THEN y RISES BY 6")[0] == pytest.approx((1 - 0.5) / 2)
+    assert kept(middle, "a IS low THEN y RISES BY 2")[0] == pytest.approx((0.5 + 1) / 2)
 
 
 def test_a_blank_moves_to_the_values_that_occur():

@@ -241,7 +241,7 @@ def test_the_largest_books_print_parse_save_and_load(form):
 
     def rule(n):
         factors = [2 if place == n % 200 else 1 for place in range(200)]
-        then = base.stating(factors, n % 200) if form == "effects" else base
+        then = base.with_numbers(factors, n % 200) if form == "effects" else base
         return Rule((Condition("zone", zones.categories[n::100], "one_of"),), then, pin="whole")
 
     book = RuleBook((zones,), targets, tuple(map(rule, range(500))), Rule((), base, pin="whole"))

@@ -7,7 +7,7 @@ import pandas as pd
 import pytest
 
 from fuzzyweb.evaluation.demos import DEMOS
-from fuzzyweb.learning.blank_book import blank_book
+from fuzzyweb.learning.problem.blank_book import blank_book
 from fuzzyweb.learning.training import train
 from fuzzyweb.rules.file_format.storage import dumps, loads
 from fuzzyweb.rules.text.parsing import with_written

@@ -5,39 +5,66 @@ rule's own part changes, and so do those of the other rules on that input. The r
 its book if the book keeps too little of the rule's own change.
 """
 
+from collections.abc import Callable
+
 import numpy as np
 
-from fuzzyweb.rules.arrays import Array, Indices, Mask
+from fuzzyweb.rules.arrays import Array, Indices
 from fuzzyweb.rules.forms import FORMS
 from fuzzyweb.rules.system import FuzzySystem
 from fuzzyweb.rules.variables import BLANK, NumberInput
 
 LEAST_KEPT = 0.25
+HALF = 0.5 - 1e-6
+"""A rule fits a row from this strength, which allows for rounding."""
 
 _MOST_CELLS = 4_000_000  # conditions times rows
-_ODDS_ROWS = 150
+_ODDS_ROWS = 40, 200  # the fewest and most of a rule's rows on which many classes are compared
 
 
 class Agreement:
-    """For fixed conditions and any amounts. `changes` is (conditions, rules): how much each rule's
-    strength falls, over the rows that leave that condition.
+    """For fixed conditions and any amounts.
 
     Condition c belongs to `rules[c]` and names `inputs[c]`. The next three have a column for each
     row: its truth, the product of its rule's other conditions, and its input's value, which is NaN
     for a category or a blank. A row stands for `counts` rows.
+
+    A number leaves a condition downwards or upwards, to the nearest row at which that is gone, or
+    to the rows that `stops` gives for it. A category goes to all rows at which it is gone.
+    `changes` is (stops, directions, conditions, rules): each rule's mean fall in strength.
     """
 
     def __init__(
-        self, rules: Indices, inputs: Indices, truths: Array, others: Array, x: Array, counts: Array
+        self,
+        n_rules: int,
+        rules: Indices,
+        inputs: Indices,
+        truths: Array,
+        others: Array,
+        x: Array,
+        counts: Array,
+        stops: Callable[[Indices], Indices] = lambda nearest: nearest[None],
     ) -> None:
         self.rules, self._truths, self._others = rules, truths, others
-        self._same_input = inputs[:, None] == inputs
+        self._same_input, each = inputs[:, None] == inputs, np.arange(len(rules))
         strengths = truths * others
-        fits = (strengths >= np.minimum(strengths.max(axis=1, keepdims=True), 0.5)) * counts
-        self._exits = _exits(truths, fits, x, counts)
-        falls = fits @ strengths.T - sum(rows @ others.T * there for rows, there in self._exits)
-        self.changes = falls * self._same_input @ (rules[:, None] == np.arange(rules[-1] + 1))
-        self.own = self.changes[np.arange(len(rules)), rules]
+        fits = (strengths >= np.minimum(strengths.max(axis=1, keepdims=True), HALF)) * counts
+        self._fits = fits = fits / fits.sum(axis=1, keepdims=True)
+
+        gone = truths <= truths.min(axis=1, keepdims=True)
+        offsets = x - x[each, (truths * ~np.isnan(x)).argmax(axis=1), None]
+        with np.errstate(divide="ignore", invalid="ignore"):
+            nearness = gone / offsets
+        np.copyto(nearness, 0, where=~np.isfinite(nearness))
+        nearest = np.array([nearness.argmin(axis=1), nearness.argmax(axis=1)])
+        self._can_leave = nearness[each, nearest] * [[-1], [1]] > 0
+        self._ends = truths.T[stops(nearest)]
+        if (unordered := ~self._can_leave.any(axis=0)).any():
+            elsewhere, self._can_leave[0, unordered] = gone[unordered] * counts, True
+            self._ends[:, 0, unordered] = elsewhere @ truths.T / elsewhere.sum(axis=1)[:, None]
+        falls = (fits @ strengths.T - fits @ others.T * self._ends) * self._same_input
+        self.changes = falls * self._can_leave[..., None] @ np.eye(n_rules, dtype=x.dtype)[rules]
+        self.own = self.changes[..., each, rules]
 
     def kept(self, values: Array, class_scores: Array | None = None) -> Array:
         """For each condition, the share of its rule's change that the book keeps.
@@ -46,53 +73,33 @@ class Agreement:
         class must gain on the others too.
         """
         stated = values[self.rules]
-        kept = np.vecdot(self.changes @ values, stated)
+        kept = np.vecdot(self.changes[0].sum(axis=0) @ values, stated)
         if class_scores is not None:
-            kept += np.minimum(-self._gains_of_the_rest(stated, class_scores), 0)
-        own = self.own * np.vecdot(stated, stated)
-        return np.divide(kept, own, out=np.ones_like(own), where=own > 0)
+            kept -= np.maximum(self._gains_of_the_rest(stated, class_scores), 0)
+        own = self.own[0].sum(axis=0) * np.vecdot(stated, stated)
+        return np.divide(kept, own, out=np.ones_like(kept), where=own > 0)
 
     def _gains_of_the_rest(self, stated: Array, scores: Array) -> Array:
         """What each condition adds to the log of the other classes' odds, times its amount."""
-        gains = np.zeros(len(stated))
-        for leaving, there in self._exits:
-            for place in np.flatnonzero(leaving.any(axis=1)):
-                rows, moved = np.flatnonzero(leaving[place]), self._same_input[place]
-                rows = rows[:: len(rows) // _ODDS_ROWS + 1]
-                cells, rest = np.ix_(moved, rows), stated[place] == 0
-                falls = self._others[cells] * (self._truths[cells] - there[place, moved, None])
-                before = scores[np.ix_(rest, rows)]
-                odds = _log_total(before) - _log_total(before - stated[moved][:, rest].T @ falls)
-                mean = odds @ leaving[place, rows] / leaving[place, rows].sum()
-                gains[place] += stated[place].sum() * mean * leaving[place].sum()
-        return gains
-
-
-def _exits(truths: Array, fits: Array, x: Array, counts: Array) -> list[tuple[Array, Array]]:
-    """Downwards and upwards: the rows that leave each condition, and all truths where they end.
-
-    A number goes to the nearest row at which the condition is gone, and a category to all such.
-    """
-    gone = truths <= truths.min(axis=1, keepdims=True) + 1e-6
-    places = np.arange(len(truths))
-    peak = x[places, np.where(np.isnan(x), -1, truths).argmax(axis=1), None]
-    below = np.where(gone & (x < peak), x, -np.inf)
-    above = np.where(gone & (x > peak), x, np.inf)
-    lower, upper = below.argmax(axis=1), above.argmin(axis=1)
-    low, high = below[places, lower, None], above[places, upper, None]
-    rises: Mask = high - x < x - low
-    has_no_lower = np.isinf(low[:, 0])
-    downwards = truths[:, np.where(has_no_lower, upper, lower)].T
-    if (unordered := has_no_lower & np.isinf(high[:, 0])).any():
-        elsewhere = gone[unordered] * counts
-        downwards[unordered] = elsewhere @ truths.T / elsewhere.sum(axis=1, keepdims=True)
-    rising = fits * rises
-    return [(fits - rising, downwards), (rising, truths[:, upper].T)]
+        count = int(np.clip(_MOST_CELLS / 10 / stated.size, *_ODDS_ROWS))
+        draws = (np.arange(len(stated) * count) + 0.5) / count  # evenly, among each rule's rows
+        drawn = self._fits.cumsum(dtype=float).searchsorted(draws).reshape(-1, count)
+        drawn = drawn.clip(max=self._fits.size - 1) % scores.shape[1]
+        gains, stated = np.zeros(len(stated)), stated.astype(scores.dtype)
+        for first in np.unique(self._same_input.argmax(axis=1)):
+            moved = np.flatnonzero(self._same_input[first])
+            directions, places = np.nonzero(self._can_leave & self._same_input[first])
+            rows, ends = drawn[places], self._ends[0, directions, places][:, moved].T[..., None]
+            falls = self._others[moved][:, rows] * (self._truths[moved][:, rows] - ends)
+            before = scores[:, rows] - 1e4 * (stated[places] != 0).T[..., None].astype(scores.dtype)
+            after = before - np.tensordot(stated[moved].T, falls, 1)
+            np.add.at(gains, places, (_log_total(before) - _log_total(after)).mean(axis=1))
+        return gains * stated.sum(axis=1)
 
 
 def _log_total(scores: Array) -> Array:
     largest = scores.max(axis=0)
-    return largest + np.log(np.exp(scores - largest).sum(axis=0))
+    return largest + np.log(np.exp(np.maximum(scores - largest, -50)).sum(axis=0))
 
 
 def kept_shares(book: FuzzySystem, rows: Array) -> Array:
@@ -116,13 +123,12 @@ def kept_shares(book: FuzzySystem, rows: Array) -> Array:
         if isinstance(variable, NumberInput) and condition.term != BLANK:
             x[line] = np.where(variable.is_blank(column), np.nan, variable.cleaned(column))
     rules, inputs = np.array([(place, book.place_of(c.input)) for place, c in owned]).T
-    agreement = Agreement(rules, inputs, truths, others, x, np.ones(len(rows)))
+    agreement = Agreement(len(shares), rules, inputs, truths, others, x, np.ones(len(rows)))
     values, n_classes = book.consequents[:-1], len(book.output_names) * bool(book.class_target)
     if n_classes == 2:
         values = np.diff(values)
     elif book.link == "identity":
         values = values / book.spans
-    np.minimum.at(
-        shares, rules, agreement.kept(values, book.scores(rows) if n_classes > 2 else None)
-    )
+    kept = agreement.kept(values, book.scores(rows) if n_classes > 2 else None)
+    np.minimum.at(shares, rules, kept)
     return shares

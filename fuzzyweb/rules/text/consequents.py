@@ -129,14 +129,14 @@ def _consequent(line: Line, book: FuzzySystem, claims: _Claims, is_base: bool) -
     no_change = 1.0 if LINKS[book.link].multiplies else 0.0
     numbers = [no_change] * len(base.numbers)
     if all(claim.number is None for claim in claims.values()):
-        return base.stating(numbers, subject) if is_effect else base
+        return base.with_numbers(numbers, subject) if is_effect else base
     for place, name in enumerate(book.output_names):
         verb, number = claims.get(place, _Claim("", None))
         if number is not None:
             numbers[place] = 0.0 - number if verb == "FALLS" else number
         elif verb or not (is_effect or book.class_target):
             raise line.error(f"give a number for {name_text(name)} too, or ? for every target.")
-    return base.stating(numbers, subject)
+    return base.with_numbers(numbers, subject)
 
 
 def _advice(book: FuzzySystem, conditions: tuple[Condition, ...], claims: _Claims) -> str:
@@ -155,8 +155,8 @@ def _restated(book: FuzzySystem, claims: _Claims, is_base: bool) -> Consequent:
         named = max(claims, key=lambda place: claims[place].number or 0, default=book.focus)
         chosen = [float(place == named) for place in range(len(base.numbers))]
         if book.form == "cases":
-            return base.stating(chosen)
-        return base.stating((1 + flag for flag in chosen), named)
+            return base.with_numbers(chosen)
+        return base.with_numbers((1 + flag for flag in chosen), named)
     numbers = []
     for place, start in enumerate(base.numbers):
         verb, number = claims.get(place, _Claim("", None))
@@ -166,4 +166,4 @@ def _restated(book: FuzzySystem, claims: _Claims, is_base: bool) -> Consequent:
             numbers.append(value if is_base else value / start)
         else:
             numbers.append(value if is_base or book.form == "cases" else value - start)
-    return base.stating(float(f"{number:.6g}") for number in numbers)
+    return base.with_numbers(float(f"{number:.6g}") for number in numbers)

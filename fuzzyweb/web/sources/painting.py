@@ -5,8 +5,8 @@ import pandas as pd
 
 from fuzzyweb.book import RuleBook
 from fuzzyweb.evaluation.split import Part, Split
-from fuzzyweb.learning.blank_book import blank_book
-from fuzzyweb.learning.examples import Examples
+from fuzzyweb.learning.problem.blank_book import blank_book
+from fuzzyweb.learning.rows.examples import Examples
 from fuzzyweb.rules.arrays import Array
 from fuzzyweb.rules.variables import NumberInput, NumberTarget
 from fuzzyweb.settings import Settings

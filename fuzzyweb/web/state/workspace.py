@@ -9,7 +9,7 @@ from itertools import count
 
 from fuzzyweb.book import RuleBook
 from fuzzyweb.errors import FuzzywebError
-from fuzzyweb.learning.blank_book import blank_book, starting_book
+from fuzzyweb.learning.problem.blank_book import blank_book, starting_book
 from fuzzyweb.settings import Settings
 from fuzzyweb.web import edits
 from fuzzyweb.web.limits import require_showable

@@ -1,0 +1,1 @@
+"""The second phase: local search over rule books."""

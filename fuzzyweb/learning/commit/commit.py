@@ -1,0 +1,163 @@
+"""Try one change to the rules at a time, and keep it if the cost falls."""
+
+import math
+from collections.abc import Collection, Hashable, Iterable, Iterator
+
+import numpy as np
+
+from fuzzyweb.learning.commit.knots import tidied
+from fuzzyweb.learning.commit.moves import (
+    allowed,
+    distinct,
+    straightened,
+    with_sets_joined,
+    within_limits,
+)
+from fuzzyweb.learning.commit.neighbourhood import Neighbourhood
+from fuzzyweb.learning.commit.proposals import Proposal, proposals
+from fuzzyweb.learning.constants import COMMIT
+from fuzzyweb.learning.cost.fit import Fit
+from fuzzyweb.learning.model import Model
+from fuzzyweb.learning.tune.linearisation import Linearisation
+from fuzzyweb.learning.tune.tuning import tuned
+
+
+class Commit:
+    """Holds the current fit, which is within the limits. No change is proposed twice."""
+
+    def __init__(self, fit: Fit) -> None:
+        self._problem, self._near = fit.problem, Neighbourhood(fit, {})
+        rows = fit.problem.prices.reader_rows
+        self._round_gain = COMMIT.round_gain + COMMIT.round_gain_per_row * rows
+        self._tried: set[Hashable] = set()
+
+    @property
+    def fit(self) -> Fit:
+        return self._near.fit
+
+    def trials(self, start: Model) -> Iterator[bool]:
+        """Whether each change lowered the cost. The run began with the rules of `start`."""
+        yield from self._straightening()
+        yield from self._pruning()
+        if 2 * self.fit.error > self._problem.null_error:  # a poor draft's knots may be in the way
+            afresh = Commit(allowed(self._problem, start))
+            yield self._try(afresh.grown(self._problem.defaults.tolerance, far=True))
+        idle_rounds = 0
+        while idle_rounds < self._problem.defaults.idle_rounds:
+            yield from self._growing()
+            before = self.fit.cost
+            yield from self._rewording()
+            idle_rounds += before - self.fit.cost < self._round_gain
+
+    def _straightening(self) -> Iterator[bool]:
+        for input in list(self.fit.model.terms):
+            if self._problem.earns_terms(input) and len(self.fit.model.terms.get(input, ())) > 2:
+                yield self._try(self._fitted(straightened(self._problem, self.fit.model, input)))
+
+    def _pruning(self) -> Iterator[bool]:
+        dropped = True
+        while dropped and (slots := self.weakest_first()):
+            yield (dropped := self._try(self._fitted(self.without(slots[0]))))
+
+    def _growing(self) -> Iterator[bool]:
+        defaults, found_far = self._problem.defaults, True
+        while found_far:
+            failures = 0
+            while failures < defaults.failures * self._problem.detail:
+                yield (gained := self._try(self.grown(defaults.tolerance)))
+                failures += not gained
+            yield (found_far := self._try(self.grown(defaults.tolerance, far=True)))
+
+    def _rewording(self) -> Iterator[bool]:
+        wanting = {r.slot for r in self.fit.model.rules if r.subject in self._near.subjects}
+        yield from (self.reword(slot) for slot in self.weakest_first() if slot in wanting)
+        joined = True
+        while joined and (model := with_sets_joined(self._problem, self.fit.model)):
+            yield (joined := self._try(self._fitted(model)))
+
+    def weakest_first(self) -> list[int]:
+        """The slots of the unpinned rules, by the cost of the model without each."""
+        slots, losses = self.fit.model.slots, self._near.linearisation.losses_without()
+        return [slots[place] for place in np.argsort(losses) if self.fit.layout.learned[place]]
+
+    def without(self, slot: int) -> Model:
+        return tidied(self._problem, self.fit.model.without(self.fit.model.slots.index(slot)))
+
+    def grown(self, tolerance: float, far: bool = False, keep: Collection[int] = ()) -> Fit | None:
+        """With the best new rule: a small step from the present ones, or one from `far`."""
+        problem, model, near = self._problem, self.fit.model, self._near
+        free = set(range(problem.n_slots)) - set(model.slots) - problem.off_slots
+        if len(model.rules) >= problem.max_rules or not free:
+            return None
+        # A number that the starting book used goes to another rule only as a last resort.
+        had = {rule.number - 1 for rule in problem.book.rules}
+        slot = min(free, key=lambda slot: (slot in had, slot))
+        weight = min(float(np.median(self.fit.total)), 1)
+        parents, candidates = near.far() if far else (near.parents(), near.candidates)
+        found = proposals(near.linearisation, parents, candidates, model, weight)
+        fits: list[Fit | None] = []
+        for proposal, changed in self._untried(found, tolerance, model, slot):
+            fits.append(self._fitted(changed, (slot, *keep), tolerance))
+            best = min((fit.cost - self.fit.cost for fit in fits if fit), default=np.inf)
+            is_slight = proposal.cost > -COMMIT.promised * self._round_gain
+            may_stop = is_slight or len(fits) >= problem.defaults.proposals
+            if best < COMMIT.enough * proposal.cost or (may_stop and (any(fits) or not keep)):
+                break
+        return min(filter(None, fits), key=lambda fit: fit.cost, default=None)
+
+    def reword(self, slot: int, keep: Collection[int] = ()) -> bool:
+        """Drop a rule, unless it is one to `keep`, or add, change or drop one of its conditions."""
+        problem, fit, near = self._problem, self.fit, self._near
+        if slot not in fit.model.slots:  # an earlier change dropped it
+            return False
+        place, tolerance = fit.model.slots.index(slot), problem.defaults.tolerance
+        rest, smaller = fit.model.without(place), self.without(slot)
+        at = Linearisation(fit.without(place), values_only=not problem.form.averages)
+        missed = at.fit.cost - at.recoverable - fit.cost
+        missed -= fit.layout.price - problem.prices.of(smaller)
+        may_drop = slot not in keep and missed < self._problem.defaults.missed
+        if may_drop and self._try(self._fitted(smaller)):
+            return True
+
+        parents, weight = near.parents_in(place), math.exp(fit.model.rules[place].log_weight)
+        found = proposals(at, parents, near.without(place, at), rest, weight, replaced=parents[-1])
+        # Any gain is worth a shorter rule, but other wordings must promise more than a little.
+        limit = tolerance - COMMIT.promised * self._round_gain
+        found = (proposal for proposal in found if proposal.cost < limit or not proposal.candidate)
+        _, changed = next(self._untried(found, tolerance, rest, slot), (None, None))
+        return self._try(changed and self._fitted(changed, (slot, *keep)))
+
+    def _untried(
+        self, found: Iterable[Proposal], tolerance: float, model: Model, slot: int
+    ) -> Iterator[tuple[Proposal, Model]]:
+        """Each with the model that it makes, but one of those that differ only in knots."""
+        problem, kinds = self._problem, set()
+        replaced = slot if slot in self.fit.model.slots else None
+        for proposal in found:
+            if proposal.cost > tolerance:
+                return
+            if proposal.kind in kinds or (key := (replaced, proposal.key(problem))) in self._tried:
+                continue
+            changed = distinct(problem, proposal.added(problem, model, slot))
+            is_whole = len(changed.rules) == len(model.rules) + 1
+            if is_whole and _wordings(changed) != _wordings(self.fit.model):
+                kinds.add(proposal.kind)
+                self._tried.add(key)
+                yield proposal, changed
+
+    def _fitted(self, model: Model, needed: Collection[int] = (), more: float = 0) -> Fit | None:
+        return within_limits(self._problem, model, self.fit.cost + COMMIT.hope + more, needed)
+
+    def _try(self, trial: Fit | None) -> bool:
+        cost, steps = self.fit.cost, self._problem.defaults.trial_steps
+        if trial and (trial := tuned(trial, steps, cost, self._round_gain / 10)).cost < cost:
+            self._near = Neighbourhood(trial, self._near.on_unused_inputs)
+        return self.fit.cost < cost
+
+
+def _wordings(model: Model) -> set[Hashable]:
+    """Knots count too, since an edge elsewhere is another condition under the same name."""
+    return {
+        (rule.literals, rule.subject, *(model.terms.get(c.input) for c in rule.literals))
+        for rule in model.rules
+    }

@@ -1,0 +1,81 @@
+"""What every learned effect must be: in agreement with its book, and supported by its rows."""
+
+from functools import cached_property
+
+import numpy as np
+
+from fuzzyweb.learning.constants import LIMIT
+from fuzzyweb.learning.problem.problem import Problem
+from fuzzyweb.rules.arrays import Array, Mask
+from fuzzyweb.rules.explaining.agreement import HALF, Agreement
+
+
+class Limits:
+    """At one set of `values` and `scores`. Only the rules marked in `judged` can break one."""
+
+    def __init__(
+        self,
+        problem: Problem,
+        agreement: Agreement | None,
+        strengths: Array,
+        values: Array,
+        scores: Array,
+        judged: Mask,
+    ) -> None:
+        self._problem, self._agreement, self._judged = problem, agreement, judged
+        self._strengths, self._values, self._scores = strengths, values[:-1], scores
+
+    @cached_property
+    def _changes(self) -> tuple[np.ndarray, Array]:
+        """For each way of leaving a condition: its rule, and the fall in every rule's strength."""
+        agreement, values = self._agreement, self._values
+        if not agreement:
+            return np.empty(0, int), np.empty((0, len(values)))
+        binds = (agreement.own > 0) & self._judged[agreement.rules]
+        binds[1] &= (agreement.changes[1] != agreement.changes[0]).any(axis=-1)
+        rules, falls = agreement.rules[np.nonzero(binds)[-1]], agreement.changes[binds]
+        falls *= values.any(axis=1)  # a rule may be left out
+        # The fall in another rule varies from row to row, and is counted as a little less kind.
+        along = values[rules] @ values.T
+        doubt = np.maximum(np.abs(falls) - np.square(falls), 0) * along
+        doubt[np.arange(len(rules)), rules] = 0
+        deviation = np.sqrt(np.vecdot(doubt, along)[:, None] + 1e-30)
+        return rules, falls - LIMIT.caution * doubt / deviation
+
+    def margins(self, kept: float = LIMIT.kept_aim) -> tuple[Array, Array, Array]:
+        """By how much each way of leaving keeps more than that, and the two factors of the margin's
+        gradient by the values: one for each rule, and one for each output."""
+        rules, falls = self._changes
+        falls, stated = falls.copy(), self._values[rules]
+        falls[np.arange(len(rules)), rules] *= 1 - kept
+        return np.vecdot(falls @ self._values, stated), falls, stated
+
+    @cached_property
+    def argues(self) -> Mask:
+        fails = self.margins(LIMIT.kept)[0] <= 0
+        return np.bincount(self._changes[0], fails, len(self._judged)) > 0
+
+    @cached_property
+    def broken(self) -> Mask:
+        problem, agreement, broken = self._problem, self._agreement, self.argues.copy()
+        if agreement and problem.loss.has_subjects:
+            fails = agreement.kept(self._values, self._scores) < LIMIT.kept
+            broken[agreement.rules[fails]] = True
+        if problem.needs_support:
+            broken |= (self._strengths[:-1] >= HALF).sum(axis=1) < LIMIT.rows
+            if not problem.has_classes:  # one row's log loss cannot outweigh many others'
+                broken |= self._rests_on_odd_rows()
+        return broken & self._judged
+
+    def _rests_on_odd_rows(self) -> Mask:
+        """By the jackknife: how far each amount would shrink without its most favourable rows."""
+        loss, strengths, values = self._problem.loss, self._strengths, self._values
+        gram = (strengths * loss.weights) @ strengths.T
+        gram += np.diag(1e-5 * gram.diagonal() + 1e-3)
+        pulls = np.linalg.inv(gram) @ strengths
+        leverage = np.vecdot(pulls.T, strengths.T) * loss.weights
+        residual = loss.derivatives(self._scores).residual / np.maximum(1 - leverage, 0.01)
+        influence = pulls[:-1] * (values.astype(residual.dtype) @ residual)
+        few = min(LIMIT.rows - 1, len(leverage))
+        lost = np.partition(influence, -few, axis=1)[:, -few:].sum(axis=1)
+        return lost > LIMIT.odd_rows_share * np.vecdot(values, values)

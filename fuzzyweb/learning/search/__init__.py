@@ -1,0 +1,1 @@
+"""The first phase: gradient descent on a soft circuit."""

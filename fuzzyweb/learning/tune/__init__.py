@@ -1,0 +1,1 @@
+"""The last phase: Levenberg-Marquardt steps on the numbers alone."""

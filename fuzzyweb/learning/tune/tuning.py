@@ -1,0 +1,45 @@
+"""Steps on a model's terms, weights and values, which keep its rules within their limits."""
+
+import numpy as np
+
+from fuzzyweb.learning.constants import TUNE
+from fuzzyweb.learning.cost.fit import Fit
+from fuzzyweb.learning.tune.linearisation import Linearisation
+
+
+def refitted(fit: Fit, limited: bool = True) -> Fit:
+    """With a Newton step on the values alone. Terms can mimic values, and so must wait."""
+    if len(fit.layout.free) == fit.layout.n_free_shape:
+        return fit
+    at = Linearisation(fit, values_only=True)
+    stepped = at.taking(at.step(limited=limited)[0])
+    return fit if fit.cost < stepped.cost and not (limited and fit.limits.argues.any()) else stepped
+
+
+def tuned(fit: Fit, steps: int, goal: float = np.inf, least_gain: float = TUNE.least_gain) -> Fit:
+    """Up to `steps` steps; fewer once they gain little, or too little to get below `goal`.
+
+    Where a step would take a rule past a limit, the terms of its inputs are held from then on.
+    """
+    damping, held = TUNE.damping, set[int]()
+    for remaining in range(steps if len(fit.layout.free) else 0, 0, -1):
+        at = Linearisation(fit)
+        for _ in range(TUNE.attempts):
+            step, promise = at.step(damping, held=held)
+            if promise < max(least_gain, (fit.cost - goal) / remaining):
+                return fit
+            trial = free = at.taking(step)
+            if free.cost >= fit.cost:
+                damping = max(20 * damping, 0.05)
+                continue
+            trial = refitted(free) if free.limits.argues.any() else free
+            if trial.cost < fit.cost and not trial.limits.broken.any():
+                break
+            rules = (fit.layout.model.rules[place] for place in np.flatnonzero(free.limits.broken))
+            held |= {literal.input for rule in rules for literal in rule.literals}
+        else:
+            return fit
+        gain, fit, damping = fit.cost - trial.cost, trial, damping / 4
+        if gain < least_gain or fit.cost - (remaining - 1) * gain > goal:
+            break
+    return fit
