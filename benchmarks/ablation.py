@@ -15,59 +15,62 @@ from scipy.stats import gmean
 
 from benchmarks.awkward import awkward_scores, demo_scores
 from benchmarks.protocol import FOLDER, fuzzyweb_result, print_table, tables_in
-from fuzzyweb.learning.commit.commit import Reviser
-from fuzzyweb.learning.constants import DEFAULTS
+from fuzzyweb.learning import constants
+from fuzzyweb.learning.commit.commit import Commit
+from fuzzyweb.learning.commit.neighbourhood import Neighbourhood
 
 Patches = list[AbstractContextManager]
 
 
-def setting(name: str, value: Any) -> Patches:
+def setting(group: str, **values: float) -> Patches:
+    groups = ("EFFECTS", "CASES") if group == "forms" else (group,)
+    return [patch.multiple(getattr(constants, each), **values) for each in groups]
+
+
+def replacing(name: str, value: Any) -> Patches:
     return [patch(f"fuzzyweb.learning.{name}", value)]
 
 
-def default(part: str, **values: float) -> Patches:
-    changed = {
-        form: each._replace(**{part: getattr(each, part)._replace(**values)})
-        for form, each in DEFAULTS.items()
-    }
-    return [patch.dict(DEFAULTS, changed)]
-
-
 def skipping(method: str) -> Patches:
-    return setting(f"revision.Reviser.{method}", lambda self: iter([False]))
+    return replacing(f"commit.commit.Commit.{method}", lambda *_, **__: iter([False]))
 
 
-def near_only(
-    self: Reviser, tolerance: float, far: bool = False, grown: Any = Reviser.grown
-) -> Any:
+def near_only(self: Commit, tolerance: float, far: bool = False, grown: Any = Commit.grown) -> Any:
     return None if far else grown(self, tolerance)
+
+
+def unturned(self: Neighbourhood, place: int, rest: Any, parts: Any = Neighbourhood.parts) -> Any:
+    own = set(self.fit.model.rules[place].literals)
+    return [parent for parent in parts(self, place, rest) if own.issuperset(parent.literals)]
 
 
 def mechanisms() -> dict[str, Patches]:
     return {
         "nothing": [],
-        "the gradient search (its seeds go straight on)": default("effort", search_steps=1),
-        "the search and its seeds": default("effort", search_steps=1) + setting("search.SHOWN", 2),
-        "the whole revision": skipping("trials") + skipping("growing"),
-        "growing from far": setting("revision.Reviser.grown", near_only),
-        "growing on more rows": setting("learner.GROWTH_CELLS", 0),
+        "the limit of agreement": replacing("cost.fit.Fit._agreement", None)
+        + replacing("finishing.LEAST_KEPT", -np.inf),
+        "the limits of support": setting("LIMIT", rows=0, odd_rows_share=np.inf)
+        + replacing("cost.limits.Limits._rests_on_odd_rows", lambda self: False),
+        "true words": replacing("problem.conversion.worded", lambda _, variable: variable.terms),
+        "the gradient search": setting("forms", search_steps=1) + setting("SEARCH", shown=2),
+        "the whole commit": skipping("trials"),
+        "parents turned round": replacing("commit.neighbourhood.Neighbourhood.parts", unturned),
+        "comparing several proposals": setting("EFFECTS", proposals=1),
+        "growing from far": replacing("commit.commit.Commit.grown", near_only),
         "rewording": skipping("_rewording"),
         "straightening": skipping("_straightening"),
-        "new knots": setting("shapes.Partition.earns_terms", False),
-        "the last tuning": setting("learner.TUNE_STEPS", 0),
-        "the fitted ridge": setting("finishing.SHRINKAGE", 0),
-        "the priors' straight tails": setting("fit.PRIOR_BEND", 1e3),
-        "the prior on terms": setting("conditions.TERM_PRECISION", 1e-6),
-        "the price of sharpness": default("price_list", sharpness=0),
-        "the price of little support": default("price_list", support=0),
-        "the price of a contrary rule": default("price_list", contrary=0),
-        "the price of interactions": default("price_list", interaction=0, interaction_per_row=0),
-        "the price of inputs": default("price_list", input=0),
-        "the price of middle terms": default("price_list", middle=0),
-        "the price of crowding": default("price_list", crowding=0),
-        "the prices for few rows": default("price_list", few_rows=0)
-        + setting("prices.FEW_ROWS", 0),
-        "the price of a first rule": setting("learner.FIRST_RULE_PRICE", -1e3),
+        "new knots": replacing("problem.shapes.Partition.earns_terms", False),
+        "the last tuning's rows": setting("ROWS", tune_cells=0),
+        "the priors' straight tails": setting("PRIOR", bend=1e3),
+        "the prior on terms": setting("PRIOR", term=1e-6),
+        "the price of sharpness": setting("PRICE", sharpness=0),
+        "the price of interactions": setting("forms", interaction=0, interaction_per_row=0),
+        "the price of inputs": setting("forms", input=0),
+        "the price of knots": setting("forms", knot=0),
+        "the prices for few rows": setting("forms", few_rows=0) + setting("PRICE", few_rows=0),
+        "the price of a first rule": setting("PRICE", first_rule=-1),
+        "the count of a truth table": setting("ROWS", truth_table=0),
+        "the detector of typos": setting("TYPO", rows_each=10**9),
     }
 
 
@@ -89,8 +92,7 @@ def lines(names: list[str], results: Iterator[tuple[pd.DataFrame, pd.Series]]) -
             name,
             f"{tables.score.mean():.4f}",
             f"{tables.conditions.mean():.1f}",
-            f"{tables.terms.mean():.1f}",
-            f"{tables.true_rules.sum() / tables.rules[tables.true_rules.notna()].sum():.1%}",
+            *(f"{5 * tables[name].sum():.0f}" for name in ("arguing", "misnamed", "unsupported")),
             f"{gmean(tables.seconds / whole.seconds):.2f}",
             ", ".join(
                 f"{task} {by:+.2f}" for task, by in changes[np.abs(changes) >= 0.015].items()
@@ -110,8 +112,9 @@ def main(folder: Path, only: tuple[str, ...], jobs: int) -> None:
         "without",
         "mean score",
         "conditions",
-        "terms",
-        "true",
+        "rules that argue",
+        "untrue words",
+        "rules on under 4 rows",
         "time",
         "made-up tasks that change",
     ]

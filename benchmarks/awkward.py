@@ -57,12 +57,25 @@ def decades(random: np.random.Generator) -> float:
     return FuzzyRegressor().fit(X[:600], y[:600]).score(X[600:], y[600:])
 
 
+def heavy_tail(random: np.random.Generator) -> float:
+    """Against the true means."""
+    X = random.lognormal(0, 0.8, (1000, 4))
+    y = 3 * X[:, 0]
+    return FuzzyRegressor().fit(X, y + random.standard_t(1.5, 1000)).score(X, y)
+
+
+def typo(random: np.random.Generator) -> float:
+    X = random.random((300, 3))
+    y = X[:, 0] + random.normal(0, 0.1, 300)
+    return FuzzyRegressor().fit(X, np.append(9999, y[1:])).score(X, y)
+
+
 def awkward_scores() -> dict[str, float]:
     tasks: dict[Task, int] = {few_rows: 8, noise: 8, line: 2, hidden_xor: 4, truth_table: 4}
-    tasks |= {rare_band: 2, decades: 1}
+    tasks |= {rare_band: 2, decades: 1, heavy_tail: 4, typo: 1}
     return {
         task.__name__.replace("_", " "): float(
-            np.mean([task(np.random.default_rng(seed)) for seed in range(repeats)])
+            np.mean([max(task(np.random.default_rng(seed)), 0) for seed in range(repeats)])
         )
         for task, repeats in tasks.items()
     }

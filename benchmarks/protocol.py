@@ -32,7 +32,6 @@ class Result(NamedTuple):
     rules: float
     conditions: float
     seconds: float
-    terms: float = np.nan
     arguing: float = np.nan
     misnamed: float = np.nan
     unsupported: float = np.nan
@@ -101,8 +100,7 @@ def fuzzyweb_result(table: Table, **options: Any) -> Result:
         verdicts = book.evidence(X, y).verdict
         judged = (verdicts == "confirmed").sum(), (verdicts == "contradicted").sum()
         conditions = sum(len(rule.conditions) for rule in book.rules)
-        terms = sum(len(getattr(variable, "terms", ())) for variable in book.used_inputs)
-        size = len(book.rules), conditions, seconds, terms
+        size = len(book.rules), conditions, seconds
         return Result(*table.scores(y, book, X), *size, *faults(book, table.X.iloc[train]), *judged)
 
     return table.cross_validate(run)

@@ -10,19 +10,17 @@ class EFFECTS:
     max_conditions, conditions_per_rule = 3, 38 / 16  # the second is the mean in a full book
     search_steps, batch = 110, 64
     idle_rounds = 1  # rounds that gain little, before the commit ends
-    failures = 1  # new rules that may fail before a round goes on
+    failures = 1  # added rules that may fail before a round goes on; one more may be dropped
     proposals = 8  # compared for each new rule, since the best often break a limit
     trial_steps = 3  # of tuning, before a change is judged
     tolerance = 0.0  # a change is tried if it is expected to lose fewer nats than this
-    missed = 3.0  # the same for dropping a rule
-    rule = 0.1  # times log(rows)
+    rule = 0.05  # times log(rows)
     few_rows = 50.0  # over rows, for each rule: with few rows, chance explains much
     condition = 0.3
     interaction = 1.0  # times log(inputs), for each condition after a rule's first
     interaction_per_row = 0.0025
     input = 1.8  # times the log of the number of ways to choose the inputs in use
     knot = 1.0  # for each after an input's second
-    fullness = 0.001  # for each row: what one more condition costs in a full book
 
 
 class CASES(EFFECTS):
@@ -31,9 +29,8 @@ class CASES(EFFECTS):
     max_rules, rules_per_class = 12, 1
     max_conditions, conditions_per_rule = 4, 4.0
     search_steps, batch = 400, 128
-    idle_rounds, failures, proposals, trial_steps = 3, 4, 1, 12
-    tolerance, missed = 1000.0, 30.0
-    rule, condition, input, fullness = 0.4, 1.0, 1.0, 0.005
+    idle_rounds, failures, proposals, trial_steps, tolerance = 3, 4, 1, 12, 1000.0
+    rule, condition, input = 0.4, 1.0, 1.0
     few_rows = interaction = interaction_per_row = knot = 0.0
 
 
@@ -58,7 +55,7 @@ class PRIOR:
     A square throughout would pay a large effect to split into two rules.
     """
 
-    amount, two_classes, more_classes = 0.5, 0.3, 0.1
+    amount, two_classes, more_classes = 0.5, 0.4, 0.1
     start = 0.1  # of an effect's
     weight = 0.3
     term = 4.0  # for each squared unit between a term and its home
@@ -129,6 +126,7 @@ class SEARCH:
     # Shares of the learning rate. Numbers must settle faster than the choices that depend on them.
     term_rate, value_rate, weight_rate = 0.1, 2.1, 0.6
     choice_rate, switch_rate = 280, 1200  # over the number of steps
+    memories = (0.9, 0.99)  # Adam's, of the gradient and of its square
     cooling = 0.7  # how much of the numbers' rates the ramp takes away
     lean, firm, decided = 2.0, 4.0, 12.0  # head starts in logits: of a case, an effect and a pin
     faint = 0.1  # of a seed's worth, so that the first surface is nearly flat
@@ -138,9 +136,8 @@ class COMMIT:
     trials_per_rule, most_trials, settling_trials = 8, 400, 30
     most_detail = 3
     shortlist = 80  # candidates whose gain is worked out in full
-    classes, far_classes = 12, 3  # those fitted worst get new rules
-    far_inputs = 4  # joined in pairs
-    categories = 4  # tried alone
+    classes = 12  # those fitted worst get new rules
+    few = 4  # the most classes, inputs to pair, or single categories, where only the best are tried
     round_gain, round_gain_per_row = 3.0, 0.02  # in nats, for there to be another round
     promised = 0.2  # of that, for a rewording to be tried
     hope = 100.0  # nats that tuning the terms may win back

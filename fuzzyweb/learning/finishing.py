@@ -5,7 +5,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from fuzzyweb.learning.commit.moves import allowed
+from fuzzyweb.learning.commit.moves import allowed, within_limits
 from fuzzyweb.learning.constants import TERM, TUNE
 from fuzzyweb.learning.cost.fit import Fit
 from fuzzyweb.learning.model import Model, RuleState
@@ -22,7 +22,9 @@ def finished(fit: Fit) -> tuple[Fit, FuzzySystem]:
     if problem.form.averages:
         fit = _simplest_cases(fit)
     else:
-        fit = _turned_round(allowed(problem, with_terms_rounded(problem, fit.model)))
+        model = with_terms_rounded(problem, fit.model)
+        whole = within_limits(problem, model, needed=model.slots)
+        fit = _turned_round(whole or allowed(problem, model))
     book = book_of(problem, fit.model)
     kept = kept_shares(book, problem.examples.overview)
     for rule in (r for r, k in zip(book.rules, kept, strict=True) if k < LEAST_KEPT):
@@ -83,19 +85,18 @@ def _simplest_cases(fit: Fit) -> Fit:
             fit = trial
             break
     for place in np.flatnonzero(loose).tolist():
-        fit = min([fit, *_simpler(fit, place)], key=lambda fit: fit.cost)
+        fit = min(fit, *_simpler(fit, place), key=lambda fit: fit.cost)
     return fit
 
 
 def _simpler(fit: Fit, place: int) -> Iterator[Fit]:
     """With a case's weight at 1, and with only its likeliest classes."""
-    loss = fit.problem.loss
-    shares = loss.unscaled(fit.values[place], True)
-    for least in (0, 0.05 * shares.max()) if fit.problem.has_classes else (0,):
-        for log_weight in (0, fit.model.rules[place].log_weight):
-            _, log_weights, values = fit.layout.unpack(vector := fit.vector.copy())
-            log_weights[place] = log_weight
-            if least:
-                likely = shares * (shares > least)
-                values[place] = loss.scaled(likely / likely.sum(), True)
+    loss, (one, other) = fit.problem.loss, np.array([fit.vector] * 2)
+    fit.layout.unpack(one).log_weights[place] = 0
+    yield Fit(fit.layout, one)
+    if fit.problem.has_classes:
+        shares = loss.unscaled(fit.values[place], True)
+        shares = shares * (shares > 0.05 * shares.max())
+        for vector in (one.copy(), other):
+            fit.layout.unpack(vector).values[place] = loss.scaled(shares / shares.sum(), True)
             yield Fit(fit.layout, vector)

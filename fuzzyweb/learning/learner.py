@@ -129,6 +129,7 @@ class Learner:
         model = self._fit.model if self._fit else search.draft(vector)
         book = cache(partial(book_of, problem, model) if final is None else lambda: final)
         switches = np.bincount(model.slots, minlength=problem.n_slots)
+        soft = partial(_soft_outputs, problem, search, vector)
         return Snapshot(
             step=self.step_count,
             phase=self.phase,
@@ -137,11 +138,7 @@ class Learner:
             switches=tuple(map(float, switches if self._fit else search.switches(vector))),
             slots=tuple(sorted(model.slots)),
             get_book=book,
-            evaluate=(
-                (lambda encoded: book().evaluate(encoded))
-                if self._fit
-                else partial(_soft_outputs, problem, search, vector)
-            ),
+            evaluate=(lambda encoded: book().evaluate(encoded)) if self._fit else soft,
             settle=lambda keep=(): final or _settled(examples, settings, book(), keep),
         )
 

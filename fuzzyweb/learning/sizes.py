@@ -29,6 +29,9 @@ def books_by_size(
             commit.reword(slot, keep=commit.fit.model.slots)
         return commit
 
+    def larger(commit: Commit, far: bool) -> Fit | None:
+        return commit.grown(math.inf, far, keep=commit.fit.model.slots)
+
     if book.rules:
         yield book
     commit = start = Commit(allowed(problem, model_of(problem)))
@@ -36,9 +39,6 @@ def books_by_size(
         commit = best_of([allowed(problem, commit.without(slot)) for slot in slots[:3]])
         yield finished(commit.fit)[1]
     commit = start
-    while True:
-        slots = commit.fit.model.slots
-        if not (fit := commit.grown(math.inf, False, slots) or commit.grown(math.inf, True, slots)):
-            return
+    while fit := larger(commit, far=False) or larger(commit, far=True):
         commit = best_of([fit])
         yield finished(commit.fit)[1]

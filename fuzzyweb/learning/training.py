@@ -52,13 +52,12 @@ def _run(
     examples: Examples,
     settings: Settings,
     start: FuzzySystem | None,
-    on_progress: Progress | None = None,
+    on_progress: Progress = lambda share: None,
 ) -> tuple[float, FuzzySystem]:
     # On matrices this small, more threads only wait for one another, and can change the last bits.
     with _thread_pools().limit(limits=1, user_api="blas"):
         learner = Learner(examples, settings, start)
         while not learner.finished:
             learner.step()
-            if on_progress:
-                on_progress(learner.progress)
+            on_progress(learner.progress)
     return learner.cost, learner.snapshot().book

@@ -233,7 +233,7 @@ def test_a_column_of_ids_is_not_memorised(classify, rows_each):
     assert [variable.name for variable in book.used_inputs] == ["a"]
 
 
-def test_a_rare_category_gets_its_own_rule_and_not_two_that_cancel():
+def test_a_rare_category_is_not_told_by_two_rules_that_cancel():
     network = np.repeat(["3G", "4G", "5G", "WiFi"], [60, 50, 40, 2])
     y = pd.Series(network).map({"3G": 5, "4G": 30, "5G": 90, "WiFi": 200}) + rng(0).normal(size=152)
     X = pd.DataFrame({"network": network})

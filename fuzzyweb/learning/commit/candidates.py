@@ -67,7 +67,11 @@ class Candidates(NamedTuple):
         return cls([each for some in lists for each in some], *map(np.concatenate, arrays))
 
 
-def on_number(problem: Problem, model: Model, input: int) -> Candidates:
+def on_input(problem: Problem, model: Model, input: int, derivatives: Derivatives) -> Candidates:
+    if input not in problem.number_axes:
+        in_use = [literal for literal in model.literals if literal.input == input]
+        literals = category_literals(problem, input, derivatives)
+        return _of_literals(problem, list(dict.fromkeys([*literals, *in_use])))
     if problem.earns_terms(input):
         axis, used = problem.number_axes[input], knots.edges_in(problem, model, input)
         found = _on_edges(problem, model, input, used, knots.possible_edges(axis, used))
@@ -80,16 +84,10 @@ def on_number(problem: Problem, model: Model, input: int) -> Candidates:
     return Candidates.joined([found, _of_literals(problem, blanks)])
 
 
-def around_row(problem: Problem, model: Model, input: int, row: int) -> Candidates:
+def at_row(problem: Problem, model: Model, input: int, row: int) -> Candidates:
     axis, used = problem.number_axes[input], knots.edges_in(problem, model, input)
     edges = knots.edges_around(axis, used, float(problem.inputs.x[input, row]))
     return _on_edges(problem, model, input, used, edges)
-
-
-def on_category(problem: Problem, model: Model, input: int, derivatives: Derivatives) -> Candidates:
-    in_use = [literal for literal in model.literals if literal.input == input]
-    literals = category_literals(problem, input, derivatives)
-    return _of_literals(problem, list(dict.fromkeys([*literals, *in_use])))
 
 
 def category_literals(problem: Problem, input: int, derivatives: Derivatives) -> list[Literal]:
@@ -106,12 +104,12 @@ def category_literals(problem: Problem, input: int, derivatives: Derivatives) ->
     sums -= masses * (sums.sum(axis=1) / (masses.sum(axis=1) + 1e-9))[:, None]
     gains = np.square(sums) / (masses + 0.1)
     sets: list[Sequence[int]] = []
-    for output in np.argsort(-gains.sum(axis=1))[: COMMIT.far_classes]:
-        sets += [[code] for code in np.argsort(-gains[output])[: COMMIT.categories].tolist()]
+    for output in np.argsort(-gains.sum(axis=1))[: COMMIT.few]:
+        sets += [[code] for code in np.argsort(-gains[output])[: COMMIT.few].tolist()]
         if count > 3 and not axis.variable.ordered:
             sets += _best_cuts(sums[output], masses[output])
     order = axis.order
-    cuts = range(1, len(order), len(order) // COMMIT.categories**2 + 1)
+    cuts = range(1, len(order), len(order) // COMMIT.few**2 + 1)
     runs = [Literal(input, tuple(part)) for cut in cuts for part in (order[:cut], order[cut:])]
     literals = [Literal(input, tuple(sorted(codes))) for codes in sets]
     return list(dict.fromkeys([*runs, *literals, *(c.all_but(count) for c in literals)]))
@@ -155,9 +153,8 @@ def _on_edges(
     lengths = axis.position(high) - axis.position(low)
     alike = (lengths < 2.5 * lengths[:, None]) & (lengths[:, None] < 2.5 * lengths)
     ups, downs = np.nonzero((high[:, None] == low) & alike & (not problem.signs[input]))
-    shapes = [(edge, falling) for falling in (False, True) for edge in edges]
     peaks = [(*edges[up], edges[down][1]) for up, down in zip(ups, downs, strict=True)]
-    each = [Candidate(input, None, *shape, terms) for shape in shapes]
+    each = [Candidate(input, None, e, falls, terms) for falls in (False, True) for e in edges]
     each += [Candidate(input, None, peak, False, terms) for peak in peaks]
 
     distance = problem.inputs.x[input] - low.astype(np.float32)[:, None]

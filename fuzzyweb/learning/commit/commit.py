@@ -5,14 +5,8 @@ from collections.abc import Collection, Hashable, Iterable, Iterator
 
 import numpy as np
 
+from fuzzyweb.learning.commit import moves
 from fuzzyweb.learning.commit.knots import tidied
-from fuzzyweb.learning.commit.moves import (
-    allowed,
-    distinct,
-    straightened,
-    with_sets_joined,
-    within_limits,
-)
 from fuzzyweb.learning.commit.neighbourhood import Neighbourhood
 from fuzzyweb.learning.commit.proposals import Proposal, proposals
 from fuzzyweb.learning.constants import COMMIT
@@ -39,25 +33,35 @@ class Commit:
         """Whether each change lowered the cost. The run began with the rules of `start`."""
         yield from self._straightening()
         yield from self._pruning()
-        if 2 * self.fit.error > self._problem.null_error:  # a poor draft's knots may be in the way
-            afresh = Commit(allowed(self._problem, start))
-            yield self._try(afresh.grown(self._problem.defaults.tolerance, far=True))
+        if 2 * self.fit.error > self._problem.null_error:
+            yield self._try(self._afresh(start))
         idle_rounds = 0
         while idle_rounds < self._problem.defaults.idle_rounds:
             yield from self._growing()
             before = self.fit.cost
             yield from self._rewording()
+            yield from self._pruning()
             idle_rounds += before - self.fit.cost < self._round_gain
+        yield from self._straightening(most_knots=3)
 
-    def _straightening(self) -> Iterator[bool]:
-        for input in list(self.fit.model.terms):
-            if self._problem.earns_terms(input) and len(self.fit.model.terms.get(input, ())) > 2:
-                yield self._try(self._fitted(straightened(self._problem, self.fit.model, input)))
+    def _afresh(self, start: Model) -> Fit:
+        """Far steps from the start, while they keep up. A poor draft's knots may be in the way."""
+        other = Commit(moves.allowed(self._problem, start))
+        while other._try(other.grown(self._problem.defaults.tolerance, far=True)):
+            if not 0 < other.fit.cost - self.fit.cost < 2 * self._round_gain:
+                break
+        return other.fit
+
+    def _straightening(self, most_knots: float = math.inf) -> Iterator[bool]:
+        for input in filter(self._problem.earns_terms, self.fit.model.terms):
+            if 2 < len((model := self.fit.model).terms.get(input, ())) <= most_knots:
+                yield self._try(self._fitted(moves.straightened(self._problem, model, input)))
 
     def _pruning(self) -> Iterator[bool]:
-        dropped = True
-        while dropped and (slots := self.weakest_first()):
+        failures, most = 0, self._problem.defaults.failures
+        while failures <= most and (slots := self.weakest_first()[failures:]):
             yield (dropped := self._try(self._fitted(self.without(slots[0]))))
+            failures += not dropped
 
     def _growing(self) -> Iterator[bool]:
         defaults, found_far = self._problem.defaults, True
@@ -72,7 +76,7 @@ class Commit:
         wanting = {r.slot for r in self.fit.model.rules if r.subject in self._near.subjects}
         yield from (self.reword(slot) for slot in self.weakest_first() if slot in wanting)
         joined = True
-        while joined and (model := with_sets_joined(self._problem, self.fit.model)):
+        while joined and (model := moves.with_sets_joined(self._problem, self.fit.model)):
             yield (joined := self._try(self._fitted(model)))
 
     def weakest_first(self) -> list[int]:
@@ -94,10 +98,11 @@ class Commit:
         slot = min(free, key=lambda slot: (slot in had, slot))
         weight = min(float(np.median(self.fit.total)), 1)
         parents, candidates = near.far() if far else (near.parents(), near.candidates)
-        found = proposals(near.linearisation, parents, candidates, model, weight)
+        count = COMMIT.shortlist * (8 if keep else 1)  # a rule that must be found may lie deep
+        found = proposals(near.linearisation, parents, candidates, model, weight, count)
         fits: list[Fit | None] = []
         for proposal, changed in self._untried(found, tolerance, model, slot):
-            fits.append(self._fitted(changed, (slot, *keep), tolerance))
+            fits.append(self._fitted(changed, (slot, *keep)))
             best = min((fit.cost - self.fit.cost for fit in fits if fit), default=np.inf)
             is_slight = proposal.cost > -COMMIT.promised * self._round_gain
             may_stop = is_slight or len(fits) >= problem.defaults.proposals
@@ -106,21 +111,15 @@ class Commit:
         return min(filter(None, fits), key=lambda fit: fit.cost, default=None)
 
     def reword(self, slot: int, keep: Collection[int] = ()) -> bool:
-        """Drop a rule, unless it is one to `keep`, or add, change or drop one of its conditions."""
+        """Add, change or drop one of a rule's conditions. The slots to `keep` stay open."""
         problem, fit, near = self._problem, self.fit, self._near
         if slot not in fit.model.slots:  # an earlier change dropped it
             return False
         place, tolerance = fit.model.slots.index(slot), problem.defaults.tolerance
-        rest, smaller = fit.model.without(place), self.without(slot)
         at = Linearisation(fit.without(place), values_only=not problem.form.averages)
-        missed = at.fit.cost - at.recoverable - fit.cost
-        missed -= fit.layout.price - problem.prices.of(smaller)
-        may_drop = slot not in keep and missed < self._problem.defaults.missed
-        if may_drop and self._try(self._fitted(smaller)):
-            return True
-
-        parents, weight = near.parents_in(place), math.exp(fit.model.rules[place].log_weight)
-        found = proposals(at, parents, near.without(place, at), rest, weight, replaced=parents[-1])
+        candidates, rest = near.without(place, at), fit.model.without(place)
+        parents, weight = near.parts(place, rest), math.exp(fit.model.rules[place].log_weight)
+        found = proposals(at, parents, candidates, rest, weight, COMMIT.shortlist / 2, True)
         # Any gain is worth a shorter rule, but other wordings must promise more than a little.
         limit = tolerance - COMMIT.promised * self._round_gain
         found = (proposal for proposal in found if proposal.cost < limit or not proposal.candidate)
@@ -138,15 +137,15 @@ class Commit:
                 return
             if proposal.kind in kinds or (key := (replaced, proposal.key(problem))) in self._tried:
                 continue
-            changed = distinct(problem, proposal.added(problem, model, slot))
+            changed = moves.distinct(problem, proposal.added(problem, model, slot))
             is_whole = len(changed.rules) == len(model.rules) + 1
             if is_whole and _wordings(changed) != _wordings(self.fit.model):
                 kinds.add(proposal.kind)
                 self._tried.add(key)
                 yield proposal, changed
 
-    def _fitted(self, model: Model, needed: Collection[int] = (), more: float = 0) -> Fit | None:
-        return within_limits(self._problem, model, self.fit.cost + COMMIT.hope + more, needed)
+    def _fitted(self, model: Model, needed: Collection[int] = ()) -> Fit | None:
+        return moves.within_limits(self._problem, model, self.fit.cost + COMMIT.hope, needed)
 
     def _try(self, trial: Fit | None) -> bool:
         cost, steps = self.fit.cost, self._problem.defaults.trial_steps
@@ -157,7 +156,5 @@ class Commit:
 
 def _wordings(model: Model) -> set[Hashable]:
     """Knots count too, since an edge elsewhere is another condition under the same name."""
-    return {
-        (rule.literals, rule.subject, *(model.terms.get(c.input) for c in rule.literals))
-        for rule in model.rules
-    }
+    terms = model.terms.get
+    return {(r.literals, r.subject, *(terms(c.input) for c in r.literals)) for r in model.rules}

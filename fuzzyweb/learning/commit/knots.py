@@ -1,17 +1,18 @@
 """Earned terms: an input has only the knots that its conditions need, and may gain more."""
 
-from collections.abc import Callable, Collection, Iterable, Sequence
+from collections.abc import Callable, Collection, Sequence
 from itertools import pairwise
 from typing import TypeAlias
 
 import numpy as np
 
 from fuzzyweb.learning.constants import TERM
-from fuzzyweb.learning.model import Literal, Model, Terms, TermState
+from fuzzyweb.learning.model import Literal, Model, Terms
 from fuzzyweb.learning.problem.problem import Problem
 from fuzzyweb.learning.rows.axes import NumberAxis
 
 Edge: TypeAlias = tuple[float, float]
+Move: TypeAlias = Callable[[Literal], Literal]
 
 _HALVES: list[Edge] = [(0, 0.5), (0.5, 1)]
 _QUARTERS: list[Edge] = [(0, 0.25), (0.25, 0.5), (0.5, 0.75), (0.75, 1)]
@@ -107,27 +108,14 @@ def _keeping(problem: Problem, model: Model, input: int, places: Sequence[int]) 
     def moved(literal: Literal) -> Literal:
         return literal._replace(terms=tuple(i for i, p in enumerate(places) if p in literal.terms))
 
-    return with_terms(problem, model, input, (model.terms[input][p] for p in places), moved)
+    return with_terms(problem, model, input, (*(model.terms[input][p] for p in places),), moved)
 
 
-def with_terms(
-    problem: Problem,
-    model: Model,
-    input: int,
-    terms: Iterable[TermState],
-    moved: Callable[[Literal], Literal],
-) -> Model:
+def with_terms(problem: Problem, model: Model, input: int, terms: Terms, moved: Move) -> Model:
     """The model with other terms on an input, and its conditions on them `moved`."""
 
-    def reworded(literals: tuple[Literal, ...]) -> tuple[Literal, ...]:
-        return tuple(
-            moved(c) if c.input == input and not problem.is_crisp(c) else c for c in literals
-        )
+    def reworded(c: Literal) -> Literal:
+        return moved(c) if c.input == input and not problem.is_crisp(c) else c
 
-    rules = tuple(
-        rule._replace(literals=reworded(rule.literals))
-        if any(literal.input == input for literal in rule.literals)
-        else rule
-        for rule in model.rules
-    )
-    return Model({**model.terms, input: tuple(terms)}, rules, model.base)
+    rules = tuple(rule._replace(literals=(*map(reworded, rule.literals),)) for rule in model.rules)
+    return Model({**model.terms, input: terms}, rules, model.base)

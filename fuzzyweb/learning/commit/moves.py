@@ -38,7 +38,7 @@ def straightened(problem: Problem, model: Model, input: int) -> Model:
         side = int(literal.terms[0] + literal.terms[-1] > top)
         return literal._replace(terms=(side if counts[side] >= LIMIT.rows else 1 - side,))
 
-    terms = [problem.shape.placed(axis, end) for end in ends.tolist()]
+    terms = tuple(problem.shape.placed(axis, end) for end in ends.tolist())
     return distinct(problem, with_terms(problem, model, input, terms, moved))
 
 
@@ -79,9 +79,8 @@ def within_limits(
         return fit
     held = refitted(fit) if fit.limits.argues.any() else fit
     best = held if held.cost < goal and not held.limits.broken.any() else None
-    losses = np.where(
-        fit.limits.broken, Linearisation(fit, values_only=True).losses_without(), np.inf
-    )
+    losses = Linearisation(fit, values_only=True).losses_without()
+    losses[~fit.limits.broken] = np.inf
     weakest, goal = int(losses.argmin()), best.cost if best else goal
     if model.rules[weakest].slot in needed or fit.cost + losses[weakest] > goal:
         return best

@@ -6,13 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from fuzzyweb.learning.commit.candidates import (
-    Candidate,
-    Candidates,
-    around_row,
-    on_category,
-    on_number,
-)
+from fuzzyweb.learning.commit.candidates import Candidate, Candidates, at_row, on_input
 from fuzzyweb.learning.constants import COMMIT, INPUTS
 from fuzzyweb.learning.cost.fit import Fit
 from fuzzyweb.learning.model import Literal, Model
@@ -60,14 +54,12 @@ class Neighbourhood:
         return Candidates.joined([*map(self._on, range(len(self._problem.axes)))])
 
     def _on(self, input: int) -> Candidates:
-        problem, model = self._problem, self.fit.model
-        if input not in problem.number_axes:
-            return on_category(problem, model, input, problem.loss.derivatives(self.fit.scores))
-        if input in model.terms:
-            return on_number(problem, model, input)
-        if input not in self.on_unused_inputs:
-            self.on_unused_inputs[input] = on_number(problem, model, input)
-        return self.on_unused_inputs[input]
+        problem, model, known = self._problem, self.fit.model, self.on_unused_inputs
+        if input in model.terms or input not in problem.number_axes:
+            known = {}
+        if input not in known:
+            known[input] = on_input(problem, model, input, self.linearisation.derivatives)
+        return known[input]
 
     def _beside(self, model: Model, candidates: Candidates) -> Candidates:
         """With the price of an input that the model does not use yet."""
@@ -86,7 +78,7 @@ class Neighbourhood:
             if literal.input not in problem.number_axes:
                 others = self.fit.others[place, position]
                 within = Derivatives(at.newton_residual * others, at.variances * np.square(others))
-                more.append(on_category(problem, model, literal.input, within))
+                more.append(on_input(problem, model, literal.input, within))
         candidates = Candidates.joined([self._all, *more]) if more else self._all
         return self._beside(model.without(place), candidates)
 
@@ -94,15 +86,11 @@ class Neighbourhood:
         """No condition at all, and the parts of every rule."""
         parents = [Parent((), self.fit.strengths[-1], 0, subject) for subject in self.subjects]
         for place, rule in enumerate(self.fit.model.rules):
-            parents += self._parts(place, self.fit.model) if rule.subject in self.subjects else []
+            parents += self.parts(place, self.fit.model) if rule.subject in self.subjects else []
         return list({(parent.literals, parent.subject): parent for parent in parents}.values())
 
-    def parents_in(self, place: int) -> list[Parent]:
-        """One rule's parts, priced with the inputs that it alone needs. The last is whole."""
-        return self._parts(place, self.fit.model.without(place))
-
-    def _parts(self, place: int, rest: Model) -> list[Parent]:
-        """A rule less each condition in turn, then the whole rule.
+    def parts(self, place: int, rest: Model) -> list[Parent]:
+        """A rule less each condition in turn, then the whole rule, priced beside the `rest`.
 
         An effect's are also turned round. A·B and (1 - A)(1 - B) differ only by lone rules, and
         where one of them argues with the book, the other usually agrees.
@@ -119,9 +107,8 @@ class Neighbourhood:
                 price = sum(prices.of_literal(literal) for literal in said)
                 price += sum(prices.of_new_input(rest) for c in said if c.input not in in_use)
                 direction = problem.joint_direction(model, said)
-                parents.append(
-                    Parent(tuple(said), truths.prod(axis=0), price, rule.subject, (), direction)
-                )
+                strength = truths.prod(axis=0)
+                parents.append(Parent((*said,), strength, price, rule.subject, (), direction))
         return parents
 
     def far(self) -> tuple[list[Parent], Candidates]:
@@ -141,17 +128,17 @@ class Neighbourhood:
         bumps = [[some[middles[some].argmax()]] for some in on_each if middles[some].any()]
         groups = [(place,) for some in (*halves, *bumps) for place in some]
         earning = (i for i in searched if i in problem.number_axes and problem.earns_terms(i))
-        all = Candidates.joined([known, *(around_row(problem, model, i, worst) for i in earning)])
+        more = Candidates.joined([known, *(at_row(problem, model, i, worst) for i in earning)])
         parents = [
             Parent(
                 (),
-                all.truths[list(group)].prod(axis=0),
-                all.prices[list(group)].sum(),
+                more.truths[list(group)].prod(axis=0),
+                more.prices[list(group)].sum(),
                 subject,
-                tuple(all.each[place] for place in group),
-                agreed(all.directions[place] for place in group),
+                tuple(more.each[place] for place in group),
+                agreed(more.directions[place] for place in group),
             )
-            for group in [(), *groups, *combinations(own[: COMMIT.far_inputs], 2)]
-            for subject in self.subjects[: COMMIT.far_classes]
+            for group in [(), *groups, *combinations(own[: COMMIT.few], 2)]
+            for subject in self.subjects[: COMMIT.few]
         ]
-        return parents, all
+        return parents, more

@@ -13,7 +13,7 @@ import numpy as np
 from fuzzyweb.learning.commit.candidates import Candidate, Candidates
 from fuzzyweb.learning.commit.knots import tidied
 from fuzzyweb.learning.commit.neighbourhood import Parent
-from fuzzyweb.learning.constants import COMMIT, LIMIT
+from fuzzyweb.learning.constants import LIMIT
 from fuzzyweb.learning.model import Model, RuleState
 from fuzzyweb.learning.problem.prices import FORBIDDEN
 from fuzzyweb.learning.problem.problem import Problem
@@ -59,9 +59,10 @@ def proposals(
     candidates: Candidates,
     model: Model,
     weight: float,
-    replaced: Parent | None = None,
+    count: float,
+    replaces: bool = False,
 ) -> Iterator[Proposal]:
-    """The best rules to add to `model` first, perhaps in the place of the last parent."""
+    """The best rules to add to `model` first. Each perhaps `replaces` the last parent."""
     problem, each = at.fit.problem, [*candidates.each, None]  # None is the parent alone
     strengths = np.array([parent.strength for parent in parents])
     subjects = np.array([parent.subject or 0 for parent in parents])
@@ -72,17 +73,16 @@ def proposals(
     rough = np.where(prices < FORBIDDEN / 2, prices - gains, np.inf)
     for wanted in ([[parent.direction] for parent in parents], np.append(candidates.directions, 0)):
         rough[~(signs * wanted >= 0)] = np.inf
-    if replaced:  # a dropped condition looks worse than it is, so always weigh it
+    if replaces:  # a dropped condition looks worse than it is, so always weigh it
         rough[:, -1] -= FORBIDDEN
-    count = int(COMMIT.shortlist * problem.detail / (1 + bool(replaced)))
-    count = min(count, int((rough < np.inf).sum()))
+    count = int(min(count * problem.detail, (rough < np.inf).sum()))
     chosen = np.argpartition(rough, max(count - 1, 0), axis=None)[:count]
     of_parents, of_each = np.divmod(np.append(chosen, rough.size - 1), len(truths))
 
     products = strengths[of_parents] * truths[of_each]
     gains, values = _gains(at, products * weight, subjects[of_parents])
     costs = prices[of_parents, of_each] - gains
-    costs = costs[:-1] - (min(costs[-1], FORBIDDEN) if replaced else 0)
+    costs = costs[:-1] - (min(costs[-1], FORBIDDEN) if replaces else 0)
     if problem.needs_support:
         costs[(products[:-1] >= HALF).sum(axis=1) < LIMIT.rows] = np.inf
     return (
@@ -101,7 +101,7 @@ def _prices(
     lengths = np.isinf(named).sum(axis=1)
     sizes = np.arange(lengths.max() + 2)
     by_size = np.array([np.inf, *map(prices.of_rule, sizes[1:])])
-    by_size += prices.of_fullness(n_conditions + sizes) - prices.of_fullness(n_conditions)
+    by_size[n_conditions + sizes > prices.budget] += FORBIDDEN
     longer = named[:, candidates.inputs] + candidates.prices + by_size[lengths + 1, None]
     return np.column_stack([longer, by_size[lengths]]) + [[parent.price] for parent in parents]
 

@@ -53,9 +53,8 @@ class Conditions:
             if problem.is_crisp(literal):
                 entries.append((row, -2 - crisp.setdefault(literal, len(crisp)), 1))
                 continue
-            constant, parts = self.shape.curves(
-                problem.number_axes[input], literal.terms, len(terms[input]), self._offsets[input]
-            )
+            axis, count = problem.number_axes[input], len(terms[input])
+            constant, parts = self.shape.curves(axis, literal.terms, count, self._offsets[input])
             entries.append((row, -1, literal.negated + sign * constant))
             for part, curve in parts:
                 entries.append((row, curves.setdefault((input, curve), len(curves)), sign * part))

@@ -5,6 +5,7 @@ cost = minus log likelihood + prices of rules, conditions and terms + priors
 
 from collections import Counter
 from functools import cached_property
+from itertools import permutations
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -73,9 +74,8 @@ class Layout:
 
     def _free_rules(self, values: Array, hold_weights: bool) -> None:
         problem, loss, averages = self.problem, self.problem.loss, self.problem.form.averages
-        lower, upper, home, precision = map(
-            self.unpack, (self.lower, self.upper, self.home, self.precision)
-        )
+        vectors = self.lower, self.upper, self.home, self.precision
+        lower, upper, home, precision = map(self.unpack, vectors)
         for place, rule in enumerate(self.model.rules):
             if problem.pins.get(rule.slot) == "whole":
                 continue
@@ -165,15 +165,10 @@ class Fit:
             self.shares += 1e-15  # keeps later products from turning denormal and slow
         self.scores = self.values.T.astype(kind) @ self.shares
         self.error = problem.loss.error(self.scores)
-        self.misfit = problem.loss.nats(self.error, problem.evidence)
         squares = (layout.precision * np.square(vector - layout.home))[layout.free]
         self.prior_stretch = np.sqrt(1 + squares / PRIOR.bend**2)
-        self.cost = float(
-            self.misfit
-            + layout.price
-            + conditions.sharpness(numbers)
-            + PRIOR.bend**2 * (self.prior_stretch - 1).sum()
-        )
+        self.cost = problem.loss.nats(self.error, problem.evidence) + layout.price
+        self.cost += conditions.sharpness(numbers) + PRIOR.bend**2 * (self.prior_stretch - 1).sum()
         if problem.form.averages:
             is_partial = problem.has_classes & (self.values[:-1] % 1 != 0)
             self.cost += PRICE.detail * (np.count_nonzero(log_weights[:-1]) + is_partial.sum() / 2)
@@ -191,23 +186,15 @@ class Fit:
     def model(self) -> Model:
         numbers, log_weights, values = self.layout.unpack(self.vector)
         rules = zip(self.layout.model.rules, values, log_weights.tolist(), strict=False)
-        return Model(
-            self.layout.conditions.terms_at(numbers),
-            tuple(rule._replace(values=v, log_weight=w) for rule, v, w in rules),
-            values[-1],
-        )
+        tuned = tuple(rule._replace(values=v, log_weight=w) for rule, v, w in rules)
+        return Model(self.layout.conditions.terms_at(numbers), tuned, values[-1])
 
     @cached_property
     def others(self) -> Array:
         """For each condition of each rule, the product of the rule's other conditions."""
-        factors = self.factors
-        products, after = np.empty_like(factors), factors[:, -1]
-        products[:, 0] = 1
-        for place in range(1, factors.shape[1]):
-            np.multiply(products[:, place - 1], factors[:, place - 1], out=products[:, place])
-        for place in reversed(range(factors.shape[1] - 1)):
-            products[:, place] *= after
-            after = after * factors[:, place] if place else after
+        products = np.ones_like(self.factors)
+        for place, other in permutations(range(self.layout.length), 2):
+            products[:, place] *= self.factors[:, other]
         return products
 
     @property
@@ -228,8 +215,9 @@ class Fit:
 
     @cached_property
     def limits(self) -> Limits:
-        values, judged = self.values * self.weights, self.layout.learned & self.weights[:-1].any(1)
-        return Limits(self.problem, self._agreement, self.strengths, values, self.scores, judged)
+        is_on = self.weights[:-1] > 0
+        at = self.strengths, self.values[:-1] * is_on, self.scores
+        return Limits(self.problem, self._agreement, self.layout.learned & is_on[:, 0], *at)
 
     def without(self, place: int) -> "Fit":
         return Fit(self.layout, self.vector, place, self)

@@ -11,19 +11,13 @@ from fuzzyweb.rules.explaining.agreement import HALF, Agreement
 
 
 class Limits:
-    """At one set of `values` and `scores`. Only the rules marked in `judged` can break one."""
+    """`at` are the strengths, the rules' values and the scores. Only `judged` rules can fail."""
 
     def __init__(
-        self,
-        problem: Problem,
-        agreement: Agreement | None,
-        strengths: Array,
-        values: Array,
-        scores: Array,
-        judged: Mask,
+        self, problem: Problem, agreement: Agreement | None, judged: Mask, *at: Array
     ) -> None:
         self._problem, self._agreement, self._judged = problem, agreement, judged
-        self._strengths, self._values, self._scores = strengths, values[:-1], scores
+        self._strengths, self._values, self._scores = at
 
     @cached_property
     def _changes(self) -> tuple[np.ndarray, Array]:

@@ -95,9 +95,8 @@ def named_terms(shape: Shape, axis: NumberAxis, terms: Terms) -> NumberInput:
 def has_own_terms(book: FuzzySystem, variable: NumberInput) -> bool:
     """Whether a person named or pinned these terms, or has a rule that needs them as they are."""
     conditions = [c for rule in book.rules for c in rule.conditions if c.input == variable.name]
-    is_worded = book.form == "effects" and all(
-        term.name in (*WORD_PLACES, getattr(term, "value_name", "")) for term in variable.terms
-    )
+    own = [t for t in variable.terms if t.name not in (*WORD_PLACES, getattr(t, "value_name", ""))]
+    is_worded = book.form == "effects" and not own
     standing = [*book.off, *(rule for rule in book.rules if rule.pin != "none")]
     return (
         not (variable.term_names == term_words(max(len(variable.terms), 2)) or is_worded)

@@ -50,9 +50,7 @@ def model_of(problem: Problem) -> Model:
     for rule in book.rules:
         values = loss.scaled(np.array(rule.values), is_level=problem.form.averages)
         if max(np.abs(values).max(), np.abs(base).max()) > HUGE:
-            raise FuzzywebError(
-                "A rule's consequent is too far outside the target's range to train."
-            )
+            raise FuzzywebError("A consequent is too far outside the target's range to train.")
         literals = (literal_of(problem, inputs[c.input], c, terms) for c in rule.conditions)
         subject = rule.consequent.subject if loss.has_subjects else None
         weight = float(np.log(rule.weight))

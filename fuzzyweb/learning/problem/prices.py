@@ -7,13 +7,10 @@ attention, and grow in step with the rows, so that a large table does not buy en
 import math
 from collections.abc import Collection, Sequence
 
-import numpy as np
-
 from fuzzyweb.learning.constants import EFFECTS, PRICE, ROWS
 from fuzzyweb.learning.model import Literal, Model
 from fuzzyweb.learning.rows.axes import Axis, NumberAxis
 from fuzzyweb.learning.rows.losses import Loss
-from fuzzyweb.rules.arrays import Array
 
 FORBIDDEN = 1e7
 """The price of each rule or condition past a ceiling."""
@@ -36,7 +33,7 @@ class Prices:
         loss: Loss,
         rows: float,
     ) -> None:
-        (self._max_rules, self._max_conditions, self._budget), self._axes = ceilings, axes
+        (self._max_rules, self._max_conditions, self.budget), self._axes = ceilings, axes
         self._n_inputs, self._pinned = n_inputs, pinned
         self.reader_rows = rows * loss.nats_per_row / detail**2
         """The rows, as they count for the reader's prices."""
@@ -53,7 +50,7 @@ class Prices:
         self.interaction += defaults.interaction_per_row * reading
         self.knot, self._first_rule = fine * defaults.knot, PRICE.first_rule + len(loss.null)
         self.sharpness = PRICE.sharpness / detail**2
-        self._input, self.fullness = defaults.input * loss.nats_per_row, defaults.fullness * rows
+        self._input = defaults.input * loss.nats_per_row
 
     def of(self, model: Model) -> float:
         price = sum(self.knot * max(len(terms) - 2, 0) for terms in model.terms.values())
@@ -61,8 +58,8 @@ class Prices:
             price += self.of_rule(len(rule.literals), rule.slot in self._pinned)
             price += sum(self.of_literal(literal) for literal in rule.literals)
         price += self._of_inputs(len(model.inputs)) + self._first_rule * bool(model.rules)
-        price += FORBIDDEN * max(len(model.rules) - self._max_rules, 0)
-        return price + float(self.of_fullness(len(model.literals)))
+        excess = len(model.rules) - self._max_rules, len(model.literals) - self.budget
+        return price + FORBIDDEN * sum(max(each, 0) for each in excess)
 
     def _of_inputs(self, count: int) -> float:
         """Of choosing so many: the first few of many inputs are dear, as one may fit by chance."""
@@ -85,11 +82,6 @@ class Prices:
             size = 1
         choice = _log_choices(count, size) - math.log(2)
         return price + max(PRICE.sets * choice, PRICE.large_sets * choice - PRICE.set_allowance)
-
-    def of_fullness(self, n_conditions: Array | int) -> Array:
-        """A book that nears its `budget` of conditions pays more and more for each."""
-        price = self.fullness * n_conditions * np.divide(n_conditions, self._budget) ** 3 / 4
-        return price + FORBIDDEN * np.maximum(n_conditions - self._budget, 0)
 
 
 def _log_choices(count: int, chosen: int) -> float:

@@ -57,8 +57,7 @@ class Problem:
         most: float = ROWS.sample * min(max(len(examples.shuffled) / ROWS.sample, 1) ** 0.3, 3)
         # Where nearly all rows have one class, each says less, and the few near the others count.
         most /= min(max(4 * examples.loss_for(book.link).nats_per_row, 0.25), 1)
-        self.sample = sample = sample_of(examples, self.most_rows(most))
-        self._weigh(sample)
+        self._weigh(sample := sample_of(examples, self.most_rows(most)))
         self.columns = shortlist(book, sample.rows, self.loss, INPUTS.per_rule * roomy)
         self.axes = [self._axis(column, sample.rows[:, column]) for column in self.columns]
         self.number_axes = {i: a for i, a in enumerate(self.axes) if isinstance(a, NumberAxis)}
@@ -74,14 +73,13 @@ class Problem:
     def on(self, sample: Sample) -> Self:
         """The same problem on other rows."""
         other = copy(self)
-        other.sample = sample
         other._weigh(sample)
         other._read(sample)
         return other
 
     def _weigh(self, sample: Sample) -> None:
         """Scale the weights so that they add up to what the rows prove (Kish's effective size)."""
-        loss = self.examples.loss_for(self.book.link).on(sample.values)
+        self.sample, loss = sample, self.examples.loss_for(self.book.link).on(sample.values)
         null = loss.null_scores
         noise = sample.weights * (np.square(loss.derivatives(null).residual).sum(axis=0) + 1e-9)
         weights = sample.weights * noise.sum() / (noise @ sample.weights)
@@ -98,16 +96,8 @@ class Problem:
     def _read(self, sample: Sample) -> None:
         self.inputs = ScaledRows(self.axes, self.columns, sample.rows)
         rows = min(self.evidence, max(self.inputs.n_rows, ROWS.truth_table))
-        self.prices = Prices(
-            self.defaults,
-            self._ceilings,
-            self.detail,
-            self.axes,
-            len(self.book.inputs),
-            self.pins,
-            self.loss,
-            rows,
-        )
+        inputs = self.axes, len(self.book.inputs), self.pins
+        self.prices = Prices(self.defaults, self._ceilings, self.detail, *inputs, self.loss, rows)
 
     def _axis(self, column: int, values: Array) -> Axis:
         variable = self.book.inputs[column]

@@ -23,11 +23,7 @@ class NumberAxis:
     """
 
     def __init__(
-        self,
-        variable: NumberInput,
-        column: Array,
-        counts: Array | None = None,
-        kept: tuple[Term, ...] = (),
+        self, variable: NumberInput, column: Array, counts: Any = 1, kept: tuple[Term, ...] = ()
     ) -> None:
         self.variable, self.kept = variable, kept
         self.span = variable.high - variable.low
@@ -40,7 +36,7 @@ class NumberAxis:
         self.ends = (known.min(), known.max()) if len(known) else (variable.low, variable.high)
         self.is_whole = bool((known % 1 == 0).all())
         self.values, places, sizes = np.unique(self.scaled(known), False, True, True)
-        self.shares = sizes if counts is None else np.bincount(places, counts[is_known])
+        self.shares = np.bincount(places, (counts * is_known)[is_known])
         self.is_two_valued = len(sizes) == 2
         if len(sizes) < 2:
             self.values, self.shares = np.array([self.low, self.high]), (sizes := np.ones(2, int))

@@ -184,8 +184,7 @@ def checked_weights(given: Any, n_rows: int) -> Array | None:
 
 def _input(column: pd.Series, missing_codes: Sequence[float]) -> Input | None:
     name = str(column.name)
-    kind = pd.api.types.infer_dtype(column)
-    if kind in _TEXT_KINDS:
+    if (kind := pd.api.types.infer_dtype(column)) in _TEXT_KINDS:
         return _category_input(name, column)
     if kind not in _NUMBER_KINDS:
         raise FuzzywebError(f"{name_text(name)} holds {kind} values. Give numbers or text.")
@@ -231,8 +230,6 @@ def _target(column: pd.Series, classify: bool, counted: slice | np.ndarray) -> T
         return NumberTarget(name, *rounded_range(numbers.min(), numbers.max(), outwards=False))
     classes = column.drop_duplicates().tolist()
     if len(classes) > ROWS.most_classes:
-        raise FuzzywebError(
-            f"The target {name_text(name)} has {len(classes)} classes; "
-            f"the limit is {ROWS.most_classes}."
-        )
+        limit = f"the limit is {ROWS.most_classes}"
+        raise FuzzywebError(f"The target {name_text(name)} has {len(classes)} classes; {limit}.")
     return ClassTarget(name, tuple(sorted(classes, key=lambda c: (isinstance(c, str), c))))

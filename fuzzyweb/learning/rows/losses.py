@@ -32,20 +32,13 @@ class Loss:
 
     y: np.ndarray
     weights: Array
-    limits: tuple[Array | float, Array | float] = (-np.inf, np.inf)
-    """The range of a case's values."""
-    value_precision: float
-    """Of the normal prior on a rule's values: a ridge penalty."""
-    step = 1.0
-    """A large change in a value."""
-    longest_step = 4.0
-    """Where the loss is not a square, a Newton step can overshoot by far."""
-    nats_per_row = 1.0
-    """About how many nats a row has to give, which sets what counts as a small gain."""
-    has_subjects = False
-    """Whether each rule speaks for one output."""
-    dimensions = 1.0
-    """How many independent outputs there are."""
+    limits: tuple[Array | float, Array | float] = (-np.inf, np.inf)  # of a case's values
+    value_precision: float  # of the normal prior on a rule's values: a ridge penalty
+    step = 1.0  # a large change in a value
+    longest_step = 4.0  # where the loss is not a square, a Newton step can overshoot by far
+    nats_per_row = 1.0  # about how many a row has to give, which sets what is a small gain
+    has_subjects = False  # whether each rule speaks for one output
+    dimensions = 1.0  # how many independent outputs there are
 
     def __init__(self, link: LinkName, mean: Array) -> None:
         self.link = LINKS[link]

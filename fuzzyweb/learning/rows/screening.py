@@ -20,8 +20,7 @@ def shortlist(book: FuzzySystem, rows: Array, loss: Loss, size: int) -> list[int
         features -= (features @ loss.weights / loss.weights.sum())[:, :, None]
         alone, left = _forward_selection(features * root, residual, size)
         paired = _by_interaction(features[: INPUTS.most_paired, 0], left * root[:, None])
-        n_alone = INPUTS.searched - INPUTS.paired
-        ranked = [*alone[:n_alone], *paired[: INPUTS.paired], *alone, *paired]
+        ranked = alone[: INPUTS.searched - INPUTS.paired] + paired[: INPUTS.paired] + alone + paired
         usable = list(dict.fromkeys(ranked))[:size]
     return list(dict.fromkeys([*named, *usable]))
 

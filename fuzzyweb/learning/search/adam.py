@@ -2,9 +2,8 @@ import math
 
 import numpy as np
 
+from fuzzyweb.learning.constants import SEARCH
 from fuzzyweb.rules.arrays import Array
-
-_MOMENTUM, _MEMORY = 0.9, 0.99
 
 
 class Adam:
@@ -16,9 +15,7 @@ class Adam:
     def step(self, gradient: Array, rate: float) -> Array:
         """What to subtract from the parameters."""
         self._steps += 1
-        self._sum *= _MOMENTUM
-        self._sum += gradient
-        self._squares *= _MEMORY
-        self._squares += np.square(gradient)
-        to_mean, to_mean_square = ((1 - k) / (1 - k**self._steps) for k in (_MOMENTUM, _MEMORY))
+        self._sum = SEARCH.memories[0] * self._sum + gradient
+        self._squares = SEARCH.memories[1] * self._squares + np.square(gradient)
+        to_mean, to_mean_square = ((1 - k) / (1 - k**self._steps) for k in SEARCH.memories)
         return self._sum / np.sqrt(self._squares) * (rate * to_mean / math.sqrt(to_mean_square))

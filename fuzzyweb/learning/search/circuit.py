@@ -139,9 +139,8 @@ class Circuit:
         by_distance = conditions.mix[:, : conditions.n_curves].T @ by_truths
         by_distance *= conditions.slopes(truths)
         by_terms = (-truths.inverse_scale * by_distance.sum(axis=1)) @ conditions.position
-        by_terms -= (
-            truths.inverse_scale * np.vecdot(by_distance, truths.distance) @ conditions.scale
-        )
+        by_scale = truths.inverse_scale * np.vecdot(by_distance, truths.distance)
+        by_terms -= by_scale @ conditions.scale
 
         if pressure.condition:
             is_open = expit(at.switch + _OPENING)

@@ -34,9 +34,7 @@ class Search:
 
         inputs = range(min(len(problem.axes), max(INPUTS.searched, len(problem.book.used_inputs))))
         numbers = [input for input in inputs if input in problem.number_axes]
-        terms = {
-            input: start.terms.get(input) or starting_terms(problem, input) for input in numbers
-        }
+        terms = {i: start.terms.get(i) or starting_terms(problem, i) for i in numbers}
         self._middles: list[Literal] = []
         options = [self._options(input, len(terms.get(input, ()))) for input in inputs]
         self.circuit = Circuit(problem, terms, options, len(self.slots))
@@ -65,9 +63,7 @@ class Search:
             literals = category_literals(problem, input, problem.loss.derivatives(null))
             literals = literals[:: len(literals) // SEARCH.options + 1]
         allowed = [c for c in literals if not math.isnan(problem.direction(c, n_terms))]
-        return list(
-            dict.fromkeys([*allowed, *(c for c in self._start.literals if c.input == input)])
-        )
+        return [*dict.fromkeys(allowed + [c for c in self._start.literals if c.input == input])]
 
     def _seed_rules(self) -> None:
         problem, loss, at, circuit = self._problem, self._problem.loss, self._at, self.circuit
@@ -107,9 +103,8 @@ class Search:
             self._schedule(number)
         read, loss = self._batches[number % len(self._batches)]
         precision = self._precision * problem.inputs.n_rows / read.shape[1]
-        scores, gradient = self.circuit.gradient(
-            self.vector, read, loss, precision, self._noise[turn], self._pressure
-        )
+        charges = precision, self._noise[turn], self._pressure
+        scores, gradient = self.circuit.gradient(self.vector, read, loss, *charges)
         self.loss += (loss.mean(loss.error(scores)) - self.loss) * 0.2
         gradient += self._prior * (self.vector - self._home)
 
@@ -129,13 +124,10 @@ class Search:
         self._noise = self._random.logistic(0, SEARCH.noise * ramp, (_REPRICE, len(self.slots)))
         self._bounds = conditions.bounds(self._at.terms)
         self._precision = problem.loss.precision(self.loss * problem.evidence, problem.evidence)
-        condition = prices.condition + prices.interaction + prices.fullness / 2
-        repetition = SEARCH.repetition * self._precision * problem.evidence * self._repetition()
-        self._pressure = Pressure(
-            rule=ramp * (SEARCH.price * prices.rule + repetition * problem.form.averages),
-            condition=ramp * condition,
-            indecision=ramp**2 * condition * SEARCH.indecision,
-        )
+        condition = prices.condition + prices.interaction
+        rule = SEARCH.price * prices.rule + problem.form.averages * self._repetition()
+        indecision = ramp**2 * condition * SEARCH.indecision
+        self._pressure = Pressure(ramp * rule, ramp * condition, indecision)
         self._rates, self._prior, self._home = np.zeros((3, self.circuit.size))
         of, prior, home = map(self.circuit.unpack, (self._rates, self._prior, self._home))
         prior.terms[:], home.terms[:] = conditions.precision, conditions.home
@@ -143,9 +135,7 @@ class Search:
         # Adam's steps do not shrink with the gradient, so they are made to shrink with the error.
         calm = min(2 * math.sqrt(self.loss / self._null_loss), 1) * (1 - SEARCH.cooling * ramp)
         of.terms[:] = calm * SEARCH.term_rate * self._bounds.reach
-        moves = np.append(
-            ~self._fixed_values, not (problem.base_is_pinned or problem.form.averages)
-        )
+        moves = ~np.append(self._fixed_values, problem.base_is_pinned or problem.form.averages)
         of.log_weight[moves] = calm * SEARCH.weight_rate * problem.form.averages
         of.values[moves] = calm * SEARCH.value_rate * problem.loss.step * self._speaks[moves]
         of.choice[:, ~self._fixed_conditions] = SEARCH.choice_rate / self.n_steps
@@ -154,10 +144,10 @@ class Search:
         of.switch[~self._fixed_conditions] = haste * SEARCH.switch_rate / self.n_steps
 
     def _repetition(self) -> Array:
-        """For each rule, the chance that its conditions are those of a rule more firmly on."""
+        """For each rule, a price on the chance that it repeats one that is more firmly on."""
         chances, switch = self.circuit.chances(self._at.choice), self._at.switch
-        same = (chances @ chances.transpose(0, 2, 1)).prod(axis=0)
-        return (same * (switch[:, None] < switch)).max(axis=1)
+        same = (chances @ chances.transpose(0, 2, 1)).prod(axis=0) * (switch[:, None] < switch)
+        return SEARCH.repetition * self._precision * self._problem.evidence * same.max(axis=1)
 
     def switches(self, vector: Array) -> Array:
         """One for each of the problem's slots."""
@@ -173,16 +163,9 @@ class Search:
         rank = (-relevance).argsort(axis=1).argsort(axis=1)
         most = np.where(self._fixed_conditions, len(options), self._problem.max_conditions)
         stated = (rank == 0) | ((relevance > 0.5) & (rank < most[:, None]))
-        rules = (
-            RuleState(
-                tuple(
-                    filter(None, (options[d][likeliest[r, d]] for d in np.flatnonzero(stated[r])))
-                ),
-                at.values[r].copy(),
-                self.slots[r],
-                float(at.log_weight[r]),
-                self.subjects[r],
-            )
-            for r in np.flatnonzero(gates(at.switch) > SEARCH.shown).tolist()
-        )
+        rules = []
+        for r in np.flatnonzero(gates(at.switch) > SEARCH.shown).tolist():
+            chosen = filter(None, (options[d][likeliest[r, d]] for d in np.flatnonzero(stated[r])))
+            numbers = at.values[r].copy(), self.slots[r], float(at.log_weight[r])
+            rules.append(RuleState(tuple(chosen), *numbers, self.subjects[r]))
         return Model(self.circuit.conditions.terms_at(at.terms), tuple(rules), at.values[-1].copy())

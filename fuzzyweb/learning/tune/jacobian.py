@@ -19,10 +19,8 @@ class Block(NamedTuple):
 def by_values(fit: Fit) -> Iterator[Block]:
     """With the terms and weights held. `places` count along the free values alone."""
     for needs in fit.layout.dependencies:
-        yield Block(
-            needs.places[len(needs.places) - len(needs.values) :] - fit.layout.n_free_shape,
-            fit.shares[needs.values],
-        )
+        places = needs.places[len(needs.places) - len(needs.values) :]
+        yield Block(places - fit.layout.n_free_shape, fit.shares[needs.values])
 
 
 def by_all(fit: Fit, reach: Array) -> Iterator[Block]:
@@ -31,22 +29,15 @@ def by_all(fit: Fit, reach: Array) -> Iterator[Block]:
     kind, n_rows = fit.scores.dtype, fit.scores.shape[1]
     others, slopes = fit.others, conditions.slopes(truths)
     by_distance = -truths.inverse_scale[:, None] * reach
-    by_position, by_scale = (
-        (part * by_distance).T.astype(kind) for part in (conditions.position, conditions.scale)
-    )
+    by_position = (conditions.position * by_distance).T.astype(kind)
+    by_scale = (conditions.scale * by_distance).T.astype(kind)
     anchor, values = fit.problem.form.anchor(fit.scores), fit.values.astype(kind)
     for output, needs in enumerate(fit.layout.dependencies):
         rules, mix, curves, terms, weights, _, places = needs
         pulls = values[:, output, None] - anchor[output]
         by_strength = (pulls[rules] * fit.weights[rules] / fit.total)[:, None]
-        if by_strength.shape[2] == 1:  # alike on every row, so it can go into the small matrix
-            by_curve = (mix * by_strength[:, 0]).reshape(
-                len(mix), mix.shape[1] * mix.shape[2]
-            ) @ others[rules].reshape(-1, n_rows)
-        else:
-            by_curve = mix.reshape(len(mix), mix.shape[1] * mix.shape[2]) @ (
-                others[rules] * by_strength
-            ).reshape(-1, n_rows)
+        by_truth = (others[rules] * by_strength).reshape(-1, n_rows)
+        by_curve = mix.reshape(len(mix), len(by_truth)) @ by_truth
         by_curve *= slopes[curves]
         by_terms = by_position[terms][:, curves] @ by_curve
         by_curve *= truths.distance[curves]

@@ -90,11 +90,6 @@ class Linearisation:
         return dtrtrs(self._factor, vectors, lower=True, trans=back)[0] if len(vectors) else vectors
 
     @cached_property
-    def recoverable(self) -> float:
-        """The cost that a Newton step would win."""
-        return float(np.square(self.whitened(self.downhill)).sum() / 2)
-
-    @cached_property
     def newton_residual(self) -> Array:
         """(outputs, rows): the residual that a Newton step would leave."""
         step = self.whitened(self.whitened(self.downhill), back=True).astype(np.float32)
@@ -148,9 +143,8 @@ class Linearisation:
         sizes = np.sqrt(np.vecdot(given, given))
         rows, moves = np.zeros((np.count_nonzero(sizes), len(self.free))), sizes > 0
         rows[:, start : start + given.shape[1]] = given[moves] / sizes[moves, None]
-        return np.vstack([self._bounds[0], rows]), np.append(
-            self._bounds[1], slack[moves] / sizes[moves]
-        )
+        slack = np.append(self._bounds[1], slack[moves] / sizes[moves])
+        return np.vstack([self._bounds[0], rows]), slack
 
 
 def _minimum(matrix: Array, downhill: Array, rows: Array, slack: Array) -> Array:

@@ -21,14 +21,15 @@ def tuned(fit: Fit, steps: int, goal: float = np.inf, least_gain: float = TUNE.l
 
     Where a step would take a rule past a limit, the terms of its inputs are held from then on.
     """
-    damping, held = TUNE.damping, set[int]()
+    damping, held, rows = TUNE.damping, set[int](), fit.problem.evidence
     for remaining in range(steps if len(fit.layout.free) else 0, 0, -1):
         at = Linearisation(fit)
         for _ in range(TUNE.attempts):
             step, promise = at.step(damping, held=held)
-            if promise < max(least_gain, (fit.cost - goal) / remaining):
+            # A step that takes away much of the error wins more than it promises.
+            if promise < max(least_gain, min((fit.cost - goal) / remaining, rows / 10)):
                 return fit
-            trial = free = at.taking(step)
+            free = at.taking(step)
             if free.cost >= fit.cost:
                 damping = max(20 * damping, 0.05)
                 continue
