@@ -12,6 +12,7 @@ from fuzzyweb.learning.commit.proposals import Proposal, proposals
 from fuzzyweb.learning.constants import COMMIT
 from fuzzyweb.learning.cost.fit import Fit
 from fuzzyweb.learning.model import Model
+from fuzzyweb.learning.problem.prices import FORBIDDEN
 from fuzzyweb.learning.tune.linearisation import Linearisation
 from fuzzyweb.learning.tune.tuning import tuned
 
@@ -23,6 +24,9 @@ class Commit:
         self._problem, self._near = fit.problem, Neighbourhood(fit, {})
         rows = fit.problem.prices.reader_rows
         self._round_gain = COMMIT.round_gain + COMMIT.round_gain_per_row * rows
+        # What tuning may win back after a simplification. Past a ceiling, any loss is worth it.
+        is_too_large = fit.layout.price > FORBIDDEN
+        self._hope = math.inf if is_too_large else COMMIT.hope / 10 + fit.problem.defaults.tolerance
         self._tried: set[Hashable] = set()
 
     @property
@@ -55,12 +59,12 @@ class Commit:
     def _straightening(self, most_knots: float = math.inf) -> Iterator[bool]:
         for input in filter(self._problem.earns_terms, self.fit.model.terms):
             if 2 < len((model := self.fit.model).terms.get(input, ())) <= most_knots:
-                yield self._try(self._fitted(moves.straightened(self._problem, model, input)))
+                yield self._simplify(moves.straightened(self._problem, model, input))
 
     def _pruning(self) -> Iterator[bool]:
         failures, most = 0, self._problem.defaults.failures
-        while failures <= most and (slots := self.weakest_first()[failures:]):
-            yield (dropped := self._try(self._fitted(self.without(slots[0]))))
+        while failures <= most and (slots := self.weakest_first(self._hope)[failures:]):
+            yield (dropped := self._simplify(self.without(slots[0])))
             failures += not dropped
 
     def _growing(self) -> Iterator[bool]:
@@ -77,12 +81,16 @@ class Commit:
         yield from (self.reword(slot) for slot in self.weakest_first() if slot in wanting)
         joined = True
         while joined and (model := moves.with_sets_joined(self._problem, self.fit.model)):
-            yield (joined := self._try(self._fitted(model)))
+            yield (joined := self._simplify(model))
 
-    def weakest_first(self) -> list[int]:
-        """The slots of the unpinned rules, by the cost of the model without each."""
+    def _simplify(self, model: Model) -> bool:
+        return self._try(moves.within_limits(self._problem, model, self.fit.cost + self._hope))
+
+    def weakest_first(self, most: float = math.inf) -> list[int]:
+        """The slots of the unpinned rules that are missed by less than `most`, the least first."""
         slots, losses = self.fit.model.slots, self._near.linearisation.losses_without()
-        return [slots[place] for place in np.argsort(losses) if self.fit.layout.learned[place]]
+        is_weak = self.fit.layout.learned & (losses < most)
+        return [slots[place] for place in np.argsort(losses) if is_weak[place]]
 
     def without(self, slot: int) -> Model:
         return tidied(self._problem, self.fit.model.without(self.fit.model.slots.index(slot)))
@@ -144,7 +152,7 @@ class Commit:
                 self._tried.add(key)
                 yield proposal, changed
 
-    def _fitted(self, model: Model, needed: Collection[int] = ()) -> Fit | None:
+    def _fitted(self, model: Model, needed: Collection[int]) -> Fit | None:
         return moves.within_limits(self._problem, model, self.fit.cost + COMMIT.hope, needed)
 
     def _try(self, trial: Fit | None) -> bool:

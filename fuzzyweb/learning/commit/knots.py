@@ -92,11 +92,10 @@ def with_knots(
 def tidied(problem: Problem, model: Model) -> Model:
     """Without the inputs and knots that no condition needs."""
     needed: dict[int, set[int]] = {}
-    for literal in model.literals:
-        if not problem.is_crisp(literal):
-            first, after = literal.terms[0], literal.terms[-1] + 1
-            edges = [k for k in (first, after) if 0 < k < len(model.terms[literal.input])]
-            needed.setdefault(literal.input, set()).update(*({k - 1, k} for k in edges))
+    for input, terms, _ in (c for c in set(model.literals) if not problem.is_crisp(c)):
+        places = needed.setdefault(input, set())
+        for k in (terms[0], terms[-1] + 1):
+            places.update((k - 1, k) * (0 < k < len(model.terms[input])))
     model = model._replace(terms={input: model.terms[input] for input in sorted(needed)})
     for input, places in needed.items():
         if problem.earns_terms(input) and len(places) < len(model.terms[input]):

@@ -79,6 +79,8 @@ def within_limits(
         return fit
     held = refitted(fit) if fit.limits.argues.any() else fit
     best = held if held.cost < goal and not held.limits.broken.any() else None
+    if {model.slots[place] for place in np.flatnonzero(fit.limits.broken)} <= set(needed):
+        return best
     losses = Linearisation(fit, values_only=True).losses_without()
     losses[~fit.limits.broken] = np.inf
     weakest, goal = int(losses.argmin()), best.cost if best else goal

@@ -139,10 +139,10 @@ class SquaredError(_WithUnknownNoise):
         return np.ascontiguousarray(self.scaled(values, True).T.clip(-1e9, 1e9), np.float32)
 
     def error(self, scores: Array) -> float:
-        return float(np.square(self.y - scores).mean(axis=0) @ self.weights)
+        return float((np.square(self.y - scores) @ self.weights).sum()) / len(scores)
 
     def derivatives(self, scores: Array) -> Derivatives:
-        curvature = np.broadcast_to(self.weights, scores.shape)
+        curvature = self.weights[None].repeat(len(scores), axis=0)
         return Derivatives((self.y - scores) * self.weights, curvature)
 
 

@@ -69,7 +69,7 @@ class Linearisation:
         """For each rule, about what the cost would rise by without it, once the rest had moved."""
         fit, layout, prices = self.fit, self.fit.layout, self.fit.problem.prices
         if fit.problem.form.averages:
-            return np.array([fit.without(place).cost for place in range(layout.n_rules)])
+            return np.array([fit.without(place).cost - fit.cost for place in range(layout.n_rules)])
         # Wald's statistic: a value's square over its variance.
         variances = np.ones(len(fit.vector))
         variances[self.free] = np.square(self.whitened(np.eye(len(self.free)))).sum(axis=0)

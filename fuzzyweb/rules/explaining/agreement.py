@@ -81,7 +81,7 @@ class Agreement:
 
     def _gains_of_the_rest(self, stated: Array, scores: Array) -> Array:
         """What each condition adds to the log of the other classes' odds, times its amount."""
-        count = int(np.clip(_MOST_CELLS / 10 / stated.size, *_ODDS_ROWS))
+        count = min(int(np.clip(_MOST_CELLS / 10 / stated.size, *_ODDS_ROWS)), scores.shape[1])
         draws = (np.arange(len(stated) * count) + 0.5) / count  # evenly, among each rule's rows
         drawn = self._fits.cumsum(dtype=float).searchsorted(draws).reshape(-1, count)
         drawn = drawn.clip(max=self._fits.size - 1) % scores.shape[1]
