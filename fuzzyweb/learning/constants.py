@@ -69,7 +69,8 @@ class LIMIT:
     caution = 0.1  # deviations between a rule's rows, so that a few dozen of them agree too
     overshoot = 1 / 40  # a rule also agrees this share of the rows past the end of a condition
     rows = 4
-    odd_rows_share = 0.5  # of an amount, that the rows short of that number may account for
+    headroom = 0.03  # in strength, until the terms are rounded
+    odd_rows_share = 0.6  # of an amount, that the rows short of that number may account for
     lightest = math.log(0.01)  # of a case's weights
 
 
@@ -133,7 +134,7 @@ class SEARCH:
 
 
 class COMMIT:
-    trials_per_rule, most_trials, settling_trials = 8, 400, 30
+    trials_per_rule, trials, settling_trials = 8, (128, 400), 30
     most_detail = 3
     shortlist = 80  # candidates whose gain is worked out in full
     classes = 12  # those fitted worst get new rules

@@ -1,6 +1,7 @@
 """From a tuned fit to the book that is printed."""
 
 from collections.abc import Iterator
+from copy import copy
 from dataclasses import replace
 
 import numpy as np
@@ -18,7 +19,8 @@ from fuzzyweb.rules.system import FuzzySystem
 
 def finished(fit: Fit) -> tuple[Fit, FuzzySystem]:
     """Its rules come in order of importance, and agree with it as they are printed."""
-    problem = fit.problem
+    problem = copy(fit.problem)
+    problem.headroom = 0
     if problem.form.averages:
         fit = _simplest_cases(fit)
     else:

@@ -11,7 +11,7 @@ import numpy as np
 
 from fuzzyweb.learning.commit.commit import Commit
 from fuzzyweb.learning.commit.moves import allowed
-from fuzzyweb.learning.constants import COMMIT, EFFECTS, ROWS, TUNE
+from fuzzyweb.learning.constants import COMMIT, ROWS, TUNE
 from fuzzyweb.learning.cost.fit import Fit
 from fuzzyweb.learning.finishing import finished, with_numbers_kept
 from fuzzyweb.learning.model import Model
@@ -73,8 +73,7 @@ class Learner:
         self._problem = problem = Problem(examples, settings, start)
         self._start = model_of(problem)
         self._search = Search(problem, self._start, np.random.default_rng(settings.seed))
-        n_rules = max(problem.max_rules, EFFECTS.max_rules)
-        self._n_trials = min(COMMIT.trials_per_rule * n_rules, COMMIT.most_trials)
+        self._n_trials = int(np.clip(COMMIT.trials_per_rule * problem.max_rules, *COMMIT.trials))
         self._fit: Fit | None = None
         self._book: FuzzySystem | None = None
         self.phase: Phase = "search"
@@ -118,8 +117,7 @@ class Learner:
             yield "tune", fit.loss
             if before.cost - fit.cost < TUNE.least_gain:
                 break
-        self._fit, book = finished(with_numbers_kept(fit, self._start))
-        self._book = book
+        self._fit, self._book = _, book = finished(with_numbers_kept(fit, self._start))
         rows, values, weights, _ = fit.problem.sample
         yield "finished", self.examples.loss(book, book.evaluate(rows), values, weights)
 

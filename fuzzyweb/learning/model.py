@@ -71,6 +71,3 @@ class Model(NamedTuple):
 
     def without(self, place: int) -> "Model":
         return self._replace(rules=self.rules[:place] + self.rules[place + 1 :])
-
-    def adding(self, rule: RuleState) -> "Model":
-        return self._replace(rules=(*self.rules, rule))

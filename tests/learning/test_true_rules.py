@@ -48,12 +48,23 @@ def test_rules_agree_with_their_book_and_words_with_their_rows(seed, classes):
     assert all(term.centre % 1 == 0 for term in book.input("age").terms)
 
 
-def test_that_holds_at_every_size():
+def test_no_set_takes_in_a_category_that_goes_the_other_way():
+    for seed in range(4):
+        X, y = stones(seed)
+        book = FuzzyRegressor().fit(X, y).rulebook_
+        grades = dict(zip("ABCDE", range(5), strict=True))
+        for rule in book.rules:
+            for condition in (c for c in rule.conditions if c.input == "grade"):
+                inside = {grades[g] for g in grades if (g in condition.terms) != condition.negated}
+                assert (4 if rule.values[0] > 0 else 0) not in inside
+
+
+def test_books_of_every_size_are_free_of_faults():
     X, y = stones(3)
     examples = Examples.from_frames(X, y.to_frame("y"))
     start = train(examples, Settings(max_rules=8))
     books = [*map(RuleBook.of, books_by_size(examples, Settings(max_rules=12), start))]
-    assert len({len(book.rules) for book in books}) >= 11
+    assert {len(book.rules) for book in books} >= set(range(1, len(start.rules) + 2))
     assert {faults(book, X) for book in books} == {(0, 0, 0)}
 
 

@@ -10,7 +10,7 @@ from fuzzyweb import RuleBook
 from fuzzyweb.evaluation.about import read_about
 from fuzzyweb.exports import FORMATS, export
 from fuzzyweb.rules.file_format.storage import loads
-from tests.web.samples import assert_surface_is_the_printed_book, cars, csv, printed_book
+from tests.web.samples import assert_surface_is_the_printed_book, cars, csv, printed_book, wave
 
 STEP = 60
 
@@ -104,7 +104,7 @@ def test_the_browser_gets_a_finished_copy_of_a_paused_draft_and_none_of_a_moving
 
 
 def test_a_replay_changes_the_present_only_when_asked_by_name(tab):
-    present = tab.use_table(csv(cars())).finish().state["book"]
+    present = tab.use_table(csv(wave(300, 3))).finish().state["book"]
     early = tab.act("replay", step=STEP).status["step"]
     pin = {"op": "pin_rule", "rule": min(tab.numbered), "pin": "whole"}
     assert "only looks" in tab.ask("edit", pin)["error"]

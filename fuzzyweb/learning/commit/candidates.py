@@ -92,15 +92,13 @@ def at_row(problem: Problem, model: Model, input: int, row: int) -> Candidates:
 
 def category_literals(problem: Problem, input: int, derivatives: Derivatives) -> list[Literal]:
     """The categories that stand out, and the best cuts of them all, ranked by mean residual."""
-    axis, codes = problem.axes[input], problem.inputs.codes(input)
+    axis, codes = problem.axes[input], problem.inputs.codes[input]
     assert isinstance(axis, CategoryAxis)
     count = len(axis.variable.categories)
     if count <= 2:
         return [Literal(input, (code,)) for code in range(count)]
-    sums, masses = (
-        np.array([np.bincount(codes, row, count + 1)[:count] for row in part])
-        for part in derivatives[:2]
-    )
+    totals = [[np.bincount(codes, row, count)[:count] for row in part] for part in derivatives[:2]]
+    sums, masses = np.array(totals)
     sums -= masses * (sums.sum(axis=1) / (masses.sum(axis=1) + 1e-9))[:, None]
     gains = np.square(sums) / (masses + 0.1)
     sets: list[Sequence[int]] = []

@@ -25,8 +25,8 @@ class Commit:
         rows = fit.problem.prices.reader_rows
         self._round_gain = COMMIT.round_gain + COMMIT.round_gain_per_row * rows
         # What tuning may win back after a simplification. Past a ceiling, any loss is worth it.
-        is_too_large = fit.layout.price > FORBIDDEN
-        self._hope = math.inf if is_too_large else COMMIT.hope / 10 + fit.problem.defaults.tolerance
+        hope = COMMIT.hope / 10 + fit.problem.defaults.tolerance
+        self._hope = math.inf if fit.layout.price > FORBIDDEN else hope
         self._tried: set[Hashable] = set()
 
     @property

@@ -47,7 +47,7 @@ class Proposal(NamedTuple):
     def added(self, problem: Problem, model: Model, slot: int) -> Model:
         parent = self.parent
         rule = RuleState(parent.literals, self.values, slot, self.log_weight, parent.subject)
-        model = tidied(problem, model.adding(rule))
+        model = tidied(problem, model._replace(rules=(*model.rules, rule)))
         for candidate in self._candidates:
             model = candidate.added(problem, model)
         return model

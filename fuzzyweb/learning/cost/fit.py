@@ -28,10 +28,7 @@ class Parts(NamedTuple):
 
 
 class Dependencies(NamedTuple):
-    """What one output depends on. `mix` is (curves, rules, conditions).
-
-    `places` are those of its terms, weights and values among the free parameters.
-    """
+    """Of one output. `mix` is (curves, rules, conditions). `places` are among free parameters."""
 
     rules: Indices | slice
     mix: Array
@@ -43,10 +40,7 @@ class Dependencies(NamedTuple):
 
 
 class Layout:
-    """A model's structure, with its numbers as one vector: terms, log weights, then values.
-
-    The base rule counts as the last rule.
-    """
+    """A model's numbers as one vector: terms, log weights, then values. The base rule is last."""
 
     def __init__(self, problem: Problem, model: Model, hold_weights: bool = False) -> None:
         self.problem, self.model, rules = problem, model, model.rules
@@ -63,9 +57,9 @@ class Layout:
         self.start = np.concatenate([conditions.start, weights, values.ravel()])
         self.lower, self.upper, self.home = self.start.copy(), self.start.copy(), self.start.copy()
         self.precision = np.zeros(len(self.start))
-        self.home[: self.n_terms] = conditions.home
-        self.precision[: self.n_terms] = conditions.precision
-        self.upper[: self.n_terms] += conditions.free
+        terms = slice(self.n_terms)
+        self.home[terms], self.precision[terms] = conditions.home, conditions.precision
+        self.upper[terms] += conditions.free
         self._free_rules(values, hold_weights)
         self.free = np.flatnonzero(self.lower < self.upper)
         self.n_free_shape = int(np.searchsorted(self.free, self.n_terms + self.n_rules + 1))
@@ -149,9 +143,8 @@ class Fit:
         problem, kind = layout.problem, layout.read.dtype
         numbers, log_weights, self.values = layout.unpack(vector)
         self._on_terms: dict[str, Any] = like._on_terms if like else {}
-        conditions = layout.conditions
+        conditions, n_rows = layout.conditions, layout.read.shape[1]
         self.truths: Truths = like.truths if like else conditions.truths(numbers, layout.read)
-        n_rows = layout.read.shape[1]
         self.factors = self.truths.values.reshape(layout.n_rules, layout.length, n_rows)
         self.strengths = np.ones((layout.n_rules + 1, n_rows), kind)
         self.factors.prod(axis=1, out=self.strengths[:-1])

@@ -28,6 +28,11 @@ class Limits:
         binds = (agreement.own > 0) & self._judged[agreement.rules]
         binds[1] &= (agreement.changes[1] != agreement.changes[0]).any(axis=-1)
         rules, falls = agreement.rules[np.nonzero(binds)[-1]], agreement.changes[binds]
+        if (examples := self._problem.inputs.examples[agreement.inputs]).any():
+            # Or a set could take in a category only for another rule to cancel it there.
+            own, more = agreement.by_category(examples)
+            counts = self._judged[own] & (more[np.arange(len(own)), own] > 0)
+            rules, falls = np.append(rules, own[counts]), np.vstack([falls, more[counts]])
         falls *= values.any(axis=1)  # a rule may be left out
         # The fall in another rule varies from row to row, and is counted as a little less kind.
         along = values[rules] @ values.T
@@ -56,7 +61,7 @@ class Limits:
             fails = agreement.kept(self._values, self._scores) < LIMIT.kept
             broken[agreement.rules[fails]] = True
         if problem.needs_support:
-            broken |= (self._strengths[:-1] >= HALF).sum(axis=1) < LIMIT.rows
+            broken |= (self._strengths[:-1] >= HALF + problem.headroom).sum(axis=1) < LIMIT.rows
             if not problem.has_classes:  # one row's log loss cannot outweigh many others'
                 broken |= self._rests_on_odd_rows()
         return broken & self._judged
@@ -72,4 +77,6 @@ class Limits:
         influence = pulls[:-1] * (values.astype(residual.dtype) @ residual)
         few = min(LIMIT.rows - 1, len(leverage))
         lost = np.partition(influence, -few, axis=1)[:, -few:].sum(axis=1)
-        return lost > LIMIT.odd_rows_share * np.vecdot(values, values)
+        return lost > (LIMIT.odd_rows_share - 3 * self._problem.headroom) * np.vecdot(
+            values, values
+        )

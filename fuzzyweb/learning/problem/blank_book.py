@@ -6,7 +6,7 @@ from fuzzyweb.errors import FuzzywebError
 from fuzzyweb.learning.constants import TERM
 from fuzzyweb.learning.model import Terms
 from fuzzyweb.learning.problem.consequents import consequent_of
-from fuzzyweb.learning.problem.shapes import SHAPES, Shape
+from fuzzyweb.learning.problem.shapes import SHAPES, Partition
 from fuzzyweb.learning.rows.axes import NumberAxis
 from fuzzyweb.learning.rows.examples import Examples
 from fuzzyweb.learning.rows.losses import Loss
@@ -78,7 +78,7 @@ def base_rule(loss: Loss, like: Consequent, values: Array, weight: float) -> Rul
     return Rule((), consequent_of(loss, like, values, is_base=True), weight)
 
 
-def named_terms(shape: Shape, axis: NumberAxis, terms: Terms) -> NumberInput:
+def named_terms(shape: Partition, axis: NumberAxis, terms: Terms) -> NumberInput:
     """The input with these terms, rounded and named. An input with two values is named by them."""
     if axis.kept:
         finished = shape.finished(axis, terms, [term.name for term in axis.kept])

@@ -9,7 +9,7 @@ from fuzzyweb.rules.arrays import Array
 from fuzzyweb.rules.rounding import round_to_span, rounded_values
 from fuzzyweb.rules.rule import Consequent
 
-_LARGEST_LOG = 200.0
+_LARGEST_LOG = 200.0  # a model file holds no number above 1e100
 
 
 def consequent_of(

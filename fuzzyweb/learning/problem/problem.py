@@ -7,7 +7,7 @@ from typing import Self
 
 import numpy as np
 
-from fuzzyweb.learning.constants import CASES, COMMIT, EFFECTS, INPUTS, ROWS, TERM
+from fuzzyweb.learning.constants import CASES, COMMIT, EFFECTS, INPUTS, LIMIT, ROWS, TERM
 from fuzzyweb.learning.model import BLANK_TERM, Literal, Model, RuleState
 from fuzzyweb.learning.problem.blank_book import has_own_terms, prepared
 from fuzzyweb.learning.problem.prices import Prices
@@ -35,7 +35,7 @@ class Problem:
         self.shape = SHAPES[book.term_shape]
         self.pins = {rule.number - 1: rule.pin for rule in book.rules if rule.pin != "none"}
         self.base_is_pinned = book.otherwise.pin == "whole"
-        self.must_agree = not self.form.averages
+        self.must_agree, self.headroom = not self.form.averages, LIMIT.headroom
         self.base_log_weight = math.log(book.otherwise.weight)
 
         self.n_classes = n_classes = len(book.output_names) * self.has_classes

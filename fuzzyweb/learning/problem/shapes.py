@@ -63,10 +63,9 @@ class Partition:
         self, axis: NumberAxis, terms: Sequence[int], count: int, offset: int
     ) -> tuple[int, list[tuple[int, Curve]]]:
         """The sum of these terms, as a constant and signed curves."""
-        edges = [(sign, knot) for sign, knot in ((1, terms[0]), (-1, terms[-1] + 1))]
         return terms[0] == 0, [
             (sign, Curve(offset + knot - 1, offset + knot - 1, offset + knot, 0, 1))
-            for sign, knot in edges
+            for sign, knot in ((1, terms[0]), (-1, terms[-1] + 1))
             if 0 < knot < count
         ]
 
@@ -169,7 +168,6 @@ class Bells(Partition):
         return "flat_below" if place == 0 else "flat_above" if place == count - 1 else "bell"
 
 
-Shape = Partition
 SHAPES = {term: (Partition if term.adds_up else Bells)(term) for term in TERM_SHAPES}
 
 

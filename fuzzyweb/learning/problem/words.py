@@ -12,8 +12,7 @@ from fuzzyweb.rules.arrays import Array
 from fuzzyweb.rules.terms import WORD_PLACES, Term
 from fuzzyweb.rules.variables import NumberInput
 
-_WORDS = list(WORD_PLACES)
-_LOWEST, _HIGHEST = np.transpose([*WORD_PLACES.values()])
+_WORDS, (_LOWEST, _HIGHEST) = list(WORD_PLACES), np.transpose([*WORD_PLACES.values()])
 
 
 def covered(axis: NumberAxis, variable: NumberInput) -> Array:

@@ -1,7 +1,7 @@
 """Training rows, and the inputs and targets measured from them."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from numbers import Real
 from typing import Any
@@ -55,6 +55,7 @@ class Examples:
     values: Array
     weights: Array | None = None
     discounted: tuple[tuple[int, int], ...] = ()
+    _losses: dict[LinkName, losses.Loss] = field(default_factory=dict, init=False, compare=False)
 
     @property
     def has_classes(self) -> bool:
@@ -109,10 +110,6 @@ class Examples:
             values, weights = self.values[self.shuffled], self.training_weights[self.shuffled]
             self._losses[link] = losses.loss_for(self.targets, link, values, weights)
         return self._losses[link]
-
-    @cached_property
-    def _losses(self) -> dict[LinkName, losses.Loss]:
-        return {}
 
     def loss(
         self, book: FuzzySystem, outputs: Array, values: Array, weights: Array | None = None

@@ -28,8 +28,9 @@ class ScaledRows:
     def __init__(self, axes: Sequence[Axis], columns: Sequence[int], encoded: Array) -> None:
         self.n_rows = len(encoded)
         self.x = np.empty((len(axes), self.n_rows), np.float32)
+        self.examples = np.zeros(self.x.shape, bool)  # true for one row of each category
         self._blanks: dict[int, Mask] = {}
-        self._axes, self._codes = axes, {}
+        self._axes, self.codes = axes, {}
         for input, (axis, column) in enumerate(zip(axes, columns, strict=True)):
             if isinstance(axis, NumberAxis):
                 self.x[input] = axis.scaled(axis.variable.cleaned(encoded[:, column]))
@@ -37,7 +38,8 @@ class ScaledRows:
             else:
                 # An unseen category counts one past the last.
                 codes = np.nan_to_num(encoded[:, column], nan=-1).astype(np.intp)
-                self.x[input] = self._codes[input] = codes % (len(axis.variable.term_names) + 1)
+                self.x[input] = self.codes[input] = codes % (len(axis.variable.term_names) + 1)
+                self.examples[input, np.unique(codes, return_index=True)[1]] = True
 
     @cached_property
     def numbers(self) -> Array:
@@ -58,9 +60,6 @@ class ScaledRows:
             farther[:, input] = order.take(ends, mode="clip")
         return farther
 
-    def codes(self, input: int) -> Indices:
-        return self._codes[input]
-
     def truth(self, literal: Literal) -> Array:
         """Of a condition on a category, or on a blank."""
         if literal.terms == (BLANK_TERM,):
@@ -68,7 +67,7 @@ class ScaledRows:
         size = len(self._axes[literal.input].variable.term_names) + 1
         table = np.full(size, literal.negated, np.float32)
         table[list(literal.terms)] = not literal.negated
-        return table[self._codes[literal.input]]
+        return table[self.codes[literal.input]]
 
 
 def sample_of(examples: Examples, most: float) -> Sample:

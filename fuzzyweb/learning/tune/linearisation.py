@@ -74,8 +74,8 @@ class Linearisation:
         variances = np.ones(len(fit.vector))
         variances[self.free] = np.square(self.whitened(np.eye(len(self.free)))).sum(axis=0)
         losses = (np.square(fit.values) / layout.unpack(variances).values).sum(axis=1)[:-1] / 2
-        lengths = np.array([len(rule.literals) for rule in layout.model.rules])
-        return losses - (prices.condition + prices.interaction) * lengths
+        literals = (rule.literals for rule in layout.model.rules)
+        return losses - [sum(map(prices.of_literal, r)) + prices.of_rule(len(r)) for r in literals]
 
     @cached_property
     def _factor(self) -> Array:
@@ -148,8 +148,7 @@ class Linearisation:
 
 
 def _minimum(matrix: Array, downhill: Array, rows: Array, slack: Array) -> Array:
-    """Of a quadratic under constraints, which Lawson and Hanson reduce to non-negative least
-    squares."""
+    """Of a constrained quadratic, by Lawson and Hanson's reduction to non-negative fitting."""
     factor, step, _ = dposv(matrix, downhill, lower=True)
     shortfall = -(rows @ step + slack)
     if not (shortfall > 1e-9).any():

@@ -9,13 +9,14 @@ from collections.abc import Callable
 
 import numpy as np
 
-from fuzzyweb.rules.arrays import Array, Indices
+from fuzzyweb.rules.arrays import Array, Indices, Mask
 from fuzzyweb.rules.forms import FORMS
 from fuzzyweb.rules.system import FuzzySystem
 from fuzzyweb.rules.variables import BLANK, NumberInput
 
 LEAST_KEPT = 0.25
-HALF = 0.5 - 1e-6
+_ROUNDING = 1e-4  # of a truth, in the single precision that training uses
+HALF = 0.5 - _ROUNDING
 """A rule fits a row from this strength, which allows for rounding."""
 
 _MOST_CELLS = 4_000_000  # conditions times rows
@@ -45,15 +46,15 @@ class Agreement:
         counts: Array,
         stops: Callable[[Indices], Indices] = lambda nearest: nearest[None],
     ) -> None:
-        self.rules, self._truths, self._others = rules, truths, others
+        self.rules, self.inputs, self._truths, self._others = rules, inputs, truths, others
         self._same_input, each = inputs[:, None] == inputs, np.arange(len(rules))
         strengths = truths * others
         fits = (strengths >= np.minimum(strengths.max(axis=1, keepdims=True), HALF)) * counts
         self._fits = fits = fits / fits.sum(axis=1, keepdims=True)
 
-        gone = truths <= truths.min(axis=1, keepdims=True)
+        gone = truths <= truths.min(axis=1, keepdims=True) + _ROUNDING
         offsets = x - x[each, (truths * ~np.isnan(x)).argmax(axis=1), None]
-        with np.errstate(divide="ignore", invalid="ignore"):
+        with np.errstate(all="ignore"):
             nearness = gone / offsets
         np.copyto(nearness, 0, where=~np.isfinite(nearness))
         nearest = np.array([nearness.argmin(axis=1), nearness.argmax(axis=1)])
@@ -62,9 +63,20 @@ class Agreement:
         if (unordered := ~self._can_leave.any(axis=0)).any():
             elsewhere, self._can_leave[0, unordered] = gone[unordered] * counts, True
             self._ends[:, 0, unordered] = elsewhere @ truths.T / elsewhere.sum(axis=1)[:, None]
-        falls = (fits @ strengths.T - fits @ others.T * self._ends) * self._same_input
-        self.changes = falls * self._can_leave[..., None] @ np.eye(n_rules, dtype=x.dtype)[rules]
+        self._mean_others = fits @ others.T * self._same_input
+        falls = fits @ strengths.T * self._same_input - self._mean_others * self._ends
+        self._to_rules = np.eye(n_rules, dtype=x.dtype)[rules]
+        self.changes = falls * self._can_leave[..., None] @ self._to_rules
         self.own = self.changes[..., each, rules]
+
+    def by_category(self, examples: Mask) -> tuple[Indices, Array]:
+        """As `changes`, with their rules, if all of a rule's rows had one category of its set.
+
+        `examples` is (conditions, rows), and marks a row of each category.
+        """
+        places, rows = np.nonzero(examples & (self._truths > 0))
+        falls = self._mean_others[places] * (self._truths[:, rows].T - self._ends[0, 0, places])
+        return self.rules[places], falls @ self._to_rules
 
     def kept(self, values: Array, class_scores: Array | None = None) -> Array:
         """For each condition, the share of its rule's change that the book keeps.
