@@ -12,6 +12,7 @@ class EFFECTS:
     idle_rounds = 1  # rounds that gain little, before the commit ends
     failures = 1  # added rules that may fail before a round goes on; one more may be dropped
     proposals = 8  # compared for each new rule, since the best often break a limit
+    reworded = 5  # the weakest rules, in a round
     trial_steps = 3  # of tuning, before a change is judged
     tolerance = 0.0  # a change is tried if it is expected to lose fewer nats than this
     rule = 0.05  # times log(rows)
@@ -29,7 +30,8 @@ class CASES(EFFECTS):
     max_rules, rules_per_class = 12, 1
     max_conditions, conditions_per_rule = 4, 4.0
     search_steps, batch = 400, 128
-    idle_rounds, failures, proposals, trial_steps, tolerance = 3, 4, 1, 12, 1000.0
+    idle_rounds, failures, proposals, tolerance = 3, 4, 1, 1000.0
+    reworded = trial_steps = 12
     rule, condition, input = 0.4, 1.0, 1.0
     few_rows = interaction = interaction_per_row = knot = 0.0
 

@@ -63,7 +63,7 @@ class Commit:
 
     def _pruning(self) -> Iterator[bool]:
         failures, most = 0, self._problem.defaults.failures
-        while failures <= most and (slots := self.weakest_first(self._hope)[failures:]):
+        while failures <= most and (slots := self.weakest_first(self._hope / 2)[failures:]):
             yield (dropped := self._simplify(self.without(slots[0])))
             failures += not dropped
 
@@ -78,7 +78,9 @@ class Commit:
 
     def _rewording(self) -> Iterator[bool]:
         wanting = {r.slot for r in self.fit.model.rules if r.subject in self._near.subjects}
-        yield from (self.reword(slot) for slot in self.weakest_first() if slot in wanting)
+        slots = [slot for slot in self.weakest_first() if slot in wanting]
+        most = int(self._problem.defaults.reworded * self._problem.detail)
+        yield from map(self.reword, slots[:most])
         joined = True
         while joined and (model := moves.with_sets_joined(self._problem, self.fit.model)):
             yield (joined := self._simplify(model))

@@ -146,12 +146,14 @@ class Fit:
         conditions, n_rows = layout.conditions, layout.read.shape[1]
         self.truths: Truths = like.truths if like else conditions.truths(numbers, layout.read)
         self.factors = self.truths.values.reshape(layout.n_rules, layout.length, n_rows)
-        self.strengths = np.ones((layout.n_rules + 1, n_rows), kind)
+        self.strengths = np.empty((layout.n_rules + 1, n_rows), kind)
+        self.strengths[-1] = 1
         self.factors.prod(axis=1, out=self.strengths[:-1])
-        self.weights = np.exp(log_weights).astype(kind)[:, None]
+        self.weights = np.exp(log_weights, dtype=kind)[:, None]
         if closed is not None:
             self.weights[closed] = 0
-        self.shares = self.strengths * self.weights
+        is_plain = closed is None and not problem.form.averages
+        self.shares = self.strengths if is_plain else self.strengths * self.weights
         self.total = problem.form.total(self.shares)
         if problem.form.averages:
             self.shares /= self.total

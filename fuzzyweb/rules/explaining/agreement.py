@@ -50,12 +50,12 @@ class Agreement:
         self._same_input, each = inputs[:, None] == inputs, np.arange(len(rules))
         strengths = truths * others
         fits = (strengths >= np.minimum(strengths.max(axis=1, keepdims=True), HALF)) * counts
-        self._fits = fits = fits / fits.sum(axis=1, keepdims=True)
+        self._fits = fits = np.divide(fits, fits.sum(axis=1, keepdims=True), out=fits)
 
         gone = truths <= truths.min(axis=1, keepdims=True) + _ROUNDING
         offsets = x - x[each, (truths * ~np.isnan(x)).argmax(axis=1), None]
         with np.errstate(all="ignore"):
-            nearness = gone / offsets
+            nearness = np.divide(gone, offsets, out=offsets)
         np.copyto(nearness, 0, where=~np.isfinite(nearness))
         nearest = np.array([nearness.argmin(axis=1), nearness.argmax(axis=1)])
         self._can_leave = nearness[each, nearest] * [[-1], [1]] > 0
