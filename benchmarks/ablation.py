@@ -49,7 +49,7 @@ def mechanisms() -> dict[str, Patches]:
         "nothing": [],
         "the limit of agreement": replacing("cost.fit.Fit._agreement", None)
         + replacing("finishing.LEAST_KEPT", -np.inf),
-        "the limits of support": setting("LIMIT", rows=0, odd_rows_share=np.inf)
+        "the limits of support": setting("LIMIT", rows=1)
         + replacing("cost.limits.Limits._rests_on_odd_rows", lambda self: False),
         "true words": replacing("problem.conversion.worded", lambda _, variable: variable.terms),
         "the gradient search": setting("forms", search_steps=1) + setting("SEARCH", shown=2),

@@ -10,10 +10,14 @@ from sklearn.metrics import r2_score
 from fuzzyweb import FuzzyClassifier, FuzzyRegressor, RuleBook
 from fuzzyweb.evaluation.demos import DEMOS
 from fuzzyweb.evaluation.scores import score
+from fuzzyweb.learning.problem.shapes import SHAPES
+from fuzzyweb.learning.rows.axes import NumberAxis
 from fuzzyweb.learning.rows.examples import Examples
 from fuzzyweb.learning.sizes import books_by_size
 from fuzzyweb.learning.training import train
 from fuzzyweb.rules.editing import with_term_moved
+from fuzzyweb.rules.terms import Triangle
+from fuzzyweb.rules.variables import NumberInput
 from fuzzyweb.settings import Settings
 from tests.learning.checks import faults, rows_fitted, shares_kept
 
@@ -66,6 +70,16 @@ def test_books_of_every_size_are_free_of_faults():
     books = [*map(RuleBook.of, books_by_size(examples, Settings(max_rules=12), start))]
     assert {len(book.rules) for book in books} >= set(range(1, len(start.rules) + 2))
     assert {faults(book, X) for book in books} == {(0, 0, 0)}
+
+
+@pytest.mark.parametrize("step", [1, 0.37])
+def test_knots_that_round_to_one_number_stay_apart(step):
+    values = np.arange(6) * step
+    axis, shape = NumberAxis(NumberInput("x", 0, values[-1], 0), values), SHAPES[Triangle]
+    crowded = tuple(shape.placed(axis, knot) for knot in (0.42, 0.44, 1.0, 1.0 + 1e-9))
+    knots = [term.centre for term in shape.finished(axis, crowded, list("abcd"))]
+    assert (np.diff(knots) > 0).all()
+    assert knots == ([2, 3, 4, 5] if step == 1 else pytest.approx([0.777, 0.814, 1.85, 1.85], 1e-3))
 
 
 def test_the_checks_can_fail():

@@ -89,13 +89,14 @@ class Partition:
         knots = [axis.unscaled(term.numbers[0]) for term in terms]
         gaps = [np.inf, *np.diff(knots), np.inf]
         knots = [_rounded_centre(axis, k, 2 * min(gaps[i : i + 2])) for i, k in enumerate(knots)]
-        low, high = math.ceil(axis.variable.low), math.floor(axis.variable.high)
-        steps = np.arange(len(knots), dtype=float)
-        if axis.is_whole and high - low >= steps[-1] and not any(t.pinned for t in axis.kept):
-            # Knots that round to the same number are pushed apart.
-            starts = np.maximum.accumulate(np.round(knots) - steps).clip(low, high - steps[-1])
-            knots = (starts + steps + 0.0).tolist()
-        return [self.term(name, knot) for name, knot in zip(names, knots, strict=True)]
+        low, high, least = axis.variable.low, axis.variable.high, axis.span / 1e6
+        if axis.is_whole and high - low >= len(knots) - 1 and not any(t.pinned for t in axis.kept):
+            knots, low, high, least = np.round(knots).tolist(), math.ceil(low), high // 1, 1
+        if np.diff(knots).min(initial=1) <= 0:  # knots that round to one number are pushed apart
+            steps = least * np.arange(len(knots))
+            starts = np.maximum.accumulate(knots - steps).clip(low, high - steps[-1])
+            knots = (starts + steps).tolist()
+        return [self.term(name, knot + 0.0) for name, knot in zip(names, knots, strict=True)]
 
 
 class Bells(Partition):
