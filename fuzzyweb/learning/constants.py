@@ -42,7 +42,7 @@ class PRICE:
     first_rule = 2.0  # plus 1 for each output: the best of many rules always gains a little
     sharpness = 1.5  # times log(1 + unit / width), for each curve
     negation = 0.5  # IS NOT is harder to read
-    detail = 0.8  # for each weight and probability of a case that is not a plain 0 or 1
+    detail = 0.4  # for each weight and probability of a case that is not a plain 0 or 1
     sets = 0.45  # times the log of the number of sets of categories of that size
     large_sets, set_allowance = 1.1, 5.0  # or a column of ids could spell out the target
     few_rows = 30  # conditions and terms cost double at this many rows
