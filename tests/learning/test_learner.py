@@ -228,6 +228,12 @@ def test_lower_ceilings_apply_when_training_on(examples, form):
     assert {len(variable.terms) for variable in book.used_inputs} == {2}
 
 
+@pytest.mark.parametrize("seed", range(10))
+def test_cases_are_found_when_the_draft_has_none_worth_keeping(examples, seed):
+    tight = Settings(form="cases", max_rules=3, max_conditions=1, n_terms=2, seed=seed)
+    assert error_of(train(examples, tight), examples) < 0.5
+
+
 @forms
 def test_a_rule_that_is_switched_off_stays_off_and_is_not_learned_again(examples, form):
     start = editing.with_switch(train(examples, Settings(form=form)), 1, on=False)

@@ -158,10 +158,16 @@ class Commit:
         return moves.within_limits(self._problem, model, self.fit.cost + COMMIT.hope, needed)
 
     def _try(self, trial: Fit | None) -> bool:
-        cost, steps = self.fit.cost, self._problem.defaults.trial_steps
-        if trial and (trial := tuned(trial, steps, cost, self._round_gain / 10)).cost < cost:
+        if not trial:
+            return False
+        goal, steps = self.fit.cost, self._problem.defaults.trial_steps
+        if self._problem.form.averages and trial.model.rules and not self.fit.model.rules:
+            # A lone case says nearly the same everywhere. Pruning drops it if no other follows.
+            goal += self._problem.prices.first_rule
+        trial = tuned(trial, steps, goal, self._round_gain / 10)
+        if is_kept := bool(trial.cost < goal):
             self._near = Neighbourhood(trial, self._near.on_unused_inputs)
-        return self.fit.cost < cost
+        return is_kept
 
 
 def _wordings(model: Model) -> set[Hashable]:

@@ -48,7 +48,7 @@ class Prices:
         self.condition = caution * defaults.condition + PRICE.condition_per_row * reading
         self.interaction = fine * defaults.interaction * math.log(n_inputs + 1)
         self.interaction += defaults.interaction_per_row * reading
-        self.knot, self._first_rule = fine * defaults.knot, PRICE.first_rule + len(loss.null)
+        self.knot, self.first_rule = fine * defaults.knot, PRICE.first_rule + len(loss.null)
         self.sharpness = PRICE.sharpness / detail**2
         self._input = defaults.input * loss.nats_per_row
 
@@ -57,7 +57,7 @@ class Prices:
         for rule in model.rules:
             price += self.of_rule(len(rule.literals), rule.slot in self._pinned)
             price += sum(self.of_literal(literal) for literal in rule.literals)
-        price += self._of_inputs(len(model.inputs)) + self._first_rule * bool(model.rules)
+        price += self._of_inputs(len(model.inputs)) + self.first_rule * bool(model.rules)
         excess = len(model.rules) - self._max_rules, len(model.literals) - self.budget
         return price + FORBIDDEN * sum(max(each, 0) for each in excess)
 
