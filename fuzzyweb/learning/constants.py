@@ -101,7 +101,7 @@ class INPUTS:
     searched = 12  # by the soft circuit
     per_rule = 2  # in the commit
     paired = 4  # of those searched, for inputs that only matter together
-    most_paired = 2000
+    most_paired, outputs = 2000, 4  # the most inputs and outputs on which pairs are judged
 
 
 class TERM:
@@ -120,7 +120,7 @@ class SEARCH:
     warm_up = 0.1  # the part of the search over which the learning rate rises
     ramp = (0.3, 0.85)  # the part over which noise and prices rise from nothing
     shown = 0.3  # a rule whose switch is above this is in the draft
-    rows_per_rule = 40  # a high ceiling must not help a small table to fit its noise
+    fewest_rules, rows_per_rule = 12, 40  # or a high ceiling would fit a small table's noise
     options = 10  # on a category
     noise, jitter = 0.5, 0.1
     price = 0.6  # of a committed rule's: dropping a rule later is easier than finding one
@@ -138,6 +138,7 @@ class SEARCH:
 class COMMIT:
     trials_per_rule, trials, settling_trials = 8, (128, 400), 30
     most_detail = 3
+    reworded_per_size = 16  # the weakest rules, in each book of the size chart
     shortlist = 80  # candidates whose gain is worked out in full
     classes = 12  # those fitted worst get new rules
     few = 4  # the most classes, inputs to pair, or single categories, where only the best are tried

@@ -28,9 +28,8 @@ def finished(fit: Fit) -> tuple[Fit, FuzzySystem]:
         whole = within_limits(problem, model, needed=model.slots)
         fit = _turned_round(whole or allowed(problem, model))
     book = book_of(problem, fit.model)
-    kept = kept_shares(book, problem.examples.overview)
-    for rule in (r for r, k in zip(book.rules, kept, strict=True) if k < LEAST_KEPT):
-        if rule.pin == "none" and problem.must_agree:
+    for rule, kept in zip(book.rules, kept_shares(book, problem.examples.overview), strict=True):
+        if kept < LEAST_KEPT and rule.pin == "none" and problem.must_agree:
             smaller = fit.model.without(fit.model.slots.index(rule.number - 1))
             return finished(allowed(problem, smaller))
     importance = rule_importance(book, problem.sample.rows, problem.sample.weights)

@@ -117,7 +117,8 @@ class Learner:
             yield "tune", fit.loss
             if before.cost - fit.cost < TUNE.least_gain:
                 break
-        self._fit, self._book = _, book = finished(with_numbers_kept(fit, self._start))
+        self._fit, book = finished(with_numbers_kept(fit, self._start))
+        self._book = book
         rows, values, weights, _ = fit.problem.sample
         yield "finished", self.examples.loss(book, book.evaluate(rows), values, weights)
 

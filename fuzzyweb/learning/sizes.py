@@ -5,7 +5,7 @@ from collections.abc import Iterator
 
 from fuzzyweb.learning.commit.commit import Commit
 from fuzzyweb.learning.commit.moves import allowed
-from fuzzyweb.learning.constants import EFFECTS, TUNE
+from fuzzyweb.learning.constants import COMMIT, TUNE
 from fuzzyweb.learning.cost.fit import Fit
 from fuzzyweb.learning.finishing import finished
 from fuzzyweb.learning.problem.conversion import model_of
@@ -25,7 +25,7 @@ def books_by_size(
     def best_of(fits: list[Fit]) -> Commit:
         fits = [tuned(fit, TUNE.steps) for fit in fits]
         commit = Commit(min(fits, key=lambda fit: (-fit.layout.n_rules, fit.cost)))
-        for slot in commit.weakest_first()[: EFFECTS.max_rules]:
+        for slot in commit.weakest_first()[: COMMIT.reworded_per_size]:
             commit.reword(slot, keep=commit.fit.model.slots)
         return commit
 

@@ -26,6 +26,7 @@ IF weight IS AT MOST medium AND origin IS ONE OF europe, japan THEN mpg RISES BY
 {CAR_INPUTS}OUTPUT mpg: range 10 to 36
 """
 CARS = RuleBook.parse(CARS_TEXT)
+UNHELD = RuleBook.parse(CARS_TEXT.replace("range 10 to 36", "range -999 to 999"))
 
 PRICES = RuleBook.parse(f"""
 START price AT 5000

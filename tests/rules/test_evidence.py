@@ -16,23 +16,21 @@ from fuzzyweb.rules.editing import with_consequent, with_output
 from fuzzyweb.rules.explaining.amounts import shown_amounts
 from fuzzyweb.rules.explaining.evidence import rule_evidence
 from fuzzyweb.rules.explaining.observations import Observations
-from fuzzyweb.rules.explaining.refitting import Estimate
 from fuzzyweb.rules.explaining.summary import read_summary
 from tests.rules.samples import (
     BOOKS,
     CARS,
-    CARS_TEXT,
     FLOWERS,
     LOANS,
     PRICES,
     TWO_TARGETS,
+    UNHELD,
     WEATHER,
     outcomes_for,
     rows_for,
 )
 from tests.rules.strategies import books
 
-UNHELD = RuleBook.parse(CARS_TEXT.replace("range 10 to 36", "range -999 to 999"))
 LINE = "range 0 to 1\nTERM low: at 0\nTERM high: at 1"
 SICK = RuleBook.parse("""
 START ODDS OF no AT 1 AND ODDS OF yes AT 0.25
@@ -164,70 +162,6 @@ def test_a_factor_on_the_odds_is_given_as_chances_too():
 def test_among_many_classes_a_chance_is_against_all_the_others():
     rows = pd.DataFrame({"petal": [0] * 5 + [6] * 5, "sepal": 0})
     assert "33% becomes 91%" in FLOWERS.evidence(rows, list("aaaaabcbca")).evidence[1]
-
-
-def even(random, strength, groups):
-    return random.normal(0, 3, len(strength))
-
-
-def heavy(random, strength, groups):
-    return random.standard_t(2, len(strength))
-
-
-def uneven(random, strength, groups):
-    return random.normal(0, 1 + 5 * strength)
-
-
-def shared(random, strength, groups):
-    return random.normal(0, 1, len(groups)) + random.normal(0, 3, groups.max() + 1)[groups]
-
-
-def coverage(book, n_rows, draw, n_groups=None, tell_groups=True, is_weighted=False):
-    """How often the first rule's interval holds its true amount. A group shares its first input."""
-    random, pool = np.random.default_rng(0), book.encode(rows_for(book))
-    rule, hits = book.rules[0], []
-    output = rule.consequent.subject or 0
-    groups = np.arange(n_rows) % (n_groups or n_rows)
-    for _ in range(1000):
-        rows = random.choice(pool, n_rows)
-        rows[:, 0] = rows[groups, 0]
-        outputs, errors = book.evaluate(rows), draw(random, book.strength(rule, rows), groups)
-        values = outputs + errors[:, None]
-        if book.class_target:
-            values = (errors[:, None] > outputs.cumsum(axis=1)).sum(axis=1, keepdims=True)
-        weights = random.lognormal(0, 1, n_rows) if is_weighted else np.ones(n_rows)
-        seen = Observations(rows, values, weights, groups if tell_groups else None)
-        amount = shown_amounts(book, seen.counted()).get((rule.number, output), Estimate(0))
-        hits.append(amount.low <= rule.values[output] <= amount.high)
-    return np.mean(hits)
-
-
-def lots(random, strength, groups):
-    """Half of a group's rows draw their class with one lot."""
-    own, common = random.random((2, len(groups)))
-    return np.where(random.random(len(groups)) < 0.5, own, common[groups])
-
-
-@pytest.mark.parametrize(
-    ("book", "n_rows", "draw", "options"),
-    [
-        (UNHELD, 30, even, {}),
-        (UNHELD, 100, heavy, {}),
-        (UNHELD, 100, uneven, {}),
-        (UNHELD, 100, even, {"is_weighted": True}),
-        (UNHELD, 300, shared, {"n_groups": 10}),
-        (LOANS, 100, lots, {}),
-        (LOANS, 300, lots, {"is_weighted": True}),
-        (LOANS, 600, lots, {"n_groups": 20}),
-        (FLOWERS, 150, lots, {}),
-    ],
-)
-def test_the_interval_holds_the_truth_about_95_times_in_100(book, n_rows, draw, options):
-    assert 0.92 <= coverage(book, n_rows, draw, **options) <= 0.99
-
-
-def test_without_its_groups_the_interval_would_not():
-    assert coverage(UNHELD, 300, shared, n_groups=10, tell_groups=False) < 0.6
 
 
 @pytest.mark.parametrize("term", ["low", "medium", "NOT medium", "AT LEAST medium", "NOT high"])

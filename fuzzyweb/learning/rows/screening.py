@@ -64,6 +64,6 @@ def _forward_selection(features: Array, residual: Array, count: int) -> tuple[li
 def _by_interaction(slopes: Array, residual: Array) -> list[int]:
     """Inputs by their best product with another input. XOR shows in no input alone."""
     slopes = slopes / (slopes.std(axis=1, keepdims=True) + 1e-6)
-    largest = np.argsort(-residual.var(axis=0))[: INPUTS.paired]
+    largest = np.argsort(-residual.var(axis=0))[: INPUTS.outputs]
     evidence = sum(np.square((slopes * column) @ slopes.T) for column in residual.T[largest])
     return np.argsort(-np.max(evidence, axis=1), kind="stable").tolist()

@@ -5,7 +5,7 @@ import math
 import numpy as np
 
 from fuzzyweb.learning.commit.candidates import category_literals
-from fuzzyweb.learning.constants import CASES, INPUTS, LIMIT, SEARCH
+from fuzzyweb.learning.constants import INPUTS, LIMIT, SEARCH
 from fuzzyweb.learning.cost.fit import Fit
 from fuzzyweb.learning.model import BLANK_TERM, Literal, Model, RuleState
 from fuzzyweb.learning.problem.conversion import starting_terms
@@ -26,7 +26,7 @@ class Search:
         self.n_steps, loss = problem.defaults.search_steps, problem.loss
         n_outputs = len(loss.null)
         by_rows = problem.inputs.n_rows // SEARCH.rows_per_rule
-        useful = max(CASES.max_rules, by_rows, n_outputs * 3 // 2)
+        useful = max(SEARCH.fewest_rules, by_rows, n_outputs * 3 // 2)
         free = sorted(set(range(problem.n_slots)) - set(start.slots) - problem.off_slots)
         self.slots = start.slots + free[: max(min(useful, problem.max_rules - len(start.rules)), 0)]
         pins = np.array([problem.pins.get(slot, "none") for slot in self.slots])

@@ -13,6 +13,7 @@ from fuzzyweb.rules.explaining.evidence import rule_evidence
 from fuzzyweb.rules.explaining.findings import NO_VERDICT, joined
 from fuzzyweb.rules.explaining.importance import rule_importance
 from fuzzyweb.rules.explaining.observations import Observations, checksum
+from fuzzyweb.rules.file_format.records import read_as
 from fuzzyweb.rules.rows.frames import is_frame, named_frame
 from fuzzyweb.rules.rows.matching import Names, class_place, distinct_texts, match_values
 from fuzzyweb.rules.rows.schema import find_columns, not_numbers
@@ -130,10 +131,7 @@ class _Training(msgspec.Struct):
 
 def _training_digests(book: FuzzySystem) -> set[str]:
     """The checksums of the rows that the book was trained on, and of their whole tables."""
-    try:
-        trainings = msgspec.convert(book.about.get("trainings", []), list[_Training])
-    except msgspec.ValidationError:  # a model file may hold anything under `about`
-        return set()
+    trainings = read_as(book.about.get("trainings"), list[_Training]) or []
     return {digest for training in trainings for digest in training.digests}
 
 

@@ -8,6 +8,7 @@ from fuzzyweb.rules.arrays import Array
 from fuzzyweb.rules.explaining.dependence import InputEffect, effects_of
 from fuzzyweb.rules.explaining.findings import Finding
 from fuzzyweb.rules.explaining.importance import Importance
+from fuzzyweb.rules.file_format.records import read_as
 from fuzzyweb.rules.system import Book, FuzzySystem
 from fuzzyweb.rules.text.printing import fingerprint
 
@@ -38,9 +39,8 @@ def with_summary(
 
 def read_summary(book: FuzzySystem) -> Summary | None:
     """None if the book has none, or if its rules have changed since they were measured."""
-    try:
-        summary = msgspec.convert(book.about.get("summary"), Summary)
-    except msgspec.ValidationError:
+    summary: Summary | None = read_as(book.about.get("summary"), Summary)
+    if not summary:
         return None
     measured = summary.fingerprint, [evidence.number for evidence in summary.evidence]
     is_current = measured == (fingerprint(book), [rule.number for rule in book.rules])

@@ -206,3 +206,11 @@ def book_of(file: FileRecord) -> FuzzySystem:
         threshold=_unpacked(file.threshold),
         schema=Schema(file.schema.columns, formats),
     )
+
+
+def read_as(value: object, shape: Any) -> Any:
+    """A part of `about`, which may hold anything: None if it does not have this shape."""
+    try:
+        return msgspec.convert(value, shape)
+    except msgspec.ValidationError:
+        return None

@@ -103,10 +103,7 @@ def _rule(old: _Rule, number: int) -> records.RuleRecord:
 
 
 def _schema(file: _File) -> records.SchemaRecord:
-    try:
-        table = msgspec.convert(file.about.get("file", {}), _TrainingFile)
-    except msgspec.ValidationError:  # `about` may hold anything
-        table = _TrainingFile()
+    table = records.read_as(file.about.get("file"), _TrainingFile) or _TrainingFile()
     is_class = isinstance(file.targets[0], records.ClassTargetRecord)
     formats = {
         name: records.ColumnFormatRecord(

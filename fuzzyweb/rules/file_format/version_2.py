@@ -4,8 +4,6 @@ Its evidence came from the training rows, or from all the rows of another table,
 verdicts. The worth of a rule for classes was the accuracy lost without it.
 """
 
-from typing import Any
-
 import msgspec
 
 from fuzzyweb.rules.file_format import records
@@ -29,20 +27,13 @@ class _Scorecard(msgspec.Struct):
 def upgraded(document: object) -> records.FileRecord:
     file = msgspec.convert(document, records.FileRecord)
     about = dict(file.about)
-    cards = _read(about.get("scorecards"), list[_Scorecard])
+    cards = records.read_as(about.get("scorecards"), list[_Scorecard])
     if cards:
         metric = "accuracy" if isinstance(file.targets[0], records.ClassTargetRecord) else "R²"
         about["scorecards"] = [card | {"worth": metric} for card in about["scorecards"]]
-    if summary := _read(about.get("summary"), _Summary):
+    if summary := records.read_as(about.get("summary"), _Summary):
         rows = f"the {counted(summary.rows, 'training row')}"
         rows = cards[-1].label if cards and not cards[-1].is_own else rows
         source = f"The evidence is from {rows}. {_CAVEAT}"
         about["summary"] = about["summary"] | {"label": rows, "source": source}
     return msgspec.structs.replace(file, version=records.VERSION, about=about)
-
-
-def _read(value: object, shape: Any) -> Any:
-    try:
-        return msgspec.convert(value, shape)
-    except msgspec.ValidationError:  # `about` may hold anything
-        return None
