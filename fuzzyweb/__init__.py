@@ -8,6 +8,7 @@ if TYPE_CHECKING:
     from fuzzyweb.data.reading import read_table
     from fuzzyweb.errors import FuzzywebError
     from fuzzyweb.estimators import FuzzyClassifier, FuzzyRegressor
+    from fuzzyweb.evaluation.later import score_table
     from fuzzyweb.rules.rows.schema import UnseenCategoryWarning
     from fuzzyweb.series import fit_series
 
@@ -19,6 +20,7 @@ __all__ = [
     "UnseenCategoryWarning",
     "fit_series",
     "read_table",
+    "score_table",
 ]
 
 # Loaded on first use, so that the command line does not wait a second for scikit-learn.
@@ -30,6 +32,7 @@ _HOMES = {
     "UnseenCategoryWarning": "rules.rows.schema",
     "fit_series": "series",
     "read_table": "data.reading",
+    "score_table": "evaluation.later",
 }
 
 

@@ -1,5 +1,6 @@
 """The public rule book: thin methods over the packages below it."""
 
+from collections.abc import Iterable, Mapping
 from dataclasses import fields
 from os import PathLike
 from pathlib import Path
@@ -18,9 +19,15 @@ from fuzzyweb.learning.rows.examples import Examples
 from fuzzyweb.learning.training import tuned
 from fuzzyweb.pictures import charts, figures, notebook
 from fuzzyweb.rules.arrays import Array, Indices
+from fuzzyweb.rules.asking.bounds import Bounds, bounds
+from fuzzyweb.rules.asking.counterfactuals import counterfactuals
+from fuzzyweb.rules.asking.doubts import doubts
+from fuzzyweb.rules.asking.goals import goal_of
+from fuzzyweb.rules.asking.intervals import LEVEL
+from fuzzyweb.rules.asking.reasons import MOST_REASONS, reasons
+from fuzzyweb.rules.asking.refits import interval_table
 from fuzzyweb.rules.explaining import dataframes
 from fuzzyweb.rules.explaining.dependence import input_effects
-from fuzzyweb.rules.explaining.doubts import doubts
 from fuzzyweb.rules.explaining.mismatch import misfits
 from fuzzyweb.rules.explaining.summary import read_summary
 from fuzzyweb.rules.explaining.waterfall import Waterfall, waterfall
@@ -37,6 +44,10 @@ if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
 _SYSTEMS = {".fis": (fis.OPENING, fis.read_fis), ".fll": (fll.OPENING, fll.read_fll)}
+
+
+def _index_of(rows: Any, count: int) -> pd.Index:
+    return rows.index if isinstance(rows, pd.DataFrame) else pd.RangeIndex(count)
 
 
 class WaterfallPicture(Waterfall):
@@ -88,6 +99,57 @@ class RuleBook(FuzzySystem):
         """Why each row's prediction is doubtful, such as "age is blank", or "" if it is not."""
         rows, ahead = self._with_made(rows)
         return with_ahead(doubts(self, rows), ahead)
+
+    def interval(self, rows: Any, level: float = LEVEL) -> pd.DataFrame:
+        """`low` and `high`, between which this share of new rows lies. It needs refits on folds.
+
+        Several targets have `low_NAME` and `high_NAME`. A forecast past the next row has none.
+        """
+        inputs, ahead = self._with_made(rows)
+        table = interval_table(self, self.encode(inputs), level, ahead)
+        return table.set_axis(_index_of(rows, len(table)))
+
+    def reasons(self, rows: Any, most: int = MOST_REASONS) -> pd.DataFrame:
+        """Each row's `result` and strongest rules, `reason_1` and so on, in words."""
+        table = reasons(self, self.encode(rows), most)
+        return table.set_axis(_index_of(rows, len(table)))
+
+    def counterfactuals(
+        self,
+        row: Any,
+        *,
+        at_least: float | None = None,
+        at_most: float | None = None,
+        to: object = None,
+        vary: Iterable[str] | None = None,
+        output: object = None,
+    ) -> pd.DataFrame:
+        """Familiar rows that reach the goal, the fewest and least changes first.
+
+        `attrs["notes"]` has a sentence for each, or says why there is none.
+        """
+        frame = named_frame(row, self.columns)
+        if len(frame) != 1:
+            raise FuzzywebError(f"counterfactuals takes one row, not {len(frame)}.")
+        goal = goal_of(self, at_least, at_most, to, output)
+        names = (
+            self.changeable_inputs if vary is None else [vary] if isinstance(vary, str) else vary
+        )
+        found = counterfactuals(self, self.encode(frame)[0], goal, [*names])
+        table = found.laid_over(self, frame)
+        if not goal.judged(self, self.results(self.encode(table, warn=False)))[0].all():
+            raise FuzzywebError(
+                "The changed rows are not read as they were meant. Give plain numbers."
+            )
+        table.attrs = {"notes": found.sentences}
+        return table
+
+    def bounds(self, region: Mapping[str, Any] | None = None, output: object = None) -> Bounds:
+        """The exact range of a book of effects, with a row that reaches each end.
+
+        `region` gives an input one value, a number `(low, high)`, or a category a list of values.
+        """
+        return bounds(self, region or {}, dataframes.output_place(self, output))
 
     def explain(self, row: Any) -> pd.DataFrame:
         """A line for each rule, for START or OTHERWISE, and for any hold to the target's range.

@@ -16,16 +16,23 @@ from sklearn.utils.validation import check_is_fitted, column_or_1d, validate_dat
 from fuzzyweb.book import RuleBook
 from fuzzyweb.errors import FuzzywebError
 from fuzzyweb.evaluation.about import with_training, with_training_summary
+from fuzzyweb.evaluation.folds import refitted
 from fuzzyweb.evaluation.split import Split
 from fuzzyweb.evaluation.weights import ClassWeight, class_weights
 from fuzzyweb.learning.problem.blank_book import blank_book, starting_book
 from fuzzyweb.learning.rows.examples import Examples, checked_weights
+from fuzzyweb.learning.rows.repeats import record_numbers
 from fuzzyweb.learning.training import train
 from fuzzyweb.rules.arrays import Array
+from fuzzyweb.rules.asking.refits import read_refits
+from fuzzyweb.rules.explaining.observations import clusters_of
 from fuzzyweb.rules.rows.frames import is_frame, named_frame
+from fuzzyweb.rules.rows.matching import class_place
 from fuzzyweb.rules.rows.schema import Schema, as_numbers
 from fuzzyweb.rules.spelling import name_text, number_text
 from fuzzyweb.rules.structure import Threshold
+from fuzzyweb.rules.system import FuzzySystem
+from fuzzyweb.rules.variables import label_text
 from fuzzyweb.settings import SETTINGS, Settings
 
 _DEFAULTS = Settings()
@@ -47,6 +54,7 @@ class _FuzzyEstimator(BaseEstimator):
         rules: str | Iterable[str] | None = None,
         n_restarts: int = 1,
         n_jobs: int | None = None,
+        folds: int | None = None,
         random_state: int | np.random.RandomState | None = _DEFAULTS.seed,
     ) -> None:
         self.max_rules = max_rules
@@ -59,6 +67,7 @@ class _FuzzyEstimator(BaseEstimator):
         self.rules = rules
         self.n_restarts = n_restarts
         self.n_jobs = n_jobs
+        self.folds = folds
         self.random_state = random_state
 
     def __sklearn_tags__(self) -> Tags:
@@ -79,6 +88,7 @@ class _FuzzyEstimator(BaseEstimator):
         inputs: pd.DataFrame,
         targets: pd.DataFrame,
         weights: Array | None,
+        groups: Any,
         threshold: Threshold | None = None,
     ) -> Self:
         check_consistent_length(inputs, targets)
@@ -101,10 +111,15 @@ class _FuzzyEstimator(BaseEstimator):
             Split.training_only(examples), notes=notes, schema=Schema.of(inputs, targets)
         )
         book = with_training(book, split, settings, start, self.n_restarts)
+        refits: list[FuzzySystem] = []
+        if self.folds:
+            split = _with_clusters(split, inputs, targets, groups)
+            book, refits = refitted(book, split, settings, start, self.folds)
+        self.refit_score_ = record.score if (record := read_refits(book)) else None
         part = split.training
         if len(part) > _SUMMARY_ROWS:
             part = part.take(examples.shuffled[:_SUMMARY_ROWS])
-        self.rulebook_ = RuleBook.of(with_training_summary(book, part))
+        self.rulebook_ = RuleBook.of(with_training_summary(book, part, refits))
         self.left_out_ = list(book.left_out)
         effects = self.rulebook_.about["summary"]["effects"]
         importance = {effect["input"]: effect["importance"] for effect in effects}
@@ -142,6 +157,8 @@ class FuzzyRegressor(RegressorMixin, _FuzzyEstimator):
     learning_rate : Adam's step size during the search.
     rules : lines in the printed syntax, which training keeps and fits the rest around.
     n_restarts, n_jobs : runs from different seeds, of which the best is kept, and joblib workers.
+    folds : refits on so many folds, which give the book its intervals. `fit` then takes `groups`,
+        the same label for rows that are not independent, and keeps each in one fold.
     random_state : the seed. A whole number gives the rules that the page gives for it.
 
     Attributes
@@ -149,6 +166,7 @@ class FuzzyRegressor(RegressorMixin, _FuzzyEstimator):
     rulebook_ : the `RuleBook`, which is the whole model.
     feature_importances_ : how much each input moves the prediction, as shares.
     left_out_ : the names of constant inputs.
+    refit_score_ : the refits' score on the rows that they left out, or None.
     """
 
     def __sklearn_tags__(self) -> Tags:
@@ -156,7 +174,7 @@ class FuzzyRegressor(RegressorMixin, _FuzzyEstimator):
         tags.target_tags.multi_output = True
         return tags
 
-    def fit(self, X: Any, y: Any, sample_weight: Any = None) -> Self:
+    def fit(self, X: Any, y: Any, sample_weight: Any = None, groups: Any = None) -> Self:
         inputs = self._training_frame(X, y)
         names = _names(y)
         values = named_frame(y) if is_frame(y) else y
@@ -166,7 +184,7 @@ class FuzzyRegressor(RegressorMixin, _FuzzyEstimator):
         count = values.shape[1]
         names = names or (["y"] if count == 1 else [f"y{place}" for place in range(count)])
         weights = checked_weights(sample_weight, len(inputs))
-        return self._learn(inputs, pd.DataFrame(values, columns=names), weights)
+        return self._learn(inputs, pd.DataFrame(values, columns=names), weights, groups)
 
     def predict(self, X: Any) -> Array:
         rows = self._rows(X)
@@ -184,6 +202,7 @@ class FuzzyClassifier(ClassifierMixin, _FuzzyEstimator):
     ----------
     class_weight : "balanced", or a weight for some of the classes.
     threshold : of two classes, the second is predicted when its probability is at least this.
+        `{"bad": 0.2}` names the class.
     """
 
     def __init__(
@@ -195,11 +214,12 @@ class FuzzyClassifier(ClassifierMixin, _FuzzyEstimator):
         form: str = _DEFAULTS.form,
         monotone: Mapping[str, int] | None = None,
         class_weight: ClassWeight = None,
-        threshold: float | None = None,
+        threshold: float | Mapping[Any, float] | None = None,
         learning_rate: float = _DEFAULTS.learning_rate,
         rules: str | Iterable[str] | None = None,
         n_restarts: int = 1,
         n_jobs: int | None = None,
+        folds: int | None = None,
         random_state: int | np.random.RandomState | None = _DEFAULTS.seed,
     ) -> None:
         super().__init__(
@@ -212,13 +232,14 @@ class FuzzyClassifier(ClassifierMixin, _FuzzyEstimator):
             rules=rules,
             n_restarts=n_restarts,
             n_jobs=n_jobs,
+            folds=folds,
             random_state=random_state,
         )
         del self.link
         self.class_weight = class_weight
         self.threshold = threshold
 
-    def fit(self, X: Any, y: Any, sample_weight: Any = None) -> Self:
+    def fit(self, X: Any, y: Any, sample_weight: Any = None, groups: Any = None) -> Self:
         inputs = self._training_frame(X, y)
         labels = column_or_1d(y, warn=True)
         if pd.isna(labels).any():
@@ -231,10 +252,18 @@ class FuzzyClassifier(ClassifierMixin, _FuzzyEstimator):
         if self.class_weight is not None:
             by_class = class_weights(target, self.class_weight, weights)
             weights = by_class if weights is None else weights * by_class
-        if not isinstance(self.threshold, Real | None):
-            raise FuzzywebError(f"threshold must be a probability, not {self.threshold!r}.")
-        threshold = None if self.threshold is None else Threshold(1, float(self.threshold))
-        return self._learn(inputs, target.to_frame(), weights, threshold)
+        return self._learn(inputs, target.to_frame(), weights, groups, self._threshold())
+
+    def _threshold(self) -> Threshold | None:
+        subject, probability = 1, self.threshold
+        if isinstance(probability, Mapping) and len(probability) == 1:
+            ((label, probability),) = probability.items()
+            subject = class_place(label, [*map(label_text, self.classes_)])
+        if self.threshold is not None and not isinstance(probability, Real):
+            raise FuzzywebError(
+                f"threshold must be a probability, or one class with it, not {self.threshold!r}."
+            )
+        return Threshold(subject, float(probability)) if isinstance(probability, Real) else None
 
     def predict_proba(self, X: Any) -> Array:
         rows = self._rows(X)
@@ -245,6 +274,15 @@ class FuzzyClassifier(ClassifierMixin, _FuzzyEstimator):
         rows = self._rows(X)
         encoded = self.rulebook_.encode(rows)
         return self.rulebook_.predictions(encoded).astype(self.classes_.dtype)
+
+
+def _with_clusters(split: Split, inputs: pd.DataFrame, targets: pd.DataFrame, groups: Any) -> Split:
+    """Groups stay in one fold, or else a row with its repeats."""
+    if groups is None:
+        return replace(split, training_clusters=record_numbers(inputs, targets, split.classify))
+    return replace(
+        split, training_clusters=clusters_of(groups, len(inputs)), name="split by groups"
+    )
 
 
 def _table(X: Any) -> Any:

@@ -12,6 +12,7 @@ from fuzzyweb.data.for_book import table_of
 from fuzzyweb.data.reading import load_table
 from fuzzyweb.data.task import prepare
 from fuzzyweb.evaluation.about import with_training, with_training_summary
+from fuzzyweb.evaluation.folds import refitted
 from fuzzyweb.evaluation.split import split_task
 from fuzzyweb.learning.training import train
 from fuzzyweb.settings import Settings
@@ -25,11 +26,13 @@ def fit_series(
     group: str | None = None,
     lags: Literal["auto"] | Sequence[int] = "auto",
     change: bool | None = None,
+    folds: int | None = None,
     **settings: Any,
 ) -> RuleBook:
     """Learn from every row of a table, with its calendar and its earlier values as inputs.
 
     The book's `predict` takes such a table as it is, and forecasts any last rows with no target.
+    `folds` refits on so many stretches of the later rows, for intervals.
     `settings` are `max_rules`, `max_conditions`, `n_terms`, `form`, `link`, `monotone` and `seed`.
     """
     chosen = Settings(**settings)
@@ -38,4 +41,5 @@ def fit_series(
     choices = Choices([target] if target else [], date=time, group=group, lags=lags, change=change)
     split = split_task(prepare(read, choices), all_rows=True)
     book = with_training(RuleBook.of(train(split.examples, chosen)), split, chosen)
-    return with_training_summary(book, split.training)
+    book, refits = refitted(book, split, chosen, None, folds or 0)
+    return with_training_summary(book, split.training, refits)

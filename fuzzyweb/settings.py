@@ -107,6 +107,9 @@ SETTINGS: dict[str, Setting] = {
     f.name: f.metadata["setting"] for f in fields(Settings) if f.metadata
 }
 
-# These two shape how runs are driven, not what a run finds.
+# These shape how runs are driven, not what a run finds.
 STEPS_PER_FRAME = Setting("Steps per frame", 1, "Training steps between two pictures.", 1, 100)
+FOLDS = Setting(
+    "Folds", 5, "Refits on folds of the training rows, for intervals. 0 for none.", 0, 20
+)
 RESTARTS = Setting("Restarts", 1, "Runs from different seeds. The best is kept.", 1, 1000)

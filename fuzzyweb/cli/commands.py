@@ -117,6 +117,46 @@ def predict(model: Path, file: Path, out: Path | None, **given: Any) -> None:
 
 @program.command()
 @click.argument("model", type=options.FILE)
+@click.argument("file", type=options.TABLE, required=False)
+@options.asking
+@options.reading
+def explain(model: Path, file: Path | None, **given: Any) -> None:
+    """Say what MODEL predicts for one row, how sure it is, why, and what would change it.
+
+    The row is one of FILE, or else a typical one. --set changes its values.
+    """
+    from fuzzyweb.cli.asking import explain_row
+
+    explain_row(model, file, given)
+
+
+@program.command()
+@click.argument("model", type=options.FILE)
+@options.region
+def bounds(model: Path, **given: Any) -> None:
+    """Give the least and the most that MODEL can predict, and a row that reaches each."""
+    from fuzzyweb.cli.asking import print_bounds
+
+    print_bounds(model, given)
+
+
+@program.command()
+@click.argument("model", type=options.FILE)
+@click.argument("file", type=options.TABLE)
+@click.option("--by", metavar="COLUMN", help="Also score each group of this column.")
+@options.weight
+@options.reading
+@click.option("--out", "-o", type=click.Path(dir_okay=False, path_type=Path),
+              help="Save the report as .html, or the book with these scores as .json.")  # fmt: skip
+def score(model: Path, file: Path, out: Path | None, **given: Any) -> None:
+    """Say whether MODEL still holds on the table FILE, and what has shifted since training."""
+    from fuzzyweb.cli.asking import score_file
+
+    score_file(model, file, out, given)
+
+
+@program.command()
+@click.argument("model", type=options.FILE)
 @click.option("--format", "-f", cls=options.FormatOption, metavar="NAME")
 @options.out
 def export(model: Path, format: str | None, out: Path | None) -> None:

@@ -18,6 +18,7 @@ from fuzzyweb.data.task import prepare
 from fuzzyweb.errors import FuzzywebError
 from fuzzyweb.evaluation.about import with_scores, with_training
 from fuzzyweb.evaluation.classes import subject_class
+from fuzzyweb.evaluation.folds import refitted
 from fuzzyweb.evaluation.second_scores import second_scores
 from fuzzyweb.evaluation.shrinking import gap_sentences, shrinking_settings, surface_split
 from fuzzyweb.evaluation.split import Split, split_task
@@ -58,12 +59,15 @@ def fit_file(file: Path, out: Path | None, given: Options) -> None:
 
     book = RuleBook.of(_with_threshold(_train(split, settings, start, given), given, split))
     book = with_training(book, split, settings, start, given["restarts"])
+    with progress_bar("Refitting") as on_progress:
+        folds = 0 if system else given["folds"]
+        book, refits = refitted(book, split, settings, start, folds, on_progress)
     others = []
     if not given["no_baselines"]:
         from fuzzyweb.evaluation.baselines import baselines  # scikit-learn takes a second
 
         others = baselines(split, len(book.rules))
-    book = with_scores(book, split, others, second_scores(book, split, settings))
+    book = with_scores(book, split, others, second_scores(book, split, settings), refits)
     if out:
         files.write(files.content_of(book, out), out)
     click.echo(str(book))

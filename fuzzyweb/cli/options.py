@@ -8,7 +8,7 @@ from typing import Any
 
 import click
 
-from fuzzyweb.settings import RESTARTS, SETTINGS, Setting
+from fuzzyweb.settings import FOLDS, RESTARTS, SETTINGS, Setting
 
 FILE = click.Path(exists=True, dir_okay=False, path_type=Path)
 TABLE = click.Path(exists=True, dir_okay=False, allow_dash=True, path_type=Path)
@@ -49,6 +49,11 @@ def _order(text: str) -> tuple[str, list[str]]:
     """The first = ends the name, since values such as >=50 are common in an order."""
     name, values = text.split("=", 1)
     return name, next(csv.reader([values], skipinitialspace=True, strict=True))
+
+
+def _value(text: str) -> tuple[str, str]:
+    name, value = text.split("=", 1)
+    return name, value.strip()
 
 
 def _split(text: str) -> tuple[str, str | None]:
@@ -190,6 +195,29 @@ splitting = _together(
 scoring = _together(
     splitting,
     click.option("--no-baselines", is_flag=True, help="Do not fit other models for comparison."),
+    _setting("folds", FOLDS),
+)
+
+output = click.option("--output", metavar="NAME", help="The target or class to speak of.")
+
+asking = _together(
+    click.option("--row", type=int, metavar="N", help="FILE's row, as a spreadsheet numbers it."),
+    click.option("--set", "values", multiple=True, type=_Written("INPUT=VALUE", _value),
+                 help="Give an input this value. Repeatable."),
+    click.option("--at-least", type=float, metavar="X", help="List changes that reach X or more."),
+    click.option("--at-most", type=float, metavar="X", help="List changes that reach X or less."),
+    click.option("--to", metavar="CLASS", help="List changes that lead to this class."),
+    click.option("--vary", multiple=True, metavar="INPUT",
+                 help="Only these inputs may change. Repeatable. Default: all that rules read."),
+    click.option("--keep", multiple=True, metavar="INPUT",
+                 help="This input may not change. Repeatable."),
+    output,
+)
+
+region = _together(
+    click.option("--set", "values", multiple=True, type=_Written("INPUT=VALUE|LOW..HIGH", _value),
+                 help="Hold an input to this. Repeat it for several inputs or categories."),
+    output,
 )
 
 save = click.option("--out", "-o", type=_OUT,

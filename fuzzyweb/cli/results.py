@@ -4,7 +4,7 @@ import shlex
 from collections.abc import Sequence
 from textwrap import TextWrapper
 
-from fuzzyweb.evaluation.about import read_about
+from fuzzyweb.evaluation.about import is_foreign, read_about
 from fuzzyweb.evaluation.classes import ClassScores, never_predicted_text, threshold_errors
 from fuzzyweb.evaluation.scores import metric_name, score_text
 from fuzzyweb.evaluation.second_scores import SecondScore
@@ -13,8 +13,10 @@ from fuzzyweb.evaluation.wording import (
     BASELINES_WITHOUT_THRESHOLD,
     class_table,
     counts_label,
+    coverage_text,
     interval_text,
     matrix_headings,
+    refits_text,
     unweighted_text,
     with_discounted_text,
 )
@@ -36,6 +38,8 @@ def result_lines(book: FuzzySystem, split: Split) -> list[str]:
         _evidence(book),
         _classes(card.classes, card.label) if card.classes else [],
         _threshold(book, split),
+        shift_lines(card.shifts),
+        _aligned(card.breakdown.table(book)) if card.breakdown else [],
         score_lines(book, split),
     ]
     return [line for lines in paragraphs if lines for line in ("", *lines)]
@@ -53,6 +57,10 @@ def _evidence(book: FuzzySystem) -> list[str]:
         lines += _INDENTED.wrap(joined(evidence.opening, evidence.sentence, evidence.details))
         lines += _INDENTED.wrap(evidence.argument)
     return lines
+
+
+def shift_lines(shifts: Sequence[str]) -> list[str]:
+    return ["Since training:", *(f"  {sentence}" for sentence in shifts)] if shifts else []
 
 
 def _classes(scores: ClassScores, label: str) -> list[str]:
@@ -74,7 +82,7 @@ def _classes(scores: ClassScores, label: str) -> list[str]:
 
 
 def _threshold(book: FuzzySystem, split: Split) -> list[str]:
-    if not book.threshold or not len(split.held_out):
+    if not book.threshold or not len(split.held_out) or is_foreign(book, split):
         return []
     (errors,) = threshold_errors(book, split.held_out, [book.threshold.probability])
     subject = term_text(book.output_names[book.threshold.subject])
@@ -103,6 +111,8 @@ def score_lines(book: FuzzySystem, split: Split) -> list[str]:
     lines += filter(None, [unweighted_text(card.classes, card.label)])
     if book.threshold and card.baselines:
         lines.append(BASELINES_WITHOUT_THRESHOLD)
+    lines += filter(None, [coverage_text(card.coverage)])
+    lines += _PLAIN.wrap(refits_text(book))
     for second in card.second:
         lines += ["", *_PLAIN.wrap(joined(second.text, _flag_text(second)))]
     if card.with_discounted is not None:

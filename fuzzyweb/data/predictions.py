@@ -9,7 +9,7 @@ import pandas as pd
 from fuzzyweb.data.forecasts import with_ahead, with_forecasts
 from fuzzyweb.data.layout import distinct_names
 from fuzzyweb.data.table import Table
-from fuzzyweb.rules.explaining.doubts import doubts
+from fuzzyweb.rules.asking.doubts import doubts
 from fuzzyweb.rules.rows.cells import read_number
 from fuzzyweb.rules.spelling import counted, number_text
 from fuzzyweb.rules.system import FuzzySystem

@@ -4,8 +4,10 @@ from collections.abc import Sequence
 from dataclasses import asdict, dataclass, replace
 
 import msgspec
+import pandas as pd
 
 from fuzzyweb.evaluation import version_1, wording
+from fuzzyweb.evaluation.breakdown import breakdown, coverage
 from fuzzyweb.evaluation.classes import class_scores, never_predicted
 from fuzzyweb.evaluation.records import (
     About,
@@ -17,8 +19,11 @@ from fuzzyweb.evaluation.records import (
 from fuzzyweb.evaluation.scores import Baseline, interval, score, scores_lost, worth_name
 from fuzzyweb.evaluation.second_scores import SecondScore
 from fuzzyweb.evaluation.split import Part, Split
-from fuzzyweb.rules.explaining.evidence import rule_evidence
-from fuzzyweb.rules.explaining.findings import NO_VERDICT, Finding
+from fuzzyweb.rules.asking.profile import read_profile, with_profile
+from fuzzyweb.rules.asking.refits import read_refits
+from fuzzyweb.rules.asking.shifts import shift_sentences
+from fuzzyweb.rules.explaining.evidence import Evidence, rule_evidence
+from fuzzyweb.rules.explaining.findings import NO_VERDICT, Finding, joined
 from fuzzyweb.rules.explaining.summary import with_summary
 from fuzzyweb.rules.rows.schema import Schema
 from fuzzyweb.rules.system import Book, FuzzySystem
@@ -87,7 +92,8 @@ def with_training(
         given,
         split.digests,
     )
-    return _with_about(book, About([*earlier, training]))
+    book = replace(book, about={key: each for key, each in book.about.items() if key != "refits"})
+    return with_profile(_with_about(book, About([*earlier, training])), split.examples.overview)
 
 
 def scored_rows(book: FuzzySystem, split: Split) -> Scored:
@@ -138,7 +144,14 @@ def judged_rules(book: FuzzySystem, split: Split, foreign: bool) -> tuple[str, l
     caveat = scored.caveat if foreign or scored.is_test else ""
     if not is_unseen:
         caveat = NO_VERDICT if part is split.training else wording.MAY_BE_SEEN
-    return wording.evidence_text(label, caveat), [each.finding for each in found]
+    return wording.evidence_text(label, caveat), _findings(book, found)
+
+
+def _findings(book: FuzzySystem, evidence: Sequence[Evidence]) -> list[Finding]:
+    found, refits = [each.finding for each in evidence], read_refits(book)
+    if not refits:
+        return found
+    return [replace(f, details=joined(f.details, refits.rule_text(f.number))) for f in found]
 
 
 def guiding_rows(split: Split) -> tuple[Part, str]:
@@ -148,19 +161,29 @@ def guiding_rows(split: Split) -> tuple[Part, str]:
     return split.held_out, _marked(wording.held_out_label(len(split.held_out), split.name), split)
 
 
-def with_training_summary(book: Book, part: Part) -> Book:
+def with_training_summary(book: Book, part: Part, refits: Sequence[FuzzySystem] = ()) -> Book:
     """For a book fresh from the learner, which has seen every row."""
-    found = [each.finding for each in rule_evidence(book, part.observed(False), brief=True)]
+    found = _findings(book, rule_evidence(book, part.observed(False), brief=True))
     label = wording.training_label(len(part))
     source = wording.evidence_text(label, NO_VERDICT)
-    return with_summary(book, source, found, label, part.rows, part.weights)
+    return with_summary(book, source, found, label, part.rows, part.weights, refits)
 
 
 def with_scores(
-    book: Book, split: Split, baselines: Sequence[Baseline] = (), second: Sequence[SecondScore] = ()
+    book: Book,
+    split: Split,
+    baselines: Sequence[Baseline] = (),
+    second: Sequence[SecondScore] = (),
+    refits: Sequence[FuzzySystem] = (),
+    by: pd.Series | None = None,
 ) -> Book:
-    """The book with all that its report needs. Its score on its own table is kept beside these."""
-    scored = scored_rows(book, split)
+    """The book with all that its report needs. Its score on its own table is kept beside these.
+
+    `by` is a column of the table, whose groups are scored apart.
+    """
+    scored, profile = scored_rows(book, split), read_profile(book)
+    if scored.is_own and not (profile and profile.fingerprint == fingerprint(book)):
+        book = with_profile(book, split.examples.overview)
     part, is_test = scored.part, scored.is_test
     fitted = split.training if is_test else part
     lost = scores_lost(book, split.held_out if is_test else part)
@@ -185,10 +208,13 @@ def with_scores(
         worth=worth_name(book),
         second=list(second) if scored.is_own else [],
         notes=[] if scored.is_own else list(split.table_notes),
+        coverage=coverage(book, part) if is_test or not scored.is_own else None,
+        shifts=[] if scored.is_own else shift_sentences(book, part.rows),
+        breakdown=None if by is None else breakdown(book, part, by),
     )
     label = wording.training_label(len(fitted)) if scored.is_own else scored.label
     source, evidence = judged_rules(book, split, is_foreign(book, split))
-    book = with_summary(book, source, evidence, label, fitted.rows, fitted.weights)
+    book = with_summary(book, source, evidence, label, fitted.rows, fitted.weights, refits)
     about = read_about(book)
     own = [] if scored.is_own else [card for card in about.scorecards if card.is_own]
     return _with_about(book, replace(about, scorecards=[*own, scorecard]))

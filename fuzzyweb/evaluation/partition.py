@@ -43,6 +43,21 @@ def in_order(clusters: Indices) -> Indices:
     return np.searchsorted([last_training, last_held_out], clusters)
 
 
+def dealt_folds(clusters: Indices, strata: Indices, count: int) -> Indices:
+    """Each row's fold, at random, with each stratum spread evenly."""
+    strata = _strata_of(clusters, strata)
+    return (np.argsort(np.lexsort([_turns(strata), strata])) % count)[clusters]
+
+
+def folds_in_order(clusters: Indices, count: int) -> Indices:
+    """Each row's fold, which follow one another. The earlier half of the rows has none: -1."""
+    sizes = np.bincount(clusters)
+    starts = (np.cumsum(sizes) - sizes) / len(clusters)
+    folds = np.floor((2 * starts - 1) * count + 1e-9).clip(-1).astype(np.intp)
+    folds[-1] = max(folds[-1], 0)
+    return folds[clusters]
+
+
 def _strata_of(clusters: Indices, strata: Indices) -> Indices:
     """Each cluster's stratum, which is that of its first row."""
     return strata[np.unique(clusters, return_index=True)[1]]

@@ -3,6 +3,7 @@
 from dataclasses import dataclass, field
 from typing import Any
 
+from fuzzyweb.evaluation.breakdown import Breakdown
 from fuzzyweb.evaluation.classes import ClassScores
 from fuzzyweb.evaluation.scores import Baseline
 from fuzzyweb.evaluation.second_scores import SecondScore
@@ -47,6 +48,7 @@ class Scorecard:
 
     `is_own` tells a table that the book was trained on, and `is_test` rows that it kept aside.
     `rules` has a record for each rule number, and `worth` names the score that is lost in those.
+    `coverage` is the share of the rows inside their intervals.
     """
 
     source: str
@@ -67,6 +69,9 @@ class Scorecard:
     notes: list[str] = field(default_factory=list)
     worth: str = "R²"
     second: list[SecondScore] = field(default_factory=list)
+    coverage: float | None = None
+    shifts: list[str] = field(default_factory=list)
+    breakdown: Breakdown | None = None
 
 
 @dataclass(frozen=True)

@@ -11,6 +11,7 @@ from fuzzyweb.evaluation.about import is_edited, read_about
 from fuzzyweb.evaluation.classes import never_predicted_text
 from fuzzyweb.evaluation.scores import metric_name, score_text
 from fuzzyweb.pictures import svg
+from fuzzyweb.rules.asking.refits import interval_sentence, read_refits
 from fuzzyweb.rules.explaining.dependence import InputEffect
 from fuzzyweb.rules.explaining.findings import twins_text
 from fuzzyweb.rules.explaining.summary import Summary, read_summary
@@ -66,6 +67,8 @@ def report_html(book: FuzzySystem) -> str:
         effects=effects,
         ranked=_ranked(book, summary),
         typical=typical,
+        interval=interval_sentence(book, row[None]),
+        refits=read_refits(book),
         waterfall=waterfall(with_value_everywhere(book), row) if adds_up else None,
         faults=check(book) if book.is_classical else [],
         system=system_line(book) if book.is_classical else "",

@@ -127,11 +127,11 @@ def _errors(book: FuzzySystem, part: Part, evaluate: Evaluate | None = None) -> 
     errors, book = np.empty(part.values.shape), with_value_everywhere(book)
     for block in blocks(len(part)):
         outputs = (evaluate or book.evaluate)(part.rows[block])
-        errors[block] = _row_errors(book, outputs, part.values[block])
+        errors[block] = row_errors(book, outputs, part.values[block])
     return errors
 
 
-def _row_errors(book: FuzzySystem, outputs: Array, values: Array) -> Array:
+def row_errors(book: FuzzySystem, outputs: Array, values: Array) -> Array:
     if book.class_target:
         return book.class_codes(outputs)[:, None] != values
     return np.square(outputs - values)

@@ -12,7 +12,7 @@ from fuzzyweb.learning.rows.repeats import record_numbers
 from fuzzyweb.rules.arrays import Indices
 from fuzzyweb.rules.spelling import counted, name_text
 
-RANDOM, NO_SPLIT = "random split", "no split"
+RANDOM, NO_SPLIT, LATEST = "random split", "no split", "latest by"
 FEWEST_ROWS_TO_SPLIT = 20
 
 _STRETCHES = 67  # of time, so that the test's 15% makes ten
@@ -99,7 +99,7 @@ def _latest(task: Task, ranks: Indices, order: str) -> Assignment:
     if (task.targets[parts == TRAINING].nunique() < 2).any() and task.targets.nunique().min() > 1:
         raise FuzzywebError(f"By {order}, the earlier rows all have the same target.")
     stretches = np.cumsum(np.bincount(ranks)) * _STRETCHES // (len(ranks) + 1)
-    return Assignment(parts, stretches[ranks], f"latest by {order}")
+    return Assignment(parts, stretches[ranks], f"{LATEST} {order}")
 
 
 def _by_group(task: Task, groups: pd.Series) -> Assignment:

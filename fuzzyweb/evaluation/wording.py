@@ -3,8 +3,11 @@
 from collections.abc import Sequence
 
 from fuzzyweb.evaluation.classes import ClassScore, ClassScores
-from fuzzyweb.evaluation.scores import score_text
-from fuzzyweb.rules.spelling import counted, term_text
+from fuzzyweb.evaluation.scores import metric_name, score_text
+from fuzzyweb.rules.asking.intervals import LEVEL
+from fuzzyweb.rules.asking.refits import OUT_OF_DATE, is_out_of_date, read_refits
+from fuzzyweb.rules.spelling import counted, percent_text, share_text, term_text
+from fuzzyweb.rules.system import FuzzySystem
 
 FLATTERS = "The rules were fitted to these rows, so this score flatters them."
 INCLUDES_TRAINING = "These include the rows that the rules were trained on, which flatters them."
@@ -76,6 +79,23 @@ def evidence_text(label: str, caveat: str) -> str:
 
 def interval_text(interval: tuple[float, float], metric: str) -> str:
     return f"95% interval {' to '.join(score_text(end, metric) for end in interval)}"
+
+
+def refits_text(book: FuzzySystem) -> str:
+    """What stands beside the book's own score, if it has refits."""
+    if not (refits := read_refits(book)):
+        return OUT_OF_DATE * is_out_of_date(book) * (not book.class_target)
+    if not refits.count:
+        return refits.label
+    metric, area = metric_name(book), f", and AUC is {score_text(refits.auc, 'AUC')}"
+    own = f"{metric} is {score_text(refits.score, metric)}{area * (refits.auc is not None)}"
+    return f"On {refits.label}, {own}. {refits.changed_text(book)}".strip()
+
+
+def coverage_text(coverage: float | None) -> str:
+    if coverage is None:
+        return ""
+    return f"The {percent_text(LEVEL)} intervals hold for {share_text(coverage)} of these rows."
 
 
 def with_discounted_text(score: float, metric: str) -> str:

@@ -24,7 +24,7 @@ _MOST_STEPS = 16
 
 @dataclass(frozen=True)
 class Line:
-    """A line without a label is left out of the legend."""
+    """A line without a label is left out of the legend. A band runs from `low` to `high`."""
 
     label: str
     colour: str
@@ -32,6 +32,8 @@ class Line:
     y: Sequence[float]
     dashed: bool = False
     dotted_at: Sequence[float] = ()  # the sizes of dots on its points, from 0 to 1
+    low: Sequence[float] = ()
+    high: Sequence[float] = ()
 
 
 @dataclass(frozen=True)
@@ -54,7 +56,10 @@ class LineChart:
 
 @dataclass(frozen=True)
 class Bar:
-    """A bar with no length is drawn as a mark. `dots` follow the chart's `legend`."""
+    """A bar with no length is drawn as a mark. `dots` follow the chart's `legend`.
+
+    A `whisker` has a least and a greatest value.
+    """
 
     label: str
     note: str
@@ -62,6 +67,7 @@ class Bar:
     end: float
     colour: str
     dots: Sequence[float] = ()
+    whisker: Sequence[float] = ()
 
 
 @dataclass(frozen=True)
@@ -148,6 +154,8 @@ def _effect_chart(effect: InputEffect, curves: list[Curve]) -> Chart:
     quantity = curves[0].output
     if effect.probabilities:
         quantity = f"probability of {quantity}" if one_output else "probability"
+    if curves[0].low:
+        quantity += ", with the refits' range"
     labels = [curve.given or "all rows" if one_output else curve.output for curve in curves]
     colours = [MAIN, *SERIES[1:], SERIES[0]]  # blue comes last, being nearest to MAIN
     if effect.labels:
@@ -155,8 +163,8 @@ def _effect_chart(effect: InputEffect, curves: list[Curve]) -> Chart:
             effect, curves, title, quantity, list(zip(labels, colours, strict=False))
         )
     lines = [
-        Line(label if len(curves) > 1 else "", colour, effect.x, curve.values)
-        for label, colour, curve in zip(labels, colours, curves, strict=False)
+        Line(label if len(curves) > 1 else "", colour, effect.x, c.values, low=c.low, high=c.high)
+        for label, colour, c in zip(labels, colours, curves, strict=False)
     ]
     if (blank := curves[0].blank) is not None:
         label = "when blank" if one_output else f"{curves[0].output}, when blank"
@@ -184,6 +192,7 @@ def _effect_bars(
             value,
             MAIN,
             [curve.values[place] for curve in curves[1:]],
+            [end[place] for end in (curves[0].low, curves[0].high) if end],
         )
         for place, (label, value, share) in enumerate(
             zip(effect.labels, values, effect.distribution, strict=True)

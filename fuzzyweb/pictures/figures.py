@@ -78,6 +78,10 @@ def _draw_lines(axes: "Axes", chart: LineChart) -> None:
     for place, line in enumerate(chart.lines):
         style = "--" if line.dashed else "-"
         (handle,) = axes.plot(line.x, line.y, style, color=line.colour, zorder=20 - place)
+        if line.low:
+            axes.fill_between(
+                line.x, line.low, line.high, color=line.colour, alpha=0.2, linewidth=0
+            )
         keys += [(handle, line.label)] * bool(line.label)
     if chart.rows:
         bottom, top = axes.get_ylim()
@@ -100,6 +104,8 @@ def _draw_bars(axes: "Axes", chart: BarChart, letters: int) -> None:
         axes.barh(places, lengths, 0.6, starts, color=colours, edgecolor=colours, linewidth=2)
     ]
     axes.scatter([bar.end for bar in chart.bars], places, 260, NEUTRAL, marker="|", zorder=2)
+    for place, bar in enumerate(chart.bars):
+        axes.plot(bar.whisker, [place] * len(bar.whisker), color=NEUTRAL, zorder=2)
     for series, (_, colour) in enumerate(chart.legend[1:]):
         dots = [bar.dots[series] for bar in chart.bars]
         handles.append(axes.scatter(dots, places, 24, colour, edgecolors="white", zorder=3))

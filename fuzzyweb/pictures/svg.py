@@ -171,12 +171,22 @@ def _stroke(colour: str, dashed: bool) -> dict[str, str | float]:
 def _draw_lines(canvas: _Canvas, chart: LineChart) -> None:
     canvas.paragraph(chart.y_label, opacity=0.8)
     x = _Axis((value for line in chart.lines for value in line.x), chart.x_percent)
-    y = _Axis((value for line in chart.lines for value in line.y), chart.y_percent)
+    y = _Axis(
+        (value for line in chart.lines for value in (*line.y, *line.low, *line.high)),
+        chart.y_percent,
+    )
     x.across(max(y.label_width, 4 * _LETTER) + 14, canvas.width - 4 * _MARGIN)
     y.start, y.end = canvas.y + 10 + _PLOT_HEIGHT, canvas.y + 10
     for tick, text in y.ticks.items():
         canvas.rule(x.start, y(tick), x.end, y(tick))
         canvas.add("text", text, x=x.start - 6, y=y(tick) + 4, text_anchor="end", opacity=0.8)
+    for line in (line for line in chart.lines if line.low):
+        edge = [
+            *zip(line.x, line.low, strict=True),
+            *zip(line.x[::-1], line.high[::-1], strict=True),
+        ]
+        text = " ".join(f"{x(across):.1f},{y(up):.1f}" for across, up in edge)
+        canvas.add("polygon", points=text, fill=line.colour, opacity=0.2)
     for line in reversed(chart.lines):  # the first lies on top
         _draw_line(canvas, line, x, y)
     canvas.y = y.start + 8
@@ -211,7 +221,8 @@ def _draw_rows(canvas: _Canvas, rows: Histogram, x: _Axis) -> None:
 
 
 def _draw_bars(canvas: _Canvas, chart: BarChart) -> None:
-    x = _Axis((v for bar in chart.bars for v in (bar.start, bar.end, *bar.dots)), chart.x_percent)
+    values = (v for bar in chart.bars for v in (bar.start, bar.end, *bar.dots, *bar.whisker))
+    x = _Axis(values, chart.x_percent)
     x.across(4 * _MARGIN, canvas.width - 4 * _MARGIN)
     for bar in chart.bars:
         canvas.y += 3
@@ -238,6 +249,8 @@ def _draw_bar(canvas: _Canvas, bar: Bar, x: _Axis, dot_colours: list[str]) -> No
         "rect", x=(left + right - width) / 2, y=middle - 5, width=width, height=10, fill=bar.colour
     )
     canvas.rule(x(bar.end), middle - 6, x(bar.end), middle + 6, 1)  # which end is the value
+    if bar.whisker:
+        canvas.rule(x(bar.whisker[0]), middle, x(bar.whisker[1]), middle, 1)
     for value, colour in zip(bar.dots, dot_colours, strict=True):
         outline: dict[str, str | float] = {"stroke": "currentColor", "stroke_width": 0.5}
         canvas.add("circle", cx=x(value), cy=middle, r=3.5, fill=colour, **outline)

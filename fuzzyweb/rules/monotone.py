@@ -1,37 +1,23 @@
 """Check, exactly, that a book of effects keeps its `monotone` promises.
 
 The score is linear in each input between neighbouring knots. So it is enough to look at each step
-from one knot to the next, with every other input at each of its own knots or categories. The
-worst such combination is found by variable elimination, without listing them all.
+from one knot to the next, at the worst combination of the other inputs.
 """
 
-import math
 from collections.abc import Iterable
 from itertools import pairwise
-from typing import NamedTuple
 
 import numpy as np
 
 from fuzzyweb.rules.arrays import Array
+from fuzzyweb.rules.extremes import TooEntangledError, knots, least_sum
 from fuzzyweb.rules.links import LINKS
-from fuzzyweb.rules.rule import Condition, Rule
+from fuzzyweb.rules.rule import Rule
 from fuzzyweb.rules.spelling import change_text, grouped_text, listed, name_text, term_text
 from fuzzyweb.rules.system import FuzzySystem
 from fuzzyweb.rules.variables import UNSEEN, CategoryInput, Input
 
 _ROUNDING = 1e-12  # of the rules' own sizes: 0.1 + 0.2 - 0.3 is no fall
-_LARGEST_TABLE = 2_000_000
-
-
-class _Table(NamedTuple):
-    """A number for each combination of the states of some inputs, which are in sorted order."""
-
-    inputs: tuple[str, ...]
-    numbers: Array
-
-
-class _TooEntangledError(Exception):
-    pass
 
 
 def monotone_breaks(book: FuzzySystem) -> list[str]:
@@ -60,7 +46,7 @@ def _first_break(book: FuzzySystem, name: str, sign: int, output: str, effects: 
     if np.min(steps, initial=0) >= 0:
         return ""
     others = [[c for c in rule.conditions if c.input != name] for rule in rules]
-    states = _states(book, [condition for conditions in others for condition in conditions])
+    values = {c.input: _all_values(book.input(c.input)) for own in others for c in own}
     promise = f"{output} should never {'fall' if sign > 0 else 'rise'} with {name_text(name)}"
     for changes, ends in zip(np.transpose(steps), pairwise(points), strict=True):
         if changes.min() >= 0:
@@ -71,8 +57,8 @@ def _first_break(book: FuzzySystem, name: str, sign: int, output: str, effects: 
         start, end = (_value_text(variable, value) for value in ends)
         try:
             pairs = zip(changes, others, strict=True)
-            least, where = _minimum([_table(book, *pair, states) for pair in pairs if pair[0]])
-        except _TooEntangledError:
+            least, where = least_sum(book, [pair for pair in pairs if pair[0]], values)
+        except TooEntangledError:
             return (
                 f"Not checked: {promise}. From {start} to {end}, {against} against that, and "
                 "the rules join too many inputs to tell whether others make up for it."
@@ -81,8 +67,8 @@ def _first_break(book: FuzzySystem, name: str, sign: int, output: str, effects: 
             link = LINKS[book.link]
             change = change_text(float(link.stated(sign * np.array(least))), link.multiplies)
             place = " and ".join(
-                f"{name_text(other)} is {_value_text(book.input(other), states[other][state])}"
-                for other, state in sorted(where.items())
+                f"{name_text(other)} is {_value_text(book.input(other), value)}"
+                for other, value in where.items()
             )
             return (
                 f"Not monotone: {promise}, but the change from {start} to {end} is {change}"
@@ -95,66 +81,13 @@ def _knots(variable: Input) -> Array:
     """From least to most."""
     if isinstance(variable, CategoryInput):
         return np.array([variable.codes[name] for name in variable.order], dtype=float)
-    centres = [variable.low, *(term.centre for term in variable.terms), variable.high]
-    return np.unique(np.clip(centres, variable.low, variable.high))
+    return knots(variable)
 
 
-def _states(book: FuzzySystem, conditions: list[Condition]) -> dict[str, Array]:
-    """For each input, one value for every way that these conditions can see it."""
-    states = {}
-    for name in {condition.input for condition in conditions}:
-        variable = book.input(name)
-        if isinstance(variable, CategoryInput):
-            values = np.array([*range(len(variable.categories)), UNSEEN], dtype=float)
-        else:
-            values = np.append(_knots(variable), np.nan)
-        truths = np.array([c.truth(variable, values) for c in conditions if c.input == name])
-        states[name] = values[np.sort(np.unique(truths.T, axis=0, return_index=True)[1])]
-    return states
-
-
-def _table(
-    book: FuzzySystem, change: float, conditions: list[Condition], states: dict[str, Array]
-) -> _Table:
-    conditions = sorted(conditions, key=lambda condition: condition.input)
-    _require_small(len(states[condition.input]) for condition in conditions)
-    numbers = np.array(change)
-    for condition in conditions:
-        truths = condition.truth(book.input(condition.input), states[condition.input])
-        numbers = np.multiply.outer(numbers, truths)
-    return _Table(tuple(condition.input for condition in conditions), numbers)
-
-
-def _minimum(tables: list[_Table]) -> tuple[float, dict[str, int]]:
-    """The least sum of the tables, and each input's state there."""
-    names = sorted({name for table in tables for name in table.inputs})
-    if not names:
-        return float(sum(table.numbers for table in tables)), {}
-
-    def joined_with(name: str) -> dict[str, int]:
-        return {
-            other: size
-            for table in tables
-            if name in table.inputs
-            for other, size in zip(table.inputs, table.numbers.shape, strict=True)
-        }
-
-    name = min(names, key=lambda name: math.prod(joined_with(name).values()))
-    sizes = dict(sorted(joined_with(name).items()))
-    _require_small(sizes.values())
-    total = np.zeros([*sizes.values()])
-    for table in (table for table in tables if name in table.inputs):
-        total += table.numbers.reshape([sizes[n] if n in table.inputs else 1 for n in sizes])
-    axis, rest = [*sizes].index(name), tuple(other for other in sizes if other != name)
-    untouched = [table for table in tables if name not in table.inputs]
-    least, where = _minimum([*untouched, _Table(rest, np.asarray(total.min(axis=axis)))])
-    where[name] = int(total.argmin(axis=axis)[tuple(where[other] for other in rest)])
-    return least, where
-
-
-def _require_small(sizes: Iterable[int]) -> None:
-    if math.prod(sizes) > _LARGEST_TABLE:
-        raise _TooEntangledError
+def _all_values(variable: Input) -> Array:
+    if isinstance(variable, CategoryInput):
+        return np.array([*range(len(variable.categories)), UNSEEN], dtype=float)
+    return np.append(knots(variable), np.nan)
 
 
 def _value_text(variable: Input, value: float) -> str:

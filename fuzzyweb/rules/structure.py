@@ -308,6 +308,11 @@ class Structure:
         """The names of those that a prediction reads."""
         return frozenset([*self.conditions_on, *self.last_values.values()])
 
+    @property
+    def changeable_inputs(self) -> list[str]:
+        """The names of those that rules read, but for time and the past."""
+        return [variable.name for variable in self.used_inputs if variable.name not in self.made]
+
     def is_watched(self, input: str) -> bool:
         """Whether a value far outside this input's range is a doubt. An earlier value follows a
         trend out of its range, which matters only if a rule reads it."""

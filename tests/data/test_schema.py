@@ -11,7 +11,7 @@ import pyarrow as pa
 import pytest
 
 from fuzzyweb import FuzzywebError, RuleBook
-from fuzzyweb.rules.explaining.doubts import doubts
+from fuzzyweb.rules.asking.doubts import doubts
 from fuzzyweb.rules.rows.frames import named_frame
 from fuzzyweb.rules.rows.matching import match_values
 from fuzzyweb.rules.rows.schema import ColumnFormat, Schema, UnseenCategoryWarning

@@ -13,7 +13,7 @@ from fuzzyweb.rules.explaining.contributions import contribution_table, held_by_
 from fuzzyweb.rules.explaining.evidence import rule_evidence
 from fuzzyweb.rules.explaining.findings import NO_VERDICT, joined
 from fuzzyweb.rules.explaining.importance import rule_importance
-from fuzzyweb.rules.explaining.observations import Observations, checksum
+from fuzzyweb.rules.explaining.observations import Observations, checksum, clusters_of
 from fuzzyweb.rules.explaining.readings import stated_number
 from fuzzyweb.rules.file_format.records import read_as
 from fuzzyweb.rules.forms import FORMS
@@ -64,6 +64,9 @@ def contributions(book: FuzzySystem, rows: Any, output: object) -> pd.DataFrame:
         chosen = len(book.output_names) - 1  # the one target, or the second class
     parts, table = contribution_table(book, book.encode(rows), chosen)
     columns = pd.Index([name for _, name in parts])
+    if chosen is not None and book.class_target:
+        quantity = "log odds" if book.link == "softmax" else "probability"
+        columns.name = f"{quantity} of {book.output_names[chosen]}"
     if chosen is None:
         labels = book.class_target.classes if book.class_target else book.output_names
         columns = pd.MultiIndex.from_tuples([(labels[place], name) for place, name in parts])
@@ -125,11 +128,7 @@ def observations(
         )
     if not (np.isfinite(weights) & (weights >= 0)).all():
         raise FuzzywebError("A weight must be a finite number, and cannot be negative.")
-    clusters = None
-    if groups is not None:
-        if np.shape(groups) != (len(rows),):
-            raise FuzzywebError(f"groups needs one label for each of the {len(rows):,} rows.")
-        clusters = pd.factorize(np.asarray(groups, dtype=object), use_na_sentinel=False)[0]
+    clusters = None if groups is None else clusters_of(groups, len(rows))
     known = np.isfinite(values).all(axis=1)
     digest = f"{checksum(rows[known], values[known]):016x}"
     return Observations(rows, values, weights, clusters, digest not in _training_digests(book))

@@ -1,6 +1,7 @@
 """Each input's effect, as partial dependence: the mean prediction with the input set to a value."""
 
-from dataclasses import dataclass
+from collections.abc import Sequence
+from dataclasses import dataclass, field
 
 import numpy as np
 
@@ -24,13 +25,16 @@ class Curve:
     """The mean prediction of one target, or probability of one class, at each point or bar.
 
     `given` is empty for the mean over all rows, or says where the partner input is held.
-    `blank` is the mean for a blank number, if a rule speaks of that.
+    `blank` is the mean for a blank number, if a rule speaks of that. `low` and `high` are the least
+    and greatest of the refits' values, if the book has refits.
     """
 
     output: str
     given: str
     values: list[float]
     blank: float | None = None
+    low: list[float] = field(default_factory=list)
+    high: list[float] = field(default_factory=list)
 
 
 @dataclass(frozen=True)
@@ -54,26 +58,28 @@ class InputEffect:
 
 
 def input_effects(
-    book: FuzzySystem, rows: Array, weights: Array | None = None
+    book: FuzzySystem, rows: Array, weights: Array | None = None, refits: Sequence[FuzzySystem] = ()
 ) -> list[InputEffect]:
     """One for each input that the rules use, the most important first."""
-    return effects_of(Importance(book, rows, weights)) if book.rules else []
+    return effects_of(Importance(book, rows, weights), refits) if book.rules else []
 
 
-def effects_of(importance: Importance) -> list[InputEffect]:
-    dependence = _PartialDependence(importance)
+def effects_of(importance: Importance, refits: Sequence[FuzzySystem] = ()) -> list[InputEffect]:
+    dependence = _PartialDependence(importance, refits)
     ranked = sorted(importance.of_inputs.items(), key=lambda pair: -pair[1])
     return [dependence.effect(*pair) for pair in ranked]
 
 
 class _PartialDependence:
-    def __init__(self, importance: Importance) -> None:
+    def __init__(self, importance: Importance, refits: Sequence[FuzzySystem]) -> None:
         book, sample = self.book, self.sample = importance.book, importance.sample
         self.rule_importance = importance.of_rules
         # Rows spread evenly by their prediction give a steady mean from few of them.
         order = np.argsort(importance.outputs[:, book.focus], kind="stable")
         places = (np.arange(_BACKGROUND_ROWS) + 0.5) * len(order) / _BACKGROUND_ROWS
-        self.background = book.truths(sample[order[places.astype(int)]])
+        chosen = order[places.astype(int)]
+        self.background = book.truths(sample[chosen])
+        self.refits = [(refit, refit.truths(importance.whole_rows(chosen))) for refit in refits]
 
     def effect(self, name: str, importance: float) -> InputEffect:
         points, labels, distribution = self._axis(name)
@@ -87,12 +93,14 @@ class _PartialDependence:
             for given, value in self._partner_values(partner, name).items():
                 held = self.book.truths_on(partner, np.array([value], dtype=float))
                 means[given] = self._means(truths | held, len(tried))
+        ends = self._refits_ends(name, points)
         curves = [
             Curve(
                 self.book.output_names[output],
                 given,
                 mean[: len(points), output].tolist(),
                 float(mean[-1, output]) if has_blank else None,
+                *(end[:, output].tolist() for end in ends if not given),
             )
             for given, mean in means.items()
             for output in (outputs[:1] if given and self.book.class_target else outputs)
@@ -114,6 +122,14 @@ class _PartialDependence:
         """(points, outputs), with these truths in place of the background's."""
         shape = (n_points, _BACKGROUND_ROWS)
         return self.book.evaluate_truths(self.background | truths, shape).mean(axis=1)
+
+    def _refits_ends(self, name: str, points: Array) -> list[Array]:
+        """The least and the greatest of the refits' means, each (points, outputs)."""
+        shape, means = (len(points), _BACKGROUND_ROWS), []
+        for refit, background in self.refits:
+            moved = refit.truths_on(name, points[:, None]) if name in refit.conditions_on else {}
+            means.append(refit.evaluate_truths(background | moved, shape).mean(axis=1))
+        return [np.min(means, axis=0), np.max(means, axis=0)] if means else []
 
     def _outputs(self, name: str, means: Array) -> list[int]:
         """The targets that the input's rules speak of, or the classes that it moves most."""

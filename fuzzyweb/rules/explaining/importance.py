@@ -6,7 +6,7 @@ from functools import cached_property
 import numpy as np
 
 from fuzzyweb.errors import FuzzywebError
-from fuzzyweb.rules.arrays import Array
+from fuzzyweb.rules.arrays import Array, Indices
 from fuzzyweb.rules.forms import FORMS
 from fuzzyweb.rules.links import LINKS
 from fuzzyweb.rules.system import FuzzySystem, with_value_everywhere
@@ -19,9 +19,14 @@ class Importance:
     """On one `sample` of the rows, which is encoded for `book`: it has only the inputs in use."""
 
     def __init__(self, book: FuzzySystem, rows: Array, weights: Array | None = None) -> None:
-        self.book, self.sample = _sampled(book, rows, weights)
+        self.book, self.sample, self._chosen = _sampled(book, rows, weights)
+        self._rows = rows
         self._truths = self.book.truths(self.sample)
         self._shares = self.book.shares_of(self._truths, (len(self.sample),))
+
+    def whole_rows(self, places: Indices) -> Array:
+        """These rows of the sample, with all their inputs."""
+        return self._rows[self._chosen[places]]
 
     @cached_property
     def outputs(self) -> Array:
@@ -58,8 +63,11 @@ def rule_importance(book: FuzzySystem, rows: Array, weights: Array | None = None
     return Importance(book, rows, weights).of_rules
 
 
-def _sampled(book: FuzzySystem, rows: Array, weights: Array | None) -> tuple[FuzzySystem, Array]:
-    """The book with only the inputs that it uses, and shuffled rows of those that count alike.
+def _sampled(
+    book: FuzzySystem, rows: Array, weights: Array | None
+) -> tuple[FuzzySystem, Array, Indices]:
+    """The book with only the inputs that it uses, and shuffled rows of those that count alike,
+    with their places.
 
     A row is drawn in proportion to its weight. A small table is repeated whole.
     """
@@ -76,7 +84,7 @@ def _sampled(book: FuzzySystem, rows: Array, weights: Array | None) -> tuple[Fuz
     used = np.array([book.place_of(variable.name) for variable in kept], dtype=int)
     schema = replace(book.schema, series=None)
     narrowed = replace(with_value_everywhere(book), inputs=kept, off=(), monotone={}, schema=schema)
-    return narrowed, np.asfortranarray(rows[np.ix_(chosen, used)].astype(float))
+    return narrowed, np.asfortranarray(rows[np.ix_(chosen, used)].astype(float)), chosen
 
 
 def _as_shares(sizes: Array) -> Array:

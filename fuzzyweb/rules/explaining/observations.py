@@ -80,6 +80,12 @@ def fitted_rows(book: FuzzySystem, rule: Rule, rows: Array) -> Mask:
     return fits
 
 
+def clusters_of(groups: Any, n_rows: int) -> Indices:
+    if np.shape(groups) != (n_rows,):
+        raise FuzzywebError(f"groups needs one label for each of the {n_rows:,} rows.")
+    return pd.factorize(np.asarray(groups, dtype=object), use_na_sentinel=False)[0]
+
+
 def some_of(n_rows: int, most: int) -> Indices:
     """The places of at most so many rows, always the same ones."""
     if n_rows <= most:

@@ -1,5 +1,6 @@
 """What a book's rows showed, kept in its `about` so that it can be seen without them."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 import msgspec
@@ -29,10 +30,19 @@ class Summary:
 
 
 def with_summary(
-    book: Book, source: str, evidence: list[Finding], label: str, rows: Array, weights: Array | None
+    book: Book,
+    source: str,
+    evidence: list[Finding],
+    label: str,
+    rows: Array,
+    weights: Array | None,
+    refits: Sequence[FuzzySystem] = (),
 ) -> Book:
     importance = Importance(book, rows, weights)
-    shares, effects = importance.of_rules.tolist(), effects_of(importance)
+    shares, effects = importance.of_rules.tolist(), effects_of(importance, refits)
+    if not refits and (old := read_summary(book)) and old.label == label:
+        # A saved book keeps how far its refits disagreed, but not the refits.
+        effects = old.effects if any(e.curves[0].low for e in old.effects) else effects
     summary = Summary(source, evidence, label, shares, effects, fingerprint(book))
     return replace(book, about={**book.about, "summary": msgspec.to_builtins(summary)})
 
@@ -54,5 +64,6 @@ def _is_whole(summary: Summary) -> bool:
         and effect.distribution
         and len(effect.labels) in (0, len(effect.distribution))
         and all(0 < len(curve.values) == len(effect.x or effect.labels) for curve in effect.curves)
+        and all(len(c.low) == len(c.high) in (0, len(c.values)) for c in effect.curves)
         for effect in summary.effects
     )

@@ -81,9 +81,9 @@ def waterfall(book: FuzzySystem, row: Array, output: int | None = None) -> Water
 def _change(book: FuzzySystem, move: float, output: int, subject: int | None) -> str:
     link = LINKS[book.link]
     if book.class_target and not link.multiplies:
-        return f"{change_text(100 * move, is_factor=False)} points"
+        points = change_text(100 * move, is_factor=False)
+        return f"{points} points for {term_text(book.output_names[output])}"
     change = change_text(float(link.stated(np.array(move))), link.multiplies)
     if subject is None:
         return change
-    whose = "odds" if subject == output else term_text(book.output_names[subject])
-    return f"{whose} {change}"
+    return f"odds of {term_text(book.output_names[subject])} {change}"

@@ -329,6 +329,6 @@ def book_of(file: FileRecord) -> FuzzySystem:
 def read_as(value: object, shape: Any) -> Any:
     """A part of `about`, which may hold anything: None if it does not have this shape."""
     try:
-        return msgspec.convert(value, shape)
+        return msgspec.convert(value, shape, str_keys=True)
     except msgspec.ValidationError:
         return None
