@@ -161,7 +161,7 @@ def test_a_waterfall_names_its_steps():
     steps = CARS.waterfall(LIGHT_AND_NEW).steps
     assert [(s.number, s.change) for s in steps] == [(1, "+12"), (2, "−1"), (3, "+6"), (None, "−1")]
     steps = LOANS.waterfall({"months": 48, "savings": "some"}).steps
-    assert [step.change for step in steps] == ["odds ×6", "good ×3"]
+    assert [step.change for step in steps] == ["odds of bad ×6", "odds of good ×3"]
 
 
 @pytest.mark.parametrize(

@@ -42,7 +42,8 @@ class Feature:
             values[variable.is_blank(column)] = np.nan
         else:
             values = np.where(column >= 0, column == variable.codes[str(self.category)], np.nan)
-        return 2 * np.arcsinh(((values - self.centre) / (2 * self.scale)).astype(np.float32))
+        halves = ((values - self.centre) / (2 * self.scale)).clip(-1e6, 1e6)
+        return 2 * np.arcsinh(halves.astype(np.float32))
 
     def suits(self, book: Structure) -> bool:
         variable = book.input(self.input) if self.input in book.input_names else None
@@ -93,7 +94,7 @@ class Familiarity:
         return surprises - self.cut
 
     def oddest(self, book: Structure, rows: Array) -> Indices:
-        """(2, rows): the places of the two inputs whose values the others explain worst."""
+        """(2, rows): the places of the two inputs that add most to the surprise."""
         inputs = np.array([book.place_of(feature.input) for feature in self.features])
         oddest = np.empty((2, len(rows)), np.intp)
         for places, known, values in self._by_blanks(book, rows):
@@ -156,11 +157,10 @@ class _Gaussians:
         return np.einsum("kfr,kfr->kr", whitened, whitened) + self.offsets
 
     def oddness(self, values: Array) -> Array:
-        """(features, rows): in deviations from what the other features lead one to expect."""
-        slopes = self._whiteners.mT @ self._whitened(values)
-        slopes /= np.linalg.norm(self._whiteners, axis=1)[..., None]
+        """(features, rows): each one's part of the squared distance from the nearest mean."""
+        parts = (values - self._means) * (self._whiteners.mT @ self._whitened(values))
         nearest = self.surprises(values).argmin(axis=0)
-        return np.abs(np.take_along_axis(slopes, nearest[None, None], axis=0)[0])
+        return np.abs(np.take_along_axis(parts, nearest[None, None], axis=0)[0])
 
 
 def familiarity_of(book: Structure, rows: Array, names: Sequence[str]) -> Familiarity | None:
