@@ -11,7 +11,7 @@ from fuzzyweb.data.choices import Choices
 from fuzzyweb.data.for_book import columns_for, inputs_for, table_of, targets_for
 from fuzzyweb.data.reading import load_table
 from fuzzyweb.data.table import Table
-from fuzzyweb.data.task import task_for_book
+from fuzzyweb.data.task import Task, task_for_book
 from fuzzyweb.errors import FuzzywebError
 from fuzzyweb.evaluation.about import read_about, with_scores
 from fuzzyweb.evaluation.split import Split, split_task
@@ -47,6 +47,18 @@ def score_table(book: RuleBook, table: Any, by: str | None = None) -> TableScore
     return scored_on(book, load_table(table, book=book) if is_path else table_of(table), by)
 
 
+def has_targets(book: RuleBook, table: Table) -> bool:
+    has_columns = set(book.result_names) <= columns_for(book, table).keys()
+    return has_columns and not targets_for(book, table, []).isna().any(axis=1).all()
+
+
+def split_to_score(task: Task, book: RuleBook) -> Split:
+    try:
+        return split_task(task, book)
+    except FuzzywebError:  # a table need not be fit to train on
+        return split_task(task, book, all_rows=True)
+
+
 def scored_on(
     book: RuleBook, table: Table, by: str | None = None, choices: Choices | None = None
 ) -> TableScore:
@@ -55,19 +67,14 @@ def scored_on(
         if (place := names.find(by)) is None:
             raise FuzzywebError(f"There is no column {name_text(by)}.{names.hint(by)}")
         column = table.frame.iloc[:, place]
-    has_columns = set(book.result_names) <= columns_for(book, table).keys()
-    if not has_columns or targets_for(book, table, []).isna().any(axis=1).all():
+    if not has_targets(book, table):
         lack = f"The table has no values of {listed(book.result_names)}, so there are no scores"
         if by is not None:
             raise FuzzywebError(f"{lack} to break down.")
         notes = [*table.notes]
         rows = book.encode(inputs_for(book, table, notes), warn=False)
         return TableScore(book, [*notes, f"{lack}."], shift_sentences(book, rows))
-    task = task_for_book(table, book, choices)
-    try:
-        split = split_task(task, book)
-    except FuzzywebError:  # a table need not be fit to train on
-        split = split_task(task, book, all_rows=True)
+    split = split_to_score(task_for_book(table, book, choices), book)
     book = with_scores(book, split, by=column)
     card, summary = read_about(book).scorecards[-1], read_summary(book)
     groups = None

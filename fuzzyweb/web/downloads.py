@@ -4,7 +4,6 @@ from typing import NamedTuple
 
 from werkzeug.utils import secure_filename
 
-from fuzzyweb.book import RuleBook
 from fuzzyweb.evaluation.about import scored_rows, with_scores
 from fuzzyweb.evaluation.report import report_html
 from fuzzyweb.evaluation.second_scores import worded_scores
@@ -12,6 +11,7 @@ from fuzzyweb.exports import FORMATS, export
 from fuzzyweb.rules.file_format.storage import dumps
 from fuzzyweb.settings import Settings
 from fuzzyweb.web.sources.dataset import Dataset
+from fuzzyweb.web.state.model_state import ModelState
 
 
 class Kind(NamedTuple):
@@ -25,9 +25,13 @@ KINDS = {
     "report": Kind("Report (HTML)", ".html"),
     **{key: Kind(format.label, format.suffix) for key, format in FORMATS.items()},
 }
+WITH_SCORES = ("json", "report")
 
 
-def content(book: RuleBook, dataset: Dataset, settings: Settings, key: str) -> str | bytes:
+def content(
+    state: ModelState, dataset: Dataset, settings: Settings, by: str | None, key: str
+) -> str | bytes:
+    book = state.book
     if key == "text":
         return f"{book}\n"
     if key in FORMATS:
@@ -36,7 +40,8 @@ def content(book: RuleBook, dataset: Dataset, settings: Settings, key: str) -> s
         scored = scored_rows(book, split)
         baselines = dataset.baselines(len(book.rules)) if scored.is_test else []
         others = dataset.other_scores(book, settings) if scored.is_own else {}
-        book = with_scores(book, split, baselines, worded_scores(book, split, others))
+        second = worded_scores(book, split, others)
+        book = with_scores(book, split, baselines, second, state.refits or (), dataset.column(by))
     return dumps(book) if key == "json" else report_html(book)
 
 

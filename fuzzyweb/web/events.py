@@ -15,6 +15,7 @@ from fuzzyweb.web.frames.feed import Feed
 from fuzzyweb.web.sources import catalogue
 from fuzzyweb.web.sources.catalogue import Catalogue
 from fuzzyweb.web.state.explained_row import Explain
+from fuzzyweb.web.state.searches import Changes, Region
 from fuzzyweb.web.state.tab import Tab
 from fuzzyweb.web.state.tabs import ServerFullError, Tabs
 from fuzzyweb.web.state.view import ChangeView
@@ -52,6 +53,9 @@ class Events:
             "view": (ChangeView, Tab.change_view),
             "focus": (messages.Focus, Tab.focus),
             "explain": (Explain, Tab.explain),
+            "changes": (Changes, Tab.seek_changes),
+            "bounds": (Region, Tab.seek_bounds),
+            "break_down": (messages.BreakDown, Tab.break_down),
             "rows": (questions.Rows, _rows),
             "replay": (messages.Replay, Tab.replay),
             "edit": (Edit, Tab.edit),

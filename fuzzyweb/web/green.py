@@ -37,6 +37,7 @@ _LONGEST_SELECT_SECONDS = 0.2
 _turn = Semaphore()
 _turn_in_thread = Semaphore(2)
 _light_background, _heavy_background = Semaphore(), Semaphore(2)
+_spare_time = Semaphore()
 
 
 @cache
@@ -60,6 +61,12 @@ def in_background(job: Callable[[], Result], heavy: bool) -> Result:
     Light jobs have a queue of their own, so that nobody's large table holds them up.
     """
     with _heavy_background if heavy else _light_background:
+        return offload(job)
+
+
+def in_spare_time(job: Callable[[], Result]) -> Result:
+    """Offload a slice of long work. All such work takes turns in one thread, in its own queue."""
+    with _spare_time:
         return offload(job)
 
 

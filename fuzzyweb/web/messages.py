@@ -49,6 +49,10 @@ class Adopt(Message, frozen=True):
     size: Count
 
 
+class BreakDown(Message, frozen=True):
+    column: str | None
+
+
 class Paint(Message, frozen=True):
     """Dabs in a row that share a `gesture` are one stroke, and are undone as one."""
 

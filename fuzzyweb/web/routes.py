@@ -69,9 +69,12 @@ class Routes:
         if key not in downloads.KINDS:
             known = ", ".join(downloads.KINDS)
             raise FuzzywebError(f"There is no such download. Choose from {known}.")
-        book, dataset, settings = tab.finished_book(), tab.workspace.dataset, tab.workspace.settings
+        state, dataset, settings = tab.finished(), tab.workspace.dataset, tab.workspace.settings
+        by = tab.by if state.is_foreign else None
+        if key in downloads.WITH_SCORES:
+            state = state.refitted()
         name = downloads.file_name(dataset.title, f"rules{downloads.KINDS[key].suffix}")
-        content = green.offload(lambda: downloads.content(book, dataset, settings, key))
+        content = green.offload(lambda: downloads.content(state, dataset, settings, by, key))
         return attachment(name, content)
 
     def _restored(self, kept: messages.Restore, present: Workspace) -> Workspace:

@@ -17,7 +17,7 @@ from fuzzyweb.errors import FuzzywebError
 from fuzzyweb.evaluation.second_scores import open_doubts
 from fuzzyweb.web import downloads, green, messages
 from fuzzyweb.web.sources.preview import offers, preview
-from fuzzyweb.web.sources.table_datasets import dataset_for, read_otherwise, table_dataset
+from fuzzyweb.web.sources.table_datasets import later_dataset, read_otherwise, table_dataset
 from fuzzyweb.web.sources.table_messages import OtherReading, Reading, TableChoices, TableUse
 from fuzzyweb.web.sources.uploads import Upload
 from fuzzyweb.web.state.tab import Tab
@@ -68,9 +68,9 @@ class TableRoutes:
         tab, use = requesting_tab(self._tabs), json_body(TableUse)
         choices = msgspec.convert(use, TableChoices, from_attributes=True)
         upload = self._chosen_upload(tab, choices)
-        book = tab.finished_book() if use.keep_book else None
+        book = tab.finished().refitted().book if use.keep_book else None
         dataset = read_file(
-            lambda: dataset_for(book, upload, choices) if book else table_dataset(upload, choices)
+            lambda: later_dataset(book, upload, choices) if book else table_dataset(upload, choices)
         )
         with self._tabs.room_for(dataset.nbytes, tab):
             tab.use_table(dataset, book)
@@ -89,7 +89,7 @@ class TableRoutes:
 
     def predictions(self) -> Response:
         tab, (name, how) = requesting_tab(self._tabs), _file_query()
-        book = tab.finished_book()
+        book = tab.finished().refitted().book
 
         def predicted(data: bytes) -> tuple[Predictions, str | None]:
             """With the sheet that was read, if there was a choice."""

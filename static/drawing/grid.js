@@ -102,13 +102,18 @@ function neighbours(cellCount, detail) {
   });
 }
 
-/** A veil in `colour` that is clear where a rule fires and nearly opaque where it does not. */
-export function veilImage({ width, height, cells }, colour) {
+/**
+ * A veil over a grid of one plane.
+ * @param {Grid} grid
+ * @param {string} colour
+ * @param {(level: number) => number} opacity Both run from 0 to 255.
+ */
+export function veilImage({ width, height, cells }, colour, opacity) {
   const image = new ImageData(width, height);
   const tint = channels(colour);
-  new Uint8Array(cells).forEach((strength, i) => {
+  new Uint8Array(cells).forEach((level, i) => {
     image.data.set(tint, 4 * i);
-    image.data[4 * i + 3] = 0.88 * (255 - strength);
+    image.data[4 * i + 3] = opacity(level);
   });
   return image;
 }

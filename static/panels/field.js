@@ -28,10 +28,12 @@ const BAR = 9;
  * @param {object} panel
  * @param {(context: CanvasRenderingContext2D, field: Field) => void} panel.drawGround
  * @param {(context: CanvasRenderingContext2D, field: Field) => void} panel.drawMarks
+ * @param {(context: CanvasRenderingContext2D, field: Field) => void} [panel.drawCover] Over the
+ * ground, but not redrawn with it.
  * @param {(field: Field) => boolean} panel.hasMarks
  * @param {(field: Field) => boolean} panel.isPictured Whether the rows lie on a picture.
  */
-export function createField(app, id, { drawGround, drawMarks, hasMarks, isPictured }) {
+export function createField(app, id, { drawGround, drawCover, drawMarks, hasMarks, isPictured }) {
   const { state, palette } = app;
   const element = byId(id);
   const [ground, rows, marks] = element.querySelectorAll("canvas");
@@ -50,9 +52,11 @@ export function createField(app, id, { drawGround, drawMarks, hasMarks, isPictur
   layer(ground, (context, plot) => {
     drawGround(context, plot);
     if (!region.value) return;
-    drawImage(context, plot, veilImage(region.value, palette.value.card), plot.continuous);
+    const veil = veilImage(region.value, palette.value.card, (level) => 0.88 * (255 - level));
+    drawImage(context, plot, veil, plot.continuous);
   });
   layer(rows, (context, plot) => {
+    drawCover?.(context, plot);
     drawAxes(context, plot, palette.value);
     if (!state.data.value.classes && !plot.isCurve) drawColourBar(context, plot, palette.value);
     const rimColour = isPictured(plot) ? "#fff" : palette.value.muted;

@@ -38,6 +38,8 @@ export const createSections = () => ({
   target: signal(null),
   /** @type {Signal<Grid>} */
   surface: signal(null),
+  /** @type {Signal<Grid>} One plane, which is 255 where the training rows do not reach. */
+  unfamiliar: signal(null),
   /** @type {Signal<Points>} */
   points: signal(null),
   /** @type {Signal<Sides<number[]>>} */

@@ -8,15 +8,19 @@ import {
   drawImage,
   planesOf,
   valueImage,
+  veilImage,
 } from "../drawing/grid.js";
 import { drawPlaceholder } from "../drawing/plot.js";
 import { scaleOf, valueAt } from "../drawing/scales.js";
+import { swatch } from "../ui/fields.js";
 import { byId, show } from "../ui/view.js";
 import { html } from "../vendor/lit-html.js";
 import { computed, effect } from "../vendor/signals.js";
 import { createField, drawBackdrop, drawCrosshair, explainedValue } from "./field.js";
 
 const KEY_STEPS_ACROSS = 40;
+/** Grey shows on every colour of the surface, in both themes. */
+const [VEIL, VEIL_OPACITY] = ["#8f8d9c", 0.62];
 
 /** @param {import("../types.js").App} app */
 export function mountSurface(app) {
@@ -42,6 +46,13 @@ export function mountSurface(app) {
     drawHatching(context, plot, grid, isPale ? palette.value.muted : "#fffb");
   }
 
+  const unfamiliar = computed(() => (state.untouched.value ? null : state.unfamiliar.value));
+  function drawCover(context, plot) {
+    if (!unfamiliar.value) return;
+    const veil = veilImage(unfamiliar.value, VEIL, (level) => VEIL_OPACITY * level);
+    drawImage(context, plot, veil, plot.continuous);
+  }
+
   function drawMarks(context, plot) {
     if (plot.isCurve && state.surface.value) {
       for (const piece of piecesOf(state.surface.value, plot)) {
@@ -64,7 +75,10 @@ export function mountSurface(app) {
     drawCrosshair(context, plot, plot.x.scale(across), plot.y.scale(up));
   }
 
-  askWhy(app, createField(app, "surface", { drawGround, drawMarks, hasMarks, isPictured }));
+  askWhy(
+    app,
+    createField(app, "surface", { drawGround, drawCover, drawMarks, hasMarks, isPictured }),
+  );
 
   const hasGaps = computed(() => {
     return Boolean(state.surface.value) && planesOf(state.surface.value).gaps.includes(1);
@@ -87,10 +101,12 @@ export function mountSurface(app) {
     if (ruleRemark.value) return ruleRemark.value;
     const isSlice = state.data.value.inputs.length > 2;
     const plain = isSlice ? "A slice, with the other inputs held." : "What the rules predict.";
-    const reading = hasGaps.value ? "No rule covers the hatched area." : plain;
-    return state.explanation.value
-      ? html`${reading} <a href="#explanation">See the explanation</a>`
-      : `${reading} Click to ask why.`;
+    const gaps = hasGaps.value && "No rule covers the hatched area. ";
+    const grey = html`${gaps || (isSlice ? "A slice. " : "")}${swatch(VEIL)} Grey is beyond the
+    data.`;
+    const reading = unfamiliar.value ? grey : gaps || plain;
+    const next = html`<a href="#explanation">See the explanation</a>`;
+    return html`${reading} ${state.explanation.value ? next : "Click to ask why."}`;
   });
 }
 

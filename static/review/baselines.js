@@ -47,6 +47,11 @@ export function mountBaselines({ state }) {
       <p class="hint">${baselines.value ? "" : "Fitting the other models…"}</p>`;
   });
 
+  show("baselines-refits", () => {
+    const { score: text = "", changed = "" } = state.refits.value ?? {};
+    return `${text} ${changed}`.trim();
+  });
+
   show("baselines-caption", () => {
     if (!review.value?.compared) return null;
     const { split, final } = review.value;

@@ -28,7 +28,10 @@ export function mountEffects(app) {
   );
   // One scale for all, so that a steep curve means a large effect.
   const range = computed(() => {
-    const values = effects.value?.flatMap(({ curves }) => curves.flatMap((c) => c.values)) ?? [];
+    const values =
+      effects.value?.flatMap(({ curves }) =>
+        curves.flatMap((c) => [...c.values, ...c.low, ...c.high]),
+      ) ?? [];
     const [low, high] = [Math.min, Math.max].map((end) =>
       values.reduce((a, b) => end(a, b), values[0]),
     );
@@ -61,9 +64,11 @@ export function mountEffects(app) {
   show("effects-caption", () => {
     if (!effects.value) return "Working out each input's effect…";
     if (!effects.value.length) return "No rule names an input.";
+    const band = "A band or a whisker shows how far the refits disagree.";
     return `The mean prediction when one input is set to a value and the others stay as they are in
       the training rows. The curves share one scale, and grey shows where the rows lie. Dashed lines and thin bars hold a second input still: where
-      they differ in shape, the effect depends on it.`;
+      they differ in shape, the effect depends on it.
+      ${effects.value[0].curves[0]?.low.length ? band : ""}`;
   });
   show("more-effects", () => {
     if (!(effects.value?.length > FIRST_SHOWN)) return null;
@@ -116,10 +121,21 @@ function createCurveCanvas(app, effects, range, place) {
         share && Math.max(1.5, (TALLEST_BIN * plot.height * share) / Math.max(...distribution));
       context.fillRect(plot.left + bin * binWidth, plot.bottom - height, binWidth - 1, height);
     });
+    const placed = (values) => values.map((value, i) => [plot.x.scale(x[i]), plot.y.scale(value)]);
+    for (const { low, high, colour } of curves) {
+      context.beginPath();
+      for (const [across, up] of [...placed(low), ...placed(high).reverse()])
+        context.lineTo(across, up);
+      context.fillStyle = colour;
+      context.fill();
+    }
     context.globalAlpha = 1;
     for (const { values, colour, given } of curves.toReversed()) {
-      const points = values.map((value, i) => [plot.x.scale(x[i]), plot.y.scale(value)]);
-      line(context, points, given ? { colour, width: 1.2, dash: [4, 3] } : { colour, width: 2.5 });
+      line(
+        context,
+        placed(values),
+        given ? { colour, width: 1.2, dash: [4, 3] } : { colour, width: 2.5 },
+      );
     }
   });
   return canvas;
@@ -133,18 +149,22 @@ function curveSummary({ input, x, curves: [{ output, values }] }, write) {
 /** Each curve's bars stand out from its own mean, which is the line down the middle. */
 function bars({ labels, distribution, curves }, write, name) {
   const total = distribution.reduce((sum, share) => sum + share) || 1;
-  const offsets = curves.map(({ values }) => {
+  const offsets = curves.map(({ values, low, high }) => {
     const middle = values.reduce((sum, value, i) => sum + (value * distribution[i]) / total, 0);
-    return values.map((value) => value - middle);
+    return values.map((value, i) =>
+      (low.length ? [value, low[i], high[i]] : [value]).map((each) => each - middle),
+    );
   });
-  const longest = Math.max(...offsets.flat().map(Math.abs)) || 1;
+  const longest = Math.max(...offsets.flat(2).map(Math.abs)) || 1;
   const barOf = ({ colour, given }, offset) => {
-    const length = (50 * offset) / longest;
+    const [length, low, high] = offset.map((each) => (50 * each) / longest);
+    const reach = `margin-left: ${50 + low}%; width: ${high - low}%`;
     const box = `margin-left: ${50 + Math.min(0, length)}%; width: ${Math.abs(length)}%`;
     return html`<span
-      class="span ${given ? "given" : ""}"
-      .style=${`${box}; color: ${colour}`}
-    ></span>`;
+        class="span ${given ? "given" : ""}"
+        .style=${`${box}; color: ${colour}`}
+      ></span
+      >${low === undefined ? nothing : html`<span class="whisker" .style=${reach}></span>`}`;
   };
   const row = (label, i) =>
     html`<tr>

@@ -18,6 +18,7 @@
  * @property {string} label Names the rows and the split.
  * @property {string} caveat
  * @property {boolean} is_test
+ * @property {string} coverage How often the intervals hold on these rows, or empty.
  * @property {number | null} [auc]
  * @property {string} [commonest]
  * @property {number | null} [commonest_accuracy]
@@ -64,6 +65,18 @@
  * @property {{subject: number, present: Errors, errors: Errors[], remark: string} | null} threshold
  */
 
+/** @typedef {{pending: boolean, score: string, changed: string}} Refits Sentences, or empty. */
+
+/**
+ * @typedef {object} Curve
+ * @property {string} output
+ * @property {string} given
+ * @property {number[]} values
+ * @property {number | null} blank
+ * @property {number[]} low The least of the refits' values. Empty without refits.
+ * @property {number[]} high
+ */
+
 /**
  * Curves over `x`, or else bars with `labels`.
  * @typedef {object} InputEffect
@@ -72,7 +85,7 @@
  * @property {number[]} x
  * @property {string[]} labels
  * @property {number[]} distribution
- * @property {{output: string, given: string, values: number[], blank: number | null}[]} curves
+ * @property {Curve[]} curves
  * @property {boolean} probabilities
  */
 

@@ -1,30 +1,39 @@
 // The book's final score, with its interval and the rows that it was measured on.
 
-import { byId, show } from "../ui/view.js";
+import { show } from "../ui/view.js";
 import { score } from "../ui/words.js";
 import { html, nothing } from "../vendor/lit-html.js";
-import { effect } from "../vendor/signals.js";
 import { latest, markWhileStale } from "./latest.js";
 
 /** @param {import("../types.js").App} app */
 export function mountVerdict({ state }) {
   const review = latest(state, state.review);
-  effect(() => void (byId("review").hidden = !state.settled.value || !state.hasRows.value));
   markWhileStale("scores", state.review);
 
   show("verdict", () => {
     if (!state.settled.value || review.value?.final.score == null) return null;
-    const { final } = review.value;
-    const { metric } = state.data.value;
-    const name = final.is_test ? `Test ${metric}` : metric[0].toUpperCase() + metric.slice(1);
-    const ends = final.interval?.map((end) => score(end, metric)).join(" to ");
-    const interval = html`(95% interval <span id="test-interval">${ends}</span>)`;
+    const refits = state.refits.value;
     return html`<p>
-      ${name} <strong id="test-score">${score(final.score, metric)}</strong>
-      ${ends ? interval : nothing} on ${final.label}. ${classFigures(final)}
-      <span class="hint">${final.caveat}</span> <a href="#review">See the review</a>
+      ${finalScore(review.value.final, state.data.value.metric, true)}
+      <span id="refits-score" aria-busy=${Boolean(refits?.pending)}>${refits?.score}</span>
+      <a href="#review">See the review</a>
     </p>`;
   });
+}
+
+/**
+ * @param {import("./types.js").FinalScore} final
+ * @param {string} metric
+ * @param {boolean} [hasIds] Only one copy may.
+ */
+export function finalScore(final, metric, hasIds = false) {
+  const id = (name) => (hasIds ? name : nothing);
+  const name = final.is_test ? `Test ${metric}` : metric[0].toUpperCase() + metric.slice(1);
+  const ends = final.interval?.map((end) => score(end, metric)).join(" to ");
+  const interval = html`(95% interval <span id=${id("test-interval")}>${ends}</span>)`;
+  return html`${name} <strong id=${id("test-score")}>${score(final.score, metric)}</strong>
+    ${ends ? interval : nothing} on ${final.label}. ${classFigures(final)} ${final.coverage}
+    <span class="hint">${final.caveat}</span>`;
 }
 
 /**

@@ -6,6 +6,7 @@ import { cell, counted, inRange, probability, stepOf } from "../ui/words.js";
 import { html, nothing } from "../vendor/lit-html.js";
 import { computed, effect, signal } from "../vendor/signals.js";
 import { createRowList } from "./rows.js";
+import { createSearches } from "./searches.js";
 import { createUnion } from "./union.js";
 import { waterfallTable } from "./waterfall.js";
 
@@ -29,6 +30,7 @@ export function mountExplanation(app) {
     computed(() => state.explanation.value?.unions.find((each) => each === shown.value)),
   );
   const rowList = createRowList(app, () => (isOpen.value && pickingRow.value ? {} : null));
+  const searches = createSearches(app, () => shown.value?.output);
   const close = () => {
     if (card.contains(document.activeElement)) byId("ask-why").focus({ preventScroll: true });
     server.send("explain", {});
@@ -53,8 +55,10 @@ export function mountExplanation(app) {
         <h2>Why this prediction?</h2>
         ${iconButton({ name: "close", label: "Close the explanation", action: close })}
       </header>
-      ${headline(app, explanation)} ${breakdown(app, explanation, shown.value, chosenOutput, union)}
-      ${valueFields(app, explanation, change)} ${state.hasRows.value ? rowPicker : nothing}`;
+      ${headline(app, explanation)} ${reasonList(explanation)}
+      ${breakdown(app, explanation, shown.value, chosenOutput, union)}
+      ${valueFields(app, explanation, change)} ${state.hasRows.value ? rowPicker : nothing}
+      ${state.settled.value ? searches(explanation) : nothing}`;
   });
 
   // A click on the surface must not scroll it away from under the pointer.
@@ -77,7 +81,8 @@ export function mountExplanation(app) {
   }
 }
 
-function headline({ state }, { point, row, actual, prediction, results, label, draft, doubts }) {
+function headline({ state, server }, explanation) {
+  const { point, row, actual, prediction, results, label, draft, doubts, interval } = explanation;
   const { classes, targets, outputs } = state.data.value;
   const { x, y } = state.view.value;
   const onAxes = [x, y]
@@ -101,9 +106,24 @@ function headline({ state }, { point, row, actual, prediction, results, label, d
     </p>`;
   };
   const ofDraft = "These are the draft rules. The surface shows the softer circuit behind them.";
-  return html`<p class="headline">${place}: ${targets.map(outcome)}.</p>
-    ${results.map(sum)}
+  const back = () => {
+    byId("explanation").focus({ preventScroll: true });
+    server.send("explain", { tries: true });
+  };
+  const tried = html`<p class="hint">
+    This tries a change. <button type="button" class="link" @click=${back}>Back to the row</button>
+  </p>`;
+  return html`${explanation.is_tried ? tried : nothing}
+    <p class="headline">${place}: ${targets.map(outcome)}.</p>
+    ${results.map(sum)} ${interval ? html`<p id="interval">${interval}</p>` : nothing}
     ${[...doubts, ...(draft ? [ofDraft] : [])].map((text) => html`<p class="caution">${text}</p>`)}`;
+}
+
+function reasonList({ reasons }) {
+  if (!reasons.length) return nothing;
+  return html`<ul id="reasons" aria-label="Reasons">
+    ${reasons.map((reason) => html`<li>${reason}.</li>`)}
+  </ul>`;
 }
 
 /** The waterfall or the union of one target or class, and a way to choose another. */

@@ -5,6 +5,7 @@ import { mountCalibration } from "../review/calibration.js";
 import { mountClasses } from "../review/classes.js";
 import { mountEffects } from "../review/effects.js";
 import { mountFit } from "../review/fit.js";
+import { mountLater } from "../review/later.js";
 import { mountOverTime } from "../review/over-time.js";
 import { mountSecondScores } from "../review/second-scores.js";
 import { mountSizes } from "../review/sizes.js";
@@ -31,6 +32,7 @@ export const PARTS = [
   mountExplanation,
   mountVerdict,
   mountSecondScores,
+  mountLater,
   mountEffects,
   mountFit,
   mountOverTime,
@@ -47,6 +49,14 @@ export const createSections = () => ({
   book: signal(null),
   /** @type {import("../types.js").Signal<import("./types.js").Explanation | null>} */
   explanation: signal(null),
+  /** @type {import("../types.js").Signal<import("./types.js").Answer | null>} */
+  changes: signal(null),
+  /** @type {import("../types.js").Signal<import("./types.js").Answer | null>} */
+  bounds: signal(null),
+  /** @type {import("../types.js").Signal<import("../review/types.js").Refits | null>} */
+  refits: signal(null),
+  /** @type {import("../types.js").Signal<import("../review/later.js").Later | null>} */
+  later: signal(null),
   /** @type {import("../types.js").Signal<import("../review/types.js").Review | null>} */
   review: signal(null),
   /** @type {import("../types.js").Signal<import("../review/types.js").InputEffect[] | null>} */

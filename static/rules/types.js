@@ -86,7 +86,7 @@
  * @property {number | null} number The rule's, or null where the result is held to the range.
  * @property {string} label
  * @property {number} strength
- * @property {string} change Such as "+3.2" or "×1.4".
+ * @property {string} change Such as "+3.2" or "odds of bad ×1.4".
  * @property {number} before
  * @property {number} after
  */
@@ -134,10 +134,24 @@
  * @property {string | null} label The predicted class.
  * @property {boolean} draft
  * @property {string[]} doubts
+ * @property {string} interval A sentence that gives it or says why there is none, or empty.
+ * @property {string[]} reasons
+ * @property {boolean} is_tried Whether it only tries a change to the row in question.
+ * @property {string[]} used The inputs that the rules read.
+ * @property {string[]} changeable Those of them that are not made from time.
  * @property {Record<number, number> | null} shares Of each case, by its number.
  * @property {Waterfall[]} waterfalls For each target, or for the likeliest classes.
  * @property {Union[]} unions For each fuzzy output for which a rule fires.
  * @property {Record<string, {position: number, terms: Record<string, number>}>} memberships
+ */
+
+/**
+ * What a search found. A change's `point` has only the inputs that it changes.
+ * @typedef {object} Answer
+ * @property {string} text
+ * @property {{text: string, interval?: string, point: Explanation["point"]}[]} rows
+ * @property {boolean} [searching]
+ * @property {boolean} [refused]
  */
 
 export {};

@@ -54,7 +54,7 @@ export function waterfallTable({ state, attention }, waterfall, shares) {
   const size = ({ before, after }) => Math.abs(after - before);
   const most = book.outputs.length ? MOST_CLASSICAL_STEPS : MOST_STEPS;
   const slight = new Set(steps.toSorted((a, b) => size(b) - size(a)).slice(most));
-  return html`<table class="waterfall">
+  return html`<table class="waterfall ${data.classes ? "of-classes" : ""}">
       <thead>
         <tr>
           <th>rule</th>

@@ -51,6 +51,15 @@ def cars(n_rows=200):
     return pd.DataFrame({"weight": weight, "power": power, "origin": origin, "mpg": mpg.round(1)})
 
 
+def engines(n_rows=200, seed=0):
+    """Load and speed go together, so a high load at a low speed is like no row."""
+    random = np.random.default_rng(seed)
+    load = random.uniform(1, 9, n_rows).round(1)
+    speed, oil = load + random.normal(0, 0.4, n_rows), random.choice(["new", "old"], n_rows)
+    heat = 50 + 4 * load + 10 * (oil == "old") + random.normal(0, 1, n_rows)
+    return pd.DataFrame({"load": load, "speed": speed, "oil": oil, "heat": heat}).round(1)
+
+
 def wave(n_rows, n_inputs):
     inputs = np.random.default_rng(0).random((n_rows, n_inputs))
     target = np.sin(4 * inputs[:, 0]) + inputs[:, 1] * inputs[:, 2]

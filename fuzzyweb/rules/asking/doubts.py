@@ -1,6 +1,6 @@
 """Why a row's prediction is doubtful."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from typing import Any
 
 import numpy as np
@@ -27,7 +27,13 @@ def doubts(book: FuzzySystem, rows: Any, encoded: Array | None = None) -> pd.Ser
     frame = named_frame(rows, book.columns)
     if encoded is None:
         encoded = book.encode(frame, warn=False)
-    return _joined(_reasons(book, frame, encoded), frame.index)
+    columns = find_columns(frame, book.columns, book.needed_inputs)
+
+    def is_unseen(name: str, codes: Array) -> Mask:
+        cells = book.schema.without_codes(columns[name], name)
+        return cells.index.isin(unseen_cells(cells, codes).index)
+
+    return _joined(causes(book, encoded, is_unseen), frame.index)
 
 
 def _is_well_outside(variable: NumberInput, values: Array, share: float) -> Mask:
@@ -53,11 +59,13 @@ def _joined(reasons: Iterable[tuple[str, Mask | Indices]], index: pd.Index) -> p
     return pd.Series(pd.array(texts, dtype="str").take(codes), index, name="doubts")
 
 
-def _reasons(
-    book: FuzzySystem, frame: pd.DataFrame, encoded: Array
+def causes(
+    book: FuzzySystem, encoded: Array, is_unseen: Callable[[str, Array], Mask]
 ) -> Iterator[tuple[str, Mask | Indices]]:
+    """Each cause, with the rows that it applies to. Codes cannot tell an unseen category from a
+    blank that training never met, so `is_unseen` is asked."""
     used, is_outside = book.needed_inputs, np.zeros(len(encoded), bool)
-    columns, profile = find_columns(frame, book.columns, used), read_profile(book)
+    profile = read_profile(book)
     margin = _WELL_OUTSIDE + (_RANGE_ROWS / profile.n_rows if profile else 0)
     for values, variable in zip(encoded.T, book.inputs, strict=True):
         name = variable.name
@@ -71,8 +79,7 @@ def _reasons(
                     yield f"{name} is well outside its range", well & ~far
                     is_outside |= well | far
         elif name in used:
-            cells = book.schema.without_codes(columns[name], name)
-            unseen = cells.index.isin(unseen_cells(cells, values).index)
+            unseen = is_unseen(name, values)
             yield f"{name} is blank", (values == variable.codes.get(BLANK, UNSEEN)) & ~unseen
             yield f"{name} is unseen", unseen
     yield "no rule covers it", book.unruled(encoded)

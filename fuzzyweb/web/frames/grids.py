@@ -5,11 +5,14 @@ from typing import Any, TypeAlias
 
 import numpy as np
 
+from fuzzyweb.learning.problem.blank_book import blank_book
 from fuzzyweb.rules import shapes
 from fuzzyweb.rules.arrays import Array, Indices
+from fuzzyweb.rules.asking.familiarity import familiarity_of
 from fuzzyweb.rules.system import FuzzySystem, blocks
 from fuzzyweb.rules.variables import NumberInput, NumberTarget
-from fuzzyweb.web.sources.axes import Axis, axis_of
+from fuzzyweb.settings import Settings
+from fuzzyweb.web.sources.axes import Axis, CategoryAxis, axis_of
 from fuzzyweb.web.sources.dataset import Dataset
 from fuzzyweb.web.state.model_state import ModelState
 from fuzzyweb.web.state.view import View
@@ -81,6 +84,25 @@ def target(dataset: Dataset, view: View) -> dict[str, Any] | None:
         totals = np.bincount(cells, shares, len(counts)).astype(float)
     planes[0], planes[2] = _bytes(totals / np.maximum(counts, 1)), counts == 0
     return _grid(shape, planes)
+
+
+def unfamiliar(dataset: Dataset, places: Axes) -> dict[str, Any] | None:
+    """Where no training row has such values of the inputs on the axes, whatever the others are."""
+    if not dataset.split or dataset.function or dataset.painted is not None:
+        return None
+    examples, axes = dataset.split.examples, _axes(dataset, places)
+    rows, shape = _slice(dataset, View(places, dataset.typical_row))
+    if all(isinstance(axis, CategoryAxis) for axis in axes):  # the cells can simply be counted
+        outside = np.ones(len(rows), bool)
+        sides = np.array(
+            [a.cells(examples.rows[:, p], 0) for a, p in zip(axes, places, strict=True)]
+        )
+        outside[np.ravel_multi_index(tuple(sides[:, sides.min(axis=0) >= 0]), shape, order="F")] = 0
+    else:
+        book = blank_book(examples, Settings())
+        found = familiarity_of(book, examples.overview, [book.input_names[p] for p in places])
+        outside = found.excess(book, rows) > 0 if found else np.zeros(0, bool)
+    return _grid(shape, _bytes(outside * 1.0)) if outside.any() else None
 
 
 def region(dataset: Dataset, state: ModelState, number: int, view: View) -> dict[str, Any]:

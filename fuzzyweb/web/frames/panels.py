@@ -33,6 +33,7 @@ def plan(scene: Scene) -> dict[str, Recipe]:
         "axes": recipe(axes, dataset, places),
         "target": recipe(grids.target, dataset, sliced),
         "surface": recipe(grids.surface, dataset, shown, sliced, cells),
+        "unfamiliar": recipe(grids.unfamiliar, dataset, places),
         "points": recipe(grids.points, dataset, places, scene.view.output),
         "histograms": recipe(grids.histograms, dataset, places),
         "curves": recipe(curves, dataset, worded, places, scene.view.output),

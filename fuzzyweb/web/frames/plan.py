@@ -24,7 +24,8 @@ class Planner:
         self._slow: dict[str, Background] = defaultdict(lambda: Background(tab, on_built))
         self._slow["saved"] = Background(tab, on_built, QUIET_SECONDS)
         self._slow["findings"] = Background(tab, on_built, CHECK_SECONDS)
-        self._slow["second"] = Background(tab, on_built, CHECK_SECONDS, long=True)
+        for name in ("second", "changes", "bounds"):
+            self._slow[name] = Background(tab, on_built, CHECK_SECONDS, long=True)
         self._worded, self._worded_run, self._age = tab.shown, tab.workspace.run, 0
 
     def stop(self) -> None:
@@ -45,6 +46,9 @@ class Planner:
             view=tab.view,
             focused=tab.focused,
             explained=tab.explained,
+            changes=tab.changes,
+            region=tab.region,
+            by=tab.by,
             size_chart=workspace.chart,
             tuned_from=workspace.tuned_from,
             training=tab.training,

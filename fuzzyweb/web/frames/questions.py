@@ -9,12 +9,14 @@ from fuzzyweb.book import RuleBook
 from fuzzyweb.errors import FuzzywebError
 from fuzzyweb.evaluation.split import Part
 from fuzzyweb.rules.arrays import Array
+from fuzzyweb.rules.asking.reasons import reasons
+from fuzzyweb.rules.asking.refits import OUT_OF_DATE, interval_sentence
 from fuzzyweb.rules.explaining.observations import fitted_rows
 from fuzzyweb.rules.explaining.waterfall import waterfall
 from fuzzyweb.rules.forms import FORMS
-from fuzzyweb.rules.spelling import name_text, number_text
-from fuzzyweb.rules.variables import BLANK, UNSEEN, NumberInput
+from fuzzyweb.rules.variables import UNSEEN
 from fuzzyweb.web.frames import systems
+from fuzzyweb.web.frames.doubts import doubt_sentences
 from fuzzyweb.web.frames.grids import Axes
 from fuzzyweb.web.messages import Count, Message
 from fuzzyweb.web.sources.dataset import Dataset
@@ -43,7 +45,12 @@ def explanation(state: ModelState, explained: ExplainedRow, axes: Axes) -> dict[
         "row": explained.row,
         "actual": None if explained.actual is None else _outcome(book, explained.actual),
         "draft": state.draft,
-        "doubts": list(_doubts(book, encoded)),
+        "doubts": doubt_sentences(book, encoded),
+        "interval": _interval(state, encoded),
+        "reasons": [*filter(None, reasons(book, encoded).iloc[0, 1:])],
+        "is_tried": explained.origin is not None,
+        "used": [variable.name for variable in book.used_inputs],
+        "changeable": book.changeable_inputs,
         "prediction": outputs[0].tolist(),
         "results": [*_results(book, explained)],
         "label": _predicted(book, outputs)[0] if book.class_target else None,
@@ -121,24 +128,13 @@ def _by_number(book: RuleBook, shares: Array) -> dict[int, float]:
     return dict(zip((rule.number for rule in book.all_rules), shares[:, 0].tolist(), strict=True))
 
 
-def _doubts(book: RuleBook, encoded: Array) -> Iterator[str]:
-    for variable, cell in zip(book.inputs, encoded.T, strict=True):
-        name, is_used = name_text(variable.name), variable in book.used_inputs
-        if not isinstance(variable, NumberInput):
-            if is_used and cell[0] == UNSEEN:
-                yield f"Training never saw this value of {name}, so it is none of its categories."
-        elif variable.is_far_outside(cell)[0]:
-            span = f"{number_text(variable.low)} to {number_text(variable.high)}"
-            read = f" The rules read it as {number_text(variable.cleaned(cell)[0])}."
-            where = "the range of the training rows" if variable.clamps else "its range"
-            yield f"{name} is far outside {where}, {span}.{read * (is_used and variable.clamps)}"
-        elif is_used and variable.is_blank(cell)[0]:
-            reader = "Its other terms" if (variable.name, BLANK) in book.used_terms else "The rules"
-            yield f"{name} is blank. {reader} read it as {number_text(variable.fill)}."
-    if book.is_classical:
-        yield from systems.hole_sentences(book, encoded)
-    elif book.unruled(encoded)[0]:
-        yield "No rule covers this point, so the prediction is only a fallback."
+def _interval(state: ModelState, encoded: Array) -> str:
+    if state.book.class_target:
+        return ""
+    if state.awaits_refits:
+        return "Working out its interval…"
+    was_due = bool(state.refitting and (state.refitting.books or not state.refitting.done))
+    return interval_sentence(state.book, encoded) or OUT_OF_DATE * was_due
 
 
 def _cells(book: RuleBook, row: Array) -> list[float | str | None]:

@@ -7,15 +7,19 @@ import numpy as np
 from fuzzyweb.book import RuleBook
 from fuzzyweb.evaluation import classes, wording
 from fuzzyweb.evaluation.about import Scored, guiding_rows, judged_rules, scored_rows
+from fuzzyweb.evaluation.breakdown import coverage
 from fuzzyweb.evaluation.scores import interval, score, scores_lost, worth_name
 from fuzzyweb.evaluation.split import Part, Split
+from fuzzyweb.rules.asking.refits import read_refits
 from fuzzyweb.rules.explaining.dependence import InputEffect, input_effects
 from fuzzyweb.rules.explaining.findings import joined, twins_text
+from fuzzyweb.rules.explaining.summary import read_summary
 from fuzzyweb.web.sources.dataset import MOST_POINTS, Dataset, sample
 from fuzzyweb.web.state.model_state import ModelState
 from fuzzyweb.web.state.size_chart import SizeChart
 
 SLIDER_STOPS = tuple(percent / 100 for percent in range(1, 100))
+REFITTING = "Refitting on folds of the training rows, to see how sure these rules are…"
 
 
 def review(dataset: Dataset, state: ModelState, output: int) -> dict[str, Any]:
@@ -41,8 +45,21 @@ def review(dataset: Dataset, state: ModelState, output: int) -> dict[str, Any]:
 
 
 def effects(dataset: Dataset, state: ModelState) -> list[InputEffect]:
-    training = dataset.rows.training
-    return input_effects(state.book, training.rows, training.weights)
+    training, saved = dataset.rows.training, read_summary(state.book)
+    is_own = not (state.refits or state.is_foreign)
+    if is_own and saved and any(effect.curves[0].low for effect in saved.effects):
+        return saved.effects  # a saved book keeps how far its refits disagreed, but not the refits
+    return input_effects(state.book, training.rows, training.weights, state.refits or ())
+
+
+def refits(state: ModelState) -> dict[str, Any]:
+    """What stands beside the book's own score."""
+    if state.awaits_refits:
+        return {"pending": True, "score": REFITTING, "changed": ""}
+    found = read_refits(state.book)
+    changed = found.changed_text(state.book) if found else ""
+    score = wording.refits_text(state.book).removesuffix(changed).strip()
+    return {"pending": False, "score": score, "changed": changed}
 
 
 def sizes(chart: SizeChart | None) -> dict[str, Any] | None:
@@ -50,7 +67,7 @@ def sizes(chart: SizeChart | None) -> dict[str, Any] | None:
         return None
     points = [
         {"size": size, "conditions": sum(len(r.conditions) for r in book.rules), "score": score}
-        for size, (book, score) in sorted(chart.found.items())
+        for size, (book, score, _) in sorted(chart.found.items())
     ]
     return {"done": chart.done, "points": points}
 
@@ -63,6 +80,7 @@ def _final(book: RuleBook, final: Scored) -> dict[str, Any]:
         "label": final.label,
         "caveat": final.caveat,
         "is_test": final.is_test,
+        "coverage": "" if is_fitted else wording.coverage_text(coverage(book, final.part)),
     }
     if book.class_target:
         scores = classes.class_scores(book, final.part)

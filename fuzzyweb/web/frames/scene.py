@@ -9,6 +9,7 @@ from fuzzyweb.web.frames.recipes import Recipe
 from fuzzyweb.web.sources.dataset import Dataset
 from fuzzyweb.web.state.explained_row import ExplainedRow
 from fuzzyweb.web.state.model_state import ModelState
+from fuzzyweb.web.state.searches import Changes, Region
 from fuzzyweb.web.state.size_chart import SizeChart
 from fuzzyweb.web.state.view import View
 
@@ -24,6 +25,9 @@ class Scene:
     focused: int | None
     """The number of the rule whose region is lit."""
     explained: ExplainedRow | None
+    changes: Changes | None
+    region: Region | None
+    by: str | None
     size_chart: SizeChart | None
     tuned_from: RuleBook | None
     training: bool

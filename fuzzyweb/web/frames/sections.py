@@ -11,7 +11,7 @@ from fuzzyweb.rules.monotone import monotone_breaks
 from fuzzyweb.rules.rule import Condition, Rule
 from fuzzyweb.rules.text.printing import no_rules_remark
 from fuzzyweb.rules.variables import NumberInput
-from fuzzyweb.web.frames import over_time, questions, review, second, systems
+from fuzzyweb.web.frames import later, over_time, questions, review, searches, second, systems
 from fuzzyweb.web.frames.recipes import NOTHING, Recipe, ready, recipe
 from fuzzyweb.web.frames.scene import Scene
 from fuzzyweb.web.state.model_state import ModelState
@@ -38,8 +38,11 @@ def plan(scene: Scene) -> dict[str, Recipe]:
         "baselines": scene.later("baselines", baselines),
         "over_time": scene.later("over_time", course) if scene.heavy else course,
         "second": second.plan(scene),
+        "refits": recipe(review.refits, shown) if scene.settled else NOTHING,
+        "later": later.plan(scene),
         "sizes": ready(review.sizes(scene.size_chart)),
         "breaks": broken,
+        **searches.plan(scene),
         **systems.plan(scene),
     }
 

@@ -59,6 +59,8 @@ class Dataset:
     """The classical book whose own surface these rows are."""
     series: Series | None = None
     """How some of its inputs and targets are made from time."""
+    shifts: tuple[str, ...] = ()
+    """All that a later table without the target has shown. Its rows are not kept."""
     _baselines: dict[int, list[Baseline]] = field(default_factory=dict, init=False)
     _fitting: Lock = field(default_factory=Lock, init=False)
     _other_scores: dict[str, OtherScores] = field(default_factory=dict, init=False)
@@ -162,6 +164,14 @@ class Dataset:
             if variable.name == name:
                 return place
         raise FuzzywebError(f"There is no input {name_text(name[:80])}.")
+
+    def column(self, name: str | None) -> pd.Series | None:
+        """Any of the table's own, by row number."""
+        if name is None:
+            return None
+        if not self.upload or name not in self.upload.table.frame:
+            raise FuzzywebError(f"There is no column {name_text(name[:80])}.")
+        return self.upload.table.frame[name]
 
     def encodes_like(self, book: RuleBook) -> bool:
         """Whether the book reads these rows as they are, and predicts their targets."""

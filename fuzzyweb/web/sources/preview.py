@@ -6,16 +6,18 @@ from typing import Any
 import pandas as pd
 from msgspec import structs
 
+from fuzzyweb.book import RuleBook
 from fuzzyweb.data.choices import respelled
 from fuzzyweb.data.columns import Column
 from fuzzyweb.data.decoding import ENCODINGS
-from fuzzyweb.data.for_book import inputs_for, targets_for
+from fuzzyweb.data.for_book import inputs_for
 from fuzzyweb.data.roles import Roles, decide
 from fuzzyweb.data.table import Table
 from fuzzyweb.errors import FuzzywebError
+from fuzzyweb.evaluation.later import has_targets
 from fuzzyweb.evaluation.split import Split
+from fuzzyweb.rules.asking.profile import read_profile
 from fuzzyweb.rules.series import Series
-from fuzzyweb.rules.system import FuzzySystem
 from fuzzyweb.rules.variables import label_text
 from fuzzyweb.web.sources.table_messages import TableChoices
 from fuzzyweb.web.sources.uploads import Upload
@@ -25,7 +27,7 @@ TOP_CELLS = 12
 LONGEST_CELL = 80
 
 
-def preview(upload: Upload, choices: TableChoices, book: FuzzySystem | None) -> dict[str, Any]:
+def preview(upload: Upload, choices: TableChoices, book: RuleBook | None) -> dict[str, Any]:
     """A choice that cannot be met is the `problem`, and the rest still shows."""
     table, problem, task, split = upload.table, None, None, None
     try:
@@ -123,13 +125,12 @@ def _columns(upload: Upload, asked: TableChoices, roles: Roles) -> list[dict[str
     return list(map(described, upload.columns))
 
 
-def _fits(table: Table, book: FuzzySystem) -> bool:
+def _fits(table: Table, book: RuleBook) -> bool:
     try:
         inputs_for(book, table, [])
-        targets_for(book, table, [])
+        return has_targets(book, table) or bool(book.needed_inputs and read_profile(book))
     except FuzzywebError:
         return False
-    return True
 
 
 def _texts(cells: Any) -> list[str]:

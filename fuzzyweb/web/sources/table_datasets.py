@@ -12,7 +12,9 @@ from fuzzyweb.data.roles import Doubt
 from fuzzyweb.data.table import Limits, ReadOptions
 from fuzzyweb.data.task import Task, task_for_book
 from fuzzyweb.errors import FuzzywebError
-from fuzzyweb.evaluation.split import Split, split_task
+from fuzzyweb.evaluation.later import has_targets, scored_on, split_to_score
+from fuzzyweb.evaluation.split import Split
+from fuzzyweb.rules.asking.profile import read_profile
 from fuzzyweb.rules.rows.matching import name_key
 from fuzzyweb.rules.spelling import listed
 from fuzzyweb.rules.system import FuzzySystem
@@ -40,11 +42,20 @@ def dataset_for(book: RuleBook, upload: Upload, choices: TableChoices) -> Datase
     """So that the book can be scored and trained on. A choice that it cannot take is refused."""
     _require_same_made(book, choices)
     task = task_for_book(upload.table, book, choices.for_task, upload.columns)
-    dataset = _dataset(upload, split_task(task, book), _choices_of(upload, book, task, choices))
+    dataset = _dataset(upload, split_to_score(task, book), _choices_of(upload, book, task, choices))
     if not book.is_classical:
         return dataset
     watch = "Train tunes the system's numbers to these rows, and keeps its rules and its words."
     return replace(dataset, watch=watch, targets=shown_targets(book), system=book)
+
+
+def later_dataset(book: RuleBook, upload: Upload, choices: TableChoices) -> Dataset:
+    """A table without the target cannot score the book, but it still shows what has shifted."""
+    if has_targets(book, upload.table) or not read_profile(book):
+        return dataset_for(book, upload, choices)
+    found = scored_on(book, upload.table)
+    alone, shifts = Dataset.of_book(book), tuple(found.shifts)
+    return replace(alone, title=upload.table.name, watch=found.notes[-1], shifts=shifts)
 
 
 def reopened_for(book: RuleBook, dataset: Dataset) -> Dataset:

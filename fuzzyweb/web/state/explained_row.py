@@ -1,7 +1,7 @@
 """The row whose prediction the user has asked about."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Literal
 
 import numpy as np
@@ -12,11 +12,16 @@ from fuzzyweb.web.messages import Count, Message, Value
 from fuzzyweb.web.sources.dataset import Dataset
 from fuzzyweb.web.state.view import View, row_with
 
+NO_ROW = "Explain a prediction first."
+
 
 class Explain(Message, frozen=True):
+    """With `tries`, the point holds changes to the row in question, which is kept in mind."""
+
     point: dict[str, Value] | None = None
     row: Count | None = None
     part: Literal["training", "held-out"] | None = None
+    tries: bool = False
 
 
 @dataclass(frozen=True, eq=False)
@@ -26,12 +31,23 @@ class ExplainedRow:
     encoded: Array
     row: int | None = None
     actual: Array | None = None
+    origin: "ExplainedRow | None" = None
+    """The row in question, if this one only tries a change to it."""
 
     def moved(self, values: Mapping[str, Value], dataset: Dataset) -> "ExplainedRow":
         return ExplainedRow(np.array([row_with(self.encoded[0], values, dataset)], dtype=float))
 
 
-def explained_row(question: Explain, dataset: Dataset, view: View) -> ExplainedRow | None:
+def explained_row(
+    question: Explain, dataset: Dataset, view: View, present: ExplainedRow | None
+) -> ExplainedRow | None:
+    if question.tries:
+        if not present:
+            raise FuzzywebError(NO_ROW)
+        origin = present.origin or present
+        if not question.point:
+            return origin
+        return replace(origin.moved(question.point, dataset), origin=origin)
     if question.row is None:
         if question.point is None:
             return None

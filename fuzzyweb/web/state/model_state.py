@@ -1,8 +1,8 @@
 """A model at one instant, whether a run reached it or a person did. Every panel draws from one."""
 
 from collections.abc import Callable
-from dataclasses import dataclass, replace
-from functools import cache
+from dataclasses import dataclass, field, replace
+from functools import cache, cached_property
 from typing import NamedTuple, TypeAlias
 
 import numpy as np
@@ -15,7 +15,9 @@ from fuzzyweb.learning.snapshot import Phase, Snapshot
 from fuzzyweb.rules.spelling import counted
 from fuzzyweb.rules.system import FuzzySystem, with_value_everywhere
 from fuzzyweb.settings import Settings
+from fuzzyweb.web import green
 from fuzzyweb.web.sources.dataset import Dataset, sample
+from fuzzyweb.web.state.refitting import Refitting
 
 CHECKPOINT_STEPS = 4
 """One step in this many is scored at once. The others are when a pause or a replay shows them."""
@@ -56,6 +58,11 @@ class ModelState:
     """Says so, if a run was cut short to give this book."""
     repeated_by: Settings | None = None
     """The settings with which a new run on the same rows comes to this state, if any do."""
+    refitting: Refitting | None = None
+    """Of the learned book that this is, or that it was edited from."""
+    refits: tuple[FuzzySystem, ...] | None = None
+    """Those that `book` has recorded. None until it has."""
+    _refitted: list["ModelState"] = field(default_factory=list, init=False)
 
     @property
     def book(self) -> RuleBook:
@@ -84,6 +91,27 @@ class ModelState:
     @property
     def losses(self) -> tuple[int, float, float]:
         return self.step, self.loss, self.measure().loss if self.is_checkpoint else np.nan
+
+    @cached_property
+    def awaits_refits(self) -> bool:
+        return bool(self.refitting and self.refits is None and self.refitting.is_for(self.book))
+
+    @property
+    def fullest(self) -> "ModelState":
+        """The same state with its refits, once they have been recorded."""
+        return self._refitted[0] if self._refitted else self
+
+    def refitted(self, wanted: Callable[[], bool] = lambda: True) -> "ModelState":
+        """Wait for the refits, if any are due, and for as long as they are wanted."""
+        if self.refitting and self.fullest.awaits_refits:
+            self.refitting.learn(wanted)
+            green.offload(self.record_refits)
+        return self.fullest
+
+    def record_refits(self) -> None:
+        if self.refitting and self.refitting.done and self.fullest.awaits_refits:
+            book, refits = self.refitting.recorded(self.book), tuple(self.refitting.books)
+            self._refitted.append(replace(self, get_book=lambda: book, refits=refits))
 
     def finished(self, dataset: Dataset, keep: RuleNumbers = ()) -> "ModelState":
         """This state if it is a result, and otherwise the book that it settles into."""

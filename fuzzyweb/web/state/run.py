@@ -16,6 +16,7 @@ from fuzzyweb.web.sources.dataset import Dataset
 from fuzzyweb.web.state import model_state
 from fuzzyweb.web.state.history import History
 from fuzzyweb.web.state.model_state import ModelState, RuleNumbers
+from fuzzyweb.web.state.refitting import refitting_of
 
 SLICE_SECONDS = 0.005
 THREAD_SLICE_SECONDS = 0.05
@@ -136,6 +137,8 @@ class Run:
         if self._learner.finished:
             book = provenance.recorded(snapshot.book)
             state = model_state.of_book(book, dataset, step, n_switches=len(snapshot.switches))
+            refitting = refitting_of(book, dataset, provenance.settings, provenance.start)
+            state = replace(state, refitting=refitting)
         else:
             settle = partial(provenance.settled, snapshot)
             state = model_state.of_snapshot(

@@ -5,18 +5,20 @@ Requests take turns under `lock`.
 """
 
 import secrets
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from dataclasses import replace
 from typing import Any
 
 from fuzzyweb.book import RuleBook
 from fuzzyweb.errors import FuzzywebError
+from fuzzyweb.evaluation.breakdown import breakdown
 from fuzzyweb.web import edits, green, messages
 from fuzzyweb.web.sources import catalogue, painting
 from fuzzyweb.web.sources.dataset import Dataset
 from fuzzyweb.web.sources.uploads import Upload
-from fuzzyweb.web.state.explained_row import Explain, ExplainedRow, explained_row
+from fuzzyweb.web.state.explained_row import NO_ROW, Explain, ExplainedRow, explained_row
 from fuzzyweb.web.state.model_state import ModelState
+from fuzzyweb.web.state.searches import Changes, Region
 from fuzzyweb.web.state.size_chart import SizeChart
 from fuzzyweb.web.state.trainer import Trainer
 from fuzzyweb.web.state.undo import Step, Undo
@@ -36,6 +38,10 @@ class Tab(Trainer):
         self.view = View.of(workspace.dataset)
         self.focused: int | None = None
         self.explained: ExplainedRow | None = None
+        self.changes: Changes | None = None
+        self.region: Region | None = None
+        self.by: str | None = None
+        """The column by which a later table's scores are broken down."""
         self.undo = Undo()
         self.previewed: Upload | None = None
         self.revision = 0
@@ -123,9 +129,30 @@ class Tab(Trainer):
         self.focused = focus.rule
 
     def explain(self, question: Explain) -> None:
-        self.explained = explained_row(question, self.workspace.dataset, self.view)
+        self.explained = explained_row(question, self.workspace.dataset, self.view, self.explained)
         if self.explained:
             self.view = self.view.through(self.explained.encoded[0], self.workspace.dataset)
+        else:
+            self.changes = self.region = None
+
+    def seek_changes(self, changes: Changes) -> None:
+        self._require_question(changes.vary)
+        changes.goal(self.shown.book)
+        if not changes.vary:
+            raise FuzzywebError("Choose at least one input that may vary.")
+        self.changes = changes
+
+    def seek_bounds(self, region: Region) -> None:
+        self._require_question([*region.ranges, *region.categories])
+        self.region = region
+
+    def break_down(self, choice: messages.BreakDown) -> None:
+        dataset, shown = self.workspace.dataset, self.shown
+        if (column := dataset.column(choice.column)) is not None:
+            if not shown.is_foreign:
+                raise FuzzywebError("Only the scores on a later table are broken down.")
+            green.offload(lambda: breakdown(shown.book, dataset.rows.all_rows, column))  # or refuse
+        self.by = choice.column
 
     def replay(self, replay: messages.Replay) -> None:
         if replay.step is None:
@@ -167,7 +194,7 @@ class Tab(Trainer):
         if book.is_classical:
             raise FuzzywebError("The size chart is for effects and cases.")
         if not (chart and chart.settings == workspace.settings and chart.offers(book)):
-            chart = SizeChart(workspace.dataset, workspace.settings, book)
+            chart = SizeChart(workspace.dataset, workspace.settings, self.shown)
             self.workspace = replace(workspace, chart=chart)
 
     def adopt(self, choice: messages.Adopt) -> None:
@@ -176,8 +203,9 @@ class Tab(Trainer):
             raise FuzzywebError(REPLAY_ONLY_LOOKS)
         if not old.chart or choice.size not in old.chart.found:
             raise FuzzywebError("The size chart has no book of that size.")
-        book = old.chart.found[choice.size].book
-        self._go_to(self._made(lambda: old.with_book(book, old.present.score)), "Choice of size")
+        book, _, refitting = old.chart.found[choice.size]
+        new = self._made(lambda: old.with_book(book, old.present.score, refitting))
+        self._go_to(new, "Choice of size")
 
     def paint(self, stroke: messages.Paint) -> None:
         old, paused = self.workspace, self.mode == "paused"
@@ -190,7 +218,7 @@ class Tab(Trainer):
         self._go_to(old.repainted(dataset), action, stroke.gesture)
         self.mode = "paused" if paused else "training" if dataset.split else "idle"
 
-    def finished_book(self) -> RuleBook:
+    def finished(self) -> ModelState:
         """The book on screen, to save, export or predict with. No other may leave the server.
 
         A draft is first finished into a book, which takes its place on screen.
@@ -204,7 +232,7 @@ class Tab(Trainer):
                 self.replayed = finished
             elif finished is not shown:
                 self._go_to(workspace.holding(finished), "Finishing the draft")
-        return finished.book
+        return finished
 
     def use_table(self, dataset: Dataset, book: RuleBook | None = None) -> None:
         """Start afresh on a table, or score `book` on it."""
@@ -222,6 +250,12 @@ class Tab(Trainer):
         with self.lock:
             self._go_to(workspace, action)
         self.wake()
+
+    def _require_question(self, inputs: Iterable[str]) -> None:
+        if not self.explained:
+            raise FuzzywebError(NO_ROW)
+        for name in inputs:
+            self.workspace.dataset.place_of(name)
 
     def _made(self, make: Callable[[], Workspace]) -> Workspace:
         return green.compute(make, self.workspace.heavy)
@@ -249,6 +283,7 @@ class Tab(Trainer):
         old, new = self.workspace.dataset, workspace.dataset
         if new is not old and not (old.key == new.key == "draw"):
             self.view, self.explained = View.of(new), None
+            self.changes = self.region = self.by = None
         if workspace.run is not self.workspace.run:
             self.focused = None
         self.workspace, self.mode, self.replayed, self._gesture = workspace, "idle", None, None

@@ -1,4 +1,4 @@
-"""The part of a tab that works by itself: it advances the run, and fills the size chart."""
+"""The part of a tab that works by itself: it advances the run, the refits and the size chart."""
 
 import time
 from collections.abc import Callable, Iterator
@@ -17,6 +17,8 @@ LONGEST_FRAME_SECONDS = 0.05
 """A frame goes out after this long, even if fewer steps were taken than the speed asks for."""
 FIRST_TUNING_SECONDS = 0.4
 """Tuning does most in its first few steps, so those stay on screen for about this long."""
+REFIT_DELAY_SECONDS = 0.25
+"""The review of a finished book gets this head start on its refits."""
 
 
 class Trainer:
@@ -30,6 +32,7 @@ class Trainer:
         self._held_still = False
         self._training = Loop(self._trains, self._train_for_a_frame)
         self._charting = Loop(self._charts, self._extend_chart, period=0)
+        self._refitting = Loop(self._refits, self._refit, period=0)
 
     @property
     def training(self) -> bool:
@@ -48,6 +51,7 @@ class Trainer:
         """Start whatever work the state calls for."""
         self._training.wake()
         self._charting.wake()
+        self._refitting.wake()
         if self.on_change:
             self.on_change()
 
@@ -103,6 +107,17 @@ class Trainer:
         if run and self.workspace.tuned_from and self.speed == 1:
             shown_until = began + FIRST_TUNING_SECONDS / (1 + run.n_steps / 4)
             green.sleep(max(0, shown_until - time.monotonic()))
+
+    def _refits(self) -> bool:
+        return self.on_change is not None and self.workspace.present.awaits_refits
+
+    def _refit(self) -> None:
+        green.sleep(REFIT_DELAY_SECONDS)
+        state = self.workspace.present
+        state.refitted(
+            lambda: self._refits() and self.workspace.present.refitting is state.refitting
+        )
+        self.wake()
 
     def _charts(self) -> bool:
         chart = self.workspace.chart

@@ -21,6 +21,7 @@ from fuzzyweb.web.sources.table_datasets import reopened_for, table_dataset
 from fuzzyweb.web.sources.uploads import shown_name
 from fuzzyweb.web.state import model_state
 from fuzzyweb.web.state.model_state import ModelState
+from fuzzyweb.web.state.refitting import Refitting
 from fuzzyweb.web.state.run import Provenance, Run
 from fuzzyweb.web.state.size_chart import SizeChart
 
@@ -83,9 +84,9 @@ class Workspace:
     @property
     def present(self) -> ModelState:
         if self.held:
-            return self.held
+            return self.held.fullest
         assert self.run
-        return self.run.history.latest
+        return self.run.history.latest.fullest
 
     @property
     def checkpoint(self) -> ModelState:
@@ -96,7 +97,7 @@ class Workspace:
     def result(self) -> ModelState | None:
         """The present state, unless it is only on the way to a book."""
         state = self.held or (self.run and self.run.result)
-        return state if state and not state.is_random else None
+        return state.fullest if state and not state.is_random else None
 
     @property
     def untouched(self) -> bool:
@@ -135,9 +136,13 @@ class Workspace:
             return edited
         return replace(edited, held=replace(edited.present, finishing=before.finishing))
 
-    def with_book(self, book: RuleBook, score_seen: float | None) -> "Workspace":
+    def with_book(
+        self, book: RuleBook, score_seen: float | None, refitting: Refitting | None = None
+    ) -> "Workspace":
         old, settings = self.present, self.settings
         held = model_state.of_book(book, self.dataset, old.step, old.phase, len(old.switches))
+        held = replace(held, refitting=refitting or old.refitting)
+        held.record_refits()  # at once, so that they do not flicker as a threshold is dragged
         if book.monotone and book.monotone != old.book.monotone:
             settings = replace(settings, monotone=book.monotone)
         edited = replace(self, settings=settings, held=held, edited=True, score_before=score_seen)
