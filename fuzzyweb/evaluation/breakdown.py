@@ -66,7 +66,7 @@ def coverage(book: FuzzySystem, part: Part) -> float | None:
         low, high = intervals(book, part.rows, LEVEL)
     except FuzzywebError:
         return None
-    slack, weights = 1e-9 * book.spans, part.row_weights
+    slack, weights = 1e-9 * book.spans, part.row_weights * np.isfinite(low).all(axis=1)
     inside = (low - slack <= part.levels) & (part.levels <= high + slack)
     return float(np.average(inside.mean(axis=1), weights=weights)) if weights.any() else None
 

@@ -85,9 +85,13 @@ class Folds:
         places = np.flatnonzero((self._folds >= 0) & (training.row_weights > 0))
         places = places[some_of(len(places), _MOST_CELLS // (len(book.output_names) + 20))]
         part, outputs = training.take(places), np.empty((len(places), len(book.output_names)))
+        offsets = part.levels - part.values
         for number, refit in zip(self._numbers, refits, strict=True):
             left_out = self._folds[places] == number
             outputs[left_out] = refit.evaluate(part.rows[left_out])
+            if self._in_time and left_out.any():  # or a trend between folds would flatter R²
+                offsets[left_out] -= part.levels[left_out].mean(axis=0)
+        part = replace(part, offsets=offsets)
         link, rows = LINKS[book.link], self.split.examples.overview[:_COMPARED_ROWS]
         pairs = zip(outputs.T, part.values.T, strict=False) if not book.class_target else ()
         label = f"the {counted(len(part), 'row')} that {counted(len(refits), 'refit')} left out, "
@@ -98,7 +102,10 @@ class Folds:
             fingerprint(book),
             score_of_errors(row_errors(book, outputs, part.values), part, self.split.classify),
             auc(np.asarray, replace(part, rows=outputs)) if book.class_target else None,
-            [errors_of(book, part.rows, *map(link.score_of, pair)) for pair in pairs],
+            [
+                errors_of(book, n, part.rows, *map(link.score_of, own))
+                for n, own in enumerate(pairs)
+            ],
             agreeing(own, refits, rows),
             changed(own, refits, rows),
         )

@@ -124,6 +124,21 @@ def test_a_series_has_an_interval_for_the_next_step_alone():
     assert ahead.low[396:].notna().tolist() == [True, True, False, False]
 
 
+def test_the_interval_of_a_growing_series_grows_with_it():
+    steps = np.random.default_rng(0).normal(0.004, 0.02, 900)
+    frame = pd.DataFrame({"day": pd.date_range("2020", periods=900), "y": np.exp(steps.cumsum())})
+    book = fit_series(frame[:500], folds=5)
+    assert inside(book, frame, frame.y)[700:].mean() > 0.8
+    assert book.interval(frame).iloc[0].isna().all()
+
+
+def test_a_trend_between_folds_does_not_count_as_explained():
+    walk = np.random.default_rng(0).normal(0.5, 1, 300).cumsum()
+    frame = pd.DataFrame({"day": pd.date_range("2020", periods=300), "y": walk})
+    within = np.mean([fold.var() for fold in np.array_split(walk[150:], 5)])
+    assert read_refits(fit_series(frame, folds=5)).score == pytest.approx(1 - 1 / within, abs=0.02)
+
+
 def test_a_refit_agrees_only_if_every_input_of_the_rule_moves_its_way():
     text = (
         BOOKS["effects on a number"]

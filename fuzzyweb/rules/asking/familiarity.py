@@ -21,7 +21,7 @@ _ROWS_A_FEATURE = 3  # in each component
 _FLOOR = 0.02  # of a feature's variance, in every component
 _COMMON = 0.05  # of the rows, for a category to be a feature
 _RAREST = 0.01  # of unseen rows are to be over the cut
-_MARGIN = 3.0  # or the corners of an evenly filled square would be
+_MARGIN = 4.0  # over the rarest tenth, or the corners of an evenly filled square would be
 
 
 @dataclass(frozen=True)
@@ -185,7 +185,8 @@ def familiarity_of(book: Structure, rows: Array, names: Sequence[str]) -> Famili
             *(each.astype(float).round(3).tolist() for each in (shares, means, roots)), strict=True
         )
     ]
-    cut = np.quantile(surprises, 1 - _RAREST, method="higher") + _MARGIN
+    rare, rarest = np.quantile(surprises, [0.9, 1 - _RAREST], method="higher")
+    cut = max(rarest, rare + _MARGIN)
     return Familiarity(features, components, round(float(cut), 2))
 
 

@@ -4,6 +4,7 @@ An error is divided by its usual size, which follows the prediction and perhaps 
 quantiles of what remains give an interval of any level, as in normalised conformal prediction.
 """
 
+from collections.abc import Iterable
 from dataclasses import dataclass
 
 import numpy as np
@@ -36,9 +37,12 @@ class Bands:
         if len(self.points) != len(self.sizes) or min(self.sizes) < 0:
             raise ValueError("Each point needs a size.")
 
-    def at(self, values: Array) -> Array:
-        sizes = np.interp(values, self.points, self.sizes)
-        return np.where(np.isnan(values), max(self.sizes), sizes)
+    def at(self, book: FuzzySystem, rows: Array, scores: Array) -> Array:
+        """A blank gets the size of the worst band."""
+        values = scores if self.input is None else _column(book, self.input, rows)
+        return np.where(
+            np.isnan(values), max(self.sizes), np.interp(values, self.points, self.sizes)
+        )
 
 
 @dataclass(frozen=True)
@@ -64,7 +68,7 @@ class Errors:
         below, above = np.interp([tail, 1 - tail], _SHARES, self.quantiles)
         sizes = np.ones(len(rows))
         for bands in self.bands:
-            sizes *= bands.at(scores if bands.input is None else _column(book, bands.input, rows))
+            sizes *= bands.at(book, rows, scores)
         return np.outer([min(below, 0), max(above, 0)], sizes)
 
 
@@ -74,25 +78,38 @@ def fewest_rows(level: float) -> int:
     return int(np.ceil(round(2 / (1 - level), 6)))
 
 
-def errors_of(book: FuzzySystem, rows: Array, scores: Array, actual: Array) -> Errors:
+def errors_of(book: FuzzySystem, target: int, rows: Array, scores: Array, actual: Array) -> Errors:
     """`scores` are one target's predictions for rows that were left out, before the link."""
-    errors = actual - scores
-    bands = [_bands(None, scores, np.abs(errors))]
-    errors = np.divide(errors, sizes := bands[0].at(scores), where=sizes > 0, out=errors)
-    gain, best = _LEAST_GAIN + len(rows) / 100, None
-    for name in book.input_names if errors.any() else ():
-        values = _column(book, name, rows)
-        own = _bands(name, values, np.abs(errors))
-        sizes = own.at(values)
-        # The log likelihood under Laplace's distribution, over that with one size for all.
-        found = len(rows) * np.log(np.abs(errors).mean() / np.abs(errors / sizes).mean())
-        if (found := found - np.log(sizes).sum()) > gain:
-            gain, best = found, own
-    if best:
-        bands.append(best)
-        errors /= best.at(_column(book, str(best.input), rows))
-    quantiles = np.quantile(errors, _SHARES, method="weibull")
-    return Errors(len(rows), bands, _rounded(quantiles))
+    errors, bands = actual - scores, list[Bands]()
+
+    def divide_by_best(candidates: Iterable[Bands], least_gain: float) -> None:
+        sized = [(each, each.at(book, rows, scores)) for each in candidates]
+        gains = [_gain(np.abs(errors), sizes) for _, sizes in sized]
+        if max(gains, default=-np.inf) > least_gain:
+            best, sizes = sized[int(np.argmax(gains))]
+            bands.append(best)
+            errors[:] /= sizes
+
+    if errors.any():
+        if last := book.last_values.get(target):
+            divide_by_best(_in_proportion(last, _column(book, last, rows)), 0)
+        divide_by_best([_bands(None, scores, np.abs(errors))], -np.inf)
+        inputs = (_bands(n, _column(book, n, rows), np.abs(errors)) for n in book.input_names)
+        divide_by_best(inputs, _LEAST_GAIN + len(rows) / 100)
+    return Errors(len(rows), bands, _rounded(np.quantile(errors, _SHARES, method="weibull")))
+
+
+def _gain(errors: Array, sizes: Array) -> float:
+    """The log likelihood under Laplace's distribution, over that with one size for all."""
+    return float(
+        len(errors) * np.log(errors.mean() / np.mean(errors / sizes)) - np.log(sizes).sum()
+    )
+
+
+def _in_proportion(name: str, values: Array) -> list[Bands]:
+    """The errors of a growing series often grow with it, past all that training saw."""
+    ends = [float(np.min(values)), 1e6 * float(np.max(values))]
+    return [Bands(name, ends, ends)] if ends[0] > 0 else []
 
 
 def interval_ends(book: FuzzySystem, errors: list[Errors], rows: Array, level: float) -> Array:
@@ -106,7 +123,9 @@ def interval_ends(book: FuzzySystem, errors: list[Errors], rows: Array, level: f
     for place, target in enumerate(book.targets):
         if isinstance(target, NumberTarget) and target.low >= 0 and target.name not in book.made:
             ends[..., place] = np.maximum(ends[..., place], np.minimum(scores[:, place], 0))
-    return ends + book.offsets(rows) if book.last_values else ends
+    for place, name in book.last_values.items():  # with no last value, the errors are unknown
+        ends[..., place] += _column(book, name, rows)
+    return ends
 
 
 def _column(book: FuzzySystem, name: str, rows: Array) -> Array:

@@ -117,6 +117,8 @@ def interval_sentence(book: FuzzySystem, row: Array, quiet: bool = False) -> str
         lows, highs = intervals(book, row, LEVEL)[:, 0].tolist()
     except FuzzywebError as error:
         return str(error) * (bool(_saved(book)) and not (quiet or book.class_target))
+    if np.isnan(lows).any():
+        return ""
     spans = (
         f"{brief_text(low, 10 * (high - low))} to {brief_text(high, 10 * (high - low))}"
         + f" for {name_text(name)}" * (len(lows) > 1)
