@@ -66,6 +66,16 @@ def test_the_controller_page_runs_and_does_what_it_says(capsys):
     assert RuleBook.parse(text).predict([[35, 20]]) > 75
 
 
+def test_the_asking_page_runs_and_does_what_it_says():
+    names = Passage.of("docs/asking.md").run_python()
+    book, later, changes = names["book"], names["later"], names["changes"]
+    assert book.predict(later)[0] > 180 >= book.predict(changes).max()
+    assert names["ends"].index.equals(names["why"].index)
+    assert names["reach"].low < names["reach"].high
+    assert 0.8 < names["held"].coverage < 0.97
+    assert [*names["held"].groups.index] == ["1", "2"]
+
+
 def anchors(path):
     headings = re.findall(r"^#+ (.*)", Passage.of(path).prose, re.MULTILINE)
     return {re.sub(r"[^\w\- ]", "", heading.lower()).replace(" ", "-") for heading in headings}
