@@ -111,13 +111,13 @@ def score_lines(book: FuzzySystem, split: Split) -> list[str]:
     lines += filter(None, [unweighted_text(card.classes, card.label)])
     if book.threshold and card.baselines:
         lines.append(BASELINES_WITHOUT_THRESHOLD)
-    lines += filter(None, [coverage_text(card.coverage)])
+    lines += filter(None, [card.caveat, coverage_text(card.coverage)])
     lines += _PLAIN.wrap(refits_text(book))
     for second in card.second:
         lines += ["", *_PLAIN.wrap(joined(second.text, _flag_text(second)))]
     if card.with_discounted is not None:
         lines.append(with_discounted_text(card.with_discounted, metric))
-    return [*lines, *filter(None, [card.caveat, never_predicted_text(card.never_predicted)])]
+    return [*lines, *filter(None, [never_predicted_text(card.never_predicted)])]
 
 
 def _flag_text(second: SecondScore) -> str:

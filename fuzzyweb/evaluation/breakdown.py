@@ -17,6 +17,7 @@ from fuzzyweb.rules.system import FuzzySystem
 from fuzzyweb.rules.variables import label_text
 
 _FEW_VALUES, _BANDS, _MOST_MONTHS, _MOST_GROUPS = 12, 5, 24, 200
+_FEWEST_ROWS = 10  # for an R², which a few like targets would make absurd
 
 
 @dataclass(frozen=True)
@@ -95,7 +96,8 @@ def _scored(book: FuzzySystem, name: str, part: Part) -> GroupScore:
         pair = [part.codes == book.focus, book.class_codes(results) == book.focus]
         area = auc(book.evaluate, part)
     actual, predicted = np.average(pair, axis=1, weights=part.row_weights).tolist()
-    scores = score(book, part), area, coverage(book, part)
+    is_scored = book.class_target or len(part) >= _FEWEST_ROWS
+    scores = score(book, part) if is_scored else None, area, coverage(book, part)
     return GroupScore(name, len(part), *scores, actual, predicted)
 
 

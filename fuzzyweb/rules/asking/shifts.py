@@ -4,6 +4,7 @@ A shift is sized by the population stability index (PSI), and must also be beyon
 """
 
 from collections.abc import Iterator
+from itertools import pairwise
 from typing import NamedTuple
 
 import numpy as np
@@ -83,6 +84,8 @@ def _most_moved(marginal: Marginal, after: Array) -> str:
     parts = {"is blank": shares[:, -1]}
     for place, edge in enumerate(marginal.edges):
         parts[f"is over {grouped_text(edge)}"] = shares[:, place + 1 : -1].sum(axis=1)
+    for place, ends in enumerate(pairwise(map(grouped_text, marginal.edges)), 1):
+        parts[f"is between {' and '.join(ends)}"] = shares[:, place]
     for place, name in enumerate(marginal.categories):
         parts[f"is {term_text(name)}"] = shares[:, place]
     if marginal.categories:
