@@ -4,6 +4,7 @@ import contextlib
 import io
 import os
 import re
+import signal
 import subprocess
 import sys
 from pathlib import Path
@@ -291,6 +292,7 @@ def test_written_rules_are_kept_and_set_the_form(encoding, then, form, fit, tmp_
         ("fit homes.csv --sheet one", "not a workbook"),
         ("fit homes.csv --rules wrong.txt", "ine 2"),
         ("fit homes.csv --out nowhere/model.json", "no folder nowhere"),
+        pytest.param(f"fit homes.csv --out {'m' * 300}.json", "name too long", id="long name"),
         ("fit homes.csv --out homes.csv", "would overwrite"),
         ("fit homes.csv --out model.xlsx", "fuzzyweb export"),
         ("fit model.json", "rule book"),
@@ -333,12 +335,73 @@ def test_a_table_is_read_from_a_pipe_in_an_ascii_locale(book, folder):
     assert done.stdout.decode() == output("predict", "model.json", "homes.csv")
 
 
-def test_a_terminal_gets_a_progress_bar(folder):
+@pytest.mark.parametrize(
+    ("command", "steps"),
+    [
+        ("fit homes.csv --no-baselines", ["Reading 00:0", "Training   0% |", "Scoring 00:0"]),
+        ("predict model.json homes.csv", ["Reading 00:0", "Predicting   0% |"]),
+    ],
+)
+def test_a_terminal_gets_a_progress_bar(command, steps, book):
     screen, terminal = os.openpty()
     with open(terminal, "w", encoding="utf-8") as stderr, contextlib.redirect_stderr(stderr):
-        main(["fit", str(folder / "homes.csv"), *QUICK])
-    with open(screen, "rb", buffering=0) as shown:
-        assert b"\rTraining   0% |" in shown.read(4096)
+        main(command.split())
+    shown = b""
+    with open(screen, "rb", buffering=0) as file, contextlib.suppress(OSError):
+        while more := file.read(4096):
+            shown += more
+    assert [step for step in steps if f"\r{step}" in shown.decode()] == steps
+
+
+@pytest.mark.parametrize("command", ["fit homes.csv", "predict model.json homes.csv"])
+def test_a_read_only_file_is_refused_before_any_work(command, book, tmp_path):
+    path = tmp_path / "kept.json"
+    path.write_text("mine")
+    path.chmod(0o444)
+    done = run(*command.split(), "--out", path)
+    assert done.stderr == f"Error: Cannot write {path}: the file is read-only.\n"
+    with pytest.raises(PermissionError, match="read-only"):
+        book.save(path)
+    assert [each.read_text() for each in tmp_path.iterdir()] == ["mine"]
+
+
+def with_small_files(*arguments, **options):
+    """In a process that may write only 100 bytes to a file, as on a disk that fills up."""
+    limit = "import resource as r; r.setrlimit(r.RLIMIT_FSIZE, (100, 100)); "
+    command = [*PROGRAM[:-1], limit + PROGRAM[-1], *arguments]
+    return subprocess.run(command, stderr=subprocess.PIPE, cwd=ROOT, text=True, **options)
+
+
+def test_a_save_that_fails_prints_the_rules_and_keeps_the_old_file(fitted, folder, tmp_path):
+    path = tmp_path / "model.json"
+    path.write_text("old")
+    flags = ["--no-baselines", "--out", path]
+    done = with_small_files("fit", folder / "homes.csv", *flags, stdout=subprocess.PIPE)
+    assert (done.returncode, done.stdout) == (1, fitted.stdout)
+    assert done.stderr.splitlines()[-1].startswith(f"Error: Cannot write {path}: it would be larg")
+    assert [each.read_text() for each in tmp_path.iterdir()] == ["old"]
+
+
+def test_output_that_cannot_be_written_is_one_line(fitted, folder, tmp_path):
+    with open(tmp_path / "out.py", "w") as file:
+        done = with_small_files("export", folder / "model.json", "-f", "python", stdout=file)
+    (line,) = done.stderr.splitlines()
+    assert line.startswith("Error: Cannot write the output: ")
+
+
+def test_a_process_that_is_ended_while_it_writes_leaves_only_the_old_file(tmp_path):
+    code = (
+        "import sys; from fuzzyweb.rules.file_format.writing import write_atomically\n"
+        "write_atomically(sys.argv[1], (print(flush=True) or input() for _ in 'a'))"
+    )
+    path, pipes = tmp_path / "out.csv", dict.fromkeys(("stdin", "stdout"), subprocess.PIPE)
+    path.write_text("old")
+    with subprocess.Popen([sys.executable, "-c", code, path], cwd=ROOT, **pipes) as writer:
+        writer.stdout.readline()
+        assert len([*tmp_path.iterdir()]) == 2
+        writer.terminate()
+        assert writer.wait() == -signal.SIGTERM
+    assert [each.read_text() for each in tmp_path.iterdir()] == ["old"]
 
 
 FAN, FAN_LOG = (ROOT / "static/examples" / name for name in ("fan.fis", "fan-log.csv"))

@@ -1,6 +1,7 @@
 """The command line. Results go to stdout, notes to stderr, and a failure is one line."""
 
 import io
+import os
 import sys
 from collections.abc import Sequence
 from typing import NoReturn
@@ -21,6 +22,9 @@ def serve_main() -> None:
 
 
 def _run(command: click.Command, arguments: Sequence[str] | None, name: str) -> None:
+    if isinstance(getattr(sys.stdout, "buffer", None), io.FileIO):
+        # Under `python -u`, what a full disk does not take would be lost without an error.
+        sys.stdout = open(sys.stdout.fileno(), "w", buffering=1, closefd=False)  # noqa: SIM115
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(encoding="utf-8", errors="backslashreplace")
@@ -36,11 +40,15 @@ def _run(command: click.Command, arguments: Sequence[str] | None, name: str) -> 
     except FuzzywebError as error:
         _fail(str(error))
     except OSError as error:
-        _fail(f"{error.filename}: {error.strerror}." if error.filename else str(error))
+        _fail(f"{error.filename}: " * bool(error.filename) + f"{error.strerror or error}.")
     except MemoryError:
         _fail("There is not enough memory for this table.")
 
 
 def _fail(cause: str, status: int = 1) -> NoReturn:
     click.echo(f"Error: {' '.join(cause.split())}", err=True)
+    try:
+        sys.stdout.flush()
+    except OSError:  # Python would try again as it ends, and report the same failure its own way
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
     sys.exit(status)

@@ -105,14 +105,18 @@ def predict(model: Path, file: Path, out: Path | None, **given: Any) -> None:
     """
     from fuzzyweb.book import RuleBook
     from fuzzyweb.cli import files
+    from fuzzyweb.cli.progress import progress_bar, waiting
     from fuzzyweb.data.predictions import predict_table
 
     files.check_out(out, model, file)
     book = RuleBook.load(model)
-    predictions = predict_table(book, files.read_table(file, given, book))
+    table = files.read_table(file, given, book)
+    with waiting("Checking the rows"):
+        predictions = predict_table(book, table)
     files.note(predictions.notes)
-    # Excel needs the byte order mark to read UTF-8, but it would trip the next program in a pipe.
-    files.write(predictions.csv_blocks(bom=bool(out)), out)
+    # A bar would be drawn among rows that go to the same terminal.
+    with progress_bar("Predicting", hidden=not out and sys.stdout.isatty()) as on_progress:
+        files.write(predictions.csv_blocks(bool(out), on_progress), out)
 
 
 @program.command()

@@ -1,16 +1,15 @@
 """`fuzzyweb fit`: from the options to a table, a split, a book and its scores."""
 
 from collections import defaultdict
-from collections.abc import Iterator, Mapping
-from contextlib import contextmanager
+from collections.abc import Mapping
 from pathlib import Path
 from typing import Any, TypeAlias
 
 import click
-from tqdm import tqdm
 
 from fuzzyweb.book import RuleBook
 from fuzzyweb.cli import files
+from fuzzyweb.cli.progress import progress_bar, waiting
 from fuzzyweb.cli.results import result_lines
 from fuzzyweb.data.choices import Choices, SplitMethod
 from fuzzyweb.data.decoding import text_of
@@ -22,7 +21,7 @@ from fuzzyweb.evaluation.second_scores import second_scores
 from fuzzyweb.evaluation.shrinking import gap_sentences, shrinking_settings, surface_split
 from fuzzyweb.evaluation.split import Split, split_task
 from fuzzyweb.learning.problem.blank_book import prepared, starting_book
-from fuzzyweb.learning.training import Progress, train
+from fuzzyweb.learning.training import train
 from fuzzyweb.rules.editing import with_threshold
 from fuzzyweb.rules.rows.matching import class_place
 from fuzzyweb.rules.system import FuzzySystem
@@ -45,8 +44,9 @@ def fit_file(file: Path, out: Path | None, given: Options) -> None:
             raise click.UsageError("A system's surface has no columns or rows to choose.")
         split, settings = surface_split(system, file.name), shrinking_settings(system, settings)
     else:
-        task = prepare(files.read_table(file, given), choices)
-        split = split_task(task, all_rows=given["all_rows"])
+        table = files.read_table(file, given)
+        with waiting("Reading the columns"):
+            split = split_task(prepare(table, choices), all_rows=given["all_rows"])
     start = None
     if given["rules"]:
         start = starting_book(split.examples, settings, text_of(given["rules"].read_bytes()))
@@ -57,17 +57,20 @@ def fit_file(file: Path, out: Path | None, given: Options) -> None:
     )
 
     book = RuleBook.of(_with_threshold(_train(split, settings, start, given), given, split))
-    book = with_training(book, split, settings, start, given["restarts"])
-    others = []
-    if not given["no_baselines"]:
-        from fuzzyweb.evaluation.baselines import baselines  # scikit-learn takes a second
+    with waiting("Scoring"):
+        book = with_training(book, split, settings, start, given["restarts"])
+        others = []
+        if not given["no_baselines"]:
+            from fuzzyweb.evaluation.baselines import baselines  # scikit-learn takes a second
 
-        others = baselines(split, len(book.rules))
-    book = with_scores(book, split, others, second_scores(book, split, settings))
-    if out:
-        files.write(files.content_of(book, out), out)
-    click.echo(str(book))
-    files.note(result_lines(book, split))
+            others = baselines(split, len(book.rules))
+        book = with_scores(book, split, others, second_scores(book, split, settings))
+    try:
+        if out:
+            files.write(files.content_of(book, out), out)
+    finally:  # printed rules are a model too, so a save that fails does not lose the fit
+        click.echo(str(book))
+        files.note(result_lines(book, split))
     files.note(["", *gap_sentences(system, book)] if system else [])
     if out:
         alone = ", which holds the rules alone. A .json file keeps the evidence and scores too"
@@ -121,11 +124,3 @@ def _train(
     with progress_bar("Training") as on_progress:
         restarts, jobs = given["restarts"], given["jobs"] or None
         return train(split.examples, settings, start, restarts, jobs, on_progress)
-
-
-@contextmanager
-def progress_bar(label: str) -> Iterator[Progress]:
-    shape = label + " {percentage:3.0f}% |{bar}| {elapsed}"
-    # tqdm draws nothing on a terminal that reports no size, as some in containers do.
-    with tqdm(total=100, bar_format=shape, ncols=50, nrows=20, leave=False, disable=None) as bar:
-        yield lambda done: bar.update(int(100 * done) - bar.n)

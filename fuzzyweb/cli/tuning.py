@@ -6,7 +6,8 @@ import click
 
 from fuzzyweb.book import RuleBook
 from fuzzyweb.cli import files
-from fuzzyweb.cli.fitting import Options, choices_of, progress_bar
+from fuzzyweb.cli.fitting import Options, choices_of
+from fuzzyweb.cli.progress import progress_bar, waiting
 from fuzzyweb.cli.results import score_lines
 from fuzzyweb.data.task import task_for_book
 from fuzzyweb.evaluation.about import with_scores, with_training
@@ -30,9 +31,12 @@ def tune_file(model: Path, file: Path, out: Path | None, given: Options) -> None
 
     with progress_bar("Tuning") as on_progress:
         book = RuleBook.of(tuned(split.examples, start, on_progress))
-    book = with_scores(with_training(book, split, Settings(), start), split)
-    if out:
-        files.write(export(book, format) if format else files.content_of(book, out), out)
-    click.echo(str(book))
-    files.note(["", *tuning_report(start, book, split), "", *score_lines(book, split)])
+    with waiting("Scoring"):
+        book = with_scores(with_training(book, split, Settings(), start), split)
+    try:
+        if out:
+            files.write(export(book, format) if format else files.content_of(book, out), out)
+    finally:
+        click.echo(str(book))
+        files.note(["", *tuning_report(start, book, split), "", *score_lines(book, split)])
     files.note(["", f"Saved {out}."] if out else [])

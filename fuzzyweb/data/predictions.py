@@ -1,93 +1,119 @@
-"""A table with a book's predictions beside its rows, as CSV that is safe in a spreadsheet."""
+"""A table with a book's predictions beside its rows, worked out one block of rows at a time."""
 
-import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
+from typing import Any, TypeAlias
 
 import pandas as pd
 
+from fuzzyweb.data.csv_text import csv_lines, with_points
 from fuzzyweb.data.forecasts import with_ahead, with_forecasts
 from fuzzyweb.data.layout import distinct_names
 from fuzzyweb.data.table import Table
+from fuzzyweb.rules.arrays import Array
 from fuzzyweb.rules.explaining.doubts import doubts
-from fuzzyweb.rules.rows.cells import read_number
-from fuzzyweb.rules.spelling import counted, number_text
+from fuzzyweb.rules.spelling import counted
 from fuzzyweb.rules.system import FuzzySystem
-from fuzzyweb.rules.variables import label_text
 
-_FORMULA_OPENINGS = ("=", "+", "-", "@", "\t", "\r", "＝", "＋", "－", "＠")
-# Where the list separator is a semicolon or a tab, a cell is cut there, whatever its quotes.
-_LATER_FORMULA = re.compile(r'(?<=[;\t\n])(?=[ "]*(?:[=@]|[-+][^;\t\n]{0,99}[(|]))')
-_MAYBE_FORMULA = r"[=+@\t\r＝＋－＠]|-[^0-9]|-[0-9.]*[^0-9.]"
-_BLOCK_CELLS = 50_000  # other threads get a turn between blocks
+Columns: TypeAlias = list[tuple[str, Any]]
+
+_BLOCK_CELLS = 500_000
 
 
 @dataclass(frozen=True)
 class Predictions:
-    """The table's own columns, then the prediction, any probabilities, `uncovered` and `doubts`."""
+    """The table's own columns, then the prediction, any probabilities, `uncovered` and `doubts`.
 
-    frame: pd.DataFrame
+    It holds the rows as they were read, and no more than one block of what is added to them.
+    """
+
+    book: FuzzySystem
+    table: Table
+    encoded: Array
+    doubts: pd.Series
     notes: tuple[str, ...]
 
-    def csv_blocks(self, bom: bool = False) -> Iterator[str]:
+    def blocks(self) -> Iterator[tuple[slice, Columns]]:
+        previous = None
+        for rows in _blocks(self.book, self.table):
+            outputs = self.book.results(self.encoded[rows], previous)
+            own = [(name, _own_cells(self.table, name, rows)) for name in self.table.frame.columns]
+            yield rows, [*own, *self._added(rows, outputs)]
+            previous = outputs[-1]
+
+    def _added(self, rows: slice, outputs: Array) -> Columns:
+        book, encoded = self.book, self.encoded[rows]
+        if book.class_target:
+            names = [f"predicted_{book.class_target.name}"]
+            names += [f"probability_{name}" for name in book.output_names]
+            classes = pd.array(book.output_names, dtype="str")
+            values = [classes.take(book.class_codes(outputs)), *outputs.T]
+        else:
+            names, values = [f"predicted_{name}" for name in book.result_names], [*outputs.T]
+        return [
+            *zip(names, values, strict=True),
+            ("uncovered", book.flags(encoded)),
+            ("doubts", self.doubts.array[rows]),
+        ]
+
+    @property
+    def frame(self) -> pd.DataFrame:
+        """All the blocks at once."""
+        parts = (
+            pd.DataFrame({name: cells for name, (_, cells) in zip(_names(b), b, strict=True)})
+            for _, b in self.blocks()
+        )
+        return pd.concat(parts, ignore_index=True)
+
+    def csv_blocks(
+        self, bom: bool = False, on_progress: Callable[[float], object] = lambda done: None
+    ) -> Iterator[str]:
         """Excel reads accents only after a byte-order mark, which would upset a pipe's reader."""
-        if bom:
-            yield "\ufeff"
-        header = [_inert(name) for name in self.frame.columns]
-        step = _BLOCK_CELLS // len(header) + 1
-        for start in range(0, len(self.frame), step):
-            block = self.frame.iloc[start : start + step]
-            cells = pd.DataFrame({name: _cells(column) for name, column in block.items()})
-            yield cells.to_csv(index=False, header=not start and header, lineterminator="\n")
+        table = self.table
+        numbers = {
+            place
+            for place, name in enumerate(table.frame.columns)
+            if _has_bare_numbers(table, name) and name not in table.strays
+        }
+        for rows, columns in self.blocks():
+            if not rows.start:
+                yield "\ufeff" * bom + csv_lines([name] for name in _names(columns))
+            yield csv_lines((cells for _, cells in columns), numbers)
+            on_progress(min(rows.stop / len(self.encoded), 1))
 
 
 def predict_table(book: FuzzySystem, table: Table) -> Predictions:
-    """A row for each of the table's, in order."""
+    """A row for each of the table's, in order. Whatever is refused is refused here."""
     notes = [*table.notes]
     inputs, ahead = with_forecasts(book, table, notes)
     encoded = book.schema.encode(inputs, book.inputs)
-    outputs = book.results(encoded)
-    if book.class_target:
-        names = [f"predicted_{book.class_target.name}"]
-        names += [f"probability_{name}" for name in book.output_names]
-        added = [book.decide(outputs), *outputs.T]
-    else:
-        names, added = [f"predicted_{name}" for name in book.result_names], [*outputs.T]
-    reasons = with_ahead(doubts(book, inputs, encoded), ahead)
+    parts = (doubts(book, inputs.iloc[rows], encoded[rows]) for rows in _blocks(book, table))
+    reasons = with_ahead(pd.concat(parts), ahead)
     slipped = [*table.slipped_rows]
     reasons[slipped] = (reasons[slipped] + "; it has lost a cell").str.removeprefix("; ")
     if count := int((reasons != "").sum()):
         notes.append(f"The prediction is doubtful in {counted(count, 'row')}: see `doubts`.")
-
-    own = [_own_cells(table, name).array for name in table.frame.columns]
-    names = distinct_names([*table.frame.columns, *names, "uncovered", "doubts"])
-    columns = zip(names, [*own, *added, book.flags(encoded), reasons.array], strict=True)
-    return Predictions(pd.DataFrame(dict(columns), copy=False), tuple(notes))
+    return Predictions(book, table, encoded, reasons, tuple(notes))
 
 
-def _own_cells(table: Table, name: str) -> pd.Series:
+def _blocks(book: FuzzySystem, table: Table) -> Iterator[slice]:
+    size = _BLOCK_CELLS // (table.frame.shape[1] + len(book.output_names) + 2) + 1
+    return (slice(start, start + size) for start in range(0, len(table.frame), size))
+
+
+def _names(columns: Columns) -> list[str]:
+    return distinct_names([name for name, _ in columns])
+
+
+def _has_bare_numbers(table: Table, name: str) -> bool:
+    format = table.formats.get(name)
+    return bool(format and format.kind == "number" and not format.unit)
+
+
+def _own_cells(table: Table, name: str, rows: slice) -> Any:
     """As they were written, but for decimal commas: the predictions have points."""
-    values, written, format = table.frame[name], table.as_written(name), table.format(name)
-    if format.kind == "number" and format.decimal == "," and not format.unit:
-        return values.astype(object).where(values.notna(), written)
+    written = table.as_written(name).array[rows]
+    if _has_bare_numbers(table, name) and table.formats[name].decimal == ",":
+        values = table.frame[name].to_numpy()[rows]
+        return pd.array(with_points(written, values, name in table.strays), dtype="str")
     return written
-
-
-def _cells(column: pd.Series) -> pd.Series:
-    if column.dtype.kind in "ib":
-        return column
-    if column.dtype.kind == "f":
-        return column.map(number_text, na_action="ignore")
-    if column.dtype == "str" and not column.str.contains(_MAYBE_FORMULA).any():
-        return column
-    return column.map({cell: _inert(label_text(cell)) for cell in column.dropna().unique()})
-
-
-def _inert(text: str) -> str:
-    """A spreadsheet runs a cell that opens like a formula, unless an apostrophe comes first."""
-    text = text.replace("\r\n", "\n").replace("\r", "\n")
-    text = _LATER_FORMULA.sub("'", text)
-    opens_formula = text.lstrip().startswith(_FORMULA_OPENINGS) or text.startswith("\t")
-    if opens_formula and len(text) > 1 and not ((number := read_number(text)) and not number.unit):
-        return f"'{text}"
-    return text

@@ -195,15 +195,18 @@ class FuzzySystem(Structure):
             offsets[:, place] = variable.filled(encoded[:, self.place_of(name)])
         return offsets
 
-    def results(self, encoded: Array) -> Array:
+    def results(self, encoded: Array, previous: Array | None = None) -> Array:
         """Outputs as they leave the book. A change is added to the last value, and an output may
-        keep that of the row before."""
+        keep that of the row before. For the first row, those are `previous`."""
         outputs = self.evaluate(encoded)
         if self.last_values:
             outputs += self.offsets(encoded)
         for place, output in enumerate(self.outputs):
             if output.keeps_previous:
-                ruled = np.where(self.holes(encoded)[:, place], 0, np.arange(len(encoded)))
+                holes = self.holes(encoded)[:, place]
+                if previous is not None and holes[0]:
+                    outputs[0, place] = previous[place]
+                ruled = np.where(holes, 0, np.arange(len(encoded)))
                 outputs[:, place] = outputs[np.maximum.accumulate(ruled), place]
         return outputs
 

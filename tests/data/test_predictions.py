@@ -8,9 +8,13 @@ from dataclasses import replace
 import numpy as np
 import pandas as pd
 import pytest
+from hypothesis import given
+from hypothesis import strategies as st
 
 from fuzzyweb import FuzzywebError, RuleBook
+from fuzzyweb.data import predictions
 from fuzzyweb.data.choices import Choices
+from fuzzyweb.data.csv_text import csv_lines
 from fuzzyweb.data.predictions import predict_table
 from fuzzyweb.data.reading import load_table
 from fuzzyweb.data.task import prepare, task_for_book
@@ -129,6 +133,42 @@ def test_no_cell_of_the_predictions_is_a_formula():
     assert result["change"].equals(frame["change"]), "negative numbers stay numbers"
 
 
+def test_a_formula_among_numbers_is_made_text_too():
+    text = saved(
+        homes(60).astype({"change": object}).assign(**{"change": ["-2+3", *range(-59, 0)]})
+    )
+    assert pd.read_csv(io.StringIO(csv_of(text)))["change"][:2].tolist() == ["'-2+3", "-59"]
+
+
+@given(st.lists(st.tuples(st.text('ab1.,"-\n é'), st.floats(allow_nan=False)), min_size=1))
+def test_written_cells_read_back_as_they_were(rows):
+    texts, numbers = zip(*rows, strict=True)
+    lines = csv_lines([pd.array(["skipped", *texts], dtype="str")[1:], np.array(numbers)])
+    read = [*csv.reader(io.StringIO(lines))]
+    assert [(text.replace("'", ""), float(number)) for text, number in read] == rows
+    assert not any(text.lstrip().startswith(("-a", "--1")) for text, _ in read)
+
+
+def test_blocks_join_up_and_each_is_worked_out_only_when_it_is_asked_for(monkeypatch):
+    book = RuleBook.parse("""
+        IF x IS low THEN y IS 1 + 2 * x
+        OTHERWISE y IS 50
+        SYSTEM sugeno
+        INPUT x: range 0 to 10
+          TERM low: triangle 0, 2, 4
+        OUTPUT y: range 0 to 99, keeps previous
+    """)
+    text = "x;z\n" + "".join(f"{x};-{x},5\n" for x in (9, 1, 9, 9, 9, 9, 3, "NA", 9))
+    whole, sizes, results = csv_of(text, book), [], RuleBook.results
+    assert pd.read_csv(io.StringIO(whole))["predicted_y"].tolist() == [50, *[3] * 5, *[7] * 3]
+    monkeypatch.setattr(predictions, "_BLOCK_CELLS", 5)
+    monkeypatch.setattr(RuleBook, "results", lambda *a: sizes.append(len(a[1])) or results(*a))
+    blocks = predict_table(book, load_table(text.encode(), book=book)).csv_blocks()
+    opening = next(blocks) + next(blocks)
+    assert sizes == [2]
+    assert opening + "".join(blocks) == whole
+
+
 def test_a_saved_book_remembers_its_target_s_missing_code():
     frame = homes(40)
     frame.loc[:4, "price"] = -999
@@ -236,8 +276,8 @@ def test_the_threshold_decides_the_predicted_class():
 
 
 def test_only_a_file_for_excel_opens_with_a_byte_order_mark():
-    predictions = predict_table(BOOK, load_table(saved(HOMES).encode()))
-    piped, for_excel = ("".join(predictions.csv_blocks(bom)).encode() for bom in (False, True))
+    result = predict_table(BOOK, load_table(saved(HOMES).encode()))
+    piped, for_excel = ("".join(result.csv_blocks(bom)).encode() for bom in (False, True))
     assert piped.startswith("city,área".encode())
     assert for_excel == codecs.BOM_UTF8 + piped
 

@@ -1,11 +1,8 @@
 """Save and open the model file: JSON, with the fields that `records` declares."""
 
 import json
-import os
-import secrets
 from collections.abc import Callable
 from os import PathLike
-from pathlib import Path
 from typing import Any
 
 import msgspec
@@ -15,6 +12,7 @@ from fuzzyweb.errors import FuzzywebError
 from fuzzyweb.rules.checks import require_distinct
 from fuzzyweb.rules.file_format import records, version_1, version_2
 from fuzzyweb.rules.file_format.records import FORMAT, VERSION
+from fuzzyweb.rules.file_format.writing import write_atomically
 from fuzzyweb.rules.system import FuzzySystem
 
 MAX_BYTES = 10_000_000
@@ -77,28 +75,6 @@ def loads(content: str | bytes) -> FuzzySystem:
 
 def save(book: FuzzySystem, path: str | PathLike[str]) -> None:
     write_atomically(path, dumps(book))
-
-
-def write_atomically(path: str | PathLike[str], content: str | bytes) -> None:
-    """A reader finds the old file or the whole new one, whenever the writer stops."""
-    data = content.encode() if isinstance(content, str) else content
-    final = Path(path).resolve()
-    if Path(path).exists() and not Path(path).is_file():  # a device or pipe is not ours to replace
-        Path(path).write_bytes(data)
-        return
-    draft = final.with_name(f".{secrets.token_hex(8)}.tmp")
-    try:
-        with open(draft, "xb") as file:
-            if final.exists():
-                draft.chmod(final.stat().st_mode)
-            file.write(data)
-            file.flush()
-            os.fsync(file.fileno())
-        draft.replace(final)
-    except OSError as error:
-        raise OSError(error.errno, error.strerror, os.fspath(path)) from None
-    finally:
-        draft.unlink(missing_ok=True)
 
 
 def _refuse_constant(name: str) -> None:
