@@ -25,29 +25,59 @@ ENCODINGS = {
 }
 """For a menu. Any other codec of Python's can be named too."""
 
-# Not cp1250: a few bytes cannot tell it from the far commoner cp1252, and m³ would read as mł.
-_GUESSED = {*ENCODINGS, "ascii", "utf-8-sig", "utf-16-le", "utf-16-be", "utf-32"} - {"cp1250"}
-_ASCII_LINES = re.compile(rb"\n[\t-\r -~]*\n")
+_GUESSED = {*ENCODINGS, "ascii", "utf-8-sig", "utf-16-le", "utf-16-be", "utf-32"}
+_ASCII_LINES = re.compile(rb"[\r\n][\t-\r -~]*[\r\n]")
+_BETWEEN_WORDS = re.compile(
+    rb"""(?: (?<![\x80-\xff]) (?:
+        [\t-\r -?]++                                     # digits and punctuation
+        | (?: [\x80\x89\x96\xa0\xb0-\xb2\xb5]            # signs, such as the euro and the degree
+            | [\xa3\xa5] (?![A-Za-z]{2})                 # pounds and yen
+            | (?<![a-ln-z]) [\xb3\xbc-\xbe] (?![a-z])    # cubic metres and fractions
+        )++ (?![\x80-\xff]) [\t-\r -?]*+
+    ))++""",
+    re.VERBOSE,
+)
+_JUDGED_LINES, _JUDGED_WORDS = 5000, 50_000
 _BLOCK_CHARACTERS = 1_000_000  # other threads get a turn between blocks
 
 
 def encoding_of(data: bytes) -> str:
-    # Lines of plain numbers would drown the few letters that tell one encoding from another.
-    letters = data if data.isascii() else _ASCII_LINES.sub(b"\n", data, 5000)
-    found = chardet.detect(letters, include_encodings=_GUESSED, compat_names=False)
+    is_whole = data.isascii() or b"\0" in data[:1000]  # UTF-16 cannot be cut between any two bytes
+    found = chardet.detect(
+        data if is_whole else _words(data),
+        include_encodings=_GUESSED,
+        prefer_superset=not is_whole,  # words of plain ASCII, beside signs, are Western
+        compat_names=False,
+    )
     if not found["encoding"]:
         raise FuzzywebError("The file is not plain text: it is compressed, or holds binary data.")
     return found["encoding"].replace("ascii", "utf-8")
 
 
+def _words(data: bytes) -> bytes:
+    """Each word once. The detector knows prose, and takes a column of £ for a Ł or a Cyrillic Ј."""
+    lines = _ASCII_LINES.sub(b"\n", data, _JUDGED_LINES)
+    return b" ".join(dict.fromkeys(_BETWEEN_WORDS.split(lines, _JUDGED_WORDS)[:_JUDGED_WORDS]))
+
+
 def blocks_of(data: bytes, encoding: str) -> Iterator[str]:
     """Whole lines, each ending in a plain line feed."""
+    refusal = f"The text cannot be read as {ENCODINGS.get(encoding, encoding)}"
     try:
-        text = io.TextIOWrapper(io.BytesIO(data), encoding)
+        text = io.TextIOWrapper(file := io.BytesIO(data), encoding)
         while block := text.read(_BLOCK_CHARACTERS) + text.readline():
             yield block.replace("\ufeff", "").removesuffix("\n") + "\n"
-    except (UnicodeError, LookupError) as error:
-        raise FuzzywebError(f"The text cannot be read as {encoding}: {error}.") from error
+    except LookupError as error:
+        raise FuzzywebError(f"{refusal}: no encoding has that name. Try utf-8.") from error
+    except UnicodeDecodeError as error:
+        before = data[: file.tell() - len(error.object) + error.start].decode(encoding, "ignore")
+        line = 1 + max(map(before.count, "\r\n"))
+        raise FuzzywebError(
+            f"{refusal}: line {line} has a character from another encoding, or is cut short. "
+            "Choose the encoding, or save the file as UTF-8."
+        ) from error
+    except UnicodeError as error:
+        raise FuzzywebError(f"{refusal}. Choose another encoding.") from error
 
 
 def text_of(data: bytes) -> str:
