@@ -29,6 +29,19 @@ def test_another_unit_is_refused_until_it_is_converted():
     assert model.predict(pounds) == pytest.approx([136, 163], abs=1)
 
 
+@pytest.mark.parametrize("n_rows", [300, 60_000])
+def test_a_conversion_is_seen_though_its_numbers_stay_in_the_old_range(n_rows):
+    model = fitted(f"{n} kg" for n in range(0, 400, 2))
+    pounds = table(*(f"{n * 300 / n_rows:g} lb" for n in range(n_rows)))
+    kilograms = pounds * 0.4536
+    for rows in (kilograms, kilograms[200:260], kilograms.round(1), kilograms.round()):
+        assert model.predict(rows) == pytest.approx(2 * rows["x"], abs=2)
+    filled, chosen = pounds.mask(pounds > 250).fillna(-1), pounds.sample(9, random_state=0)
+    for rows in (filled, chosen, pounds.clip(upper=280), pounds.astype("float32")):
+        with pytest.raises(FuzzywebError, match="in 'lb'"):
+            model.predict(rows)
+
+
 def test_a_guessed_decimal_mark_that_training_contradicts_is_refused():
     model = fitted(f"{n}.250,5" for n in range(1, 60))
     with pytest.raises(FuzzywebError, match=r"4\.5 or 4500"):

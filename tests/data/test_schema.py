@@ -109,8 +109,11 @@ def test_a_category_s_missing_code_is_blank_and_not_unseen():
         (BOOK, ROWS.drop(columns="load"), "missing: load"),
         (BOOK, ROWS[["load", *ROWS]], "load appears twice"),
         (BOOK, np.zeros((2, 4)), "need 3 values each"),
+        (BOOK, {"heater": [1], "load": [1, 2]}, "load has 2 values, and heater has 1"),
+        (BOOK, [{"heater": 1}, [1, "hall", 2]], "Some rows name their columns"),
+        (BOOK, ROWS.assign(room_kind=[["hall"], []]), "room_kind has a list"),
     ],
-    ids=["unit", "mark", "word", "type", "missing", "twice", "width"],
+    ids=["unit", "mark", "word", "type", "missing", "twice", "width", "lengths", "forms", "list"],
 )
 def test_rows_that_cannot_be_read_without_doubt_are_refused(book, rows, cause):
     with pytest.raises(FuzzywebError, match=cause):

@@ -122,8 +122,15 @@ def test_saving_over_a_private_file_keeps_it_private(tmp_path):
         (dumps(CARS).replace('"identity"', '"softmax"'), "damaged"),
         ("[" * 100_000, "levels of nesting"),
         (" " * (MAX_BYTES + 1), "limited to 10 MB"),
+        ("", "model file: it is empty"),
+        (dumps(CARS)[:300], r"damaged: it is cut short, or stops being JSON, at line \d"),
+        (b'{"\xe9"}', "it is not text in UTF-8"),
+        (dumps(CARS).replace('"effects"', "3"), "damaged: form holds the wrong kind of value"),
+        (dumps(CARS).replace('"fill"', '"fil"'), r'inputs\[\d\] has an unknown field "fil"'),
+        (dumps(CARS).replace('"link": "identity",', ""), 'the file lacks the field "link"'),
+        (dumps(CARS).replace('"about": {', '"about": {"a": 1e999'), "number that is not finite"),
     ],
-    ids=range(12),
+    ids=range(19),
 )
 def test_a_bad_file_is_refused_with_the_cause(content, message):
     with pytest.raises(FuzzywebError, match=message):

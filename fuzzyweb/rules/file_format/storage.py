@@ -1,6 +1,7 @@
 """Save and open the model file: JSON, with the fields that `records` declares."""
 
 import json
+import re
 from collections.abc import Callable
 from os import PathLike
 from typing import Any
@@ -54,8 +55,9 @@ def loads(content: str | bytes) -> FuzzySystem:
     except RecursionError:
         raise too_deep from None
     except (ValueError, msgspec.ValidationError) as error:
-        cause = str(error).rstrip(".")
-        raise FuzzywebError(f"This is not a fuzzyweb model file: {cause}.") from None
+        is_ours = f'"{FORMAT}"' in str(content[:200])
+        opening = "This model file is damaged" if is_ours else "This is not a fuzzyweb model file"
+        raise FuzzywebError(f"{opening}: {_cause(error)}") from None
     if header.format != FORMAT:
         raise FuzzywebError(f'This is not a fuzzyweb model file: "format" is not "{FORMAT}".')
     if header.version not in _READERS:
@@ -69,7 +71,7 @@ def loads(content: str | bytes) -> FuzzySystem:
         book = records.book_of(_READERS[header.version](document))
         dumps(book)  # what opens must also save: no 1e999, no half characters
     except (ValueError, msgspec.ValidationError) as error:
-        raise FuzzywebError(f"This model file is damaged: {error}") from None
+        raise FuzzywebError(f"This model file is damaged: {_cause(error)}") from None
     return book
 
 
@@ -77,8 +79,30 @@ def save(book: FuzzySystem, path: str | PathLike[str]) -> None:
     write_atomically(path, dumps(book))
 
 
+def _cause(error: Exception) -> str:
+    """What the JSON readers found, and where, in words for a person who may have edited it."""
+    if isinstance(error, FuzzywebError):
+        return str(error)
+    if isinstance(error, json.JSONDecodeError):
+        if not error.doc.strip():
+            return "it is empty."
+        if error.doc.lstrip().startswith("{") and not error.doc.rstrip().endswith("\n}"):
+            return f"it is cut short, or stops being JSON, at line {error.lineno}."
+        return f"it is not JSON at line {error.lineno}, column {error.colno}."
+    if isinstance(error, UnicodeError):
+        return "it is not text in UTF-8."
+    if not isinstance(error, msgspec.ValidationError):
+        return "it holds a number that is too large."
+    said, _, path = str(error).partition(" - at `$")
+    place = path.strip(".`") or "the file"
+    if field := re.search(r"(unknown|required) field `(.*)`", said):
+        has = "has an unknown field" if field[1] == "unknown" else "lacks the field"
+        return f'{place} {has} "{field[2][:40]}".'
+    return f"{place} holds the wrong kind of value."
+
+
 def _refuse_constant(name: str) -> None:
-    raise ValueError(f"it holds {name}")
+    raise FuzzywebError(f"it holds {name}.")
 
 
 def _deeper_than(levels: int, value: object) -> bool:
@@ -109,4 +133,13 @@ def _plain(value: Any) -> Any:
 
 
 def _json(value: object) -> str:
-    return json.dumps(value, ensure_ascii=False, allow_nan=False)
+    try:
+        text = json.dumps(value, ensure_ascii=False, allow_nan=False)
+        text.encode()
+    except UnicodeError:
+        raise FuzzywebError("A model file cannot hold text with half a character in it.") from None
+    except ValueError:
+        raise FuzzywebError("A model file cannot hold a number that is not finite.") from None
+    except TypeError:
+        raise FuzzywebError("In a model file, the keys of a dict must be text.") from None
+    return text

@@ -10,6 +10,7 @@ import pandas as pd
 import pyarrow as pa
 
 from fuzzyweb.errors import FuzzywebError
+from fuzzyweb.rules.spelling import counted, name_text
 
 
 def is_frame(rows: Any) -> bool:
@@ -48,8 +49,19 @@ def _pandas_frame(rows: Any) -> pd.DataFrame:
         return (frame.collect() if isinstance(frame, nw.LazyFrame) else frame).to_pandas()
     if isinstance(rows, Mapping | pd.Series):
         one_row = all(np.ndim(value) == 0 for _, value in rows.items())
+        # Series are left out, since pandas lines them up by their indexes.
+        lengths = {n: len(v) for n, v in rows.items() if np.ndim(v) and type(v) is not pd.Series}
+        if len(set(lengths.values())) > 1:
+            short, *_, long = sorted(lengths, key=lengths.__getitem__)
+            raise FuzzywebError(
+                f"The columns differ in length: {name_text(str(long))} has "
+                f"{counted(lengths[long], 'value')}, and {name_text(str(short))} has "
+                f"{lengths[short]:,}."
+            )
         return pd.DataFrame([dict(rows)] if one_row else dict(rows))
     if isinstance(rows, list | tuple) and rows and isinstance(rows[0], Mapping):
+        if not all(isinstance(row, Mapping | pd.Series) for row in rows):
+            raise FuzzywebError("Some rows name their columns and some do not. Give all one form.")
         return pd.DataFrame(list(rows))
     # As objects, since NumPy would turn numbers that stand beside text into text.
     array = np.atleast_2d(rows if isinstance(rows, np.ndarray) else np.array(rows, dtype=object))

@@ -85,7 +85,11 @@ def without_codes(column: pd.Series, codes: Sequence[float]) -> pd.Series:
 
 def distinct_texts(column: pd.Series) -> tuple[np.ndarray, list[str]]:
     """Each row's place in the list of the column's values as text. Blank comes last, at -1."""
-    places, values = pd.factorize(column)
+    try:
+        places, values = pd.factorize(column)
+    except TypeError:
+        name = name_text(str(column.name))
+        raise FuzzywebError(f"{name} has a list or a dict in a cell. Give one value.") from None
     return places, [*(label_text(value).strip() for value in values), BLANK]
 
 
