@@ -90,7 +90,7 @@ class _FuzzyEstimator(BaseEstimator):
         else:
             lines = self.rules if isinstance(self.rules, Iterable) else str(self.rules)
             text = lines if isinstance(lines, str) else "\n".join(map(str, lines))
-            start = starting_book(examples, settings, text)
+            start = starting_book(examples, settings, text, Schema.of(inputs, targets))
         start = replace(start, threshold=threshold or start.threshold)
         book = train(examples, settings, start, self.n_restarts, self.n_jobs)
 
@@ -166,7 +166,10 @@ class FuzzyRegressor(RegressorMixin, _FuzzyEstimator):
         count = values.shape[1]
         names = names or (["y"] if count == 1 else [f"y{place}" for place in range(count)])
         weights = checked_weights(sample_weight, len(inputs))
-        return self._learn(inputs, pd.DataFrame(values, columns=names), weights)
+        targets = pd.DataFrame(values, columns=names)
+        if isinstance(y, pd.Series | pd.DataFrame):
+            targets.attrs = y.attrs  # from read_table, they hold the targets' units
+        return self._learn(inputs, targets, weights)
 
     def predict(self, X: Any) -> Array:
         rows = self._rows(X)

@@ -49,7 +49,8 @@ def fit_file(file: Path, out: Path | None, given: Options) -> None:
             split = split_task(prepare(table, choices), all_rows=given["all_rows"])
     start = None
     if given["rules"]:
-        start = starting_book(split.examples, settings, text_of(given["rules"].read_bytes()))
+        text = text_of(given["rules"].read_bytes())
+        start = starting_book(split.examples, settings, text, split.schema)
     # Whatever cannot be honoured is refused here, before the notes and the wait.
     _with_threshold(prepared(split.examples, settings, start), given, split)
     files.note(

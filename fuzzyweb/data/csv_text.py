@@ -21,7 +21,7 @@ _FORMULA_OPENINGS = ("=", "+", "-", "@", "\t", "\r", "＝", "＋", "－", "＠")
 # Where the list separator is a semicolon or a tab, a cell is cut there, whatever its quotes.
 _LATER_FORMULA = re.compile(r'(?<=[;\t\n])(?=[ "]*(?:[=@]|[-+][^;\t\n]{0,99}[(|]))')
 _MAYBE_FORMULA = r'^\t|\r|(^|[;\t\n])[\pZ\pC"]*[-=+@＝＋－＠]'
-_SIGNED_NUMBER = r"^[-+][0-9]*\.?[0-9]+([eE][-+]?[0-9]+)?$"
+_SIGNED_NUMBER = r"^[-+][0-9]*\.?[0-9]+([eE][-+]?[0-9]+)?%?$"
 
 
 def csv_lines(columns: Iterable[Any], of_numbers: Collection[int] = ()) -> str:
@@ -43,6 +43,10 @@ def with_points(written: Any, values: Any, has_words: bool) -> pa.Array:
     data, ends = _layout(cells)
     buffers = (pa.py_buffer(ends), pa.py_buffer(data.to_pybytes().replace(b",", b".")))
     return pa.LargeStringArray.from_buffers(len(cells), *buffers, cells.is_valid().buffers()[1])
+
+
+def with_per_cent_signs(values: Any) -> pa.Array:
+    return pc.binary_join_element_wise(_array(values).cast(_TEXT), pa.scalar("%", _TEXT), _NOTHING)
 
 
 def _array(column: Any) -> pa.Array:

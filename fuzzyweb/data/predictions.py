@@ -2,11 +2,11 @@
 
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
-from typing import Any, TypeAlias
+from typing import Any
 
 import pandas as pd
 
-from fuzzyweb.data.csv_text import csv_lines, with_points
+from fuzzyweb.data.csv_text import csv_lines, with_per_cent_signs, with_points
 from fuzzyweb.data.forecasts import with_ahead, with_forecasts
 from fuzzyweb.data.layout import distinct_names
 from fuzzyweb.data.table import Table
@@ -14,8 +14,6 @@ from fuzzyweb.rules.arrays import Array
 from fuzzyweb.rules.explaining.doubts import doubts
 from fuzzyweb.rules.spelling import counted
 from fuzzyweb.rules.system import FuzzySystem
-
-Columns: TypeAlias = list[tuple[str, Any]]
 
 _BLOCK_CELLS = 500_000
 
@@ -33,15 +31,19 @@ class Predictions:
     doubts: pd.Series
     notes: tuple[str, ...]
 
-    def blocks(self) -> Iterator[tuple[slice, Columns]]:
-        previous = None
+    def blocks(self) -> Iterator[tuple[slice, dict[str, Any]]]:
+        """A column of the table's gives up a name that is added, or it would pass for the new."""
+        previous, own_names = None, [*self.table.frame.columns]
         for rows in _blocks(self.book, self.table):
             outputs = self.book.results(self.encoded[rows], previous)
-            own = [(name, _own_cells(self.table, name, rows)) for name in self.table.frame.columns]
-            yield rows, [*own, *self._added(rows, outputs)]
+            names, added = zip(*self._added(rows, outputs), strict=True)
+            distinct = distinct_names([*names, *own_names])
+            own = (_own_cells(self.table, name, rows) for name in own_names)
+            in_order = [*distinct[len(names) :], *distinct[: len(names)]]
+            yield rows, dict(zip(in_order, [*own, *added], strict=True))
             previous = outputs[-1]
 
-    def _added(self, rows: slice, outputs: Array) -> Columns:
+    def _added(self, rows: slice, outputs: Array) -> list[tuple[str, Any]]:
         book, encoded = self.book, self.encoded[rows]
         if book.class_target:
             names = [f"predicted_{book.class_target.name}"]
@@ -50,6 +52,8 @@ class Predictions:
             values = [classes.take(book.class_codes(outputs)), *outputs.T]
         else:
             names, values = [f"predicted_{name}" for name in book.result_names], [*outputs.T]
+            for place in _places_in_per_cent(book):
+                values[place] = pd.array(with_per_cent_signs(values[place]), dtype="str")
         return [
             *zip(names, values, strict=True),
             ("uncovered", book.flags(encoded)),
@@ -59,11 +63,7 @@ class Predictions:
     @property
     def frame(self) -> pd.DataFrame:
         """All the blocks at once."""
-        parts = (
-            pd.DataFrame({name: cells for name, (_, cells) in zip(_names(b), b, strict=True)})
-            for _, b in self.blocks()
-        )
-        return pd.concat(parts, ignore_index=True)
+        return pd.concat((pd.DataFrame(block) for _, block in self.blocks()), ignore_index=True)
 
     def csv_blocks(
         self, bom: bool = False, on_progress: Callable[[float], object] = lambda done: None
@@ -74,11 +74,11 @@ class Predictions:
             place
             for place, name in enumerate(table.frame.columns)
             if _has_bare_numbers(table, name) and name not in table.strays
-        }
+        } | {table.frame.shape[1] + place for place in _places_in_per_cent(self.book)}
         for rows, columns in self.blocks():
             if not rows.start:
-                yield "\ufeff" * bom + csv_lines([name] for name in _names(columns))
-            yield csv_lines((cells for _, cells in columns), numbers)
+                yield "\ufeff" * bom + csv_lines([name] for name in columns)
+            yield csv_lines(columns.values(), numbers)
             on_progress(min(rows.stop / len(self.encoded), 1))
 
 
@@ -101,8 +101,9 @@ def _blocks(book: FuzzySystem, table: Table) -> Iterator[slice]:
     return (slice(start, start + size) for start in range(0, len(table.frame), size))
 
 
-def _names(columns: Columns) -> list[str]:
-    return distinct_names([name for name, _ in columns])
+def _places_in_per_cent(book: FuzzySystem) -> list[int]:
+    names = () if book.class_target else book.result_names
+    return [place for place, name in enumerate(names) if book.unit(name) == "%"]
 
 
 def _has_bare_numbers(table: Table, name: str) -> bool:

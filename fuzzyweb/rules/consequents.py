@@ -1,7 +1,7 @@
 """What a rule concludes: `Consequent` states numbers, and `Words` names terms or states lines."""
 
 from collections.abc import Iterable
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import ClassVar, Literal, NamedTuple, TypeAlias
 
@@ -22,6 +22,7 @@ class Consequent:
     and amounts or factors for an effect.
 
     An effect on classes speaks for one of them, `subject`. Its other factors are 1.
+    `in_per_cent` names the targets whose numbers are printed with the sign. The book sets it.
     """
 
     targets: tuple[Target, ...]
@@ -29,6 +30,7 @@ class Consequent:
     form: FormName
     link: LinkName = "identity"
     subject: int | None = None
+    in_per_cent: frozenset[str] = field(default=frozenset(), compare=False, repr=False)
 
     def __post_init__(self) -> None:
         object.__setattr__(self, "numbers", numbers := tuple(map(float, self.numbers)))
@@ -64,7 +66,12 @@ class Consequent:
             pairs = list(zip(self.targets, self.numbers, strict=True))
             if self.form == "effects" and not is_base:
                 pairs = [p for p, value in zip(pairs, self.values, strict=True) if value] or pairs
-            return " AND ".join(f"{name_text(t.name)} {self._verb(n, is_base)}" for t, n in pairs)
+            is_factor = LINKS[self.link].multiplies and not is_base
+            return " AND ".join(
+                f"{name_text(t.name)} {self._verb(n, is_base)}"
+                + "%" * (t.name in self.in_per_cent and not is_factor)
+                for t, n in pairs
+            )
         named = list(zip(self.classes.class_names, self.numbers, strict=True))
         if self.form == "effects":
             named = named if self.subject is None else [named[self.subject]]

@@ -74,6 +74,7 @@ class Structure:
         self._check_promises()
         self._check_series()
         self._number_rules()
+        self._sign_rules()
 
     @cached_property
     def term_shape(self) -> type[Learned]:
@@ -195,6 +196,20 @@ class Structure:
         for name in ("rules", "off"):
             rules = (r if r.number else replace(r, number=next(free)) for r in getattr(self, name))
             object.__setattr__(self, name, tuple(rules))
+
+    def _sign_rules(self) -> None:
+        """A rule prints without its book, so it must know which targets are in per cent."""
+        names = frozenset(target.name for target in self.targets if self.unit(target.name) == "%")
+
+        def signed(rule: Rule) -> Rule:
+            then = rule.consequent
+            if isinstance(then, Words) or then.in_per_cent == names:
+                return rule
+            return replace(rule, consequent=replace(then, in_per_cent=names))
+
+        object.__setattr__(self, "otherwise", signed(self.otherwise))
+        for name in ("rules", "off"):
+            object.__setattr__(self, name, tuple(map(signed, getattr(self, name))))
 
     @property
     def form(self) -> FormName:

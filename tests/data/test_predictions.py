@@ -252,9 +252,12 @@ def test_every_row_comes_out_in_order_however_blank(save):
     assert result["doubts"].tolist() == ["", *["x is blank"] * 4]
 
 
-def test_an_empty_line_is_a_row_only_in_a_single_column():
+def test_an_empty_line_between_rows_is_a_row_unless_the_file_is_double_spaced():
     assert doubled("x\n10\n\n30\n\n", KILOGRAMS).tolist() == pytest.approx([20, 200, 60])
-    assert doubled("x,z\n10,1\n\n30,1\n\n", KILOGRAMS).tolist() == pytest.approx([20, 60])
+    for end in ("\n", "\r\n"):
+        text = end.join(["x,z", "", "10,1", "", "30,1", "40,1", "", " ", "5,1", "", ""])
+        assert doubled(text, KILOGRAMS).tolist() == pytest.approx([20, 200, 60, 80, 200, 200, 10])
+    assert len(doubled("x,z\n\n" + "10,1\n\n" * 5, KILOGRAMS)) == 5
     assert len(doubled("x,z\n10,1\n30,1\n" + ",\n" * 5000, KILOGRAMS)) == 2
 
 
@@ -302,3 +305,9 @@ def test_choices_that_suit_a_book_apply():
     task = task_for_book(table, BOOK, Choices(weight="share", missing_codes={"área": ["134.7"]}))
     assert task.weights.tolist() == [2] * 12
     assert task.inputs["área"].isna().tolist() == [True] + [False] * 11
+
+
+def test_predicting_a_file_of_predictions_gives_the_names_to_the_new_ones():
+    again = pd.read_csv(io.StringIO(csv_of(saved(HOMES.assign(predicted_price=1, doubts="old")))))
+    assert again["predicted_price"].tolist() == pytest.approx(BOOK.predict(HOMES))
+    assert (set(again["predicted_price_2"]), set(again["doubts_2"])) == ({1}, {"old"})

@@ -16,6 +16,7 @@ from fuzzyweb.rules.forms import FORMS
 from fuzzyweb.rules.links import LinkName
 from fuzzyweb.rules.monotone import monotone_breaks
 from fuzzyweb.rules.rows.matching import Names
+from fuzzyweb.rules.rows.schema import Schema
 from fuzzyweb.rules.rule import Rule
 from fuzzyweb.rules.spelling import name_text, number_text
 from fuzzyweb.rules.system import FuzzySystem
@@ -45,8 +46,13 @@ def blank_book(examples: Examples, settings: Settings, text: str = "") -> FuzzyS
     return FuzzySystem(tuple(inputs), examples.targets, (), base, examples.columns)
 
 
-def starting_book(examples: Examples, settings: Settings, text: str) -> FuzzySystem:
-    """A blank book with these written rules, in their form unless the settings name one."""
+def starting_book(
+    examples: Examples, settings: Settings, text: str, schema: Schema | None = None
+) -> FuzzySystem:
+    """A blank book with these written rules, in their form unless the settings name one.
+
+    `schema` has the units that the text may use.
+    """
     form = written_form(text)
     if form == "sugeno" or form == "mamdani" or form == "linear":
         raise FuzzywebError(
@@ -54,7 +60,8 @@ def starting_book(examples: Examples, settings: Settings, text: str) -> FuzzySys
         )
     if settings.form == "auto":
         settings = replace(settings, form=form or "auto")
-    return with_written(blank_book(examples, settings, text), text)
+    blank = replace(blank_book(examples, settings, text), schema=schema or Schema())
+    return with_written(blank, text)
 
 
 def prepared(examples: Examples, settings: Settings, start: FuzzySystem | None) -> FuzzySystem:

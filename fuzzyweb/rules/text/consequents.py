@@ -98,6 +98,10 @@ def _claims(line: Line, book: FuzzySystem) -> _Claims:
         if verb is None:
             raise line.unexpected("IS" if book.form == "cases" else "RISES BY, FALLS BY or TIMES")
         claims[place] = _Claim(verb, None if line.accept("?") else line.number())
+        if line.sees("%") and (verb == "TIMES" or book.unit(names.all[place]) != "%"):
+            what = "a factor" if verb == "TIMES" else name_text(names.all[place])
+            raise line.error(f"{what} is not in per cent, so write the number without the sign.")
+        line.accept("%")
     return claims
 
 

@@ -1,10 +1,12 @@
 """A rule book as text: the rules, then the words they use. `parsing` reads it back."""
 
 import hashlib
+from dataclasses import replace
 
 from fuzzyweb.rules.consequents import Linear, Said
 from fuzzyweb.rules.forms import FORMS
 from fuzzyweb.rules.outputs import Output
+from fuzzyweb.rules.rows.schema import Schema
 from fuzzyweb.rules.shapes import Shape
 from fuzzyweb.rules.spelling import name_text, percent_text, term_text
 from fuzzyweb.rules.system import FuzzySystem
@@ -43,8 +45,14 @@ def legend(book: FuzzySystem) -> str:
     if book.is_classical:
         return _classical_legend(book)
     prediction = _PREDICTION_LEGENDS[book.form, book.link]
+    if _in_per_cent(book) and (book.form, book.link) == ("effects", "identity"):
+        prediction += "\nAn amount in per cent is in points: 20% that RISES BY 5% is 25%."
     terms = f"{book.term_shape.legend}{_SUM_LEGEND * book.term_shape.adds_up} NOT is 1 minus that."
     return "\n".join((terms, _STRENGTH_LEGEND, prediction))
+
+
+def _in_per_cent(book: FuzzySystem) -> bool:
+    return any(book.unit(target.name) == "%" for target in book.targets)
 
 
 def _classical_legend(book: FuzzySystem) -> str:
@@ -74,7 +82,9 @@ def no_rules_remark(book: FuzzySystem) -> str:
 
 def fingerprint(book: FuzzySystem) -> str:
     """Changes whenever the printed model does, so it ties measured figures to their rules."""
-    lines = [*_rule_lines(book), *(line for line, _ in _vocabulary(book))]
+    # Saved files hold fingerprints of rules without per cent signs. OUTPUT lines have the unit.
+    unsigned = replace(book, schema=Schema()) if _in_per_cent(book) else book
+    lines = [*_rule_lines(unsigned), *(line for line, _ in _vocabulary(book))]
     return hashlib.sha256("\n".join(lines).encode()).hexdigest()[:16]
 
 

@@ -208,7 +208,8 @@ class Workspace:
         """A run's first draft is random, so the first edit goes into an empty book."""
         examples = self.dataset.rows.examples
         if isinstance(edit, edits.Write):  # the text may choose the form
-            book = RuleBook.of(starting_book(examples, self.settings, edit.text))
+            schema = self.dataset.rows.schema
+            book = RuleBook.of(starting_book(examples, self.settings, edit.text, schema))
             require_showable(book)
         else:
             book = edits.applied(edit, RuleBook.of(blank_book(examples, self.settings)))
