@@ -12,8 +12,8 @@ QUICK := tests/rules tests/learning/test_gradients.py tests/evaluation/test_spli
 QUICK += tests/data/test_predictions.py tests/data/test_schema.py tests/pictures/test_pictures.py
 QUICK += tests/exports/test_any_book.py tests/web/test_guard.py
 
-.PHONY: run test quick test-lowest test-firefox lint format wheel clean
-.PHONY: libraries app-tools test-tools
+.PHONY: run test quick test-lowest test-firefox test-postgres test-libreoffice lint format
+.PHONY: wheel clean libraries app-tools test-tools
 
 run: .venv/app | app-tools
 	$(BIN)/python app.py $(ARGS)
@@ -31,6 +31,15 @@ test-lowest: $(LOWEST)/ready
 test-firefox: .venv/dev libraries
 	$(call install,$(if $(shell command -v firefox),,firefox-esr))
 	$(BIN)/python -m pytest -m firefox tests/browser $(ARGS)
+
+# The tests start a throwaway server, on a socket of its own.
+test-postgres: .venv/dev
+	$(call install,$(if $(wildcard /usr/lib/postgresql/*/bin/initdb)$(shell command -v initdb),,postgresql))
+	$(BIN)/python -m pytest -m postgres tests/exports $(ARGS)
+
+test-libreoffice: .venv/dev
+	$(call install,$(if $(shell command -v soffice),,libreoffice-calc-nogui))
+	$(BIN)/python -m pytest -m libreoffice tests/exports $(ARGS)
 
 lint: .venv/dev libraries
 	$(BIN)/ruff check

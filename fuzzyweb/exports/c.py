@@ -11,6 +11,7 @@ from fuzzyweb.exports.procedure import Procedure
 from fuzzyweb.exports.spellings import spellings
 from fuzzyweb.exports.symbols import FUNCTIONS, Symbol
 from fuzzyweb.rules import defuzzifiers
+from fuzzyweb.rules.checks import LARGEST
 from fuzzyweb.rules.system import FuzzySystem
 from fuzzyweb.rules.variables import FAR_OUTSIDE, UNSEEN, CategoryInput, NumberInput
 
@@ -39,7 +40,7 @@ _SYSTEM_OUTPUTS = [
 ]
 
 _OPENING = """\
-/* A rule book from fuzzyweb. It is C99: link with -lm, and do not use -ffast-math.
+/* A rule book from fuzzyweb. It is C99: link with -lm.
  *
  * Fill an array of FUZZYWEB_INPUTS numbers and call fuzzyweb_predict. Pass NAN for a blank
  * number, and the result of fuzzyweb_code for a text input.
@@ -47,14 +48,27 @@ _OPENING = """\
 
 #include <math.h>
 #include <string.h>
+
+#if defined(__FAST_MATH__) || defined(_M_FP_FAST) || \\
+    (defined(__FINITE_MATH_ONLY__) && __FINITE_MATH_ONLY__)
+#error "Fast math cannot tell a blank from a number. Add -fno-fast-math after -Ofast, or use -O3."
+#endif
 """
 
 _NUMBER = f"""\
-/* A blank takes its fill. A value far outside the range sets `*outside`. */
-static double fuzzyweb_number(double x, double low, double high, double fill, int *outside)
+/* NAN and infinity are blank. */
+static int fuzzyweb_is_blank(double x)
 {{
-    const double filled = isnan(x) ? fill : x;
-    *outside |= fmax(filled - high, low - filled) > {FAR_OUTSIDE} * (high - low);
+    return !(fabs(x) <= {LARGEST});
+}}
+
+/* A blank takes its fill. Infinity sets `*flag`, as does a watched value far outside its range. */
+static double fuzzyweb_number(
+    double x, double low, double high, double fill, int watched, int *flag)
+{{
+    const double filled = fuzzyweb_is_blank(x) ? fill : x;
+    *flag |= fabs(x) > {LARGEST};
+    *flag |= watched && fmax(filled - high, low - filled) > {FAR_OUTSIDE} * (high - low);
     return filled;
 }}
 """
@@ -186,7 +200,7 @@ class _C(Procedure):
     def _blank_test(self, variable: NumberInput) -> str:
         given = f"inputs[{self.inputs[variable.name]}]"
         coded = (f"{given} == {self.number(code)}" for code in variable.missing_codes)
-        return " || ".join([f"isnan({given})", *coded])
+        return " || ".join([f"fuzzyweb_is_blank({given})", *coded])
 
     def is_among(self, variable: CategoryInput, categories: Sequence[str]) -> Symbol:
         tests = (f"{self.value(variable)} == {variable.codes[name]}" for name in categories)
@@ -250,16 +264,19 @@ def _predict_function(c: _C) -> str:
             for code in variable.missing_codes:
                 lines += [f"if ({x} == {c.number(code)})", f"    {x} = NAN;"]
             numbers = ", ".join(map(c.number, (variable.low, variable.high, variable.fill)))
-            flag = "&uncovered" if book.is_watched(variable.name) else "&(int){0}"
+            flag = f"{book.is_watched(variable.name):d}, &uncovered"
             filled = c.symbol(f"fuzzyweb_number({x}, {numbers}, {flag})")
             lines.append(f"{x} = {filled.clip(*limits(variable))};")
+        elif variable.name in book.needed_inputs:
+            lines.append(f"uncovered |= !({c.value(variable)} >= 0);")
     _, predictions, holes = c.outcome()
     lines += [*c.lines, ""]
     lines += [f"outputs[{n}] = {value};" for n, value in zip(c.outputs, predictions, strict=True)]
     lines += ["memcpy(previous, outputs, sizeof previous);"] * c.keeps_previous
     lines.append(f"return {' || '.join(['uncovered', *holes])};")
     return (
-        "/* Fills `outputs`. Returns 1 if no rule covers the row or a number is far outside. */\n"
+        "/* Fills `outputs`. Returns 1 if no rule covers the row, a number is far outside its\n"
+        " * range, or a category is unseen. */\n"
         "int fuzzyweb_predict(const double inputs[FUZZYWEB_INPUTS], "
         f"double outputs[FUZZYWEB_OUTPUTS])\n{{\n{c.body(lines)}}}\n"
     )

@@ -164,6 +164,7 @@ def _comments(layout: Layout, decades: int, scale: float) -> list[str]:
             '  y = evalfis(row, readfis("model.fis"))  in Octave',
             f"  {'probabilities' if book.class_target else 'prediction'} = {result}",
             *_last(book),
+            "The C++ fuzzylite skips rules that fire below 1e-6. Give it the FLL export instead.",
         ]
     lines += layout.comments()
     if decades:

@@ -159,6 +159,7 @@ class Layout:
             lines.append(f"Predict {subject} when its probability is at least {least}.")
         return [
             "Pass a text input as its code, and a blank number as the value it stands for.",
+            "Infinity counts as blank.",
             *lines,
             *series_notes(book),
         ]

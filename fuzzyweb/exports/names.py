@@ -39,8 +39,11 @@ def output_labels(book: FuzzySystem, names: Iterable[str]) -> list[str]:
     return [f"{target.name} {name}" for name in book.output_names] if target else list(names)
 
 
-def input_key(book: FuzzySystem, variable: Input) -> str:
-    """What a caller must pass for this input. It is one line, whatever the names hold."""
+def input_key(book: FuzzySystem, variable: Input, bare: bool = True) -> str:
+    """What a caller must pass for this input. It is one line, whatever the names hold.
+
+    All but a spreadsheet take per cents and times as `bare` numbers.
+    """
     name = name_text(variable.name)
     if isinstance(variable, CategoryInput):
         codes = ", ".join(f"{code} = {term_text(c)}" for code, c in enumerate(variable.categories))
@@ -49,8 +52,8 @@ def input_key(book: FuzzySystem, variable: Input) -> str:
     span = f"{number_text(variable.low)} to {number_text(variable.high)}"
     unit = book.unit(variable.name)
     if unit:
-        span += ", in per cent (45% is 45)" if unit == "%" else f", in {term_text(unit)}"
-        span += " (7:30 is 7.5)" * (unit == CLOCK)
+        span += ", in per cent" if unit == "%" else f", in {term_text(unit)}"
+        span += {"%": " (45% is 45)", CLOCK: " (7:30 is 7.5)"}.get(unit, "") * bare
     span += "" if variable.clamps else ", unclamped"
     return f"{name}: {span}; {blanks} stands for {number_text(variable.fill)}"
 
@@ -59,7 +62,7 @@ def output_keys(book: FuzzySystem, names: Iterable[str]) -> list[str]:
     if target := book.class_target:
         subject = f"the probability that {name_text(target.name)} IS"
         return [f"{subject} {term_text(name)}" for name in book.output_names]
-    return list(map(name_text, names))
+    return [name_text(name) + ", in per cent" * (book.unit(name) == "%") for name in names]
 
 
 def series_notes(book: FuzzySystem) -> list[str]:

@@ -117,6 +117,16 @@ def read_inputs(book: FuzzySystem) -> list[Input]:
     return [variable for variable in book.inputs if variable.name in book.needed_inputs]
 
 
+def takes_truths(variable: NumberInput) -> bool:
+    """Whether true and yes stand for 1."""
+    return (variable.low, variable.high) == (0, 1)
+
+
+def groups_with_points(book: FuzzySystem, variable: NumberInput) -> bool:
+    """Whether the text 4.500 meant 4500 in training. An export then takes no such text."""
+    return book.schema.format(variable.name).decimal == ","
+
+
 def voting_rules(book: FuzzySystem) -> Sequence[Rule]:
     """A classical book's OTHERWISE is a default, and has no vote."""
     return book.rules if book.is_classical else book.all_rules

@@ -6,13 +6,21 @@ Every name is written by `repr`, or on a comment's single line, so that none can
 from collections.abc import Iterable, Sequence
 
 from fuzzyweb.exports.names import input_key, series_notes
-from fuzzyweb.exports.outline import class_labels, limits, read_inputs
+from fuzzyweb.exports.outline import (
+    class_labels,
+    groups_with_points,
+    limits,
+    read_inputs,
+    takes_truths,
+)
 from fuzzyweb.exports.procedure import Procedure
 from fuzzyweb.exports.spellings import spellings
 from fuzzyweb.exports.symbols import Symbol
 from fuzzyweb.rules import defuzzifiers
+from fuzzyweb.rules.checks import LARGEST
 from fuzzyweb.rules.defuzzifiers import Sampled
 from fuzzyweb.rules.rows.cells import NUMBER_BLANKS
+from fuzzyweb.rules.rows.matching import TRUTHS
 from fuzzyweb.rules.system import FuzzySystem
 from fuzzyweb.rules.variables import FAR_OUTSIDE, CategoryInput, NumberInput
 
@@ -20,7 +28,7 @@ _OPENING = '''\
 """A rule book from fuzzyweb. Call predict(row).
 
 A row is a mapping from column names to values, or a sequence in the order of COLUMNS.
-None, NaN and "" are blank.
+None, NaN, infinity and "" are blank.
 """
 
 from math import cos, exp, isnan, log, nan, sin, sqrt, tan
@@ -50,7 +58,7 @@ def probabilities(row):
 
 _UNCOVERED = '''\
 def uncovered(row):
-    """True if no rule covers the row, or a number is far outside its range."""
+    """True if no rule covers the row, a number is far outside its range, or a word is unseen."""
     return _evaluate(row)[1]
 '''
 
@@ -84,7 +92,7 @@ def {name}(union):
 
 _READING = f'''\
 def _read(row):
-    """The rules' values, the numbers unclamped, which were blank, and whether one is far out."""
+    """The rules' values, the numbers unclamped, which were blank, and whether any is odd."""
     if not hasattr(row, "keys"):
         if len(row) != len(COLUMNS):
             raise ValueError(f"A row needs {{len(COLUMNS)}} values, not {{len(row)}}.")
@@ -93,10 +101,11 @@ def _read(row):
         if name not in row:
             raise KeyError(f"The rules need a column that is missing: {{name}}")
     x = {{name: _category(row[name], *CATEGORIES[name]) for name in CATEGORIES}}
-    filled, blank, far = {{}}, set(), False
+    filled, blank, far = {{}}, set(), None in x.values()
     for name, (low, high, fill, missing_codes, (least, most)) in NUMBERS.items():
         number = _number(row[name], name) if name in row else nan
-        if isnan(number) or number in missing_codes:
+        far = far or abs(number) > {LARGEST}
+        if not abs(number) <= {LARGEST} or number in missing_codes:
             number = fill
             blank.add(name)
         x[name], filled[name] = min(max(number, least), most), number
@@ -106,9 +115,15 @@ def _read(row):
 
 
 def _number(value, name):
-    if _text(value) in NUMBER_BLANKS:
+    text = _text(value)
+    if text in NUMBER_BLANKS:
         return nan
+    if name in TRUTH_COLUMNS and text.lower() in TRUTHS:
+        return TRUTHS[text.lower()]
     try:
+        is_grouped = name in DECIMAL_COMMAS and text[-4:-3] == "."
+        if isinstance(value, str) and (is_grouped or "_" in text or text.lower().endswith("nan")):
+            raise ValueError  # float would take these, and not as fuzzyweb does
         return float(value)
     except (TypeError, ValueError):
         if name in NEEDED:
@@ -207,6 +222,10 @@ def _numbers(book: FuzzySystem) -> str:
     table = _table(comment, "NUMBERS", lines)
     unwatched = [name for name in book.input_names if not book.is_watched(name)]
     table += f"UNWATCHED = {unwatched!r}  # these may leave their ranges without a doubt\n"
+    read = [variable for variable in read_inputs(book) if isinstance(variable, NumberInput)]
+    grouped = [variable.name for variable in read if groups_with_points(book, variable)]
+    table += f"DECIMAL_COMMAS = {grouped!r}  # in these, text such as 4.500 may be thousands\n"
+    table += f"TRUTH_COLUMNS = {[v.name for v in read if takes_truths(v)]!r}\nTRUTHS = {TRUTHS!r}\n"
     return f"{table}NUMBER_BLANKS = {sorted(NUMBER_BLANKS)!r}\n"
 
 

@@ -1,12 +1,15 @@
 """Other spellings of categories, so that exports match values as the library does.
 
 The library's matcher is asked about each likely spelling when the file is written. The exported
-program then needs only to trim a value, lower its case, and look it up.
+program then needs only to trim a value, lower its case, and look it up. It flags one that it does
+not find, so no spelling that is missing here goes unnoticed.
 """
 
 from collections import defaultdict
 from contextlib import suppress
+from functools import partial
 from typing import NamedTuple
+from unicodedata import normalize
 
 import pandas as pd
 
@@ -14,6 +17,8 @@ from fuzzyweb.rules.rows.cells import BLANKS, folded
 from fuzzyweb.rules.rows.matching import TRUTHS, match_values
 from fuzzyweb.rules.system import FuzzySystem
 from fuzzyweb.rules.variables import UNSEEN, CategoryInput, label_text
+
+_MOST_PLACES = 4
 
 
 class Spellings(NamedTuple):
@@ -26,7 +31,7 @@ class Spellings(NamedTuple):
 def spellings(book: FuzzySystem, variable: CategoryInput) -> Spellings:
     missing = book.schema.format(variable.name).missing_codes
     blanks = [*sorted(BLANKS), *(text for code in missing for text in _as_stored(code))]
-    exact = _codes(book, variable, [*variable.categories, *blanks])
+    exact = _codes(book, variable, [*variable.categories, *_cased(variable), *blanks])
     likely = [*map(_lowered, variable.categories), *TRUTHS, "1", "0", "1.0", "0.0"]
     for category in variable.categories:
         with suppress(ValueError):
@@ -41,8 +46,16 @@ def spellings(book: FuzzySystem, variable: CategoryInput) -> Spellings:
 
 
 def _as_stored(number: float) -> list[str]:
-    """A spreadsheet turns 007 into 7, and a database 7 into 7.0."""
-    return [label_text(number), repr(float(number))]
+    """A spreadsheet turns 007 into 7, and a database 7 into 7.0, or 7.00 in a decimal column."""
+    padded = (f"{number:.{places}f}" for places in range(1, _MOST_PLACES + 1))
+    return [label_text(number), repr(float(number)), *(t for t in padded if float(t) == number)]
+
+
+def _cased(variable: CategoryInput) -> list[str]:
+    """C and SQLite know the case of A to Z only, and macOS stores an accent as a character."""
+    words = [category for category in variable.categories if not category.isascii()]
+    cases = (str.upper, str.lower, str.title, str.capitalize, partial(normalize, "NFD"))
+    return [case(word) for word in words for case in cases]
 
 
 def _lowered(text: str) -> str:

@@ -1,6 +1,8 @@
 """One SELECT that SQLite, DuckDB and PostgreSQL all run.
 
-Each step keeps the columns of the one before and adds its own, since no key is known to join on.
+Each step keeps the columns of the one before, since no key is known to join on, and SQLite would
+join on row numbers in quadratic time. Its own columns come first: of two with one name, SQLite and
+DuckDB take the first, and PostgreSQL stops. So no column of the table can pass for one of ours.
 The three share no function for the larger of two numbers, so CASE does that.
 """
 
@@ -9,31 +11,29 @@ from collections.abc import Iterable, Mapping, Sequence
 from typing import Any, NamedTuple
 
 from fuzzyweb.errors import FuzzywebError
+from fuzzyweb.exports import sql_cells
 from fuzzyweb.exports.names import claim, input_key, made_inputs, series_notes
 from fuzzyweb.exports.outline import class_labels, limits, read_inputs, require_weighted
-from fuzzyweb.exports.spellings import spellings
+from fuzzyweb.exports.sql_cells import double, identifier, literal
 from fuzzyweb.exports.steps import Outcome, Steps
 from fuzzyweb.exports.symbols import FUNCTIONS, Symbol
-from fuzzyweb.rules.rows.cells import NUMBER_BLANKS
+from fuzzyweb.rules.checks import LARGEST
 from fuzzyweb.rules.rule import Condition, Rule
 from fuzzyweb.rules.spelling import name_text
 from fuzzyweb.rules.system import FuzzySystem
-from fuzzyweb.rules.variables import FAR_OUTSIDE, CategoryInput, Input, Label, NumberInput
+from fuzzyweb.rules.variables import FAR_OUTSIDE, CategoryInput, NumberInput
 
 MOST_COLUMNS = 1600  # PostgreSQL's limit
 MOST_ADDENDS = 900  # SQLite and DuckDB nest an expression at most 1,000 deep
 
 _NAME_BYTES = 56  # PostgreSQL cuts names at 63
-_OWN_BREAK = "\0"  # stands for a line break in a name or category, which must not be indented
 _EXACT_DIGITS = 15
 _LEAST_EXPONENT = -745
 _CONTENDERS = 8  # the scores that one CASE compares, whose length grows as their square
-_IN_A_NUMBER = "+-.e0123456789"
-_BLANK_NUMBERS = sorted({text.lower() for text in NUMBER_BLANKS})  # SQLite would cast them to 0
 
 _OPENING = """\
--- A rule book from fuzzyweb. It reads a table or view called inputs, and gives its columns,
--- then those of each step, then the prediction. NULL is blank."""
+-- A rule book from fuzzyweb. It reads a table or view called inputs, and gives the prediction,
+-- then each step's columns, then the table's own. NULL is blank."""
 
 
 class _Step(NamedTuple):
@@ -54,12 +54,12 @@ class _Query(Steps):
 
     def __init__(self, book: FuzzySystem) -> None:
         super().__init__(book)
-        known = (*book.columns, *book.schema.columns, *book.result_names)
-        self._taken = {name.lower() for name in known}
+        self._taken = {name.lower() for name in (*book.columns, *book.schema.columns)}
+        self._results: set[str] = set()
         self.steps: list[_Step] = []
         self.read: dict[str, str] = {}
         self.clamped: dict[str, str] = {}
-        self.readable = ""
+        self.readable = self.is_odd = ""
         # PostgreSQL stops at a product that underflows. Beside OTHERWISE's own vote a faint one
         # counts for nothing, but in a classical book the faintest may be all that there is.
         if not book.is_classical:
@@ -69,7 +69,7 @@ class _Query(Steps):
         self.steps.append(_Step(claim(name, {step.name for step in self.steps}), []))
 
     def let(self, label: str, value: Any, comment: str = "") -> Symbol:
-        expression = value.text if isinstance(value, Symbol) else _double(self.number(value))
+        expression = value.text if isinstance(value, Symbol) else double(self.number(value))
         return self.symbol(self.column(label, expression, comment))
 
     def fold(self, norm: str, label: str, values: Sequence[Any]) -> Any:
@@ -80,16 +80,20 @@ class _Query(Steps):
         """The base rule is in every score, which is then NULL where `readable` is."""
         if rule.conditions:
             return super().vote(rule, terms, weight)
-        return self.symbol(_double(self.number(weight))) * self.symbol(self.readable)
+        return self.symbol(double(self.number(weight))) * self.symbol(self.readable)
 
     def column(self, label: str, expression: str, comment: str = "") -> str:
         """Add a column to the present step, and give the name that later steps know it by."""
-        return self.result(
-            label.encode()[:_NAME_BYTES].decode(errors="ignore"), expression, comment
-        )
+        # A table may well have a column called start, at which PostgreSQL would stop.
+        label = label if " " in label else f"{label} rule"
+        stem = label.encode()[:_NAME_BYTES].decode(errors="ignore")
+        return self._add(claim(stem, self._taken), expression, comment)
 
-    def result(self, label: str, expression: str, comment: str = "") -> str:
-        name = _identifier(claim(label, self._taken))
+    def result(self, label: str, expression: str) -> None:
+        self._add(claim(label, self._results), expression, "")
+
+    def _add(self, label: str, expression: str, comment: str) -> str:
+        name = identifier(label)
         remark = f"-- {comment}\n" if comment else ""
         self.steps[-1].lines.append(f"{remark}{expression} AS {name}")
         if len(self.book.needed_inputs) + sum(len(s.lines) for s in self.steps) > MOST_COLUMNS:
@@ -112,7 +116,7 @@ class _Query(Steps):
         return result
 
     def truth(self, test: str) -> Symbol:
-        return self.symbol(_double(f"CASE WHEN {test} THEN 1 ELSE 0 END"))
+        return self.symbol(double(f"CASE WHEN {test} THEN 1 ELSE 0 END"))
 
     def value(self, variable: NumberInput) -> Symbol:
         return self.symbol(self.clamped[variable.name])
@@ -124,30 +128,24 @@ class _Query(Steps):
         return self.truth(f"{self.read[variable.name]} IS NULL")
 
     def is_among(self, variable: CategoryInput, categories: Sequence[str]) -> Symbol:
-        codes, text = {variable.codes[name] for name in categories}, self.read[variable.name]
-        known = spellings(self.book, variable)
-        exact, lower = ([t for t, c in table.items() if c in codes] for table in known)
-        # SQLite lowers only ASCII letters.
-        exact = [t for t in exact if not (t.isascii() and t.lower() in lower)]
-        tests = [(f"LOWER({text})", lower), (text, exact)]
-        return self.truth(" OR ".join(f"{x} IN ({_listed(among)})" for x, among in tests if among))
+        text = self.read[variable.name]
+        return self.truth(sql_cells.is_among(self.book, variable, text, categories))
 
 
 def sql_text(book: FuzzySystem) -> str:
     require_weighted(book, "SQL")
     _require_distinct_columns(book)
     query = _Query(book)
-    query.stage("readings")
-    order = query.column("row number", "ROW_NUMBER() OVER ()")  # DuckDB's threads shuffle rows
+    query.stage("cells")
+    order = query.column("fuzzyweb row", "ROW_NUMBER() OVER ()")  # DuckDB's threads shuffle rows
     _read_inputs(query)
-    query.readable = _readable(query)
     outcome = query.outcome()
     if book.class_target:
         _predict_class(query, outcome)
     else:
         _predict_numbers(query, outcome, order)
-    doubts = "\n  OR ".join([f"{query.readable} IS NULL", *outcome.holes, *_far_outside(query)])
-    query.result("uncovered", f"CASE WHEN {doubts} THEN 1 ELSE 0 END")
+    doubts = [f"{query.readable} IS NULL", *outcome.holes, *_far_outside(query)]
+    query.result("uncovered", _any(doubts, "1", query.is_odd))
     notes = "".join(f"-- {line}\n" for line in (*series_notes(book), *_how_to_lag(book)))
     steps = [step for step in query.steps if step.lines]
     return f"{_OPENING}\n{notes}{_text(steps)}ORDER BY {order}\n"
@@ -168,11 +166,40 @@ def _how_to_lag(book: FuzzySystem) -> list[str]:
 
 
 def _read_inputs(query: _Query) -> None:
-    book = query.book
+    book, words, oddities = query.book, [], []
     for variable in read_inputs(book):
-        key = input_key(book, variable) if isinstance(variable, NumberInput) else ""
-        label = f"{name_text(variable.name)} as read"
-        query.read[variable.name] = query.column(label, _reading(query, variable), key)
+        # Without its table's name, SQLite would take a missing column for a string.
+        text = sql_cells.text_of(f"inputs.{identifier(variable.name)}")
+        query.read[variable.name] = query.column(f"{name_text(variable.name)} as text", text)
+        if isinstance(variable, CategoryInput):
+            known = sql_cells.is_among(
+                book, variable, query.read[variable.name], variable.categories
+            )
+            oddities.append(f"NOT ({known})")
+    query.stage("numbers")
+    numbers = {
+        v: query.column(
+            f"{name_text(v.name)} as a number",
+            sql_cells.number_of(book, v, identifier(v.name), query.read[v.name]),
+        )
+        for v in read_inputs(book)
+        if isinstance(v, NumberInput)
+    }
+    query.stage("readings")
+    for variable, number in numbers.items():
+        text, label = query.read[variable.name], f"{name_text(variable.name)} as read"
+        words.append(f"{number} IS NULL AND NOT {sql_cells.is_blank(text)}")
+        oddities.append(f"ABS({number}) > {LARGEST}")
+        blank = " OR ".join([oddities[-1], *sql_cells.is_code(variable, number, text)])
+        reading = f"CASE WHEN {blank} THEN NULL ELSE {number} END"
+        query.read[variable.name] = query.column(label, reading, input_key(book, variable))
+    query.readable = query.column(
+        "is readable", _any(words, "NULL", "1"), "NULL if a number column holds anything else"
+    )
+    query.is_odd = query.column(
+        "is odd", _any(oddities, "1", "0"), "1 for infinity, or a category that is not known"
+    )
+
     query.stage("clamped")
     for variable in book.used_inputs:
         if isinstance(variable, NumberInput):
@@ -184,30 +211,9 @@ def _read_inputs(query: _Query) -> None:
             )
 
 
-def _reading(query: _Query, variable: Input) -> str:
-    # Without its table's name, SQLite would take a missing column for a string.
-    cell = f"inputs.{_identifier(variable.name)}"
-    text = f"TRIM(CAST({cell} AS TEXT))"
-    if isinstance(variable, CategoryInput):
-        return f"COALESCE({text}, '')"
-    number = _double(cell)
-    for code in variable.missing_codes:
-        number = f"NULLIF({number}, {query.number(code)})"
-    return f"CASE WHEN LOWER({text}) NOT IN ({_listed(_BLANK_NUMBERS)})\n  THEN {number} END"
-
-
-def _readable(query: _Query) -> str:
-    allowed = (*_BLANK_NUMBERS, "inf", "infinity", "true", "false")
-    rests = _listed(sorted({word.lstrip(_IN_A_NUMBER) for word in allowed}))
-    names = (v.name for v in read_inputs(query.book) if isinstance(v, NumberInput))
-    texts = (f"LOWER(TRIM(COALESCE(CAST({_identifier(n)} AS TEXT), '')))" for n in names)
-    tests = (
-        f"LTRIM({text}, '{_IN_A_NUMBER}')\n    IN ({rests})\n  AND {text} NOT LIKE '%.__%._%'"
-        for text in texts
-    )
-    all_pass = "\n  AND ".join(tests) or "TRUE"
-    comment = "NULL if a number column holds a word or 18.30.00, which SQLite would misread"
-    return query.column("readable", f"CASE WHEN {all_pass} THEN 1 END", comment)
+def _any(tests: Sequence[str], then: str, otherwise: str) -> str:
+    cases = "".join(f"\n  WHEN {test} THEN {then}" for test in tests)
+    return f"CASE{cases}\n  ELSE {otherwise} END" if tests else otherwise
 
 
 def _far_outside(query: _Query) -> list[str]:
@@ -238,7 +244,7 @@ def _predict_numbers(query: _Query, outcome: Outcome, order: str) -> None:
 
 
 def _predict_class(query: _Query, outcome: Outcome) -> None:
-    book, labels = query.book, list(map(_literal, class_labels(query.book)))
+    book, labels = query.book, list(map(literal, class_labels(query.book)))
     if threshold := book.threshold:
         reached = (
             f"{outcome.predictions[threshold.subject]} >= {query.number(threshold.probability)}"
@@ -277,7 +283,7 @@ def _text(steps: list[_Step]) -> str:
     """MATERIALIZED keeps a database from pasting each step's formulas into every later use."""
     sources = ["inputs", *(step.name for step in steps)]
     selects = [
-        "SELECT *,\n" + _indented(",\n".join(step.lines)) + f"\nFROM {source}"
+        "SELECT\n" + _indented(",\n".join([*step.lines, "*"])) + f"\nFROM {source}"
         for step, source in zip(steps, sources, strict=False)
     ]
     named = (
@@ -285,7 +291,7 @@ def _text(steps: list[_Step]) -> str:
         for step, select in zip(steps[:-1], selects, strict=False)
     )
     body = ",\n".join(named)
-    return f"WITH {body}\n{selects[-1]}\n".replace(_OWN_BREAK, "\n")
+    return f"WITH {body}\n{selects[-1]}\n".replace(sql_cells.OWN_BREAK, "\n")
 
 
 def _require_distinct_columns(book: FuzzySystem) -> None:
@@ -310,34 +316,6 @@ def _sum(addends: Iterable[str]) -> str:
     half = MOST_ADDENDS // 2
     rest = [f"({_sum(listed[half:])})"] if listed[half:] else []
     return "\n  + ".join([*listed[:half], *rest])
-
-
-def _double(expression: str) -> str:
-    return f"CAST({expression} AS DOUBLE PRECISION)"
-
-
-def _listed(texts: Iterable[str]) -> str:
-    return ", ".join(map(_literal, texts))
-
-
-def _literal(value: Label) -> str:
-    if isinstance(value, bool):
-        return str(value).upper()
-    if isinstance(value, float):
-        return _double(repr(value))
-    return _quoted(value, "'") if isinstance(value, str) else str(value)
-
-
-def _identifier(name: str) -> str:
-    if not name:
-        raise FuzzywebError("SQL has no way to name a column whose name is empty.")
-    return _quoted(name, '"')
-
-
-def _quoted(text: str, mark: str) -> str:
-    if "\0" in text:
-        raise FuzzywebError(f"SQL cannot hold the NUL character in {name_text(text)}.")
-    return mark + text.replace(mark, 2 * mark).replace("\n", _OWN_BREAK) + mark
 
 
 def _indented(text: str) -> str:

@@ -16,7 +16,7 @@ from fuzzyweb.rules.links import LINKS
 from fuzzyweb.rules.outputs import Output, Values, middle_rule
 from fuzzyweb.rules.rule import Condition, Rule, Truths, truths_of
 from fuzzyweb.rules.structure import Structure
-from fuzzyweb.rules.variables import NumberInput, NumberTarget
+from fuzzyweb.rules.variables import NumberInput, NumberTarget, is_infinite
 
 _BLOCK_ROWS = 8192  # small enough for a block's strengths to stay in the processor's cache
 _BLOCK_CELLS = 2_000_000  # rows × rules, which keeps a block of a very large book small
@@ -250,8 +250,9 @@ class FuzzySystem(Structure):
         """Where no rule covers a row, or one of its values is far outside its input's range."""
         flags = self.unruled(encoded)
         for values, variable in zip(encoded.T, self.inputs, strict=True):
-            if isinstance(variable, NumberInput) and self.is_watched(variable.name):
-                flags |= variable.is_far_outside(values)
+            if isinstance(variable, NumberInput):
+                is_watched = self.is_watched(variable.name)
+                flags |= variable.is_far_outside(values) if is_watched else is_infinite(values)
         return flags
 
 

@@ -27,7 +27,7 @@ FAR_OUTSIDE = 0.25
 
 @dataclass(frozen=True)
 class NumberInput:
-    """A number column. Its terms read a blank or a missing-value code as `fill`.
+    """A number column. Its terms read a blank, a missing-value code or infinity as `fill`.
 
     If it `clamps`, they read a value beyond its range as the nearer end.
     """
@@ -69,7 +69,7 @@ class NumberInput:
         return self.terms[self.term_names.index(name)]
 
     def is_blank(self, values: Array) -> Mask:
-        blank = np.isnan(values)
+        blank = ~(np.abs(values) <= LARGEST)  # infinity too, as when a file is read for training
         for code in self.missing_codes:
             blank |= values == code
         return blank
@@ -85,7 +85,7 @@ class NumberInput:
 
     def is_far_outside(self, values: Array) -> Mask:
         margin, filled = FAR_OUTSIDE * (self.high - self.low), self.filled(values)
-        return (filled - self.high > margin) | (self.low - filled > margin)
+        return (filled - self.high > margin) | (self.low - filled > margin) | is_infinite(values)
 
     def memberships(self, runs: Iterable[Sequence[str]], values: Array) -> Iterator[Array]:
         """How far encoded values belong to each of these: BLANK, a term, or a run of neighbours.
@@ -179,6 +179,11 @@ class ClassTarget:
 
 Input: TypeAlias = NumberInput | CategoryInput
 Target: TypeAlias = NumberTarget | ClassTarget
+
+
+def is_infinite(values: Array) -> Mask:
+    """Or too large to be a measurement, as the 1.8e308 that some programs write for infinity."""
+    return np.abs(values) > LARGEST
 
 
 def label_text(value: object) -> str:

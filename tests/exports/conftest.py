@@ -1,6 +1,12 @@
 import pytest
 
 from fuzzyweb.exports.workbook import predicting
+from tests.exports import engines
+
+
+@pytest.fixture(params=engines.QUERIES)
+def query(request):
+    return request.param
 
 
 @pytest.fixture(autouse=True)

@@ -12,10 +12,13 @@ from typing import NamedTuple
 import duckdb
 import ironcalc
 import numpy as np
+import openpyxl
 import pandas as pd
+import pytest
 
 from fuzzyweb.exports import FORMATS, export
-from fuzzyweb.rules.variables import CategoryInput, NumberInput
+from fuzzyweb.rules.variables import UNSEEN, CategoryInput, NumberInput
+from tests.exports import postgres
 
 
 class Answers(NamedTuple):
@@ -53,12 +56,19 @@ def errors(book, rows, outputs):
     return np.where(are_blank, 0, np.abs(outputs - expected) / book.spans).max(axis=1)
 
 
+def flags(book, rows):
+    """The library warns of an unseen category, where an export has only its flag."""
+    values = encoded(book, rows)
+    places = [book.place_of(v.name) for v in book.used_inputs if isinstance(v, CategoryInput)]
+    return (book.flags(values) | (values[:, places] == UNSEEN).any(axis=1)).tolist()
+
+
 def assert_agrees(book, rows, answers, tolerance):
     assert errors(book, rows, answers.outputs).max() < tolerance
     if book.class_target and answers.labels is not None:
         assert answers.labels == book.decide(book.evaluate(encoded(book, rows))).tolist()
     if answers.uncovered is not None:
-        assert answers.uncovered == book.flags(encoded(book, rows)).tolist()
+        assert answers.uncovered == flags(book, rows)
 
 
 _PYTHON_CALLER = """
@@ -84,7 +94,7 @@ GCC = ("gcc", "-std=c99", "-pedantic", "-Wall", "-Wextra", "-Werror")
 def gcc(book, rows, folder):
     def value(variable, place, cell):
         if not isinstance(variable, CategoryInput):
-            return "NAN" if np.isnan(cell) else repr(cell)
+            return repr(cell).replace("nan", "NAN").replace("inf", "INFINITY")
         escaped = "".join(f"\\x{byte:02x}" for byte in str(cell).encode())
         return f"fuzzyweb_code({place}, " + ("NULL)" if cell is None else f'"{escaped}")')
 
@@ -251,11 +261,53 @@ def query_duckdb(query, rows):
         return database.execute(query).df()
 
 
+_POSTGRES_TYPES = {"f": "double precision", "i": "bigint", "b": "boolean"}
+
+
+def query_postgres(query, rows):
+    database = postgres.connection()
+    with database.transaction(force_rollback=True), database.cursor() as cursor:
+        types = (_POSTGRES_TYPES.get(dtype.kind, "text") for dtype in rows.dtypes)
+        columns = (f"{_quoted(name)} {kind}" for name, kind in zip(rows, types, strict=True))
+        cursor.execute(f"CREATE TABLE inputs ({', '.join(columns)})")
+        with cursor.copy("COPY inputs FROM STDIN") as copy:
+            for cells in rows.astype(object).where(rows.notna(), None).to_numpy().tolist():
+                copy.write_row(cells)
+        return pd.DataFrame(cursor.execute(query), columns=[c.name for c in cursor.description])
+
+
+QUERIES = [query_sqlite, query_duckdb, pytest.param(query_postgres, marks=pytest.mark.postgres)]
+
+
+def sql_outputs(book, table):
+    """They come first, after any class."""
+    start = int(bool(book.class_target))
+    return table.iloc[:, start : start + len(book.output_names)]
+
+
 def sql_answers(book, table):
-    """The predictions are the last columns but one."""
-    outputs = table.iloc[:, -1 - len(book.output_names) : -1].to_numpy(float)
     labels = table[f"predicted_{book.result_names[0]}"].tolist()
+    outputs = sql_outputs(book, table).to_numpy(float)
     return Answers(outputs, labels, table["uncovered"].astype(bool).tolist())
+
+
+def libreoffice(book, rows, folder):
+    """The sheet Predict with each row alone in it. A cell may be a number and its format."""
+    workbook = openpyxl.load_workbook(written(book, "xlsx", folder))
+    sheet, paths = workbook["Predict"], [folder / f"{n}.xlsx" for n in range(len(rows))]
+    sheet.delete_rows(3, sheet.max_row)
+    line = {heading.value: cell for heading, cell in zip(sheet[1], sheet[2], strict=True)}
+    for path, row in zip(paths, rows, strict=True):
+        for name, cell in row.items():
+            pair = cell if isinstance(cell, tuple) else (cell, "General")
+            line[name].value, line[name].number_format = pair
+        workbook.save(path)
+    profile = f"-env:UserInstallation={(folder / 'profile').as_uri()}"
+    command = ["soffice", profile, "--headless", "--convert-to", "xlsx", "--outdir", folder / "out"]
+    subprocess.run([*command, *paths], check=True, capture_output=True, timeout=600)
+    for path in paths:
+        calculated = openpyxl.load_workbook(folder / "out" / path.name, data_only=True)
+        yield dict(zip(*calculated["Predict"].iter_rows(max_row=2, values_only=True), strict=True))
 
 
 class Workbook:
@@ -287,10 +339,17 @@ class Workbook:
         else:
             self.model.update_cell_with_number(*place, value)
 
-    def predict(self, rows):
-        """The sheet Predict, after these rows are pasted into it."""
+    def predict(self, rows, columns=None):
+        """The sheet Predict, after these columns of the rows are pasted at its first input."""
         first = 1 if self.book.class_target else len(self.book.targets)
-        for row, cells in enumerate(rows[list(self.book.columns)].to_numpy(object), start=1):
+        if columns is None:
+            headings = self.cells("Predict", 1)[0]
+            columns = (
+                headings[first : headings.index("doubts")]
+                if self.book.schema.columns
+                else self.book.columns
+            )
+        for row, cells in enumerate(rows.reindex(columns=columns).to_numpy(object), start=1):
             for column, cell in enumerate(cells, start=first):
                 self.type("Predict", row, column, cell)
         self.model.evaluate()
@@ -302,5 +361,5 @@ class Workbook:
         kind = "probability_" if book.class_target else "predicted_"
         outputs = table.loc[:, table.columns.str.startswith(kind)]
         outputs = outputs.where(outputs != "").to_numpy(float)
-        uncovered = table["doubts"].str.contains("far outside|No rule covers").tolist()
-        return Answers(outputs, table.iloc[:, 0].tolist(), uncovered)
+        uncovered = table["doubts"].str.contains("far outside|No rule covers|infinite|unseen")
+        return Answers(outputs, table.iloc[:, 0].tolist(), uncovered.tolist())

@@ -39,5 +39,5 @@ def test_the_query_agrees_with_the_book_or_names_what_sql_cannot_hold(book):
     else:
         used = rows[[variable.name for variable in book.used_inputs]]
         table = engines.query_sqlite(query, used)
-        return assert_close(book, rows, table.iloc[:, -1 - len(book.output_names) : -1])
+        return assert_close(book, rows, engines.sql_outputs(book, table))
     assert "letter case" in refusal or "NUL" in refusal

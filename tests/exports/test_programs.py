@@ -2,6 +2,7 @@
 
 import ast
 import re
+import subprocess
 
 import numpy as np
 import pandas as pd
@@ -67,6 +68,13 @@ def test_no_name_in_the_c_file_is_one_that_a_system_header_defines(tmp_path):
     check = f"int last[IN_WEIGHT == {len(names)} && OUT_Y == 0 ? 1 : -1];\n"
     (tmp_path / "main.c").write_text(f'{headers}#include "model.c"\n{check}')
     engines.run(*engines.GCC, "-fsyntax-only", tmp_path / "main.c")
+
+
+@pytest.mark.parametrize("flag", ["-Ofast", "-ffast-math", "-ffinite-math-only"])
+def test_c_does_not_compile_where_it_could_not_tell_a_blank(flag, tmp_path):
+    command = ["gcc", "-fsyntax-only", engines.written(book_called("mixed"), "c", tmp_path), flag]
+    assert b"cannot tell a blank" in subprocess.run(command, capture_output=True).stderr
+    engines.run(*command, "-fno-fast-math")
 
 
 @pytest.mark.parametrize("format", [name for name in FORMATS if not FORMATS[name].binary])

@@ -115,14 +115,6 @@ def trending(book, count=40):
     return rows.assign(step_before=np.linspace(-10, 10, count))
 
 
-def sqlite(book, rows, folder):
-    return engines.sql_answers(book, engines.query_sqlite(book.export("sql"), rows))
-
-
-def duckdb(book, rows, folder):
-    return engines.sql_answers(book, engines.query_duckdb(book.export("sql"), rows))
-
-
 def workbook(book, rows, folder):
     return engines.Workbook(book, folder).answers(rows)
 
@@ -130,8 +122,6 @@ def workbook(book, rows, folder):
 ENGINES = {
     engines.python: (1e-12, []),
     engines.gcc: (1e-12, []),
-    sqlite: (1e-9, ["mamdani"]),
-    duckdb: (1e-9, ["mamdani"]),
     workbook: (1e-9, ["mamdani"]),
     engines.pyfuzzylite: (1e-9, ["keeps previous"]),
     engines.fuzzylite_fll: (1e-4, ["keeps previous"]),
@@ -147,6 +137,13 @@ def test_a_trend_is_followed_as_the_book_follows_it(engine, name, tmp_path):
     book = BOOKS[name]
     rows = trending(book)
     engines.assert_agrees(book, rows, engine(book, rows, tmp_path), ENGINES[engine][0])
+
+
+@pytest.mark.parametrize("name", [name for name in BOOKS if name != "mamdani"])
+def test_a_database_follows_the_trend_too(name, query):
+    book, rows = BOOKS[name], trending(BOOKS[name])
+    answers = engines.sql_answers(book, query(book.export("sql"), rows))
+    engines.assert_agrees(book, rows, answers, 1e-9)
 
 
 def test_the_rows_leave_the_range_and_the_change_is_held_to_its_own():
@@ -217,7 +214,6 @@ def test_the_example_kept_in_the_workbook_has_the_last_value_added(name):
     assert kept["A2"].value == pytest.approx(book.predict(row)[0])
 
 
-@pytest.mark.parametrize("query", [engines.query_sqlite, engines.query_duckdb])
 def test_the_window_in_the_comment_makes_what_the_book_makes_across_gaps(query):
     book = BOOKS["effects"]
     series = book.schema.series

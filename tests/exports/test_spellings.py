@@ -21,8 +21,13 @@ ENGINES = {
     "c": engines.gcc,
     "sqlite": sql(engines.query_sqlite),
     "duckdb": sql(engines.query_duckdb),
+    "postgres": sql(engines.query_postgres),
     "workbook": lambda book, rows, folder: engines.Workbook(book, folder).answers(rows),
 }
+
+NAMES = [
+    pytest.param(name, marks=[pytest.mark.postgres] * (name == "postgres")) for name in ENGINES
+]
 
 # Categories, then cells with the place of the category that each one means, or None.
 CASES = {
@@ -39,7 +44,7 @@ CASES = {
 }
 
 
-@pytest.mark.parametrize("engine", ENGINES)
+@pytest.mark.parametrize("engine", NAMES)
 @pytest.mark.parametrize("case", CASES)
 def test_a_cell_finds_its_category(case, engine, tmp_path):
     categories, cells = CASES[case]
@@ -53,7 +58,7 @@ def test_a_cell_finds_its_category(case, engine, tmp_path):
     engines.assert_agrees(book, rows, answers, 1e-12)
 
 
-@pytest.mark.parametrize("engine", ENGINES)
+@pytest.mark.parametrize("engine", NAMES)
 @pytest.mark.parametrize("cells", [["4", "-99", "3"], [4, -99, 3], [4.0, -99.0, 3.0]])
 def test_a_category_s_missing_value_code_is_blank(cells, engine, tmp_path):
     rules = [([("kind", "")], [0]), ([("kind", "4")], [1])]

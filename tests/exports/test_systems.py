@@ -75,7 +75,6 @@ def test_long_rules_and_sums_still_compile(tmp_path):
     engines.assert_agrees(book, rows, engines.python(book, rows, tmp_path), 1e-12)
 
 
-@pytest.mark.parametrize("query", [engines.query_sqlite, engines.query_duckdb])
 @pytest.mark.parametrize("name", SUGENO)
 def test_the_query_predicts_and_flags_as_the_system_does(name, query):
     book = system_called(name)

@@ -92,7 +92,7 @@ def test_changing_a_number_changes_the_results_as_editing_the_book_does(
 def test_each_rule_has_its_part_and_each_row_its_doubts(tmp_path):
     book = replace(book_called("factors"), schema=Schema(formats={"x": ColumnFormat(unit="%")}))
     changes = [{}, dict.fromkeys(ROW), {"origin": "mars", "weight": 9000}, {"weight": "heavy"}]
-    rows = pd.DataFrame([ROW | change for change in [*changes, {"weight": "NA", "x": -0.9}]])
+    rows = pd.DataFrame([ROW | change for change in [*changes, {"weight": "NA", "x": -0.09}]])
     table = engines.Workbook(book, tmp_path).predict(rows)
 
     assert table["rule 1 times"][0] == pytest.approx(1.35 ** ((3000 - 1850) / (3220 - 1850)))
@@ -104,18 +104,35 @@ def test_each_rule_has_its_part_and_each_row_its_doubts(tmp_path):
         "weight is blank. x is blank. origin is blank. clarity is blank.",
         "weight is far outside its range. origin is unseen.",
         "weight is not a number.",
-        "weight is blank. x is under 1%: type 45 for 45%.",
+        "weight is blank. x could be read in two ways: write it as 45%.",
     ]
 
 
-def test_a_time_is_a_share_of_a_day_and_so_is_doubted(tmp_path):
-    schema = Schema(formats={"weight": ColumnFormat(unit=CLOCK)})
-    rows = pd.DataFrame([ROW | {"weight": hours} for hours in (3000, 3000 / 24)])
-    table = engines.Workbook(replace(book_called("factors"), schema=schema), tmp_path).predict(rows)
-    assert table["doubts"].str.strip().tolist() == [
-        "",
-        "weight may be a time: type 7.5 for 7:30.",
-    ]
+@pytest.mark.parametrize(("unit", "factor"), [("%", 100), (CLOCK, 24)])
+def test_per_cent_and_time_cells_are_read_as_shown_and_so_are_bare_numbers(unit, factor, tmp_path):
+    book = replace(book_called("factors"), schema=Schema(formats={"x": ColumnFormat(unit=unit)}))
+    rows = pd.DataFrame([ROW | {"x": x} for x in (-7.5, -2, -5, -4.25, -100)])
+    for pasted in (rows, rows.assign(x=rows["x"] / factor)):
+        table = engines.Workbook(book, tmp_path).predict(pasted)
+        assert table["predicted_price"].tolist() == pytest.approx(book.predict(rows))
+        assert table["doubts"].tolist() == [*[""] * 4, "x is far outside its range. "]
+
+
+@pytest.mark.parametrize("place", [0, 3, 6])
+def test_rows_of_the_training_table_fit_with_its_ids_and_notes(place, tmp_path):
+    others = ["id", "weight", "note", "x", "origin", "clarity"]
+    columns = [*others[:place], "price", *others[place:]]
+    book = replace(book_called("factors"), schema=Schema(tuple(columns)))
+    rows = pd.DataFrame([ROW | {"id": n, "note": "-", "price": 9, "x": -n} for n in range(2, 6)])
+    workbook = engines.Workbook(book, tmp_path)
+    for pasted in (others, columns):
+        table = workbook.predict(rows, pasted)
+        if pasted[: len(others)] == others:
+            assert table["predicted_price"].tolist() == pytest.approx(book.predict(rows))
+            assert set(table["doubts"]) == {""}
+        else:
+            assert set(table["predicted_price"]) == {""}
+            assert table["doubts"].str.contains("paste the rows without the target").all()
 
 
 def test_users_text_is_whole_and_never_a_formula():

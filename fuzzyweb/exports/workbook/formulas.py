@@ -1,6 +1,7 @@
 """The columns of the sheet Predict: each one's formula, and its value on an example row.
 
 A formula names a column of its own row as {12}, by that column's place in `Formulas.columns`.
+{12:all} is that column in every row.
 """
 
 import math
@@ -16,6 +17,7 @@ from fuzzyweb.exports.outline import (
     Program,
     averages,
     class_labels,
+    groups_with_points,
     limits,
     parts_by_output,
     read_inputs,
@@ -26,10 +28,12 @@ from fuzzyweb.exports.outline import (
 from fuzzyweb.exports.symbols import FUNCTIONS, Symbol
 from fuzzyweb.exports.workbook.listing import Listing, brief
 from fuzzyweb.exports.workbook.sheet import TRUTH_FORMAT
+from fuzzyweb.rules.checks import LARGEST
 from fuzzyweb.rules.defuzzifiers import WeightedAverage
 from fuzzyweb.rules.links import LINKS
 from fuzzyweb.rules.rows.cells import CLOCK
 from fuzzyweb.rules.spelling import number_text, term_text
+from fuzzyweb.rules.system import FuzzySystem
 from fuzzyweb.rules.terms import Term
 from fuzzyweb.rules.variables import BLANK, FAR_OUTSIDE, CategoryInput, Input, NumberInput
 
@@ -53,6 +57,21 @@ class Column(NamedTuple):
     number_format: str = "General"
 
 
+class _Scale(NamedTuple):
+    """A spreadsheet holds 45% as 0.45, and 7:30 as a share of a day."""
+
+    factor: int
+    number_format: str
+    example: str
+
+
+_SCALES = {"%": _Scale(100, "0.0##%", "45%"), CLOCK: _Scale(24, "[h]:mm:ss", "7:30")}
+_KIND_OF_FORMAT = 'IFERROR(LEFT(CELL("format",{}),1),"")'  # not every spreadsheet can tell
+_NO_NUMBER = 'VALUE("no number")'
+_ROOM_TO_GROW = 4
+"""A column is in bare numbers if, as shares, most would be this many times the range's end."""
+
+
 class Formulas(Program):
     """Examples are the library's own results, kept in the file for viewers that only read."""
 
@@ -73,7 +92,8 @@ class Formulas(Program):
         self._filled: dict[str, str] = {}
         self._blanks: dict[str, str] = {}
         self._notes: list[str] = []
-        cells = {name: self._add(Group.INPUT, name, "", self._typed(name)) for name in book.columns}
+        self._is_shifted = ""
+        cells = self._lay_out_inputs()
         for variable in read_inputs(book):
             if isinstance(variable, NumberInput):
                 self._read_number(variable, cells[variable.name])
@@ -125,6 +145,35 @@ class Formulas(Program):
     def _work(self, heading: str, formula: str, example: Any) -> str:
         return self._add(Group.WORKING, heading, formula, example)
 
+    def _lay_out_inputs(self) -> dict[str, str]:
+        """The training table's columns in its order, so that its rows fit, with the targets last.
+
+        Where they were not last, a row that still has them is out of step, and fills those places.
+        """
+        book, trained = self.book, self.book.schema.columns
+        targets = [
+            name for name in trained if name in book.result_names and name not in book.columns
+        ]
+        others = [name for name in trained if name not in targets]
+        cells = {name: self._add_input(name) for name in others}
+        if [*others, *targets] == [*trained]:
+            cells |= {name: self._add_input(name) for name in targets}
+        else:
+            spare = [self._add(Group.INPUT, "leave empty", "", None) for _ in targets]
+            self._is_shifted = f"COUNTA({spare[0][:-1]}:all}})>0"
+            words = "The columns are out of step: paste the rows without the target. "
+            note = f'IF({self._is_shifted},"{words}","")'
+            self._notes.append(self._work("doubt about the columns", note, ""))
+        return cells | {name: self._add_input(name) for name in book.columns if name not in cells}
+
+    def _add_input(self, name: str) -> str:
+        is_read = name in self.book.needed_inputs and isinstance(self.book.input(name), NumberInput)
+        scale = _SCALES.get(self.book.unit(name)) if is_read else None
+        typed: Any = self._typed(name)
+        if not scale:
+            return self._add(Group.INPUT, name, "", typed)
+        return self._add(Group.INPUT, name, "", typed / scale.factor, scale.number_format)
+
     def _typed(self, name: str) -> str | float | None:
         if name not in self.book.input_names:
             return None
@@ -134,30 +183,58 @@ class Formulas(Program):
 
     def _read_number(self, variable: NumberInput, cell: str) -> None:
         name, (low, high, fill, codes) = variable.name, self.listing.limits[variable.name]
-        is_code = f"OR({','.join(f'{cell}={code}' for code in codes)})" if codes else "FALSE"
-        is_word = f'SUMPRODUCT(1*({self.listing.number_blanks}=TRIM({cell}&"")))>0'
-        is_blank = f"IF(IF(ISNUMBER({cell}),{is_code},{is_word}),1,0)"
-        blank = self._blanks[name] = self._work(f"{name} is blank", is_blank, 0)
+        number, unit_doubts = self._in_own_unit(variable, cell, f"MAX({high},-{low})")
+        is_infinite = f"IFERROR(ABS({number})>{self.number(LARGEST)},FALSE)"
+        is_word = f'SUMPRODUCT(1*EXACT({self.listing.number_blanks}&"",TRIM({cell}&"")))>0'
+        tests = [f"ISNA({cell})", f"IFERROR({is_word},FALSE)", is_infinite]
+        tests += [f"IFERROR(OR({cell}={code},{number}={code}),FALSE)" for code in codes]
+        blank = self._work(f"{name} is blank", f"IF(OR({','.join(tests)}),1,0)", 0)
         ends = (low, high) if variable.clamps else map(self.number, limits(variable))
-        self._filled[name] = f"IF({blank}=1,{fill},{cell}*1)"
+        self._blanks[name], self._filled[name] = blank, f"IF({blank}=1,{fill},{number})"
         clamped = self._clamp(self._filled[name], *ends)
         value = self._values[name] = self._work(f"{name} in range", clamped, _typical(variable))
-        beyond = f"MAX({cell}-{high},{low}-{cell})"
+        is_far = f"MAX({number}-{high},{low}-{number})>{FAR_OUTSIDE}*({high}-{low})"
         doubts = [
+            (is_infinite, "is infinite, and counts as blank"),
             (f"{blank}=1", "is blank"),
+            (f"AND(ISERROR({value}),ISNUMBER({cell}))", "is shown in a unit that training lacked"),
             (f"ISERROR({value})", "is not a number"),
-            (f"{beyond}>{FAR_OUTSIDE}*({high}-{low})", "is far outside its range"),
-        ][: 2 + self.book.is_watched(name)]
-        if self.book.unit(name) == "%" and abs(variable.fill) > 2:
-            doubts.insert(2, (f"AND({cell}<>0,ABS({cell})<1)", "is under 1%: type 45 for 45%"))
-        if self.book.unit(name) == CLOCK:  # a spreadsheet holds 7:30 as a share of a day
-            is_time = f"AND({cell}*1<>0,ABS({cell}*1)<MAX({high},-{low})/12)"
-            doubts.insert(2, (is_time, "may be a time: type 7.5 for 7:30"))
+            *unit_doubts,
+            *[(is_far, "is far outside its range")] * self.book.is_watched(name),
+        ]
         self._note(name, cell, doubts)
+
+    def _in_own_unit(
+        self, variable: NumberInput, cell: str, largest: str
+    ) -> tuple[str, list[tuple[str, str]]]:
+        """The cell's number or an error, and any doubt that it is in the unit of training."""
+        name, doubts = variable.name, []
+        shown, heading = (_KIND_OF_FORMAT.format(each) for each in (cell, f"{cell[:-1]}:name}}"))
+        if scale := _SCALES.get(self.book.unit(name)):
+            most, column = f"{_ROOM_TO_GROW}*{largest}/{scale.factor}", f"{cell[:-1]}:all}}"
+            large = f'COUNTIF({column},">"&{most})+COUNTIF({column},"<"&-{most})'
+            are_bare = f"IF(2*({large})>COUNT({column})-COUNTIF({column},0),1,0)"
+            bare = self._work(f"{name} is in bare numbers", are_bare, 0)
+            value = f"IF({bare}=1,{cell}*1,ROUND({cell}*{scale.factor},12))"
+            looks_bare = f'AND({shown}<>"",{shown}<>"P")' if scale is _SCALES["%"] else "FALSE"
+            is_unclear = f"AND({cell}<>0,IF({bare}=1,ABS({cell}*1)<={most},{looks_bare}))"
+            doubts.append((is_unclear, f"could be read in two ways: write it as {scale.example}"))
+        else:
+            # LibreOffice calls most formats of time G, which is then not its word for General.
+            others = [f'{shown}="D"', f'AND({shown}="G",{heading}<>"G",{cell}>0,{cell}<1)']
+            others += [f'{shown}="P"'] * (max(variable.high, -variable.low) > 2)  # or fractions
+            value = f"IF(OR({','.join(others)}),{_NO_NUMBER},{cell}*1)"
+        # A spreadsheet would make a number of text such as 1-2 or 7:30, each locale in its own way.
+        is_plain = f'{cell}*1&""=TRIM({cell})'
+        if groups_with_points(self.book, variable):
+            is_plain = f'AND({is_plain},LEFT(RIGHT(TRIM({cell}),4),1)<>".")'
+        formula = f"IF(ISTEXT({cell}),IF({is_plain},{cell}*1,{_NO_NUMBER}),{value})"
+        return self._work(f"{name} as a number", formula, _typical(variable)), doubts
 
     def _read_category(self, variable: CategoryInput, cell: str) -> None:
         name, typed = variable.name, self._typed(variable.name)
         as_text = f'IF(ISLOGICAL({cell}),IF({cell},"true","false"),{cell}&"")'  # in any language
+        as_text = f'IF(ISNA({cell}),"#N/A",SUBSTITUTE({as_text},CHAR(9)," "))'
         text = self._work(f"{name} as text", as_text, typed)
         # MATCH would take * and ? in the text for wildcards.
         lower, exact = self.listing.lookups[name]
@@ -165,10 +242,11 @@ class Formulas(Program):
         found += [f"EXACT({spelling},{text})*{place}" for spelling, place in exact]
         place = self._work(f"place of {name}", f"MAX({','.join(found)})", _typical(variable) + 1)
         self._values[name] = place
-        is_blank = f'TRIM({text})=""'
-        self._note(
-            name, cell, [(is_blank, "is blank"), (f"{place}=0", "is unseen")], typed == BLANK
-        )
+        blank = (f'TRIM({text})=""', "is blank, and so unseen")
+        if BLANK in variable.codes:
+            blank = (f"{place}={variable.codes[BLANK] + 1}", "is blank")
+        doubts = [blank, (f"{place}=0", "is unseen")]
+        self._note(name, cell, doubts, typed == BLANK)
 
     def _note(
         self, name: str, cell: str, doubts: list[tuple[str, str]], is_blank: bool = False
@@ -199,7 +277,7 @@ class Formulas(Program):
     def _conclude(self, place: int, own_parts: list[Part], votes: list[str]) -> None:
         """One output of a Sugeno book."""
         book, example, output = self.book, self._example, self.book.outputs[place]
-        shown, is_hole = _to_four_digits(book.spans[place]), book.holes(example)[0, place]
+        shown, is_hole = _to_four_digits(book, place), book.holes(example)[0, place]
         strengths = book.strengths(example)[:, 0]
         voted = sum(strengths[part.place] * part.rule.weight for part in own_parts)
         own_votes = "+".join(votes[part.place] for part in own_parts) or "0"
@@ -264,7 +342,7 @@ class Formulas(Program):
         verb = "times" if link.multiplies else "adds"
         for output, own_parts in enumerate(parts_by_output(book)):
             name = book.output_names[output]
-            shown = "0.000" if link.multiplies else _to_four_digits(book.spans[output])
+            shown = "0.000" if link.multiplies else _to_four_digits(book, output)
             cells, examples = (
                 [],
                 [example_shares[p.place] * p.rule.values[output] for p in own_parts],
@@ -290,7 +368,7 @@ class Formulas(Program):
                 score = self._clamp(
                     self._work(f"{name} before its range", score, unheld), *ranges[place]
                 )
-            shown = _to_four_digits(book.spans[place])
+            shown = _to_four_digits(book, place)
             heading = f"predicted_{book.result_names[place]}"
             formula = self.plus_last(place, self.symbol(score)).text
             self._add(Group.RESULT, heading, formula, examples[place], shown)
@@ -320,13 +398,18 @@ class Formulas(Program):
 
     def _check(self) -> None:
         example = "".join(self.columns[int(note[1:-1])].example for note in self._notes)
+        for place, column in enumerate(self.columns if self._is_shifted else ()):
+            if column.group in (Group.RESULT, Group.PROBABILITY):
+                guarded = f'IF({self._is_shifted},"",{column.formula})'
+                self.columns[place] = column._replace(formula=guarded)
         self._add(Group.CHECK, "doubts", "&".join(self._notes) or '""', example)
 
 
-def _to_four_digits(span: float) -> str:
-    """A number format that shows a thousandth of the span, or less."""
-    decimals = max(3 - math.floor(math.log10(span)), 0)
-    return "0.000E+00" if decimals > 8 else f"#,##0.{'0' * decimals}".removesuffix(".")
+def _to_four_digits(book: FuzzySystem, output: int) -> str:
+    """A number format that shows a thousandth of the span, or less, and any per cent sign."""
+    decimals = max(3 - math.floor(math.log10(book.spans[output])), 0)
+    digits = "0.000E+00" if decimals > 8 else f"#,##0.{'0' * decimals}".removesuffix(".")
+    return digits + '"%"' * (not book.class_target and book.unit(book.result_names[output]) == "%")
 
 
 def _typical(variable: Input) -> float:

@@ -54,7 +54,7 @@ def write_predictions(sheet: Sheet, formulas: Formulas) -> None:
         if column.group == Group.INPUT:
             _write_input(sheet, place, column, n_rows, formulas)
         else:
-            formula = f'IF(${in_use}{_ROW}=0,"",{_resolved(column.formula, letters)})'
+            formula = f'IF(${in_use}{_ROW}=0,"",{_resolved(column.formula, letters, n_rows)})'
             _write_formulas(sheet, place, column._replace(formula=formula), n_rows, unused="")
     for place, column in enumerate((count, use), start=len(columns)):
         _write_formulas(sheet, place, column, n_rows, unused=0)
@@ -65,11 +65,13 @@ def write_predictions(sheet: Sheet, formulas: Formulas) -> None:
     worksheet.set_selection(1, n_results, 1, n_results)
 
 
-def _resolved(formula: str, letters: dict[int, str]) -> str:
+def _resolved(formula: str, letters: dict[int, str], n_rows: int) -> str:
     def cell(match: re.Match[str]) -> str:
-        return letters[int(match[1])] + {":name": "$1", ":above": _ROW_ABOVE, None: _ROW}[match[2]]
+        letter = letters[int(match[1])]
+        rows = {":name": "$1", ":above": _ROW_ABOVE, ":all": f"$2:{letter}${n_rows + 1}"}
+        return letter + rows.get(match[2], _ROW)
 
-    return re.sub(r"\{(\d+)(:name|:above)?\}", cell, formula)
+    return re.sub(r"\{(\d+)(:name|:above|:all)?\}", cell, formula)
 
 
 def _write_heading(sheet: Sheet, place: int, column: Column, style: str) -> None:
@@ -112,10 +114,12 @@ def _write_input(sheet: Sheet, place: int, column: Column, n_rows: int, formulas
         source = f"={formulas.listing.categories[variable.name]}"
         help = {"validate": "list", "source": source, "error_type": "information"}
     else:
-        help["input_message"] = input_key(book, variable)[-250:]
+        help["input_message"] = input_key(book, variable, bare=False)[-250:]
     _write_heading(sheet, place, column, heading)
     for row in range(1, n_rows + 1):
-        sheet.write(row, place, Cell(column.example if row == 1 else None, style))
+        sheet.write(
+            row, place, Cell(column.example if row == 1 else None, style), column.number_format
+        )
     sheet.worksheet.data_validation(1, place, n_rows, place, help)
 
 

@@ -93,8 +93,8 @@ class Sheet:
         ends = zip(references[0], references[-1], strict=True)
         return [f"{first}:{last.partition('!')[2]}" for first, last in ends]
 
-    def write(self, row: int, column: int, cell: Cell) -> None:
-        value, style = cell.value, self.format(cell.style)
+    def write(self, row: int, column: int, cell: Cell, number_format: str = "General") -> None:
+        value, style = cell.value, self.format(cell.style, number_format)
         if value is None or value == "":
             self.worksheet.write_blank(row, column, None, style)
         elif isinstance(value, bool):

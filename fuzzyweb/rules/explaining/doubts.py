@@ -10,7 +10,7 @@ from fuzzyweb.rules.arrays import Array, Mask
 from fuzzyweb.rules.rows.frames import named_frame
 from fuzzyweb.rules.rows.schema import find_columns, unseen_cells
 from fuzzyweb.rules.system import FuzzySystem
-from fuzzyweb.rules.variables import BLANK, UNSEEN, NumberInput
+from fuzzyweb.rules.variables import BLANK, UNSEEN, NumberInput, is_infinite
 
 
 def doubts(book: FuzzySystem, rows: Any, encoded: Array | None = None) -> pd.Series:
@@ -33,10 +33,15 @@ def _reasons(book: FuzzySystem, frame: pd.DataFrame, encoded: Array) -> Iterator
     for values, variable in zip(encoded.T, book.inputs, strict=True):
         name = variable.name
         if isinstance(variable, NumberInput):
+            infinite = is_infinite(values)
             if name in used:
-                yield f"{name} is blank", variable.is_blank(values)
+                yield f"{name} is blank", variable.is_blank(values) & ~infinite
             if book.is_watched(name):
-                yield f"{name} is far outside its range", variable.is_far_outside(values)
+                yield (
+                    f"{name} is far outside its range",
+                    variable.is_far_outside(values) & ~infinite,
+                )
+            yield f"{name} is infinite, and counts as blank", infinite
         elif name in used:
             cells = book.schema.without_codes(columns[name], name)
             unseen = cells.index.isin(unseen_cells(cells, values).index)

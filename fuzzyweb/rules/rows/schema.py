@@ -36,11 +36,12 @@ from fuzzyweb.rules.rows.units import (
 )
 from fuzzyweb.rules.series import Series
 from fuzzyweb.rules.spelling import listed, name_text
-from fuzzyweb.rules.variables import UNSEEN, CategoryInput, Input
+from fuzzyweb.rules.variables import UNSEEN, CategoryInput, Input, NumberInput, is_infinite
 
 Kind: TypeAlias = Literal["number", "category"]
 LabelType: TypeAlias = Literal["text", "number", "boolean"]
 
+_INFINITY = r"[-+]?(inf|infinity|[0-9]+(\.[0-9]*)?e\+?[0-9]{3,})"
 _NUMBER_TYPES = {"floating", "integer", "mixed-integer-float", "decimal", "empty"}
 CLOCK_TYPES = {"timedelta64", "timedelta", "time"}
 
@@ -111,7 +112,7 @@ class Schema:
                 column = self.without_codes(column, variable.name)
                 values[:] = codes = self.codes(column, variable, strict)
                 if warn and strict and len(unseen := unseen_cells(column, codes)):
-                    warnings.warn(unseen_text(unseen), UnseenCategoryWarning, stacklevel=4)
+                    warnings.warn(unseen_text(unseen), UnseenCategoryWarning, stacklevel=5)
             else:
                 numbers = self.numbers(column, variable, strict, read=read.get(str(column.name)))
                 if strict and len(numbers.strays):
@@ -166,6 +167,10 @@ class Schema:
         if len(strays) and (variable.low, variable.high) == (0, 1):
             truths = strays.str.casefold().map(TRUTHS).astype(float)
             values, strays = values.fillna(truths), strays[truths.isna()]
+        if len(strays) and isinstance(variable, NumberInput):
+            infinities = strays[strays.str.fullmatch(_INFINITY, case=False)].map(float)
+            infinities = infinities[is_infinite(infinities.to_numpy(float))]
+            values, strays = values.fillna(infinities), strays.drop(infinities.index)
         if strict:
             require_one_unit(variable.name, units, trained.unit)
         if "%" in units and not trained.unit:
