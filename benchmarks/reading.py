@@ -16,6 +16,7 @@ import tempfile
 import time
 import zipfile
 from collections.abc import Callable
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -126,6 +127,11 @@ def main() -> None:
         path = Path(folder, "table")
         plain, ours = (seconds_for(read, table()) for read in (pd.read_csv, read_table))
         print(f"pandas.read_csv takes {plain:.1f} s, and read_table {ours / plain:.1f}× that.")
+        sheet = io.BytesIO()
+        pd.read_csv(io.BytesIO(table(text=True)), nrows=30_000).to_excel(sheet, index=False)
+        peer = partial(pd.read_excel, engine="openpyxl")
+        theirs, ours = (seconds_for(read, sheet.getvalue()) for read in (peer, read_table))
+        print(f"On an xlsx file, read_table takes {ours / theirs:.1f}× pandas.read_excel's time.")
         print("Each file below is read once, in a new process:")
         for name, make in FILES.items():
             size = path.write_bytes(make()) / 2**20

@@ -8,8 +8,9 @@ import numpy as np
 import pandas as pd
 
 from fuzzyweb.data.table import AmbiguousDecimalError, Table
+from fuzzyweb.rules.checks import LARGEST
 from fuzzyweb.rules.rows import cells
-from fuzzyweb.rules.rows.cells import BLANKS, Numbers, is_word, quoted, read_number
+from fuzzyweb.rules.rows.cells import BLANKS, Numbers, is_word, limit_of, quoted, read_number
 from fuzzyweb.rules.rows.matching import match_names
 from fuzzyweb.rules.rows.schema import ColumnFormat, Schema
 from fuzzyweb.rules.rows.units import ambiguity_text, mixture_text
@@ -44,6 +45,7 @@ def decimal_marks(
 
 
 def _ambiguous_cell(sample: list) -> str | None:
+    sample = [*map(limit_of, sample)]
     cell = next((c for c in sample if ("." in c or "," in c) and cells.is_ambiguous(c)), None)
     return cell if cell and 2 * sum(map(is_word, sample[:50])) <= len(sample[:50]) else None
 
@@ -64,13 +66,19 @@ def _expected_mark(
 def typed(table: Table, marks: dict[str, str | None], keep_written: bool) -> Table:
     """The table with each column of text made into numbers or into tidy words."""
     notes, columns, formats, written, strays = [*table.notes], {}, {}, {}, dict[str, pd.Series]()
+    spelled_twice = []
     for name in table.frame.columns:
         column, decimal = table.frame[name], marks.get(name)
         if column.dtype != "str":
-            columns[name] = _whole_if_possible(column.astype(float))
+            if (is_unfit := column.abs() > LARGEST).any():
+                strays[name], written[name] = column[is_unfit].astype("str"), column
+                column = column.mask(is_unfit)
+            columns[name] = column if column.dtype == "int64" else _whole_if_possible(column)
             continue
         n_notes, numbers = len(notes), _numbers_if_meant(column, decimal, notes)
-        if keep_written or not numbers or len(notes) > n_notes or len(numbers.strays):
+        if is_twice := numbers and _is_spelled_twice(column, numbers.values, notes):
+            spelled_twice.append(name)
+        if keep_written or not numbers or is_twice or len(notes) > n_notes or len(numbers.strays):
             written[name] = column
         if numbers:
             columns[name] = _whole_if_possible(numbers.values)
@@ -86,12 +94,13 @@ def typed(table: Table, marks: dict[str, str | None], keep_written: bool) -> Tab
         formats=formats,
         written=written,
         strays=strays,
+        spelled_twice=tuple(spelled_twice),
     )
 
 
 def _numbers_if_meant(column: pd.Series, decimal: str | None, notes: list[str]) -> Numbers | None:
     """The column as numbers, if they agree in their unit and any words among them are slips."""
-    sample, name = cells.sample_of(column), name_text(str(column.name))
+    sample, name = [*map(limit_of, cells.sample_of(column))], name_text(str(column.name))
     is_codes = any(map(_PADDED.fullmatch, sample)) and all(
         cell.isdigit() or not read_number(cell) for cell in sample
     )
@@ -100,6 +109,8 @@ def _numbers_if_meant(column: pd.Series, decimal: str | None, notes: list[str]) 
     if (is_codes or is_wordy) and not are_clocks:
         return None
     numbers = values, units, strays = cells.read_numbers(column, decimal, notes=said)
+    if said and _are_bands(column, values):
+        return None
     n_numbers, n_strays, variety = values.count(), len(strays), values.head(2000).nunique()
     # Words are slips if they are rare, or if the numbers are too varied to be categories.
     is_rare = n_strays <= max(1, n_numbers // 20) and n_strays < n_numbers
@@ -116,6 +127,8 @@ def _numbers_if_meant(column: pd.Series, decimal: str | None, notes: list[str]) 
     for unit, count in units.items():
         # Beside 12 kg, 13 is 13 kg. Beside 12K, 12% or 1:05, nothing shows what 13 is.
         is_mixed = count < np.count_nonzero(values.dropna())
+        if is_mixed and unit == "%":
+            notes.append(f"{name} is read as text: it mixes per cents and plain numbers.")
         if (is_mixed and (are_clocks or unit in _MULTIPLIERS or 2 * count < n_numbers)) or (
             unit.isalpha() and variety <= _FEW_NUMBERS and re.fullmatch(r"\d[A-Z]", sample[0])
         ):
@@ -124,6 +137,34 @@ def _numbers_if_meant(column: pd.Series, decimal: str | None, notes: list[str]) 
         said.append(f"{name} was read as {how}.")
     notes += said
     return numbers
+
+
+def _are_bands(column: pd.Series, values: pd.Series) -> bool:
+    """Whether bounds name categories, as in 1, 2, 5+ or in <=50K, >50K, and are no measurements."""
+    is_bound = (column.str.replace(cells.BOUND, "", regex=True) != column) & values.notna()
+    exact = values[~is_bound].dropna()
+    most = _FEW_NUMBERS if column[is_bound].str.endswith("+").any() else _FEW_NUMBERS / 2
+    are_counts = exact.nunique() <= min(most, len(exact) / 2) and not (exact % 1).any()
+    return exact.empty or (are_counts and not column[is_bound].is_unique)
+
+
+def _is_spelled_twice(column: pd.Series, values: pd.Series, notes: list[str]) -> bool:
+    """As versions or chapters, 1.1 and 1.10 differ. Such labels recur, as measurements do not."""
+    sample = values.iloc[:: len(values) // 2000 + 1].dropna()
+    if sample.nunique() > len(sample) / 2 or not (sample % 1).any():
+        return False
+    places, texts = pd.factorize(column)
+    spellings = pd.DataFrame({"text": texts, "count": np.bincount(places + 1)[1:]})
+    spellings["value"] = values.groupby(places).first()
+    spellings = spellings[(spellings["value"] % 1 > 0) & texts.str.fullmatch("[0-9.,]+")]
+    recurring = spellings[spellings["count"] > 1]
+    if len(pairs := recurring[recurring.duplicated("value", keep=False)]):
+        first, second, *_ = pairs["text"][pairs["value"] == pairs["value"].iloc[0]]
+        notes.append(
+            f"In {name_text(str(column.name))}, two spellings of one number recur: {quoted(first)} "
+            f"and {quoted(second)}. To keep them apart, set its kind to category."
+        )
+    return not spellings["value"].is_unique
 
 
 def _as_hours(column: pd.Series, values: pd.Series) -> str:

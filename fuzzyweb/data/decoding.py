@@ -62,7 +62,8 @@ def _words(data: bytes) -> bytes:
 
 def blocks_of(data: bytes, encoding: str) -> Iterator[str]:
     """Whole lines, each ending in a plain line feed."""
-    refusal = f"The text cannot be read as {ENCODINGS.get(encoding, encoding)}"
+    name = encoding if encoding.startswith("utf") else ENCODINGS.get(encoding, encoding)
+    refusal = f"The text cannot be read as {name}"
     try:
         text = io.TextIOWrapper(file := io.BytesIO(data), encoding)
         while block := text.read(_BLOCK_CHARACTERS) + text.readline():

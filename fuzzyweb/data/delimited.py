@@ -110,5 +110,5 @@ def _rows(block: str, dialect: Dialect, above: int) -> tuple[list[list[str]], st
         }
         if len(row) > 2 and inner == {len(row)}:
             raise FuzzywebError(f"A quote in row {above + len(rows) + 1} is never closed.")
-        rows.append(row)
+        rows.append(row if lines[line].strip(" \n") else [])
     return rows, ""

@@ -40,12 +40,13 @@ class Dialect:
         return line.split(None if self.separator == SPACES else self.separator)
 
     def rows_only(self, block: str) -> str:
-        """Lines that are not rows are left empty, so that rows keep their numbers."""
+        """A line that is no row becomes one empty cell, so that rows keep their numbers."""
+        empty = 2 * self.quote if self.separator in (SPACES, GAPS) else " \f"
 
         def blanked(line: re.Match[str]) -> str:
             # "# A,3.5,red" is a row, and a line with an odd quote lies inside a cell.
             is_row = self.separator != SPACES and any(map(read_number, self.split(line[1] or "")))
-            return line[0] if is_row or line[0].count('"') % 2 else "\n"
+            return line[0] if is_row or line[0].count('"') % 2 else f"\n{empty}"
 
         block = _DECORATION.sub(blanked, f"\n{block}")[1:]
         if self.separator not in (SPACES, GAPS):

@@ -63,7 +63,8 @@ def without_summaries(
     def since_last(place: int) -> pd.Series:
         return numbers(place).loc[skipped[-1] + 1 if skipped else 0 :]
 
-    for row in body.index[np.flatnonzero(np.any(is_total, axis=0))][:_MOST_SUBTOTALS]:
+    named = body.index[np.flatnonzero(np.any(is_total, axis=0))]
+    for row in named[:_MOST_SUBTOTALS]:
         if _summarises(row, numeric, since_last, "sum"):
             skipped.append(row)
     rest = body.drop(skipped) if skipped else body
@@ -72,7 +73,10 @@ def without_summaries(
         first = f"Row {skipped[0]} ({quoted(body.loc[skipped[0]].dropna().iloc[0])})"
         more = f", like {counted(len(skipped) - 1, 'other row')}" * (len(skipped) > 1)
         notes.append(f"{first} is a total, summary or footnote, and was skipped{more}.")
-    return body.drop(skipped) if skipped else body
+        body = body.drop(skipped)
+    if numeric and len(body) and (last := body.index[-1]) in named:
+        notes.append(f"Row {last} is named like a total, but does not add up, so it was kept.")
+    return body
 
 
 def _footer(
@@ -147,13 +151,20 @@ def slipped_rows(body: pd.DataFrame, grid: Grid, width: int, notes: list[str]) -
         )
     # Many programs leave blanks off the end of a row. One that writes some has lost a cell.
     short = body[lengths < usual]
-    if not 0 < len(short) <= len(body) // 100 + 1:
+    if not len(short):
         return ()
     ends_blank = short.isna().to_numpy()[np.arange(len(short)), lengths[short.index] - 1]
-    slipped = short.index[ends_blank & short[body.columns[body.count() > 0][-1]].isna()]
+    lacks_last = short[body.columns[body.count() > 0][-1]].isna()
+    slipped = short.index[ends_blank & lacks_last & (len(short) <= len(body) // 100 + 1)]
     if len(slipped):
         notes.append(
             f"Row {slipped[0]} has {lengths[slipped[0]]} cells and not {usual}, so its values may "
             f"be in the wrong columns. Training leaves out {counted(len(slipped), 'such row')}."
+        )
+    if len(cut := short.index[lacks_last].difference(slipped)):
+        more = f", like {counted(len(cut) - 1, 'other row')}" * (len(cut) > 1)
+        notes.append(
+            f"Row {cut[0]} has {counted(lengths[cut[0]], 'cell')} and not {usual}{more}. "
+            "The missing cells were taken to be the last ones."
         )
     return tuple(slipped)

@@ -13,7 +13,7 @@ from fuzzyweb.rules.arrays import Indices
 from fuzzyweb.rules.rows.frames import named_frame
 from fuzzyweb.rules.rows.matching import match_names
 from fuzzyweb.rules.rows.schema import require_columns, unseen_cells, unseen_text
-from fuzzyweb.rules.rows.units import not_numbers
+from fuzzyweb.rules.rows.units import not_numbers, widened
 from fuzzyweb.rules.series import Made
 from fuzzyweb.rules.spelling import listed, name_text
 from fuzzyweb.rules.system import FuzzySystem
@@ -24,6 +24,7 @@ from fuzzyweb.rules.variables import (
     Input,
     NumberInput,
     NumberTarget,
+    is_infinite,
     label_text,
 )
 
@@ -34,9 +35,9 @@ def table_of(rows: Any) -> Table:
     if isinstance(frame.index, pd.DatetimeIndex | pd.PeriodIndex) or any(frame.index.names):
         frame = frame.reset_index(drop=bool(set(frame.index.names) & set(frame.columns)))
     columns = {
-        str(name): column.astype(
-            float if is_numeric_dtype(column) and column.dtype != bool else "str"
-        )
+        str(name): widened(column)
+        if is_numeric_dtype(column) and column.dtype != bool
+        else column.astype("str")
         for name, column in frame.items()
     }
     return Table(pd.DataFrame(columns).set_axis(pd.RangeIndex(1, len(frame) + 1)))
@@ -58,6 +59,8 @@ def inputs_for(book: FuzzySystem, table: Table, notes: list[str]) -> pd.DataFram
     inputs = given_inputs(book, table, notes)
     if history := history_for(book, table, notes):
         inputs = inputs.join(history.inputs(slice(None)))
+    for name, numbers in inputs.select_dtypes(float).items():  # blank, as in any training table
+        inputs[name] = numbers.mask(is_infinite(numbers.to_numpy()))
     return inputs
 
 

@@ -10,13 +10,8 @@ from os import PathLike
 from pathlib import Path
 from typing import BinaryIO, TypeAlias
 
-import pandas as pd
-import pyarrow as pa
-import pyarrow.parquet as pq
-
 from fuzzyweb.data.delimited import text_grid
 from fuzzyweb.data.grid import Grid
-from fuzzyweb.data.layout import distinct_names
 from fuzzyweb.data.table import Limits, ReadOptions
 from fuzzyweb.data.workbook import OLD_EXCEL, ZIP, workbook_grid
 from fuzzyweb.errors import FuzzywebError
@@ -42,7 +37,7 @@ def bytes_of(source: Source, limits: Limits) -> bytes:
         while unpacked.write(packed.read(2**20)):
             Limits(unpacked_bytes=limits.file_bytes).check(unpacked_bytes=unpacked.tell())
     except (OSError, EOFError, zlib.error) as error:
-        raise FuzzywebError(f"The gzipped file is damaged: {error}.") from error
+        raise FuzzywebError("The gzipped file is damaged or cut short.") from error
     return unpacked.getvalue()
 
 
@@ -60,33 +55,3 @@ def grid_from(data: bytes, options: ReadOptions, limits: Limits, known: Collecti
         inner = text_grid(text.encode(), "utf-8", limits)
         return replace(grid, cells=inner.cells, lengths=inner.lengths, separator=inner.separator)
     return grid
-
-
-def is_parquet(data: bytes) -> bool:
-    return bool(re.match(rb"PAR1[\0-\x08\x15-\x19]", data))
-
-
-def parquet_frame(data: bytes, limits: Limits) -> pd.DataFrame:
-    """Numbers as they are stored, and all else as text."""
-    try:
-        about = pq.read_metadata(pa.BufferReader(data))
-        size = sum(about.row_group(n).total_byte_size for n in range(about.num_row_groups))
-        rows, columns = about.num_rows, about.num_columns
-        limits.check(rows=rows, columns=columns, cells=rows * columns, unpacked_bytes=size)
-        # A long word is stored once, however many rows have it, so its copies are counted first.
-        stored = pq.ParquetFile(pa.BufferReader(data), read_dictionary=range(columns))
-        if any(pa.types.is_nested(kind) for kind in stored.schema_arrow.types):
-            raise FuzzywebError("The Parquet file has lists or records in its cells.")
-        frame = stored.read(use_threads=False).to_pandas()
-    except (pa.ArrowException, OSError) as error:
-        cause = " ".join(str(error).split())[:100]
-        raise FuzzywebError(f"The Parquet file cannot be read: {cause}") from error
-    for _, words in frame.select_dtypes("category").items():
-        size += sum(len(str(word)) * count for word, count in words.value_counts().items())
-        limits.check(unpacked_bytes=size)
-    frame = frame.reset_index(drop=not any(frame.index.names))
-    frame.columns = pd.Index(distinct_names([*map(str, frame.columns)]))
-    for name, durations in frame.select_dtypes("timedelta").items():
-        frame[name] = durations.map(str, na_action="ignore")  # whole days too keep their hours
-    texts = {name: "str" for name, dtype in frame.dtypes.items() if dtype.kind not in "iuf"}
-    return frame.astype(texts).set_axis(pd.RangeIndex(1, rows + 1))

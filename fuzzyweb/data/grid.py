@@ -3,6 +3,7 @@
 from collections.abc import Iterable
 from dataclasses import dataclass, field
 from itertools import compress, zip_longest
+from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -16,12 +17,21 @@ WIDEST_ROW = 16_384  # a spreadsheet may pad each row to its last column with se
 _SPARE_ROWS = 1000  # titles and footnotes do not count, so the exact check comes later
 
 
+class Region(NamedTuple):
+    """The numbers of its first and last rows, and the places of its first and last columns."""
+
+    top: int
+    bottom: int
+    left: int
+    right: int
+
+
 @dataclass
 class Grid:
     """`cells` has the rows that are not empty, by their numbers, and the columns by their places.
 
     `lengths` counts the cells written in every row. `native` are the places of a workbook's true
-    numbers, which have no decimal mark to guess, and `uncomputed` of its formulas without values.
+    numbers, which have no decimal mark to guess, and `merged` has what each merged region shows.
     """
 
     cells: pd.DataFrame
@@ -32,7 +42,7 @@ class Grid:
     sheets: tuple[str, ...] = ()
     notes: tuple[str, ...] = ()
     native: set[int] = field(default_factory=set)
-    uncomputed: set[int] = field(default_factory=set)
+    merged: dict[Region, str] = field(default_factory=dict)
 
 
 def grid_of(blocks: Iterable[pa.Table | list[list[str]]], limits: Limits) -> Grid:

@@ -1,5 +1,6 @@
 """Where the table starts: the longest run of rows of like shape, with its header just above."""
 
+import re
 from collections import Counter
 from collections.abc import Collection, Sequence
 
@@ -9,12 +10,19 @@ import pandas as pd
 from fuzzyweb.data.grid import Grid
 from fuzzyweb.data.table import ReadOptions
 from fuzzyweb.errors import FuzzywebError
-from fuzzyweb.rules.rows.cells import is_word, read_number, tidy
+from fuzzyweb.rules.rows.cells import is_word, limit_of, read_number, tidy
 from fuzzyweb.rules.rows.matching import match_names
 from fuzzyweb.rules.spelling import counted
 
 _JUDGED_ROWS, _JUDGED_COLUMNS = 300, 60
-_SHORTEST_TABLE = 3
+_SHORTEST_TABLE, _LONG_COLUMN = 3, 12
+# Types and roles, as RDB, Orange, R, pandas and SQL write them under the names.
+_DECLARED = re.compile(
+    r"[0-9]*[sdnSDN]|[cmitw]|<[a-z]{3,4}>|(?i:continuous|discrete|class|meta|ignore|weight|"
+    r"nominal|ordinal|categor(y|ical)|factor|enum|text|str(ing)?|object|(var)?char(acter)?|"
+    r"bool(ean)?|logical|date|(date)?time(stamp)?|(big|small|u)?int(eger)?|num(eric|ber)?|real|"
+    r"float|double|decimal|[if](?=16|32|64))([0-9]{1,2}|\([0-9, ]+\))?"
+)
 
 
 class Shape:
@@ -57,7 +65,27 @@ class Shape:
         """Words or dashes above the numbers. But "Paris, ND, ND" is a row of data."""
         words = set(self.cells[row, (self.words[row] | (self.cells[row] == "-")) & self.numeric])
         is_named = (self.words[row] & ~self.numeric).any()
-        return len(words) > is_named and not self.numbers[row].any() and not self.recurring(row)
+        if len(words) <= is_named or self.recurring(row):
+            return False
+        return not any(_opens_with_value(column) for column in self.cells[row:][:30].T)
+
+    def is_types(self, row: int, follows_types: bool) -> bool:
+        """Each cell declares a type, a role or its column's values, as those below it do not."""
+        cells = self.cells[row:, self.filled[row]]
+        if not all(map(_opens_with_type, cells.T)) or len(cells[0]) + follows_types < 2:
+            return False
+        is_letters = max(map(len, cells[0])) == 1 and not self.numeric[self.filled[row]].any()
+        if is_letters and len(cells) < _LONG_COLUMN and not follows_types:
+            return False  # in so few rows, m and s may be a sex and a size
+        below = [bool(_DECLARED.fullmatch(cell)) for cell in cells[1:].flat if cell]
+        return 2 * sum(below) < len(below) and 2 * self.recurring(row) < len(cells[0])
+
+    def is_captions(self, row: int) -> bool:
+        """Words that never come again, above three or more columns in which all others do."""
+        if self.numbers[row].any() or self.recurring(row):
+            return False
+        below = (Counter[str](cells) for cells in self.cells[row + 1 :, self.words[row]].T)
+        return sum(c.total() - c[""] >= _LONG_COLUMN and 1 not in c.values() for c in below) > 2
 
     def is_form(self, row: int) -> bool:
         """Keys and values in turn, as in "Site, north, Shift, late", or a comment."""
@@ -94,6 +122,20 @@ class Shape:
         return counts_up or any(units) or sum(map(bool, signs)) > 1
 
 
+def _opens_with_value(column: np.ndarray) -> bool:
+    """Above plain numbers, 100 g or 1000s is their unit."""
+    first, *below = (read_number(limit_of(cell)) for cell in column)
+    if not (first and first.unit.isalpha() and first.value(None) in (1, 10, 100, 1000)):
+        return bool(first)
+    return first.unit in {number.unit for number in below if number}
+
+
+def _opens_with_type(column: np.ndarray) -> bool:
+    values = set(column[0].split())
+    is_list = len(values) > 1 and values >= set(column[2:]) - {""} != set()
+    return is_list or bool(_DECLARED.fullmatch(column[0]))
+
+
 def set_apart(row_numbers: pd.Index) -> np.ndarray:
     """The rows that follow an empty one, unless most do."""
     gaps = np.diff(row_numbers, prepend=row_numbers[0]) > 1
@@ -121,9 +163,15 @@ def find_top(
         notes.append(f"Skipped {counted(n_above, 'row')} above the table.")
     if header is None:
         return None, numbers[top]
-    while top + 2 < len(numbers) and shape.is_units(top + 1):
+    is_types = False
+    while top + 2 < len(numbers):
+        is_types = shape.is_types(top + 1, is_types)
+        # A row to be predicted may well have only words that no other row has.
+        if not (is_types or shape.is_units(top + 1) or (not known and shape.is_captions(top + 1))):
+            break
         top += 1
-        notes.append(f"Row {numbers[top]}, under the header, has no numbers and was skipped.")
+        held = "declares types or roles" if is_types else "has no numbers"
+        notes.append(f"Row {numbers[top]}, under the header, {held} and was skipped.")
     return numbers[header], numbers[top] + 1
 
 

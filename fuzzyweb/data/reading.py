@@ -11,12 +11,16 @@ import pandas as pd
 
 from fuzzyweb.data import footer
 from fuzzyweb.data.column_types import decimal_marks, typed
-from fuzzyweb.data.formats import Source, bytes_of, grid_from, is_parquet, parquet_frame
+from fuzzyweb.data.formats import Source, bytes_of, grid_from
 from fuzzyweb.data.grid import Grid
 from fuzzyweb.data.layout import Shape, distinct_names, find_top, header_names
+from fuzzyweb.data.parquet import is_parquet, parquet_table
+from fuzzyweb.data.sheet import NO_VALUE
 from fuzzyweb.data.table import NO_LIMITS, Limits, ReadOptions, Table, strays_text, uncomputed_text
+from fuzzyweb.data.workbook import on_one_scale, uncomputed_columns, unmerged
 from fuzzyweb.errors import FuzzywebError
 from fuzzyweb.rules.rows.as_read import AsRead, attach
+from fuzzyweb.rules.rows.units import ambiguity_text
 from fuzzyweb.rules.system import FuzzySystem
 
 _TOP_ROWS = 30
@@ -52,8 +56,7 @@ def _as_read(table: Table) -> Iterator[tuple[str, AsRead]]:
     for name, format in table.formats.items():
         cell, numbers = table.ambiguous.get(name), table.frame[name]
         if format.kind == "number" and (format.unit or format.decimal == "," or cell):
-            low, high = (float(np.nan_to_num(end)) for end in (numbers.min(), numbers.max()))
-            yield name, AsRead(format.unit, format.decimal, cell, low, high)
+            yield name, AsRead.of(numbers, format.unit, format.decimal, cell)
 
 
 def load_table(
@@ -68,8 +71,7 @@ def load_table(
     options, data = options or ReadOptions(), bytes_of(source, limits)
     name = name or (Path(source).name if isinstance(source, str | PathLike) else "table")
     if is_parquet(data):
-        table = Table(parquet_frame(data, limits), options=ReadOptions(header=True))
-        separator, native = None, set[str]()
+        table, separator, native = parquet_table(data, limits), None, set[str]()
     else:
         table, separator, native = _text_table(data, options, limits, book)
     if not len(table.frame):
@@ -81,7 +83,13 @@ def load_table(
     )
     decimal = options.decimal or max(".,", key=[*marks.values()].count)
     options = replace(table.options, decimal=decimal)
-    table = replace(table, name=name, options=options, ambiguous=ambiguous)
+    guesses = [  # only commas between the cells all but rule out a decimal comma
+        f"{ambiguity_text(n, cell)} The decimal mark was taken to be {marks[n]!r}."
+        for n, cell in ambiguous.items()
+        if separator != "," and not book
+    ]
+    notes = (*table.notes, *guesses[:1])
+    table = replace(table, name=name, notes=notes, options=options, ambiguous=ambiguous)
     return typed(table, marks, keep_written=bool(book))
 
 
@@ -100,12 +108,19 @@ def _text_table(
         return Table(body), None, set()
     body = footer.without_summaries(body, grid, shape.numeric_places, bool(book), notes)
     footer.require_one_table(body, grid, shape.numeric_places)
+    body = unmerged(body, grid.merged, notes)
     names = header_names(grid, header, body) if header else _training_names(book, grid, body, notes)
     slipped = footer.slipped_rows(body, grid, len(names), notes)
     named = dict(enumerate(names))
     places = [place for place, count in enumerate(body.count()) if named.get(place) or count]
     columns = dict(zip(places, distinct_names([named.get(p, "") for p in places]), strict=True))
     body, top = body[places].rename(columns=columns), cells.head(_TOP_ROWS)
+    native = [columns[place] for place in places if place in grid.native]
+    for name in native:
+        body[name] = on_one_scale(body[name], notes)
+    uncomputed = uncomputed_columns(body) if grid.sheet else []
+    for name in uncomputed:
+        body[name] = body[name].mask(body[name] == NO_VALUE)
     table = Table(
         _with_blank_rows(body, grid, start) if book else body,
         notes=tuple(notes),
@@ -113,9 +128,9 @@ def _text_table(
         sheets=grid.sheets,
         top_rows=tuple(zip(top.index, top.to_numpy(object, na_value="").tolist(), strict=True)),
         slipped_rows=slipped,
-        uncomputed=tuple(columns[place] for place in places if place in grid.uncomputed),
+        uncomputed=tuple(uncomputed),
     )
-    return table, grid.separator, {columns[place] for place in places if place in grid.native}
+    return table, grid.separator, set(native)
 
 
 def _training_names(
@@ -138,9 +153,12 @@ def _training_names(
 
 
 def _with_blank_rows(body: pd.DataFrame, grid: Grid, start: int) -> pd.DataFrame:
-    """A row of bare separators is predicted too, and so is an empty line in a single column."""
+    """A row of bare separators is predicted too, and so is an empty line, unless all have one."""
     last, lengths = body.index[-1], grid.lengths.loc[start:]
-    is_row = (lengths > 1) | ((body.shape[1] == 1) & (lengths.index < last))
+    is_spaced = len(body) > 3 and np.diff(body.index).min() > 1
+    first = 0 if body.shape[1] == 1 else last if is_spaced else body.index[0]
+    is_empty = (lengths == 0) | (body.shape[1] == 1)  # a comment has one cell
+    is_row = (lengths > 1) | (is_empty & (lengths.index > first) & (lengths.index < last))
     blank = lengths.index[is_row].difference(grid.cells.index)
     # At the end, they may set a footer apart, or pad the file to a spreadsheet's full height.
     if last < grid.cells.index[-1] or (blank > last).sum() > len(body):

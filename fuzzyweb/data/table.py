@@ -89,6 +89,7 @@ class Table:
     `top_rows` are the first rows with their numbers, those above the table among them.
     `slipped_rows` have lost a cell, so their values may stand in the wrong columns.
     `uncomputed` names the columns of formulas that have no values.
+    `spelled_twice` names those in which one number has two spellings, such as 1.1 and 1.10.
     """
 
     frame: pd.DataFrame
@@ -103,6 +104,7 @@ class Table:
     top_rows: tuple[tuple[int, list[str]], ...] = ()
     slipped_rows: tuple[int, ...] = ()
     uncomputed: tuple[str, ...] = ()
+    spelled_twice: tuple[str, ...] = ()
 
     def format(self, name: str) -> ColumnFormat:
         return self.formats.get(name) or format_of(self.frame[name])

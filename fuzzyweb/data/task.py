@@ -308,7 +308,7 @@ def _as_kind(
     name, values = column.name, table.frame[column.name]
     if values.dtype.kind in "if":
         # Classes that are numbers stay numbers, so that predictions are numbers too.
-        has_words = name in table.strays and column.kind == "number"
+        has_words = name in (*table.strays, *table.spelled_twice) and column.kind == "number"
         if kind == "number" or (is_target and not has_words):
             notes += column.notes
             return values
@@ -317,7 +317,7 @@ def _as_kind(
         return without_codes(to_words(words, notes), codes)
     if kind == "category":
         return without_codes(values, codes)
-    numbers, units, strays = read_numbers(values, table.format(name).decimal)
+    numbers, units, strays = read_numbers(values, table.format(name).decimal, notes=notes)
     if not numbers.count():
         raise FuzzywebError(f"{name_text(name)} holds no numbers.")
     require_one_unit(name, units)
@@ -341,7 +341,8 @@ def _in_order(words: pd.Series, order: Sequence[str]) -> pd.Series:
 def _format(table: Table, column: Column, kind: Kind, codes: tuple[float, ...]) -> ColumnFormat:
     format = replace(table.format(column.name), kind=kind, missing_codes=codes)
     if kind == "category" and table.frame[column.name].dtype.kind in "if":
-        return replace(format, labels="number", unit="")
+        is_text = column.name in table.spelled_twice
+        return replace(format, labels="text" if is_text else "number", unit="")
     is_boolean = {value.casefold() for value in column.values} == {"true", "false"}
     return replace(format, labels="boolean") if is_boolean else format
 

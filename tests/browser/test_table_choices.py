@@ -28,6 +28,8 @@ def test_the_preview_follows_the_header_row_the_encoding_and_the_decimal_mark(ta
     expect(column_names(tab)).to_have_text(["d", "e", "f"])
     tab.field("Use of d").select_option("unused")
     tab.field("Decimal mark").select_option("comma")
+    tab.field("Encoding").select_option("Western (Windows-1252)")
+    expect(tab("#top-rows")).to_contain_text("d³ugoœæ")
     tab.field("Encoding").select_option("Central European (Windows-1250)")
     expect(tab("#top-rows")).to_contain_text("długość")
     expect(tab.field("Use of d")).to_have_value("unused")

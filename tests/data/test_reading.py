@@ -96,6 +96,18 @@ READINGS = {
         "a": ["Elm", "Oak", "Sum 41", "Ash"], "b": [2, 5, 3, 8]
     },
     "a,b\nParis,tbd\nRome,5\nOslo,7\n": {"a": ["Paris", "Rome", "Oslo"], "b": [None, 5, 7]},
+    "sex,size\nm,s\nf,l\nf,xl\n": {"sex": ["m", "f", "f"], "size": ["s", "l", "xl"]},
+    "wait,run\n5s,8s\n6s,2s\n9s,4s\n": {"wait": [5, 6, 9], "run": [8, 2, 4]},
+    "a,b\n$5,$8\n6,2\n9,4\n": {"a": ["$5", "6", "9"], "b": ["$8", "2", "4"]},
+    "pay,n\n<=50K,1\n>50K,2\n<=50K,4\n": {"pay": ["<=50K", ">50K", "<=50K"], "n": [1, 2, 4]},
+    "age,n\n<18,1\n18-65,2\n>65,4\n": {"age": ["<18", "18-65", ">65"], "n": [1, 2, 4]},
+    "land,<5,>5\nA,1,2\nB,4,3\n": {"land": ["A", "B"], "<5": [1, 4], ">5": [2, 3]},
+    "lead\n" + "<0.5\n0.6\n0.7\n" * 9: {"lead": [0.5, 0.6, 0.7] * 9},
+    "cars\n" + "1\n2\n>2\n" * 9: {"cars": ["1", "2", ">2"] * 9},
+    "depth,fish\nm,1000s\n5,3\n7,4\n9,1\n": {"depth": [5, 7, 9], "fish": [3, 4, 1]},
+    "a,b\ntbd,1 kg\n5,4 kg\n7,3 kg\n": {"a": [None, 5, 7], "b": [1, 4, 3]},
+    "a,b\ntbd,1.2k\n5,400\n7,950\n": {"a": [None, 5, 7], "b": [1200, 400, 950]},
+    "a,b\n<1,<2\n3,5\n7,4\n": {"a": [1, 3, 7], "b": [2, 5, 4]},
     "a,b\nx\0,1\n" + "x,2\n" * 99: {"a": ["x"] * 100, "b": [1] + [2] * 99},
     "From,office\n\nSent,2020-05-04\n\nTown,2001,2002\nA,5,3\nB,4,8\nC,9,1\n": {
         "Town": ["A", "B", "C"], "2001": [5, 4, 9], "2002": [3, 8, 1]
@@ -127,6 +139,8 @@ def test_look_alikes_are_told_apart(text):
         ("日期,價格 數量", "big5"),
         ("NO2 (µg/m³),Temp °C", "cp1252"),
         ("dust µg/m³,wind", "cp1252"),
+        ("Długość,Wysokość", "cp1250"),
+        ("město,průměr", "cp1250"),
     ],
 )
 def test_a_few_letters_above_many_numbers_show_the_encoding(header, encoding):
@@ -134,10 +148,37 @@ def test_a_few_letters_above_many_numbers_show_the_encoding(header, encoding):
     assert list(read_table(text.encode(encoding))) == header.split(",")
 
 
-def test_a_central_european_file_is_read_once_its_code_page_is_named():
+@pytest.mark.parametrize(
+    ("words", "form", "encoding"),
+    [
+        *(("yes no", form, "cp1252") for form in ("£{:,}", "–£{}", "¥{}", "{} m³", "{}\xa0°C")),
+        ("Café Siân Leeds", "£{:,}", "cp1252"),
+        ("Málaga Coruña León", "{} €", "cp1252"),
+        ("Łódź Kraków Gdańsk", "{} zł", "cp1250"),
+        ("Łódź Warszawa", "{}", "cp1250"),
+        ("Plzeň Brno Děčín", "{}\xa0Kč", "cp1250"),
+        ("Győr Pécs Szeged", "{} €", "cp1250"),
+        *(("の1 あい 東京", "£{}", wide) for wide in ("utf-16", "utf-16-be", "utf-32", "utf-8")),
+    ],
+)
+def test_many_amounts_do_not_drown_a_few_words(words, form, encoding):
+    amounts, words = range(1000, 90_000, 37), words.split()
+    rows = (f'{words[n % len(words)]},"{form.format(n)}"\r\n' for n in amounts)
+    text = "Branch,Loan\r\n" + "".join(rows)
+    assert_frame_equal(read_table(text.encode(encoding)), read_table(text.encode()))
+    assert read_table(text.encode(encoding))["Loan"].abs().tolist() == [*amounts]
+
+
+def test_a_guessed_code_page_is_named_and_can_be_overruled():
     data = "Długość,Wysokość\n1,2\n3,4\n".encode("cp1250")
-    assert "If letters look wrong, choose the encoding" in read_table(data).attrs["notes"][0]
-    assert list(read_table(data, encoding="cp1250")) == ["Długość", "Wysokość"]
+    assert "read as Central European (Windows-1250). If" in read_table(data).attrs["notes"][0]
+    assert next(iter(read_table(data, encoding="cp1252"))) == "D³ugoœæ"
+
+
+def test_a_character_of_another_encoding_is_named_by_its_line():
+    data = ("city,n\n" + "Zürich,1\n" * 200_000).encode() + "Köln,2\n".encode("cp1252")
+    with pytest.raises(FuzzywebError, match=r"utf-8: line 200002 has a character from another"):
+        read_table(data)
 
 
 def zipped(name, content):
@@ -301,3 +342,71 @@ def test_formulas_without_values_are_named_and_never_passed_over(save):
     with pytest.raises(FuzzywebError, match=r"^area holds formulas without values.*save it again"):
         prepare(table)
     assert "area holds formulas" in " ".join(prepare(table, Choices(["width"])).notes)
+
+
+@pytest.mark.parametrize(
+    "rows",
+    [
+        "5s,8n,8n",
+        "d,c,c\n,,class",
+        "string,continuous,continuous\nmeta,,class",
+        "<chr>,<dbl>,<int>",
+        "VARCHAR(20),float64,float64",
+    ],
+)
+def test_rows_of_types_under_the_header_are_skipped_and_named(rows):
+    frame = homes(30)[["city", "área", "price"]]
+    found = read_table(with_line(saved(frame), 1, rows).encode())
+    assert_frame_equal(found, frame)
+    assert found.attrs["notes"][0].startswith("Row 2, under the header, declares types")
+
+
+@pytest.mark.parametrize(
+    "rows", ["d,d,d\n,,class", "d,m f,yes no\n,,class", "Which deck?,Your sex,Were you saved?"]
+)
+def test_a_second_header_above_words_is_skipped_but_one_rare_word_is_data(rows):
+    text = "deck,sex,saved\n" + "first,m,yes\nthird,f,no\nd,f,no\n" * 8
+    assert columns_of(with_line(text, 1, rows)) == columns_of(text)
+    assert columns_of(with_line(text, 1, "crew,x,no"))["deck"][0] == "crew"
+
+
+@pytest.mark.parametrize(
+    ("bound", "limit"),
+    [("<15", 15), ("> 90", 90), ("≤0,5", 0.5), (">=1.200,5", 1200.5), ("90+", 90), ("<-3", -3)],
+)
+def test_a_bound_is_read_as_its_limit_in_inputs_and_targets(bound, limit):
+    cells = [bound] * 40 + [str(n) for n in range(20, 50)]
+    task = prepare(load_table(("x;y\n" + "".join(f"{c};{c}\n" for c in cells)).encode()))
+    assert (
+        task.inputs["x"].tolist() == task.targets["y"].tolist() == [limit] * 40 + [*range(20, 50)]
+    )
+    assert f"In y, a bound is read as its limit: {bound!r} is {limit}." in task.notes
+
+
+@pytest.mark.parametrize("target", ["y", "level"])
+def test_two_spellings_of_a_number_are_pointed_out_and_differ_as_categories(target):
+    levels = ["1.1", "1.10", "1.2"] * 10
+    table = load_table(saved(pd.DataFrame({"level": levels, "y": np.arange(30) / 4})).encode())
+    assert "two spellings of one number recur: '1.1' and '1.10'" in table.notes[0]
+    task = prepare(table, Choices([target], kinds={"level": "category"}))
+    assert task.inputs.join(task.targets)["level"].tolist() == levels
+    assert not load_table(b"level,y\n" + b"1,2\n1.0,3\n2.5,1\n" * 10).notes
+
+
+@pytest.mark.parametrize(
+    ("text", "note"),
+    [
+        ("a;b\n1,234;1\n2,345;2\n", "1.234 or 1234. The decimal mark was taken to be ','"),
+        ("a\tb\n1.234\t1\n2.345\t2\n", "1.234 or 1234. The decimal mark was taken to be '.'"),
+        ("a,b,c\n1,2,3\n4,6\n7,8,1\n", "Row 3 has 2 cells and not 3."),
+        ("a,b\nElm,2\nOak,5\nTotal,9\n", "Row 4 is named like a total, but does not add up"),
+    ],
+)
+def test_what_could_be_meant_otherwise_has_a_note(text, note):
+    assert note in " ".join(load_table(text.encode()).notes)
+
+
+@pytest.mark.parametrize("separator", [",", " "])
+def test_a_comment_between_rows_to_predict_is_no_row(separator):
+    text = "weight,origin\n2000,usa\n# new ones\n3000,usa\n\n2500,usa\n".replace(",", separator)
+    assert load_table(text.encode(), book=CARS).frame.index.tolist() == [2, 4, 5, 6]

@@ -137,3 +137,10 @@ def test_the_library_learns_from_durations():
     assert model.predict(spans) == pytest.approx(2 * hours, abs=1)
     assert model.rulebook_.predict({"x": "7:30"}) == pytest.approx([15], abs=1)
     assert model.rulebook_.doubts(spans.shift()).tolist()[:2] == ["x is blank", ""]
+
+
+def test_fractions_for_a_book_of_per_cents_never_pass_quietly():
+    book = echo("%", 100)
+    book = replace(book, inputs=(replace(book.inputs[0], fill=40),))
+    with pytest.warns(UserWarning, match="0.81 could be 0.81% or 81%.*read as 0.81%"):
+        assert book.predict({"x": 0.81}) == pytest.approx([0.81])

@@ -31,9 +31,12 @@ CLOCK = "h"
 SHORT_CLOCK = "m:ss"
 """The unit of 39:51 beside 1:01:15, where it may or may not be hours."""
 
+BOUND = r"^(?:[<>]=?|[≤≥]) ?|([0-9])\+$"
+"""The sign of a value that is known only to lie past a limit, as in <15 and 90+."""
+
 _CURRENCY = r"(?:[A-Z]{1,2}\$|[$€£¥₹₩₽₺])"
 _NUMBER = re.compile(
-    rf"""(?P<open>\()? (?P<sign>[-+])?\ ? (?P<currency>{_CURRENCY})?\ ? (?P<late_sign>-)?
+    rf"""(?P<open>\()? (?P<sign>[-+])?\ ? (?P<currency>{_CURRENCY})?\ ? (?P<late_sign>(?<![-+])-)?
     (?P<digits>[.,]?[0-9](?:[0-9.,' ]*[0-9])?\.?) (?P<exponent>[eE][-+]?[0-9]+)? (?P<last_sign>-)?
     \ ? (?P<unit>{_CURRENCY}|[%‰]|°?[^\W\d_]{{1,10}}[23]?(?:/\w{{1,4}})?|°)? (?(open)\))""",
     re.VERBOSE,
@@ -98,6 +101,11 @@ def read_number(cell: str) -> Number | None:
     return Number(readings, (match["currency"] or "") + (match["unit"] or ""))
 
 
+def limit_of(cell: str) -> str:
+    """15 for <15, and any other cell as it is."""
+    return re.sub(BOUND, r"\1", cell) if cell[:1] in "<>≤≥" or cell[-1] == "+" else cell
+
+
 def _read_clock(text: str) -> Number | None:
     """Python writes a long duration as 1 day, 2:03:04, and pandas any as 0 days 02:03:04."""
     if not (match := _CLOCK.fullmatch(text)):
@@ -146,10 +154,11 @@ def read_numbers(
         return Numbers(column, Counter(), cells.iloc[:0])
     places, texts = pd.factorize(cells[rest])
     words = texts.tolist()
+    limits = [*map(limit_of, words)]
     if are_clocks(sample_of(cells)) if unit is None else unit == CLOCK:
-        numbers = _clocks(words)
+        numbers = _clocks(limits)
     else:
-        numbers = [n if n and not n.clock else None for n in map(read_number, words)]
+        numbers = [n if n and not n.clock else None for n in map(read_number, limits)]
         bare = np.abs(values[~rest & (values != 0)])
         if scaled := _scaled(numbers, decimal, bare[~np.isnan(bare)], unit, largest):
             word, new = next(
@@ -162,6 +171,12 @@ def read_numbers(
                     f"In {name_text(str(cells.name))}, letters were read as thousands, millions or "
                     f"billions: {quoted(word)} is {number_text(new.value(decimal))}."
                 )
+    bounds = ((w, n) for w, cut, n in zip(words, limits, numbers, strict=True) if n and w != cut)
+    if notes is not None and (bound := next(bounds, None)):
+        notes.append(
+            f"In {name_text(str(cells.name))}, a bound is read as its limit: "
+            f"{quoted(bound[0])} is {number_text(bound[1].value(decimal))}."
+        )
     column[rest] = np.array([n.value(decimal) if n else np.nan for n in numbers])[places]
     units: Counter[str] = Counter()
     for number, count in zip(numbers, np.bincount(places).tolist(), strict=True):
@@ -232,7 +247,7 @@ def sample_of(cells: pd.Series) -> list:
 
 def decimal_shown(cells: Iterable[str]) -> str | None:
     """The decimal mark that most cells prove, as 0.5 and 1.234,5 do and 1.234 does not."""
-    numbers = (read_number(cell) for cell in cells if "." in cell or "," in cell)
+    numbers = (read_number(limit_of(cell)) for cell in cells if "." in cell or "," in cell)
     proofs = (next(iter(n.readings)) for n in numbers if n and len(n.readings) == 1)
     votes = Counter(islice(proofs, _DECIMAL_VOTES))
     return max(".,", key=votes.__getitem__) if votes else None

@@ -1,5 +1,6 @@
 """New cells as numbers in a book's units. What could be read in two ways is refused with both."""
 
+import warnings
 from collections import Counter
 from collections.abc import Collection
 from datetime import time, timedelta
@@ -40,7 +41,7 @@ def column_numbers(
 ) -> Numbers:
     """The decimal mark is the one given, or else what the cells show, or else the `trained` one."""
     if column.dtype.kind in "iufb":
-        return Numbers(column.astype(float), Counter(), _NO_STRAYS)
+        return Numbers(widened(column), Counter(), _NO_STRAYS)
     # Real numbers beside text keep their value, whatever the decimal mark of the text.
     exact = pd.Series(np.nan, column.index, name=column.name)
     if column.dtype != "str":
@@ -56,6 +57,22 @@ def column_numbers(
         raise FuzzywebError(f"{ambiguity_text(str(column.name), unclear)} Give it as a number.")
     numbers = read_numbers(texts, decimal, unit, largest)
     return numbers._replace(values=numbers.values.fillna(exact))
+
+
+def widened(column: pd.Series) -> pd.Series:
+    """As float64. A float32 is the short decimal that it was saved for: -99.9, not -99.9000015."""
+    wide = column.astype(float)
+    if str(column.dtype).lower() not in ("float32", "float[pyarrow]"):
+        return wide
+    stored = values = wide.to_numpy()
+    with np.errstate(all="ignore"):
+        power = np.floor(np.log10(np.abs(stored)))
+        for digits in (7, 6):
+            # Powers of ten are exact only as whole numbers, so one of these two is 1.
+            up, down = (10 ** np.maximum(sign * (digits - 1 - power), 0) for sign in (1, -1))
+            short = np.rint(stored * up / down) * down / up
+            values = np.where(short.astype(np.float32) == stored, short, values)
+    return pd.Series(values, column.index, name=column.name)
 
 
 def ambiguity_text(name: str, cell: str) -> str:
@@ -110,14 +127,17 @@ def from_per_cent(values: pd.Series, variable: Measured, strict: bool) -> pd.Ser
 def require_no_fractions(values: pd.Series, variable: Measured, from_file: bool) -> None:
     """A program that drops the per cent sign often writes 0.81 for 81%.
 
-    Numbers in memory are more often in the book's own unit, so they pass if they are in its range.
+    Numbers in memory are more often in the book's own unit, so in its range they get a warning.
     """
     typical = variable.fill if isinstance(variable, NumberInput) else variable.high / 2
     if abs(typical) <= _LARGEST_FRACTION or not values.abs().max() <= 1:
         return
-    if len(fractions := values[values % 1 > 0]) and (from_file or values.max() < variable.low):
+    if len(fractions := values[values % 1 > 0]):
         cell = fractions.iloc[0]
-        raise FuzzywebError(
+        both = (
             f"In {name_text(variable.name)}, {cell:g} could be {cell:g}% or {100 * cell:g}%: the "
-            "rules learned it in per cent. Write the per cent sign."
+            "rules learned it in per cent."
         )
+        if from_file or values.max() < variable.low:
+            raise FuzzywebError(f"{both} Write the per cent sign.")
+        warnings.warn(f"{both} It was read as {cell:g}%.", stacklevel=2)
