@@ -9,7 +9,7 @@ from typing import Any
 import msgspec
 from flask import Flask, Response, request
 
-from fuzzyweb.data.formats import is_parquet
+from fuzzyweb.data.parquet import is_parquet
 from fuzzyweb.data.predictions import Predictions, predict_table
 from fuzzyweb.data.reading import load_table
 from fuzzyweb.data.workbook import sheet_names
