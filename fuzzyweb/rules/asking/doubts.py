@@ -12,7 +12,7 @@ from fuzzyweb.rules.links import LINKS
 from fuzzyweb.rules.rows.frames import named_frame
 from fuzzyweb.rules.rows.schema import find_columns, unseen_cells
 from fuzzyweb.rules.system import FuzzySystem, blocks
-from fuzzyweb.rules.variables import BLANK, UNSEEN, NumberInput
+from fuzzyweb.rules.variables import BLANK, UNSEEN, NumberInput, is_infinite
 
 _WELL_OUTSIDE = 0.1  # of an input's range
 _RANGE_ROWS = 10  # over the rows, more: few rows leave the range unsure
@@ -70,10 +70,12 @@ def causes(
     for values, variable in zip(encoded.T, book.inputs, strict=True):
         name = variable.name
         if isinstance(variable, NumberInput):
+            yield f"{name} is infinite, and counts as blank", (infinite := is_infinite(values))
             if name in used:
-                yield f"{name} is blank", variable.is_blank(values)
+                yield f"{name} is blank", variable.is_blank(values) & ~infinite
             if book.is_watched(name):
-                yield f"{name} is far outside its range", (far := variable.is_far_outside(values))
+                far = variable.is_far_outside(values) & ~infinite
+                yield f"{name} is far outside its range", far
                 if name in used:
                     well = _is_well_outside(variable, values, margin)
                     yield f"{name} is well outside its range", well & ~far

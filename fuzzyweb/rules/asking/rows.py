@@ -57,7 +57,7 @@ def _label(category: str, kind: str) -> object:
 
 def value_text(variable: Input, value: float) -> str:
     if isinstance(variable, NumberInput):
-        is_blank = np.isnan(value) or value in variable.missing_codes
+        is_blank = variable.is_blank(np.array([value]))[0]
         return "blank" if is_blank else grouped_text(float(f"{value:.10g}"))
     if not value >= 0:
         return "unseen"
