@@ -129,7 +129,14 @@ def test_another_spelling_of_the_file_gives_the_same_rules(book, tmp_path):
 def test_predict_writes_the_rows_with_the_book_s_predictions(book, tmp_path):
     printed = output("predict", "model.json", "homes.csv")
     result = pd.read_csv(io.StringIO(printed))
-    assert list(result) == [*HOMES, "predicted_price", "uncovered", "doubts"]
+    added = [
+        "predicted_price",
+        "uncovered",
+        "doubts",
+        "predicted_price_low",
+        "predicted_price_high",
+    ]
+    assert list(result) == [*HOMES, *added]
     np.testing.assert_allclose(result["predicted_price"], book.predict(HOMES))
     assert output("predict", "model.json", "homes.csv", "-o", tmp_path / "out.csv") == ""
     assert (tmp_path / "out.csv").read_text("utf-8") == f"\ufeff{printed}"
@@ -140,7 +147,10 @@ def test_a_txt_file_holds_the_printed_rules_and_predicts_as_they_do(fitted, book
     output("fit", "homes.csv", "--no-baselines", "--out", path)
     assert path.read_text("utf-8") == fitted.stdout
     assert output("rules", path) == fitted.stdout
-    assert output("predict", path, "homes.csv") == output("predict", "model.json", "homes.csv")
+    printed, whole = (
+        output("predict", own, "homes.csv").splitlines() for own in (path, "model.json")
+    )
+    assert printed == [line.rsplit(",", 2)[0] for line in whole]  # a text holds no interval
 
 
 def test_a_model_file_opens_even_if_it_is_called_txt(fitted, book, tmp_path):

@@ -60,8 +60,8 @@ class Predictions:
             classes = pd.array(book.output_names, dtype="str")
             values = [classes.take(book.class_codes(outputs)), *outputs.T]
         else:
-            names, values = [f"predicted_{name}" for name in book.result_names], [*outputs.T]
-            values = [_signed(book, place, own) for place, own in enumerate(values)]
+            names = [f"predicted_{name}" for name in book.result_names]
+            values = [_signed(book, place, own) for place, own in enumerate(outputs.T)]
         added = [*zip(names, values, strict=True)]
         added += [("uncovered", book.flags(encoded)), ("doubts", self.doubts.array[rows])]
         if self.has_intervals:
