@@ -201,7 +201,8 @@ def test_one_input_text_axes_and_several_targets_train_and_are_drawn(tab, choice
 
 def test_downloads_are_the_book_on_show(tab):
     assert "no rules yet" in refusal(tab, "/download/json")["error"]
-    tab.use_table(csv(cars())).edit("write", text=RULE).finish()
+    tab.use_table(csv(cars())).act("configure", settings={"max_rules": 3})
+    tab.edit("write", text=RULE).finish()
     book = RuleBook.of(loads(tab.download("json")))
     assert str(book) == tab.state["book"]["text"]
     assert read_about(book).scorecards[-1].held_out == tab.status["score"]
@@ -225,8 +226,10 @@ def test_predictions_come_back_beside_their_rows_with_flags_and_notes(tab):
 
 
 def test_a_model_is_shown_alone_until_it_meets_its_table(open_tab):
-    maker, tab = open_tab().use_table(csv(cars())).edit("write", text=RULE), open_tab()
-    rules = maker.finish().rules
+    maker, tab = open_tab().use_table(csv(cars())), open_tab()
+    rules = (
+        maker.act("configure", settings={"max_rules": 3}).edit("write", text=RULE).finish().rules
+    )
     assert tab.post("/model", maker.download("json").encode()) == {"matched": False}
     assert (tab.caught_up().rules, tab.status["score"]) == (rules, None)
     assert not tab.status["can_train"]
