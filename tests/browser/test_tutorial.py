@@ -53,7 +53,7 @@ def read(tab, section):
 
 
 def question(tab, section):
-    _, click, review = section.steps
+    _, click, change, review = section.steps
     tab.rules.first.hover()
     expect(tab("#terms .lit").first).to_be_attached()
 
@@ -61,6 +61,14 @@ def question(tab, section):
     expect(heading(tab, surface)).to_be_visible()
     tab.ask_at(0.6, 0.6)
     expect(heading(tab, why)).to_be_visible()
+    expect(tab("#interval")).to_contain_text("90% interval is")
+
+    search, find = change.labels
+    tab.page.get_by_text(search, exact=True).click()
+    tab.field("Goal at least").fill("1250")
+    tab.press(find)
+    tab("#what-would-change li button").first.click()
+    tab.until(lambda: tab.number(".prediction") >= 1250)
 
     link, *cards = review.labels
     tab.page.get_by_role("link", name=link).click()

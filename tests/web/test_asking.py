@@ -91,6 +91,16 @@ def test_refits_reach_every_section_and_follow_edits_undo_and_train(tab):
     assert "90% interval" in refitted(tab.act("redo").finish()).state["explanation"]["interval"]
 
 
+def test_an_adopted_size_and_retrained_lines_get_refits_of_their_own(tab):
+    tab.use_table(csv(engines(80))).act("configure", settings={"max_rules": 2})
+    whole = refitted(tab.finish()).state["refits"]["score"]
+    tab.act("sizes").until(lambda: tab.state["sizes"]["done"])
+    assert "5 refits" in refitted(tab.act("adopt", size=1)).state["refits"]["score"] != whole
+    assert tab.act("adopt", size=2).state["refits"]["score"] == whole
+    tab.act("configure", settings={"form": "linear"}).finish().finish()
+    assert "5 refits" in refitted(tab).state["refits"]["score"]
+
+
 def test_a_threshold_keeps_the_refits_and_is_scored_by_them(tab):
     frame = engines().assign(heat=lambda rows: np.where(rows.heat > 75, "hot", "cool"))
     tab.use_table(csv(frame)).act("configure", settings={"max_rules": 2})
