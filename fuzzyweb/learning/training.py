@@ -15,7 +15,7 @@ from fuzzyweb.learning.cost.fit import Fit
 from fuzzyweb.learning.finishing import finished
 from fuzzyweb.learning.learner import Learner
 from fuzzyweb.learning.problem.conversion import model_of
-from fuzzyweb.learning.problem.problem import Problem
+from fuzzyweb.learning.problem.problem import Problem, held_terms
 from fuzzyweb.learning.rows.examples import Examples
 from fuzzyweb.learning.tune import tuning
 from fuzzyweb.rules.system import FuzzySystem
@@ -69,6 +69,7 @@ def tuned(
     pins = {rule.number: rule.pin for rule in book.rules}
     held = (replace(rule, pin="conditions") if rule.pin == "none" else rule for rule in book.rules)
     problem = Problem(examples, Settings(), replace(book, rules=tuple(held)))
+    problem.held_terms = held_terms(book)
     fit = tuning.tuned(Fit.of(problem, model_of(problem)), CLASSICAL.steps)
     result = finished(fit)[1]
     rules = (replace(result.rule(number), pin=pin) for number, pin in pins.items())

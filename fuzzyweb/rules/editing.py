@@ -19,17 +19,17 @@ from fuzzyweb.rules.system import Book
 
 
 def with_rule(book: Book, number: int, rule: Rule) -> Book:
-    """Put `rule` in the place of that number. An edited base rule is pinned, so it is kept."""
+    """Put `rule` in the place of that number. What changes is pinned, so that training keeps it."""
     old = book.rule(number)
     if rule.key != old.key:
         for other in (*book.rules, *book.off):
             if other is not old and other.key == rule.key:
                 raise FuzzywebError(f"Rule {other.number} has the same conditions: {other}")
-    if not (number or book.is_classical) and (rule.consequent, rule.weight) != (
-        old.consequent,
-        old.weight,
-    ):
-        rule = replace(rule, pin="whole")
+    if not book.is_classical and rule.pin == old.pin:  # tuning keeps a classical rule anyway
+        if (rule.consequent, rule.weight) != (old.consequent, old.weight):
+            rule = replace(rule, pin="whole")
+        elif rule.antecedent != old.antecedent and rule.pin == "none":
+            rule = replace(rule, pin="conditions")
     return with_rules_changed(book, {number: replace(rule, number=number)})
 
 

@@ -36,13 +36,18 @@ def with_term_moved(
     """Typed numbers are kept exactly. Dragged ones have fifteen digits, and are rounded."""
     variable, old = _find_term(book, input, term)
     if isinstance(old, Shape | Linear) or isinstance(variable, Output):
-        return _with_term(book, variable, old, _slid(variable, old, centre, width, dragged))
+        return _with_moved(book, variable, old, _slid(variable, old, centre, width, dragged))
     new: Any = old
     if width is not None:
         new = _resized(variable, new, width, dragged)
     if centre is not None and centre != old.centre:
         new = replace(new, centre=_checked_centre(variable, new, centre, dragged))
-    return _with_term(book, variable, old, new)
+    return _with_moved(book, variable, old, new)
+
+
+def _with_moved(book: Book, variable: Worded, old: object, new: Any) -> Book:
+    """A term that a person moved is pinned, so that training keeps it."""
+    return _with_term(book, variable, old, new if new == old else replace(new, pinned=True))
 
 
 def _slid(
@@ -70,7 +75,7 @@ def with_term_numbers(
             if numbers[first] > numbers[second]:
                 moved = first if numbers[first] != old.numbers[first] else second
                 numbers[moved] = numbers[first + second - moved]
-    return _with_term(book, owner, old, old.with_numbers(numbers))
+    return _with_moved(book, owner, old, old.with_numbers(numbers))
 
 
 def _tidied(variable: Worded, term: Any, numbers: Sequence[float], digits: int) -> list[float]:

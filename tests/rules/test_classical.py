@@ -96,7 +96,7 @@ def test_any_classical_book_prints_parses_saves_and_opens_whole(book):
         (SUGENO, "IF humidity IS low THEN noise IS NOT loud", "NOT needs a fuzzy set"),
         (SUGENO, "IF humidity IS low THEN fan IS 2*humidity", r"spaces around \*"),
         (SUGENO, "IF humidity IS low THEN fan IS 2 * hummidity", "Did you mean humidity"),
-        (CARS, "IF weight IS low OR weight IS high THEN mpg RISES BY 1", "expected AND or THEN"),
+        (CARS, "IF weight IS low OR origin IS usa THEN mpg RISES BY 1", "a rule for each"),
         (CARS, "INPUT weight\nTERM low: triangle 1, 2, 3", "expected at"),
     ],
 )

@@ -273,7 +273,7 @@ def test_a_rule_and_a_row_find_a_column_by_the_same_spellings():
         ("IF water IS high THEN strenght IS 1", "Did you mean strength?"),
         ("IF water IS high THEN strength IS lots", "column 35: expected a number"),
         ("IF water IS high THEN strength IS nan", "expected a finite number"),
-        ("IF water IS high OR origin IS usa THEN strength IS 1", "expected AND or THEN"),
+        ("IF water IS high OR origin IS usa THEN strength IS 1", "Write a rule for each"),
         ("IF water IS high THEN strength IS 1 (weight 2)", "A weight must be from"),
         ("IF water IS high AND water IS high THEN strength IS 1", "'water' appears 2 times"),
         ("IF origin IS usa THEN strength IS 1\n" * 2, "Line 2, column 1: an earlier line"),

@@ -36,7 +36,10 @@ def starting_terms(problem: Problem, input: int) -> Terms:
     if not axis.kept and not suits:
         return shape.spread(axis, problem.most_terms if is_used and shape.earns_terms else count)
     terms = (shape.placed(axis, *shape.numbers_of(axis, term)) for term in own)
-    return tuple(t._replace(unit=0) if old.pinned else t for t, old in zip(terms, own, strict=True))
+    held = (old.pinned or (axis.variable.name, old.name) in problem.held_terms for old in own)
+    return tuple(
+        t._replace(unit=0) if is_held else t for t, is_held in zip(terms, held, strict=True)
+    )
 
 
 def model_of(problem: Problem) -> Model:

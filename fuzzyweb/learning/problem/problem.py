@@ -3,6 +3,7 @@
 import math
 from collections.abc import Iterable
 from copy import copy
+from itertools import pairwise
 from typing import Self
 
 import numpy as np
@@ -34,6 +35,7 @@ class Problem:
         self.defaults = usual = CASES if self.form.averages else EFFECTS
         self.shape = SHAPES[book.term_shape]
         self.pins = {rule.number - 1: rule.pin for rule in book.rules if rule.pin != "none"}
+        self.held_terms = held_terms(book)
         self.base_is_pinned = book.otherwise.pin == "whole"
         self.must_agree, self.headroom = not self.form.averages, LIMIT.headroom
         self.base_log_weight = math.log(book.otherwise.weight)
@@ -109,16 +111,18 @@ class Problem:
     def is_switched_off(self, rule: RuleState) -> bool:
         """Whether a new rule says again what a person switched off.
 
-        Any effect on the same inputs could do so. Cases share inputs, so they must match in full.
+        Any effect that has all its inputs could do so. Cases share inputs, so they must have all
+        its conditions.
         """
         said = {self.axes[literal.input].variable.name: literal for literal in rule.literals}
         own = (r for r in self.book.rules if r.number == rule.slot + 1)
         was_there = any({c.input for c in r.conditions} == said.keys() for r in own)
         for off in self.book.off:
-            if {condition.input for condition in off.conditions} != said.keys():
+            if not {condition.input for condition in off.conditions} <= said.keys():
                 continue
             if self.form.averages:
                 repeats = all(_says(self.book, c, said[c.input]) for c in off.conditions)
+                repeats &= len(said) == len(off.conditions) or not was_there
             else:
                 repeats = not was_there and rule.subject in (None, off.consequent.subject)
             if repeats:
@@ -167,6 +171,20 @@ class Problem:
 def agreed(directions: Iterable[float]) -> float:
     signs = set(directions) - {0}
     return sum(signs) if len(signs) < 2 else math.nan
+
+
+def held_terms(book: FuzzySystem) -> set[tuple[str, str]]:
+    """Each (input, term) that shapes a condition of a pinned rule, which so keeps its meaning.
+
+    The fresh terms of a book that was never trained are still to be placed.
+    """
+    held, pinned = set(), [rule for rule in book.rules if rule.pin != "none" and book.about]
+    for condition in (c for rule in pinned for c in rule.conditions):
+        variable = book.input(condition.input)
+        covered, order = set(condition.covered(variable)), variable.order
+        edges = (pair for pair in pairwise(order) if (pair[0] in covered) != (pair[1] in covered))
+        held |= {(variable.name, term) for term in (sum(edges, ()) if order else covered)}
+    return held
 
 
 def _says(book: FuzzySystem, condition: Condition, literal: Literal) -> bool:

@@ -21,6 +21,8 @@ from fuzzyweb.rules.variables import BLANK, UNSEEN, label_text
 
 TRUTHS = {"true": 1.0, "false": 0.0, "yes": 1.0, "no": 0.0}
 
+_SLIP = 0.72  # difflib's ratio: two letters of four that change places give 0.75
+
 
 def match_names(wanted: Iterable[str], names: Iterable[str]) -> dict[str, str]:
     """The name for each one wanted that has one. Case, spaces and underscores may differ."""
@@ -46,11 +48,23 @@ class Names:
         spelled = name if name in self._places else self._respelled.get(name_key(name))
         return None if spelled is None else self._places[spelled]
 
+    def meant(self, name: str) -> str | None:
+        """The name of which this is a slip or a short form, and not just the least unlike one."""
+        key, spelled = name_key(name)[:200], {name_key(known): known for known in self.all}
+        alike = [own for own in spelled if _digits(own) == _digits(key) and own[:1] == key[:1]]
+        found = get_close_matches(key, alike, n=1, cutoff=_SLIP)
+        found += (own for own in alike if own == key[:-1] or (len(key) > 2 and own.startswith(key)))
+        return spelled[found[0]] if found else None
+
     def hint(self, name: str) -> str:
-        """A sentence that offers the nearest name."""
-        spelled = {name_key(known): known for known in self.all}
-        nearest = get_close_matches(name_key(name)[:200], spelled, n=1, cutoff=0)
-        return f" Did you mean {term_text(spelled[nearest[0]])}?" if nearest else ""
+        """A sentence that offers the name that was meant, or else lists them."""
+        if (meant := self.meant(name)) is not None:
+            return f" Did you mean {term_text(meant)}?"
+        return f" Choose from {listed(self.all, spell=term_text)}." if self.all else ""
+
+
+def _digits(text: str) -> list[str]:
+    return re.findall(r"\d", text)
 
 
 def class_place(label: object, classes: Sequence[str]) -> int:

@@ -20,7 +20,9 @@ from fuzzyweb.rules.spelling import name_text
 from fuzzyweb.rules.system import Book, FuzzySystem
 from fuzzyweb.rules.terms import Learned, Term
 from fuzzyweb.rules.text import classical, consequents, declarations
+from fuzzyweb.rules.text.advice import with_example
 from fuzzyweb.rules.text.conditions import ConditionReader
+from fuzzyweb.rules.text.shorthand import in_syntax
 from fuzzyweb.rules.text.time_lines import read_series
 from fuzzyweb.rules.text.tokens import Line
 from fuzzyweb.rules.variables import ClassTarget, Input, NumberInput, Target
@@ -49,7 +51,9 @@ class _Text:
         for number, written in enumerate(text.splitlines(), 1):
             if written and not (line := Line(written, number)).ended:
                 opening = next((word for word in _OPENINGS if line.accept(word)), None)
-                if opening is None:
+                if (opening := opening or "IF" * line.accept("WHEN")) == "IF":
+                    line.respell(in_syntax)
+                if not opening:
                     raise line.unexpected(f"{', '.join(_OPENINGS[:-1])} or {_OPENINGS[-1]}")
                 if (n_rules := n_rules + (opening == "IF")) > MOST_RULES:
                     raise FuzzywebError(f"Rule text is limited to {MOST_RULES:,} rules.")
@@ -138,6 +142,11 @@ def written_shape(text: str, form: FormName) -> type[Learned]:
 
 def with_rewritten(book: Book, number: int, text: str) -> Book:
     """The book with one line of text in place of the rule of that number, pinned as written."""
+    with with_example(book, text):
+        return _with_rewritten(book, number, text)
+
+
+def _with_rewritten(book: Book, number: int, text: str) -> Book:
     if len(lines := _Text(text).lines) != 1:
         raise FuzzywebError(f"Write one rule on one line; this text has {len(lines)} lines.")
     opening, line = lines[0]
@@ -146,7 +155,7 @@ def with_rewritten(book: Book, number: int, text: str) -> Book:
         raise line.error(f"this rule starts with {wanted}.", column=1)
     reader = ConditionReader(book, adds_words=True)
     rule = _rule(opening, line, book, reader)
-    return with_rule(replace(book, inputs=tuple(reader.inputs)), number, rule)
+    return with_rule(reader.applied_to(book), number, reader.reworded(rule))
 
 
 def with_written(book: Book, text: str) -> Book:
@@ -155,7 +164,11 @@ def with_written(book: Book, text: str) -> Book:
     A rule replaces one with the same conditions. Terms written for an input replace its others,
     but for those on which a rule relies.
     """
-    lines = _Text(text)
+    with with_example(book, text):
+        return _with_written(book, _Text(text))
+
+
+def _with_written(book: Book, lines: _Text) -> Book:
     declared = _inputs(lines, book.form, book)
     book = _with_inputs(book, (_merged(v, terms, _named(book, v.name)) for v, terms in declared))
     operators = _operators(lines, book.form, book.operators)
@@ -179,7 +192,8 @@ def with_written(book: Book, text: str) -> Book:
         rule = _rule(opening, line, book, reader)
         if written.setdefault(rule.key, rule) is not rule:
             raise line.error("an earlier line has the same conditions.", column=1)
-    book = _with_rules(replace(book, inputs=tuple(reader.inputs)), written)
+    rules = map(reader.reworded, written.values())
+    book = _with_rules(reader.applied_to(book), {rule.key: rule for rule in rules})
     pruned = [_pruned(book, v.name, terms) for v, terms in declared if terms and not book.outputs]
     return _with_promises(_with_inputs(book, pruned), lines)
 
@@ -212,7 +226,8 @@ def parse_book(text: str) -> FuzzySystem:
     rules = tuple(_rule(opening, line, book, reader) for opening, line in lines.opening_with("IF"))
     if form == "effects" and not bases and not book.class_target:
         raise FuzzywebError(f"Effects need a value to start from, such as: {book.otherwise}")
-    book = _with_promises(replace(book, rules=rules), lines)
+    book = replace(reader.applied_to(book), rules=tuple(map(reader.reworded, rules)))
+    book = _with_promises(book, lines)
     return unpinned(book) if book.is_classical else book  # or tuning could move nothing
 
 

@@ -3,7 +3,7 @@
 import json
 import math
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from decimal import Decimal
 from typing import NamedTuple
@@ -34,6 +34,14 @@ class Line:
         self._tokens = [_Token(str(m.lastgroup), m.group(), m.start() + 1) for m in found]
         self._tokens.append(_Token("end", "", len(text.rstrip()) + 1))
         self._place = 0
+
+    def respell(self, spelled: Callable[[list[str]], list[tuple[int, str]]]) -> None:
+        """Replace what is still to be read with new words, each with the place of its old one."""
+        old = self._tokens[self._place : -1]
+        self._tokens[self._place : -1] = [
+            old[place] if word == old[place].text else _Token("word", word, old[place].column)
+            for place, word in spelled([token.text for token in old])
+        ]
 
     @property
     def _next(self) -> _Token:

@@ -1,0 +1,103 @@
+"""A line that would work, for one that did not, with as much of it as could be made out."""
+
+import re
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+import numpy as np
+
+from fuzzyweb.rules.consequents import Consequent
+from fuzzyweb.rules.links import LINKS
+from fuzzyweb.rules.rows.matching import name_key
+from fuzzyweb.rules.rule import Condition, Relation
+from fuzzyweb.rules.spelling import name_text, number_text
+from fuzzyweb.rules.system import FuzzySystem
+from fuzzyweb.rules.text.shorthand import comparison_of
+from fuzzyweb.rules.text.tokens import RuleSyntaxError
+from fuzzyweb.rules.variables import Input, NumberInput
+
+_NUMBER = re.compile(r"(?<![\w.])-?\d+\.?\d*(?!\w)")
+_DOWN = re.compile(r"fall|drop|decreas|reduc|down|lower|less|minus|subtract|-")
+_DECLARATION = re.compile(r"\s*(input|term|output|system|time|made|monotone|threshold)\b")
+_ADVISED = re.compile(r"for example|such as|as in|Did you mean|Choose from|Write |earlier line")
+_SEVERAL_WORDS = re.compile(r'unknown input: ".*')
+
+
+@contextmanager
+def with_example(book: FuzzySystem, text: str) -> Iterator[None]:
+    """A mistake in a rule that has no advice of its own gains an example."""
+    try:
+        yield
+    except RuleSyntaxError as error:
+        line = text.splitlines()[int(str(error).split()[1].rstrip(",")) - 1][:500].lower()
+        line = re.sub(r"(?<=\d),(?=\d\d?\b)", ".", line)
+        cause, named = str(error), _named(book, line)
+        if named:
+            cause = _SEVERAL_WORDS.sub("expected an input, and then IS or a comparison.", cause)
+        if book.is_classical or not named or _DECLARATION.match(line) or _ADVISED.search(cause):
+            raise
+        raise RuleSyntaxError(f"{cause} Write, for example: {_example(book, line)}") from None
+
+
+def _named(book: FuzzySystem, line: str) -> list[tuple[Input, str]]:
+    """Each input that the line names before THEN, with the words up to the next."""
+    words = re.split(r"\bthen\b|->|=>", line)[0].replace("_", " ")
+    spelled = {re.escape(v.name.lower().replace("_", " ")): v for v in book.inputs if v.term_names}
+    found = {
+        m: v for name, v in spelled.items() if (m := re.search(rf"(?<!\w){name}(?!\w)", words))
+    }
+    ordered = sorted(found, key=re.Match.start)
+    ends = [*(each.start() for each in ordered[1:]), len(words)]
+    return [(found[m], words[m.end() : end]) for m, end in zip(ordered, ends, strict=False)]
+
+
+def _example(book: FuzzySystem, line: str) -> str:
+    (variable, words), *others = named = _named(book, line)
+    then, ends = _consequent(book, line), sorted(_numbers_within(variable, words))
+    if len(ends) == 2 and not others and book.form == "effects":  # a stretch is a step up and back
+        back = then.with_numbers(
+            (float(f"{n:.4g}") + 0.0 for n in LINKS[book.link].stated(-np.array(then.values))),
+            then.subject,
+        )
+        first, second = (f"IF {name_text(variable.name)} > {number_text(end)} THEN" for end in ends)
+        return f"{first} {then.text(is_base=False)}\n{second} {back.text(is_base=False)}"
+    conditions = " AND ".join(_condition(*pair) for pair in named)
+    return f"IF {conditions} THEN {then.text(is_base=False)}"
+
+
+def _numbers_within(variable: Input, words: str) -> set[float]:
+    if not isinstance(variable, NumberInput):
+        return set()
+    return {n for n in map(float, _NUMBER.findall(words)) if variable.low < n < variable.high}
+
+
+def _condition(variable: Input, words: str) -> str:
+    tokens = {name_key(word) for word in re.findall(r"[\w.]+", words)}
+    terms = tuple(term for term in variable.term_names if name_key(term) in tokens)
+    if not isinstance(variable, NumberInput):
+        relation: Relation = "one_of" if len(terms) > 1 else "is"
+        terms = terms or variable.term_names[-1:]
+        return str(Condition(variable.name, terms, relation, "not" in tokens))
+    found, numbers = comparison_of(words.strip().removeprefix("is ")), _NUMBER.findall(words)
+    if found and len(within := _numbers_within(variable, words)) == 1:
+        return f"{name_text(variable.name)} {found[0]} {number_text(*within)}"
+    value = np.array([np.mean([*map(float, numbers)]) if numbers else variable.high])
+    nearest = max(variable.term_names, key=lambda term: variable.membership([term], value)[0])
+    return str(Condition(variable.name, terms[:1] or (nearest,), negated="not" in tokens))
+
+
+def _consequent(book: FuzzySystem, line: str) -> Consequent:
+    base, words = book.otherwise.stated, re.split(r"\bthen\b|,|->|=>", line)[-1]
+    named = (place for place, name in enumerate(book.output_names) if name.lower() in words)
+    is_own = np.arange(len(base.numbers)) == (place := next(named, book.focus))
+    sizes = [abs(float(number)) for number in _NUMBER.findall(words)][-1:]
+    sign = -1 if _DOWN.search(words.replace(book.output_names[place].lower(), "")) else 1
+    if book.form == "cases":
+        numbers = np.where(is_own, sizes or base.numbers, base.numbers)
+        return base.with_numbers((is_own * 1.0 if book.class_target else numbers).tolist())
+    if LINKS[book.link].multiplies:
+        factor = round(1 + sign * min(*sizes, 99) / 100, 6) if sizes and "%" in words else 2.0**sign
+        subject = place if book.class_target else None
+        return base.with_numbers(np.where(is_own, factor, 1).tolist(), subject)
+    amount = sizes[0] if sizes else float(f"{book.spans[place] / 10:.1g}")
+    return base.with_numbers((is_own * sign * amount + 0.0).tolist())
