@@ -96,6 +96,24 @@ def with_training(
     return with_profile(_with_about(book, About([*earlier, training])), split.examples.overview)
 
 
+def with_columns_changed(book: Book, old: Split, new: Split) -> Book:
+    """While every row stays in its part, the book's held-out and test rows are still unseen."""
+    if not book.about:
+        return book
+    ours, theirs = (
+        [[*part.row_numbers] for part in (s.training, s.held_out, s.test)] for s in (old, new)
+    )
+    trainings = [
+        replace(each, digests=new.digests)
+        if each.digests == old.digests and ours == theirs
+        else each
+        for each in read_about(book).trainings
+    ]
+    return with_profile(
+        _with_about(replace(book, about={}), About(trainings)), new.examples.overview
+    )
+
+
 def scored_rows(book: FuzzySystem, split: Split) -> Scored:
     """The test rows if the book was last trained on this very split, and otherwise every row."""
     scored = _scored_rows(read_about(book).trainings, split)

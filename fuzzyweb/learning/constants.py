@@ -140,6 +140,7 @@ class COMMIT:
     trials_per_rule, trials, settling_trials = 8, (128, 400), 30
     most_detail = 3
     reworded_per_size = 16  # the weakest rules, in each book of the size chart
+    same_rule = 0.5  # the correlation of strengths above which a rule inherits another's number
     shortlist = 80  # candidates whose gain is worked out in full
     classes = 12  # those fitted worst get new rules
     few = 4  # the most classes, inputs to pair, or single categories, where only the best are tried

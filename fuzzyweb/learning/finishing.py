@@ -9,7 +9,7 @@ import numpy as np
 from fuzzyweb.learning.commit.moves import allowed, within_limits
 from fuzzyweb.learning.constants import TERM
 from fuzzyweb.learning.cost.fit import Fit
-from fuzzyweb.learning.model import Model, RuleState
+from fuzzyweb.learning.model import Model
 from fuzzyweb.learning.problem.conversion import book_of, with_terms_rounded
 from fuzzyweb.rules.explaining.agreement import LEAST_KEPT, kept_shares
 from fuzzyweb.rules.explaining.importance import rule_importance
@@ -34,20 +34,6 @@ def finished(fit: Fit) -> tuple[Fit, FuzzySystem]:
     importance = rule_importance(book, problem.sample.rows, problem.sample.weights)
     order = np.argsort(-importance, kind="stable")
     return fit, replace(book, rules=tuple(book.rules[place] for place in order))
-
-
-def with_numbers_kept(fit: Fit, start: Model) -> Fit:
-    """A starting rule that was dropped and found again gets its slot back."""
-
-    def theme(rule: RuleState) -> tuple[object, ...]:
-        return rule.subject, *(literal.input for literal in rule.literals)
-
-    lost = {theme(rule): rule.slot for rule in start.rules if rule.slot not in fit.model.slots}
-    rules = tuple(
-        rule if rule.slot in start.slots else rule._replace(slot=lost.pop(theme(rule), rule.slot))
-        for rule in fit.model.rules
-    )
-    return Fit.of(fit.problem, fit.model._replace(rules=rules))
 
 
 def _turned_round(fit: Fit) -> Fit:

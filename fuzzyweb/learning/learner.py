@@ -13,17 +13,18 @@ from fuzzyweb.learning.commit.commit import Commit
 from fuzzyweb.learning.commit.moves import allowed
 from fuzzyweb.learning.constants import CLASSICAL, COMMIT, EFFECTS, ROWS, TUNE
 from fuzzyweb.learning.cost.fit import Fit
-from fuzzyweb.learning.finishing import finished, with_numbers_kept
+from fuzzyweb.learning.finishing import finished
 from fuzzyweb.learning.model import Model
+from fuzzyweb.learning.numbering import with_numbers_kept
 from fuzzyweb.learning.problem.conversion import book_of, model_of
-from fuzzyweb.learning.problem.problem import Problem
+from fuzzyweb.learning.problem.problem import Problem, terms_shaping
 from fuzzyweb.learning.rows.examples import Examples
 from fuzzyweb.learning.rows.sampling import ScaledRows, sample_of
 from fuzzyweb.learning.search.search import Search
 from fuzzyweb.learning.snapshot import Phase, Snapshot
 from fuzzyweb.learning.tune.tuning import tuned
 from fuzzyweb.rules.arrays import Array
-from fuzzyweb.rules.rule import Pin
+from fuzzyweb.rules.editing import with_rules_changed
 from fuzzyweb.rules.system import FuzzySystem, blocks
 from fuzzyweb.settings import Settings
 
@@ -92,7 +93,8 @@ class Learner:
             yield "tune", fit.loss
             if before.cost - fit.cost < TUNE.least_gain:
                 break
-        self._fit, book = finished(with_numbers_kept(fit, self._start))
+        self._fit, book = finished(fit)
+        book = with_numbers_kept(book, problem)
         rows, values, weights, _ = fit.problem.sample
         for cost, final in _in_final_form(self._settings, self._fit, book):
             self._cost, self._book = cost, final
@@ -105,7 +107,7 @@ class Learner:
         problem, search, final = self._problem, self._search, self._book
         if final:
             return Snapshot.of_book(final, self.step_count, self.phase, self.loss, problem.n_slots)
-        examples, settings, vector = self.examples, self._settings, search.vector.copy()
+        settings, vector = self._settings, search.vector.copy()
         model = self._fit.model if self._fit else search.draft(vector)
         book = cache(partial(book_of, problem, model))
         switches = np.bincount(model.slots, minlength=problem.n_slots)
@@ -119,7 +121,7 @@ class Learner:
             slots=tuple(sorted(model.slots)),
             get_book=book,
             evaluate=(lambda encoded: book().evaluate(encoded)) if self._fit else soft,
-            settle=lambda keep=(): _settled(examples, settings, book(), keep),
+            settle=lambda keep=(): _settled(problem, settings, book(), keep),
         )
 
 
@@ -149,21 +151,19 @@ def _on_more_rows(fit: Fit) -> Fit:
 
 
 def _settled(
-    examples: Examples, settings: Settings, draft: FuzzySystem, keep: Collection[int]
+    run: Problem, settings: Settings, draft: FuzzySystem, keep: Collection[int]
 ) -> FuzzySystem:
-    held = {rule.number for rule in draft.rules if rule.number in keep and rule.pin == "none"}
-
-    def with_held(book: FuzzySystem, pin: Pin) -> FuzzySystem:
-        rules = (replace(rule, pin=pin) if rule.number in held else rule for rule in book.rules)
-        return replace(book, rules=tuple(rules))
-
+    kept = {number: draft.rule(number) for number in keep}
+    whole = {number: replace(rule, pin="whole") for number, rule in kept.items()}
     searched = replace(settings, form=settings.searched_form)
-    problem = Problem(examples, searched, with_held(draft, "conditions"))
+    problem = Problem(run.examples, searched, with_rules_changed(draft, whole))
+    problem.held_terms = run.held_terms | terms_shaping(draft, kept.values())
     model = model_of(problem)
     pinned = model._replace(rules=tuple(r for r in model.rules if r.slot in problem.pins))
     *_, fit = _committing(problem, pinned, model, COMMIT.settling_trials)
     fit, book = finished(tuned(_or_unchanged(fit, pinned), TUNE.steps))
-    *_, (_, book) = _in_final_form(settings, fit, with_held(book, "none"))
+    book = with_numbers_kept(with_rules_changed(book, kept), run, keep)
+    *_, (_, book) = _in_final_form(settings, fit, book)
     return book
 
 

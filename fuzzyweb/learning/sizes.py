@@ -8,6 +8,7 @@ from fuzzyweb.learning.commit.moves import allowed
 from fuzzyweb.learning.constants import COMMIT, TUNE
 from fuzzyweb.learning.cost.fit import Fit
 from fuzzyweb.learning.finishing import finished
+from fuzzyweb.learning.numbering import with_numbers_kept
 from fuzzyweb.learning.problem.conversion import model_of
 from fuzzyweb.learning.problem.problem import Problem
 from fuzzyweb.learning.rows.examples import Examples
@@ -40,8 +41,8 @@ def books_by_size(
     commit = start = Commit(allowed(problem, model_of(problem)))
     while len(commit.fit.model.rules) > 1 and (slots := commit.weakest_first()):
         commit = best_of([allowed(problem, commit.without(slot)) for slot in slots[:3]])
-        yield finished(commit.fit)[1]
+        yield with_numbers_kept(finished(commit.fit)[1], problem)
     commit = start
     while fit := larger(commit, far=False) or larger(commit, far=True):
         commit = best_of([fit])
-        yield finished(commit.fit)[1]
+        yield with_numbers_kept(finished(commit.fit)[1], problem)

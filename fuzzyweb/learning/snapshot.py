@@ -16,7 +16,7 @@ class Snapshot:
 
     During the search `book` is a draft and `evaluate` runs the soft circuit. After it, they agree.
     `settle(keep=())` finishes this state into a real book, quickly, and leaves the run as it is.
-    The rules whose numbers are in `keep` stay, with their conditions.
+    The rules whose numbers are in `keep` stay as they are, in number and in meaning.
     """
 
     step: int

@@ -78,9 +78,8 @@ def tuned(
 
 def _renumbered(book: FuzzySystem, start: FuzzySystem | None) -> FuzzySystem:
     """Nobody watched the switches, so a new book's rules can be numbered as they are listed."""
-    if start and (
-        start.is_classical or start.off or any(rule.pin == "none" for rule in start.rules)
-    ):
+    was_watched = start and (start.retired or any(rule.pin == "none" for rule in start.rules))
+    if start and (start.is_classical or start.off or was_watched):
         return book
     return replace(book, rules=tuple(replace(rule, number=0) for rule in book.rules))
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable
 
+from fuzzyweb.rules.forms import FORMS
 from fuzzyweb.rules.rule import Rule
 from fuzzyweb.rules.spelling import listed
 from fuzzyweb.rules.system import FuzzySystem
@@ -10,16 +11,19 @@ from fuzzyweb.rules.system import FuzzySystem
 def differences(before: FuzzySystem, after: FuzzySystem) -> list[str]:
     """Rules are matched by their numbers. None of these if the rules and their words are alike."""
     old, new = ({rule.number: rule for rule in book.rules} for book in (before, after))
+    listed_before, listed_after = ({r.number for r in (*b.rules, *b.off)} for b in (before, after))
     kept = [number for number in new if number in old]
     reworded = [n for n in kept if old[n].antecedent != new[n].antecedent]
     moved = [n for n in kept if _reading(before, old[n]) != _reading(after, new[n])]
     restated = [n for n in kept if _numbers(old[n]) != _numbers(new[n])]
     sentences = [
-        _said(old.keys() - new.keys(), "is gone", "are gone"),
+        _said(listed_before - listed_after, "is gone", "are gone"),
         _said(new.keys() - old.keys(), "is new", "are new"),
         _said(set(reworded) & set(moved), "has other conditions", "have other conditions"),
         _said(set(moved) - set(reworded), "has terms that moved", "have terms that moved"),
         _said(restated, "has other numbers", "have other numbers"),
+        f"{FORMS[after.form].base_name} has changed."
+        * (_numbers(before.otherwise) != _numbers(after.otherwise)),
     ]
     return [sentence for sentence in sentences if sentence]
 
@@ -39,6 +43,29 @@ def side_effects(before: FuzzySystem, after: FuzzySystem, meant: Iterable[int] =
             if meaning != earlier and _inputs(rule) == _inputs(was)
         )
     return sentences
+
+
+def new_pins(before: FuzzySystem, after: FuzzySystem) -> list[str]:
+    """What an edit pinned, of the rules and terms that were there before it."""
+    pins = {rule.number: rule.pin for rule in before.all_rules}
+    names = [
+        ("the conditions of " if rule.pin == "conditions" else "")
+        + (f"rule {rule.number}" if rule.number else FORMS[after.form].base_name)
+        for rule in after.all_rules
+        if rule.pin not in ("none", pins.get(rule.number, rule.pin))
+    ]
+    was_pinned = _pinned_terms(before)
+    names += (
+        f"the term {term}"
+        for term, pinned in _pinned_terms(after).items()
+        if pinned and was_pinned.get(term) is False
+    )
+    return [f"Pinned, so that training keeps it: {listed(names, spell=str)}."] if names else []
+
+
+def _pinned_terms(book: FuzzySystem) -> dict[str, bool]:
+    owners = (*book.inputs, *book.outputs)
+    return {f"{v.name} {t.name}": t.pinned for v in owners for t in getattr(v, "terms", ())}
 
 
 def _inputs(rule: Rule) -> list[str]:

@@ -139,7 +139,20 @@ def without_rule(book: Book, number: int) -> Book:
     if not book.rule(number).conditions:
         raise FuzzywebError(f"A book always has its {FORMS[book.form].base_name}.")
     rules, off = (tuple(r for r in kept if r.number != number) for kept in (book.rules, book.off))
-    return replace(book, rules=rules, off=off)
+    return replace(book, rules=rules, off=off, retired=book.retired | {number})
+
+
+def without_input(book: Book, name: str) -> Book:
+    """The rules that name it go too."""
+    variable = book.input(name)
+    for rule in (*book.rules, *book.off):
+        if any(condition.input == name for condition in rule.conditions):
+            book = without_rule(book, rule.number)
+    return replace(
+        book,
+        inputs=tuple(other for other in book.inputs if other is not variable),
+        monotone={other: sign for other, sign in book.monotone.items() if other != name},
+    )
 
 
 def with_threshold(book: Book, probability: float | None, subject: int | None = None) -> Book:

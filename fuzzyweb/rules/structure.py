@@ -51,6 +51,7 @@ class Structure:
     rise. For two classes, that is the probability of the second.
     `about` is JSON data on how the book was made. It plays no part in prediction.
     `operators` are the form's, unless a classical book chooses others.
+    `retired` holds the numbers of rules that were dropped or deleted. No other rule gets one.
     """
 
     inputs: tuple[Input, ...]
@@ -64,6 +65,7 @@ class Structure:
     threshold: Threshold | None = None
     schema: Schema = field(default_factory=Schema, hash=False)
     operators: Operators = field(default_factory=Operators)
+    retired: frozenset[int] = field(default=frozenset(), compare=False)
 
     def __post_init__(self) -> None:
         object.__setattr__(self, "columns", self.columns or self.input_names)
@@ -191,7 +193,8 @@ class Structure:
 
     def _number_rules(self) -> None:
         taken = {rule.number for rule in (*self.rules, *self.off)}
-        free = (number for number in count(1) if number not in taken)
+        object.__setattr__(self, "retired", self.retired - taken)
+        free = (number for number in count(1) if number not in taken and number not in self.retired)
         for name in ("rules", "off"):
             rules = (r if r.number else replace(r, number=next(free)) for r in getattr(self, name))
             object.__setattr__(self, name, tuple(rules))

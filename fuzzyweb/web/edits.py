@@ -12,6 +12,7 @@ from fuzzyweb.book import RuleBook
 from fuzzyweb.errors import FuzzywebError
 from fuzzyweb.rules import editing, editing_terms
 from fuzzyweb.rules.consequents import Linear, Said
+from fuzzyweb.rules.differences import new_pins, side_effects
 from fuzzyweb.rules.rule import Condition, Connective, Pin, Relation
 from fuzzyweb.rules.text.parsing import with_rewritten, with_written
 from fuzzyweb.rules.variables import BLANK
@@ -170,6 +171,22 @@ def applied(edit: Edit, book: RuleBook) -> RuleBook:
     edited = _changed(edit, book)
     require_showable(edited)
     return edited
+
+
+def consequences(edit: Edit, before: RuleBook, after: RuleBook) -> list[str]:
+    """All that an edit did beyond what it asked for in so many words."""
+    if isinstance(edit, PinRule | PinTerm):
+        return []
+    if not isinstance(edit, Write | Rewrite):
+        return new_pins(before, after)
+    old = {rule.number for rule in before.rules} - {getattr(edit, "rule", None)}
+    typed = edit.text.lower()
+    read = (r for r in after.rules if r.number not in old and str(r).lower() not in typed)
+    return [
+        *(f"Read as rule {rule.number}: {rule}" for rule in read),
+        *side_effects(before, after, [edit.rule] if isinstance(edit, Rewrite) else []),
+        *new_pins(before, after),
+    ]
 
 
 def is_slow(edit: Edit) -> bool:

@@ -42,6 +42,7 @@ def require_showable(book: RuleBook) -> None:
     for count, most, things in (
         (len(rules), MOST_RULES, "rules"),
         (max((rule.number for rule in rules), default=0), HIGHEST_NUMBER, "as a rule's number"),
+        (len(book.retired), HIGHEST_NUMBER, "numbers of dropped rules"),
         (sum(len(rule.conditions) for rule in rules), MOST_CONDITIONS, "conditions"),
         (len(book.inputs) + len(book.targets), PAGE_LIMITS.columns, "inputs and targets"),
         (max(terms, default=0), MOST_TERMS, "terms an input"),

@@ -88,7 +88,8 @@ class Routes:
         settings, _ = configured(Settings(), 0, kept.settings)
         if kept.text is not None:
             book = RuleBook.of(storage.loads(kept.text))
-            return Workspace.of_loaded(book, settings, dataset, kept.title)
+            new = Workspace.of_loaded(book, settings, dataset, kept.title)
+            return new.with_directions(settings.monotone) if "monotone" in kept.settings else new
         if not dataset:
             raise FuzzywebError("There is nothing to restore.")
         return Workspace.fresh(dataset, settings)

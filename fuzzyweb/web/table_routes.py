@@ -15,10 +15,22 @@ from fuzzyweb.data.reading import load_table
 from fuzzyweb.data.workbook import sheet_names
 from fuzzyweb.errors import FuzzywebError
 from fuzzyweb.evaluation.second_scores import open_doubts
+from fuzzyweb.rules.differences import differences
 from fuzzyweb.web import downloads, green, messages
 from fuzzyweb.web.sources.preview import offers, preview
-from fuzzyweb.web.sources.table_datasets import later_dataset, read_otherwise, table_dataset
-from fuzzyweb.web.sources.table_messages import OtherReading, Reading, TableChoices, TableUse
+from fuzzyweb.web.sources.table_datasets import (
+    later_dataset,
+    read_otherwise,
+    table_dataset,
+    with_input_left_out,
+)
+from fuzzyweb.web.sources.table_messages import (
+    LeftOut,
+    OtherReading,
+    Reading,
+    TableChoices,
+    TableUse,
+)
 from fuzzyweb.web.sources.uploads import Upload
 from fuzzyweb.web.state.tab import Tab
 from fuzzyweb.web.state.tabs import Tabs
@@ -39,6 +51,7 @@ class TableRoutes:
         app.post("/table/preview")(self.preview_table)
         app.post("/table/use")(self.use_table)
         app.post("/table/otherwise")(self.use_other_reading)
+        app.post("/table/without")(self.leave_out)
         app.post("/predictions")(self.predictions)
 
     def table_in_use(self) -> Response:
@@ -73,8 +86,7 @@ class TableRoutes:
             lambda: later_dataset(book, upload, choices) if book else table_dataset(upload, choices)
         )
         with self._tabs.room_for(dataset.nbytes, tab):
-            tab.use_table(dataset, book)
-        return {}
+            return {"notes": tab.use_table(dataset, book)}
 
     def use_other_reading(self) -> Any:
         tab, kind = requesting_tab(self._tabs), json_body(OtherReading).kind
@@ -84,8 +96,16 @@ class TableRoutes:
             raise FuzzywebError("The score on this table is in no such doubt.")
         dataset = read_file(lambda: read_otherwise(old, doubts[0]))
         with self._tabs.room_for(dataset.nbytes, tab):
-            tab.use_table(dataset)
-        return {}
+            return {"notes": tab.use_table(dataset)}
+
+    def leave_out(self) -> Any:
+        """Leave an input out of the table in use. The rules that do not name it stay."""
+        tab, name = requesting_tab(self._tabs), json_body(LeftOut).input
+        old, before = tab.workspace.dataset, tab.finished().book
+        dataset, book = read_file(lambda: with_input_left_out(old, before, name))
+        with self._tabs.room_for(dataset.nbytes, tab):
+            lost = tab.use_table(dataset, book)
+        return {"notes": [*differences(before, book), *lost]}
 
     def predictions(self) -> Response:
         tab, (name, how) = requesting_tab(self._tabs), _file_query()

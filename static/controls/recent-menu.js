@@ -43,6 +43,8 @@ export function mountRecentMenu({ recent, server, notices }) {
 
   async function refresh() {
     const works = await recent.list();
+    const lasts = await navigator.storage?.persisted().catch(() => false);
+    const caution = "The browser may clear them when it is short of space, so save what matters.";
     const forgetAll = html`<button type="button" class="link" @click=${() => forget(works)}>
       Forget all
     </button>`;
@@ -52,7 +54,8 @@ export function mountRecentMenu({ recent, server, notices }) {
         </ul>
         <p class="hint">
           ${works.length ? "" : "Nothing yet."} Rule books and paintings are kept in this browser. A
-          table's rows are not. ${works.length > 1 ? forgetAll : nothing}
+          table's rows are not. ${works.length && !lasts ? caution : nothing}
+          ${works.length > 1 ? forgetAll : nothing}
         </p>`,
       menu,
     );

@@ -1,9 +1,10 @@
-// Undo and redo, the score before and after an edit, and the way back to edits put aside.
+// Undo and redo, what an edit or a training changed, and the way back to edits put aside.
 
+import { iconButton } from "../ui/fields.js";
 import { byId, command, isTyping, show } from "../ui/view.js";
 import { score, scoreChange } from "../ui/words.js";
 import { html } from "../vendor/lit-html.js";
-import { effect } from "../vendor/signals.js";
+import { computed, effect, signal } from "../vendor/signals.js";
 
 /** @param {import("../types.js").App} app */
 export function mountUndo({ state, server }) {
@@ -16,11 +17,28 @@ export function mountUndo({ state, server }) {
     byId("undo-redo").hidden = !state.edits.value?.undo && !state.edits.value?.redo;
   });
 
+  /** What a field held before the typing that has not been entered yet. */
+  let beforeTyping = null;
+  document.addEventListener("beforeinput", ({ target }) => {
+    beforeTyping ??= /** @type {HTMLInputElement} */ (target).value;
+  });
+  for (const type of ["change", "focusout"]) {
+    document.addEventListener(type, () => (beforeTyping = null));
+  }
+  const isEntered = (field) =>
+    field.matches("[role=spinbutton], #terms input") &&
+    (beforeTyping ?? field.value) === field.value;
+
   document.addEventListener("keydown", (event) => {
     const key = event.key?.toLowerCase();
     if (!(event.ctrlKey || event.metaKey) || !["z", "y"].includes(key)) return;
-    if (isTyping(event) || document.querySelector("dialog[open]")) return;
+    const field = isTyping(event) && /** @type {HTMLElement} */ (event.target);
+    if ((field && !isEntered(field)) || document.querySelector("dialog[open]")) return;
     event.preventDefault();
+    if (field) {
+      field.blur(); // a field that was typed in ignores frames until it is left
+      field.focus();
+    }
     byId(key === "y" || event.shiftKey ? "redo" : "undo").click();
   });
 
@@ -32,7 +50,26 @@ export function mountUndo({ state, server }) {
       </button>`;
   });
 
-  show("edit-effect", () => {
+  const takeBack = html`<button type="button" class="small" @click=${() => server.send("undo")}>
+    Take it back
+  </button>`;
+  const said = (afterEdit) =>
+    state.status.value?.edited === afterEdit ? (state.edits.value?.said ?? []) : [];
+
+  const afterTraining = computed(() => said(false).join(" "));
+  const isRead = signal(false);
+  afterTraining.subscribe(() => (isRead.value = false));
+  show("what-changed", () => {
+    if (!afterTraining.value || isRead.value) return null;
+    const action = () => {
+      isRead.value = true;
+      byId("book").focus({ preventScroll: true });
+    };
+    return html`<span><b>After training:</b> ${afterTraining.value}</span>
+      ${iconButton({ name: "close", label: "Close what changed", action })}`;
+  });
+
+  function scores() {
     const [before, after] = [state.edits.value?.score_before, state.status.value?.score];
     if (before == null || after == null || state.replaying.value) return null;
     const { metric } = state.data.value;
@@ -43,11 +80,13 @@ export function mountUndo({ state, server }) {
       <span class=${after < before ? "worse" : "better"}
         >${scoreChange(after - before, metric)}</span
       >`;
-    return html`<span>
-        ${name} ${metric} ${isSame ? `is still ${score(after, metric)}` : comparison}
-      </span>
-      <button type="button" class="small" @click=${() => server.send("undo")}>
-        Take it back
-      </button>`;
+    return html`${name} ${metric} ${isSame ? `is still ${score(after, metric)}` : comparison}`;
+  }
+
+  show("edit-effect", () => {
+    const [compared, sentences] = [scores(), said(true)];
+    if (!compared && !sentences.length) return null;
+    const others = html`<span id="edit-said" tabindex="0">${sentences.join("\n")}</span>`;
+    return html`<span>${compared} ${sentences.length ? others : null}</span>${takeBack}`;
   });
 }

@@ -16,7 +16,9 @@ import { html, nothing } from "../vendor/lit-html.js";
 export function mountSecondScores({ state, server, notices }) {
   const adopt = (kind) =>
     notices.during("Reading the table…", async () => {
-      await server.fetch("/table/otherwise", JSON.stringify({ kind }));
+      const reply = await server.fetch("/table/otherwise", JSON.stringify({ kind }));
+      const { notes } = await reply.json();
+      if (notes.length) notices.warn(notes.join(" "));
       await server.send("train");
     });
 

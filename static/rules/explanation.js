@@ -36,13 +36,8 @@ export function mountExplanation(app) {
     server.send("explain", {});
   };
 
-  // A second value may be typed before the frame that shows the first.
-  let asked = {};
-  effect(() => void (asked = state.explanation.value?.point));
-  const change = (name, value) => {
-    asked = { ...asked, [name]: value };
-    return server.send("explain", { point: asked });
-  };
+  const change = (name, value) =>
+    server.send("explain", { point: { [name]: value }, amends: true });
 
   show("explanation", () => {
     const explanation = state.explanation.value;

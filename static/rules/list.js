@@ -57,8 +57,10 @@ export function mountRules(app) {
     show(id, () => {
       if (state.untouched.value || baseName(book.value).toLowerCase() !== id) return null;
       const isOpen = attention.selected.value === BASE_RULE;
+      const { base } = book.value;
+      const tools = base.pin !== "none" && !state.training.value && ruleTools(app, base, true);
       return [
-        ruleButton(app, book.value.base),
+        html`<div class="rule-head">${ruleButton(app, base)} ${tools || nothing}</div>`,
         isOpen ? ruleEditor(app, book.value.base) : nothing,
       ];
     });
@@ -161,10 +163,29 @@ function item(app, rule, { on, place, rowList, evidence, worth }) {
     <div class="rule-head">
       ${ruleButton(app, rule)} ${state.training.value ? nothing : ruleTools(app, rule, on)}
     </div>
-    ${on ? meanings(rule, state.readableBook.value) : nothing}
+    ${on ? meanings(rule, state.readableBook.value) : leavingOut(app, rule)}
     ${on && evidence ? evidenceLine(evidence, worth, selected) : nothing}
     ${selected && on ? [ruleEditor(app, rule), rowList("Held-out and training rows it fits")] : nothing}
   </li>`;
+}
+
+/** Switching off one rule may mean that its input should play no part at all. */
+function leavingOut({ state, server, notices }, { conditions }) {
+  const { has_table: hasTable, inputs } = state.data.value;
+  const isBusy = state.training.value || state.replaying.value;
+  if (!hasTable || inputs.length < 2 || state.isClassical.value || isBusy) return nothing;
+  const leaveOut = (input) =>
+    notices.during("Reading the table…", async () => {
+      const reply = await server.fetch("/table/without", JSON.stringify({ input }));
+      const { notes } = await reply.json();
+      notices.warn([`Left out ${input}.`, ...notes, "Train fits the rest without it."].join(" "));
+      byId("book").focus({ preventScroll: true });
+    });
+  const offer = ({ input }) =>
+    html`<button type="button" class="link" @click=${() => leaveOut(input)}>
+      Leave out ${input} altogether
+    </button>`;
+  return html`<p class="hint leave-out">${conditions.map(offer)}</p>`;
 }
 
 function ruleButton({ state, attention }, rule) {
@@ -198,23 +219,28 @@ function ruleTools({ state, server }, { number, pin }, on) {
   const edit = (op, fields) => server.edit(op, { rule: number, ...fields });
   const pinButton = iconButton({
     name: "pin",
-    label: `Pin ${ruleName(number)}`,
+    label: `Pin ${number === BASE_RULE ? baseName(state.readableBook.value) : ruleName(number)}`,
     pressed: pin !== "none",
     action: () => edit("pin_rule", { pin: pin === "none" ? "whole" : "none" }),
   });
   const switched = async ({ target }) => {
     if (!(await edit("switch", { on: !on }))) target.checked = on;
   };
+  const deleteButton = iconButton({
+    name: "close",
+    label: `Delete ${ruleName(number)}`,
+    action: async () => (await edit("delete", {})) && byId("book").focus({ preventScroll: true }),
+  });
+  const toggle = html`<input
+    id="switch-${number}"
+    type="checkbox"
+    role="switch"
+    aria-label="Use ${ruleName(number)}"
+    title=${on ? "Switch off" : "Switch on"}
+    .checked=${live(on)}
+    @change=${switched}
+  />`;
   return html`<fieldset class="rule-tools" role="none" ?disabled=${state.replaying.value}>
-    ${on ? pinButton : "off"}
-    <input
-      id="switch-${number}"
-      type="checkbox"
-      role="switch"
-      aria-label="Use ${ruleName(number)}"
-      title=${on ? "Switch off" : "Switch on"}
-      .checked=${live(on)}
-      @change=${switched}
-    />
+    ${on ? pinButton : ["off", deleteButton]} ${number === BASE_RULE ? nothing : toggle}
   </fieldset>`;
 }

@@ -1,6 +1,6 @@
 // In the explanation: what would change this prediction, and how high and low any can go.
 
-import { selectField } from "../ui/fields.js";
+import { NUMBER_KEYS, selectField, typedNumber } from "../ui/fields.js";
 import { cell } from "../ui/words.js";
 import { html, live, nothing } from "../vendor/lit-html.js";
 import { computed, effect, signal } from "../vendor/signals.js";
@@ -13,7 +13,7 @@ import { computed, effect, signal } from "../vendor/signals.js";
  * @param {() => number | undefined} shownOutput The target or class whose waterfall is on show.
  * @returns {(explanation: Explanation) => unknown} the template of both questions
  */
-export function createSearches({ state, server }, shownOutput) {
+export function createSearches({ state, server, notices }, shownOutput) {
   /** What has been typed or ticked, by each field's label. */
   const typed = signal(/** @type {Record<string, any>} */ ({}));
   const type = async (changes) => Boolean((typed.value = { ...typed.value, ...changes }));
@@ -23,11 +23,25 @@ export function createSearches({ state, server }, shownOutput) {
     typed.value = {};
   });
 
-  const number = (label) => ((typed.value[label] ?? "") === "" ? null : Number(typed.value[label]));
+  const number = (label) => {
+    const read = typedNumber(typed.value[label] ?? "");
+    if (!Number.isNaN(read)) return read;
+    throw new Error(`${label} must be a number.`);
+  };
+  /** Send the question that `make` reads off a form. */
+  function submit(event, name, make) {
+    event.preventDefault();
+    try {
+      server.send(name, make());
+    } catch (error) {
+      notices.fail(error.message);
+    }
+  }
   const numberInput = (label, placeholder = "") =>
     html`<input
-      type="number"
-      step="any"
+      type="text"
+      class="typed-number"
+      inputmode=${NUMBER_KEYS}
       aria-label=${label}
       placeholder=${placeholder}
       .value=${live(typed.value[label] ?? "")}
@@ -58,17 +72,16 @@ export function createSearches({ state, server }, shownOutput) {
           @change=${({ target }) => type({ [`Vary ${name}`]: target.checked })}
         />${name}
       </label>`;
-    const ask = (event) => {
-      event.preventDefault();
+    const question = () => {
       type({ Goal: goal }); // or the class would turn round as soon as a change is tried
       const [least, most] = ["Goal at least", "Goal at most"].map(number);
       const wish = classes ? { to: goal } : { output: goal, at_least: least, at_most: most };
-      server.send("changes", { ...wish, vary: offered.filter(varies) });
+      return { ...wish, vary: offered.filter(varies) };
     };
     const limits = html`${names.length > 1 ? choice("Goal", goal, names) : goal} is
       <label>at least ${numberInput("Goal at least")}</label>
       <label>at most ${numberInput("Goal at most")}</label>`;
-    return html`<form @submit=${ask}>
+    return html`<form @submit=${(event) => submit(event, "changes", question)}>
       <p class="line">
         ${classes ? html`${targets[0]} is ${choice("Goal", goal, classes)}` : limits}
       </p>
@@ -116,21 +129,20 @@ export function createSearches({ state, server }, shownOutput) {
           : ends(name).map((label) => [label, String(values[name] ?? "")]);
       type(Object.fromEntries(inputs.flatMap(entries)));
     };
-    const ask = (event) => {
-      event.preventDefault();
+    const question = () => {
       const given = (read) =>
         Object.fromEntries(
           inputs
             .map(({ name }) => [name, read(name)])
             .filter(([, all]) => all.some((v) => v !== null)),
         );
-      server.send("bounds", {
+      return {
         ranges: given((name) => ends(name).map(number)),
         categories: given(among),
         output: state.data.value.outputs[shownOutput() ?? 0].name,
-      });
+      };
     };
-    return html`<form @submit=${ask}>
+    return html`<form @submit=${(event) => submit(event, "bounds", question)}>
       <p class="hint">An input that is left empty may have any value that training met.</p>
       <div class="region">${inputs.map(field)}</div>
       <p class="line">

@@ -49,7 +49,7 @@ export function mountTerms(app) {
       terms: termsOf(book, name),
     }));
     const owners = [...inputs, ...book.outputs].filter(({ terms }) =>
-      terms.some((term) => term.used || state.isSystem.value),
+      terms.some((term) => term.used || term.pinned || state.isSystem.value),
     );
     if (!owners.length) return null;
     const { hint, numbers } = layoutOf(book);

@@ -8,10 +8,11 @@ import { wordsOf } from "./conditions.js";
 
 const GRAMMAR = {
   effects:
-    "A condition is IS, IS NOT, IS AT LEAST, IS AT MOST, IS ONE OF a, b or IS BLANK. " +
+    "A condition is IS, IS NOT, IS AT LEAST, IS AT MOST, IS ONE OF a, b or IS BLANK, " +
+    "or a comparison such as > 30. " +
     "Write ? for a number that training should find.",
   cases:
-    "A condition is IS, IS NOT, IS ONE OF a, b or IS BLANK. " +
+    "A condition is IS, IS NOT, IS ONE OF a, b or IS BLANK, or a comparison such as > 30. " +
     "Write ? for a value that training should find.",
   mamdani: "A condition is IS or IS NOT. Join them all with AND, or all with OR.",
   sugeno:

@@ -1,5 +1,6 @@
 // The data set and the settings live in the URL, so that a link repeats a run.
 
+import { typedNumber } from "../ui/fields.js";
 import { effect } from "../vendor/signals.js";
 
 const RETRY_MS = 2000;
@@ -15,7 +16,7 @@ export function settingFrom(setting, text) {
   const word = text.trim().toLowerCase();
   if (setting.choices.length) return word;
   if (!word || (word === "auto" && setting.default === null)) return null;
-  return Number.isFinite(+word) ? +word : text;
+  return Number.isFinite(typedNumber(word)) ? typedNumber(word) : text;
 }
 
 /**

@@ -10,6 +10,8 @@ const KEY = "fuzzyweb";
  * @property {string} [token] Names this tab's run on the server.
  * @property {string} [link] The query string that the page itself last wrote.
  * @property {import("./recent.js").Work | null} [work] The book or painting in hand.
+ * @property {{title: string, settings: object} | null} [table] What was decided about the table in use.
+ * @property {Kept["table"]} [lostTable] The same, of one that the server lost, until it is opened again.
  * @property {boolean} [begun] A run was under way, or a table was open.
  */
 
@@ -48,8 +50,11 @@ export function createMemory(state, recent) {
     const settings = state.settings.value;
     const work = { id, edited, dataset: data.key, title: data.title, settings, book, painted };
     const isWorthKeeping = Boolean(book) || painted.length > 0;
-    if (isWorthKeeping && !(earlier && contentOf(earlier) === contentOf(work))) recent.keep(work);
+    const [was, is] = [earlier, work].map((w) => w && contentOf(w) + JSON.stringify(w.settings));
+    if (isWorthKeeping && was !== is) recent.keep(work);
     keep({ work: isWorthKeeping ? work : null, begun: !inHand.empty || data.key === "table" });
+    const decided = { link: settings.link, monotone: settings.monotone };
+    keep({ table: data.key === "table" ? { title: data.title, settings: decided } : null });
   });
   return { kept, keep };
 }

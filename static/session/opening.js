@@ -19,7 +19,7 @@ export function openSession(app) {
   async function open() {
     clearTimeout(retry);
     const { missing, wishes } = readLink(declarations);
-    const { token, work, begun } = memory.kept;
+    const { token, work, begun, table } = memory.kept;
     let reply = await server.ask("open", { token, page, ...wishes });
     if (reply.error && !reply.busy && socket.connected) {
       notices.fail(`This link's settings were not used. ${reply.error}`);
@@ -36,6 +36,7 @@ export function openSession(app) {
 
     if (!reply.resumed && work) await restore(app, work);
     else if (!reply.resumed && begun && !linkIsNew) {
+      memory.keep({ lostTable: table });
       const next = missing ? "Open the table again." : "Train repeats it.";
       notices.warn(`${RUN_LOST}, and it had no finished book yet. ${next}`);
     }

@@ -4,8 +4,8 @@
 import { signal } from "../vendor/signals.js";
 
 const STORE = "recent";
-/** This many that were edited or painted, and apart from them as many that were only learned. */
-const MOST_OF_A_KIND = 30;
+/** Of books that were only learned, which Train repeats. No others are ever dropped. */
+const MOST_LEARNED = 30;
 
 /**
  * @typedef {object} Work
@@ -26,6 +26,8 @@ const textOf = (/** @type {Work["book"]} */ book) => book?.text.replace(/"versio
 export const contentOf = (/** @type {Work} */ { dataset, book, painted }) =>
   JSON.stringify([dataset, textOf(book), painted]);
 
+const isHandmade = (/** @type {Work} */ work) => work.edited || work.painted.length > 0;
+
 export class Recent {
   /** Why the browser keeps nothing, or null. */
   trouble = signal(null);
@@ -33,6 +35,7 @@ export class Recent {
   /** @type {Promise<IDBDatabase> | undefined} */
   #database;
   #lastId;
+  #askedToLast;
   /** @type {Promise<Work | undefined> | undefined} The entry that a book without rows came from. */
   #origin;
 
@@ -43,13 +46,15 @@ export class Recent {
     if (isNew) this.#origin = work.dataset === "model" ? this.#withBook(work.book) : undefined;
     const origin = await this.#origin;
     const isUnchanged = origin && textOf(origin.book) === textOf(work.book);
-    const entry = isUnchanged ? origin : { ...work, title: origin?.title ?? work.title };
+    const entry = isUnchanged
+      ? { ...origin, settings: work.settings }
+      : { ...work, title: origin?.title ?? work.title };
     await this.#transact((store) => store.put({ ...entry, id: work.id, time: Date.now() }));
+    // Some browsers ask the user, so this waits until there is something of theirs to lose.
+    if (isHandmade(work)) this.#askedToLast ??= navigator.storage?.persist().catch(() => false);
     if (!isNew) return;
-    const all = await this.#all();
-    const isHandmade = (/** @type {Work} */ other) => other.edited || other.painted.length > 0;
-    const kind = all.filter((other) => isHandmade(other) === isHandmade(work));
-    await this.#remove(distinct(kind).slice(MOST_OF_A_KIND), all);
+    const learned = (await this.#all()).filter((other) => !isHandmade(other));
+    await this.#remove(distinct(learned).slice(MOST_LEARNED), learned);
   }
 
   /** Newest first. */

@@ -1,6 +1,6 @@
 // Form fields that send their value to the server, and go back to the true one if it is refused.
 
-import { html, live } from "../vendor/lit-html.js";
+import { html, live, nothing } from "../vendor/lit-html.js";
 import { signal } from "../vendor/signals.js";
 
 /**
@@ -62,6 +62,21 @@ function selectAll(event) {
   event.target.select();
 }
 
+/** iOS has no minus sign among its decimal keys. */
+export const NUMBER_KEYS = CSS.supports("-webkit-touch-callout", "none") ? "text" : "decimal";
+
+/**
+ * A comma is a decimal mark, unless it groups thousands as the page prints them: 0,05 and 1,250.
+ * A browser's own number field would drop it, and read 0,05 as 5.
+ * @param {string} text
+ * @returns {number | null} null if it is empty, and NaN if it is no number
+ */
+export function typedNumber(text) {
+  const bare = text.trim().replace("−", "-");
+  const isGrouped = /^[-+]?[1-9]\d{0,2}(,\d{3})+(\.\d*)?$/.test(bare);
+  return bare ? Number(bare.replaceAll(",", isGrouped ? "" : ".")) : null;
+}
+
 /** Without the noise that binary fractions leave after a sum or a change of unit. */
 const tidy = (number) => +number.toPrecision(15);
 
@@ -75,22 +90,26 @@ const tidy = (number) => +number.toPrecision(15);
  */
 export function numberField({ label, value, commit, mayBeBlank = false, step = 1 }) {
   const changed = (event) => {
-    const { value: text, valueAsNumber, validity } = event.target;
-    const isUsable = text !== "" || (mayBeBlank && !validity.badInput);
-    send(event, () => isUsable && commit(text === "" ? null : valueAsNumber));
+    const typed = typedNumber(event.target.value);
+    const isUsable = typed === null ? mayBeBlank : Number.isFinite(typed);
+    send(event, () => isUsable && commit(typed));
   };
   const keyed = (event) => {
     const direction = { ArrowUp: 1, ArrowDown: -1 }[event.key];
     if (!direction) return;
     event.preventDefault();
-    const steps = Number(event.target.value) / step + direction;
+    const steps = (typedNumber(event.target.value) || 0) / step + direction;
     event.target.value = tidy(+steps.toFixed(9) * step);
     changed(event);
   };
   return html`<input
-    type="number"
-    step="any"
+    type="text"
+    class="typed-number"
+    role="spinbutton"
+    inputmode=${NUMBER_KEYS}
+    autocomplete="off"
     aria-label=${label}
+    aria-valuenow=${value ?? nothing}
     .value=${shownText(label, String(value ?? ""))}
     @mousedown=${selectAll}
     @keydown=${keyed}

@@ -62,8 +62,8 @@ def test_a_replay_only_looks_and_escape_leaves_it_from_anywhere(tab):
     expect(tab("#undo-redo")).to_be_hidden()
 
     tab.replay(0.4).press("Go on from this step")
-    expect(tab.notice).to_contain_text("was finished")
     expect(tab("#end-replay")).to_be_hidden()
+    expect(tab("#draft")).to_be_visible()
     assert tab.number("#step") < int(last)
     tab.press("Undo")
     expect(tab("#step")).to_have_text(last)

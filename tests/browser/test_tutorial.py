@@ -69,7 +69,7 @@ def question(tab, section):
 
 
 def correct(tab, section):
-    rename, move, _, write, monotone, train = section.steps
+    rename, move, write, monotone, train = section.steps
     learned = tab.number("#score")
 
     column, old, new = rename.typed
@@ -80,7 +80,7 @@ def correct(tab, section):
     (centre,) = move.typed
     tab.type(f"Exact centre of {column} {new}", centre)
     expect(tab("#score-before")).to_be_visible()
-    tab.press(f"Pin {column} {new}")
+    expect(tab.button(f"Pin {column} {new}")).to_have_attribute("aria-pressed", "true")
 
     (opening, adding), (rule,) = write.labels, map(str.strip, write.blocks())
     tab.press(opening)
@@ -98,6 +98,7 @@ def correct(tab, section):
     expect(tab("#step")).not_to_have_text(step)
     tab.finished()
     assert tab.number("#score") > learned - 0.01
+    expect(tab("#what-changed")).to_be_visible()
     expect(tab.rule(rule)).to_have_count(1)
     expect(tab.field(f"Exact centre of {column} {new}")).to_have_value(centre)
 

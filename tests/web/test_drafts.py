@@ -116,7 +116,10 @@ def test_a_replay_changes_the_present_only_when_asked_by_name(tab):
     assert tab.act("replay", step=None).state["book"] == present
 
     tab.act("replay", step=STEP).act("keep_replayed")
-    assert (tab.state["book"]["text"] + "\n", tab.status["replaying"]) == (saved, False)
+    assert (tab.status["step"], tab.status["replaying"]) == (early, False)
+    assert tab.state["book"]["draft"]
+    assert tab.download("text") == saved
+    tab.act("undo")
     assert tab.act("undo").state["book"] == present
 
 

@@ -36,7 +36,13 @@ def starting_terms(problem: Problem, input: int) -> Terms:
     if not axis.kept and not suits:
         return shape.spread(axis, problem.most_terms if is_used and shape.earns_terms else count)
     terms = (shape.placed(axis, *shape.numbers_of(axis, term)) for term in own)
-    held = (old.pinned or (axis.variable.name, old.name) in problem.held_terms for old in own)
+    # Kept terms keep their names, so one that is named by its place must stay there.
+    held = (
+        old.pinned
+        or (axis.variable.name, old.name) in problem.held_terms
+        or (axis.kept and old.name == getattr(old, "value_name", ""))
+        for old in own
+    )
     return tuple(
         t._replace(unit=0) if is_held else t for t, is_held in zip(terms, held, strict=True)
     )

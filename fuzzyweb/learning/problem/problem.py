@@ -19,7 +19,7 @@ from fuzzyweb.learning.rows.sampling import Sample, ScaledRows, sample_of
 from fuzzyweb.learning.rows.screening import shortlist
 from fuzzyweb.rules.arrays import Array
 from fuzzyweb.rules.forms import FORMS
-from fuzzyweb.rules.rule import Condition
+from fuzzyweb.rules.rule import Condition, Rule
 from fuzzyweb.rules.system import FuzzySystem
 from fuzzyweb.rules.variables import BLANK, NumberInput
 from fuzzyweb.settings import SETTINGS, Settings
@@ -52,9 +52,9 @@ class Problem:
         """A ceiling above the automatic one asks for finer terms, and for a longer look."""
         self.n_terms = settings.n_terms
         self.most_terms = self.n_terms or max(TERM.most, min(n_classes, TERM.most_for_classes))
-        self.off_slots = {rule.number - 1 for rule in book.off}
+        self.off_slots = {n - 1 for n in (*book.retired, *(rule.number for rule in book.off))}
         numbers = (rule.number for rule in (*book.rules, *book.off))
-        self.n_slots = max([self.max_rules + len(book.off), *numbers])
+        self.n_slots = max([self.max_rules + len(self.off_slots), *numbers])
 
         most: float = ROWS.sample * min(max(len(examples.shuffled) / ROWS.sample, 1) ** 0.3, 3)
         # Where nearly all rows have one class, each says less, and the few near the others count.
@@ -178,8 +178,12 @@ def held_terms(book: FuzzySystem) -> set[tuple[str, str]]:
 
     The fresh terms of a book that was never trained are still to be placed.
     """
-    held, pinned = set(), [rule for rule in book.rules if rule.pin != "none" and book.about]
-    for condition in (c for rule in pinned for c in rule.conditions):
+    return terms_shaping(book, (rule for rule in book.rules if rule.pin != "none" and book.about))
+
+
+def terms_shaping(book: FuzzySystem, rules: Iterable[Rule]) -> set[tuple[str, str]]:
+    held = set()
+    for condition in (c for rule in rules for c in rule.conditions):
         variable = book.input(condition.input)
         covered, order = set(condition.covered(variable)), variable.order
         edges = (pair for pair in pairwise(order) if (pair[0] in covered) != (pair[1] in covered))

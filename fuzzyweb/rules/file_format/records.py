@@ -280,7 +280,7 @@ def record_of(book: FuzzySystem) -> FileRecord:
         monotone={name: 1 if sign > 0 else -1 for name, sign in book.monotone.items()},
         threshold=_packed(book.threshold),
         schema=SchemaRecord(book.schema.columns, formats, _packed(book.schema.series)),
-        about=dict(book.about),
+        about={**book.about, "retired": sorted(book.retired)} if book.retired else dict(book.about),
         operators=_packed(book.operators) if book.is_classical else None,
     )
 
@@ -317,7 +317,8 @@ def book_of(file: FileRecord) -> FuzzySystem:
         rules=tuple(map(rule, file.rules)),
         otherwise=rule(file.otherwise),
         columns=file.columns,
-        about=file.about,
+        about={key: value for key, value in file.about.items() if key != "retired"},
+        retired=read_as(file.about.get("retired"), frozenset[int]) or frozenset(),
         off=tuple(map(rule, file.off)),
         monotone=file.monotone,
         threshold=_unpacked(file.threshold),

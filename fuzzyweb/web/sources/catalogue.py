@@ -11,6 +11,8 @@ from fuzzyweb.book import RuleBook
 from fuzzyweb.data.table import PAGE_LIMITS, ReadOptions
 from fuzzyweb.errors import FuzzywebError
 from fuzzyweb.evaluation.demos import DEMOS, Demo
+from fuzzyweb.rules.spelling import listed, name_text
+from fuzzyweb.rules.variables import NumberInput, NumberTarget
 from fuzzyweb.settings import SETTINGS, STEPS_PER_FRAME, Settings
 from fuzzyweb.web.sources.dataset import Dataset
 from fuzzyweb.web.sources.painting import painting
@@ -65,13 +67,28 @@ def with_presets(settings: Settings, dataset: Dataset) -> Settings:
 
 
 def carried(settings: Settings, old: Dataset, table: Dataset) -> Settings:
-    """From one table to the next, settings stay. Those about a target stay only with it."""
-    if not old.upload:
-        return with_presets(settings, table)
-    if old.targets != table.targets:
-        return replace(settings, link="identity", monotone={})
-    names = {variable.name for variable in table.inputs}
-    return replace(settings, monotone={n: s for n, s in settings.monotone.items() if n in names})
+    """From one table to the next, settings stay. Those about a target stay while they apply."""
+    new = settings if old.upload else with_presets(settings, table)
+    ours, theirs = ([target.name for target in each.targets] for each in (old, table))
+    if (ours, old.classes) != (theirs, table.classes) or not (old.upload or old.key == "model"):
+        return replace(new, link="identity", monotone={})
+    is_positive = all(isinstance(t, NumberTarget) and t.low > 0 for t in table.targets)
+    link = settings.link if is_positive and not table.has_change else "identity"
+    return replace(new, link=link, monotone=possible_directions(settings.monotone, table, new.form))
+
+
+def possible_directions(signs: Mapping[str, int], dataset: Dataset, form: str) -> dict[str, int]:
+    if form not in ("auto", "effects") or len(dataset.classes or ()) > 2:
+        return {}
+    ordered = {v.name for v in dataset.inputs if isinstance(v, NumberInput) or v.order}
+    return {name: sign for name, sign in signs.items() if name in ordered}
+
+
+def not_kept(old: Settings, new: Settings) -> list[str]:
+    """What a person had decided about the target, and has lost with a change of columns."""
+    lost = ["the log link"] * (old.link == "log" != new.link)
+    lost += (f"monotone {name_text(name)}" for name in old.monotone if name not in new.monotone)
+    return [f"Not kept, as it no longer applies: {listed(lost, spell=str)}."] if lost else []
 
 
 def configured(settings: Settings, speed: int, changes: Mapping[str, Any]) -> tuple[Settings, int]:

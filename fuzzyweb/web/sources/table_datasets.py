@@ -1,5 +1,6 @@
 """A user's table made into a data set: under their choices, or in a book's own vocabulary."""
 
+from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
@@ -12,9 +13,11 @@ from fuzzyweb.data.roles import Doubt
 from fuzzyweb.data.table import Limits, ReadOptions
 from fuzzyweb.data.task import Task, task_for_book
 from fuzzyweb.errors import FuzzywebError
+from fuzzyweb.evaluation.about import with_columns_changed
 from fuzzyweb.evaluation.later import has_targets, scored_on, split_to_score
 from fuzzyweb.evaluation.split import Split
 from fuzzyweb.rules.asking.profile import read_profile
+from fuzzyweb.rules.editing import without_input
 from fuzzyweb.rules.rows.matching import name_key
 from fuzzyweb.rules.spelling import listed
 from fuzzyweb.rules.system import FuzzySystem
@@ -77,11 +80,7 @@ def read_otherwise(dataset: Dataset, doubt: Doubt) -> Dataset:
     assert dataset.choices
     choices, names = dataset.choices, doubt.columns
     if doubt.kind == "without":
-        own = [name for name in names if name in dataset.upload.table.frame]
-        made = [name for name in names if name not in own]
-        choices = structs.replace(
-            choices, excluded=[*choices.excluded, *own], unmade=[*choices.unmade, *made]
-        )
+        choices = _without(dataset.upload, choices, names)
     elif doubt.kind == "group":
         choices = structs.replace(choices, split="group", group=names[0])
     elif doubt.kind == "random":
@@ -89,6 +88,28 @@ def read_otherwise(dataset: Dataset, doubt: Doubt) -> Dataset:
     else:
         choices = structs.replace(choices, split="auto" if names else "latest")
     return table_dataset(dataset.upload, choices)
+
+
+def with_input_left_out(old: Dataset, book: RuleBook, name: str) -> tuple[Dataset, RuleBook]:
+    """The table in use without that input, and what remains of the book."""
+    if not old.upload or not old.choices or book.is_classical:
+        raise FuzzywebError("An input can be left out only of effects or cases on your own table.")
+    old.place_of(name)
+    book, choices = without_input(book, name), _without(old.upload, old.choices, [name])
+    new = table_dataset(old.upload, choices)
+    if not new.encodes_like(book):  # the book was learned elsewhere, and reads cells its own way
+        new = dataset_for(book, old.upload, choices)
+    book = replace(book, columns=new.rows.examples.columns, schema=new.rows.schema)
+    return new, with_columns_changed(book, old.rows, new.rows)
+
+
+def _without(upload: Upload, choices: TableChoices, names: Sequence[str]) -> TableChoices:
+    own = [name for name in names if name in upload.table.frame]
+    made = [name for name in names if name not in own]
+    inputs = choices.inputs and [name for name in choices.inputs if name not in names]
+    return structs.replace(
+        choices, inputs=inputs, excluded=[*choices.excluded, *own], unmade=[*choices.unmade, *made]
+    )
 
 
 def _steps_of(book: FuzzySystem) -> set[int]:

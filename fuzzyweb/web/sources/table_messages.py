@@ -71,3 +71,7 @@ class OtherReading(Message, frozen=True):
     """The kind of the doubt whose second score is to become the first."""
 
     kind: Literal["without", "group", "latest", "random"]
+
+
+class LeftOut(Message, frozen=True):
+    input: str

@@ -16,12 +16,16 @@ NO_ROW = "Explain a prediction first."
 
 
 class Explain(Message, frozen=True):
-    """With `tries`, the point holds changes to the row in question, which is kept in mind."""
+    """With `tries`, the point holds changes to the row in question, which is kept in mind.
+
+    With `amends`, it holds changes to the row on show, which the page may not have seen yet.
+    """
 
     point: dict[str, Value] | None = None
     row: Count | None = None
     part: Literal["training", "held-out"] | None = None
     tries: bool = False
+    amends: bool = False
 
 
 @dataclass(frozen=True, eq=False)
@@ -48,6 +52,8 @@ def explained_row(
         if not question.point:
             return origin
         return replace(origin.moved(question.point, dataset), origin=origin)
+    if question.amends and present:
+        return present.moved(question.point or {}, dataset)
     if question.row is None:
         if question.point is None:
             return None

@@ -50,6 +50,16 @@ class History:
         history.phases, history.pruned_at = self.phases.copy(), dict(self.pruned_at)
         return history
 
+    def until(self, step: int) -> "History":
+        """A copy without what came after this step."""
+        states = [state for state in self.states.items if state.step <= step]
+        history = self.continued_by(states[-1])
+        history.states.items = states
+        history.losses.items = [losses for losses in self.losses.items if losses[0] <= step]
+        history.phases = deque((each for each in self.phases if each[0] <= step), MOST_PHASES)
+        history.pruned_at = {number: at for number, at in self.pruned_at.items() if at <= step}
+        return history
+
     def add(self, state: ModelState) -> None:
         new_phase = state.phase != self.phases[-1][1]
         if new_phase:

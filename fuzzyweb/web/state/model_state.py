@@ -17,6 +17,7 @@ from fuzzyweb.rules.system import FuzzySystem, with_value_everywhere
 from fuzzyweb.settings import Settings
 from fuzzyweb.web import green
 from fuzzyweb.web.sources.dataset import Dataset, sample
+from fuzzyweb.web.state.provenance import Origin
 from fuzzyweb.web.state.refitting import Refitting
 
 CHECKPOINT_STEPS = 4
@@ -56,6 +57,10 @@ class ModelState:
     """The book was learned from other rows, so none of these was held out from it."""
     finishing: str | None = None
     """Says so, if a run was cut short to give this book."""
+    said: tuple[str, ...] = ()
+    """What the training or the edit that gave this book changed, beyond what was asked."""
+    origin: Origin | None = None
+    """Of the run that came to this step."""
     repeated_by: Settings | None = None
     """The settings with which a new run on the same rows comes to this state, if any do."""
     refitting: Refitting | None = None
@@ -119,7 +124,7 @@ class ModelState:
             return self
         state = of_book(self.settle(keep), dataset, self.step, n_switches=len(self.switches))
         said = f"The draft at step {self.step} was finished into a book: {state.summary}."
-        return replace(state, finishing=said)
+        return replace(state, finishing=said, origin=self.origin)
 
 
 def of_snapshot(

@@ -2,50 +2,22 @@
 
 import time
 from collections.abc import Callable
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from functools import partial
 
-from fuzzyweb.book import RuleBook
-from fuzzyweb.evaluation.about import with_training
 from fuzzyweb.learning.snapshot import Snapshot
 from fuzzyweb.learning.training import learner_for
-from fuzzyweb.rules.system import FuzzySystem
-from fuzzyweb.settings import Settings
 from fuzzyweb.web import green
-from fuzzyweb.web.sources.dataset import Dataset
 from fuzzyweb.web.state import model_state
 from fuzzyweb.web.state.history import History
-from fuzzyweb.web.state.model_state import ModelState, RuleNumbers
+from fuzzyweb.web.state.model_state import ModelState
+from fuzzyweb.web.state.provenance import Origin, Provenance
 from fuzzyweb.web.state.refitting import refitting_of
 
 SLICE_SECONDS = 0.005
 THREAD_SLICE_SECONDS = 0.05
 SLOW_STEP_SECONDS = 0.02
 """While steps are this slow, the run takes them in a thread."""
-
-
-@dataclass(frozen=True, eq=False)
-class Provenance:
-    """What a run learns from, which each of its books records."""
-
-    dataset: Dataset
-    settings: Settings
-    start: RuleBook | None = None
-    follows_paint: bool = False
-    """`start` is only where the last stroke left off, and nobody's given rules."""
-    rate_changed: bool = False
-
-    def recorded(self, book: FuzzySystem, *notes: str) -> RuleBook:
-        split = self.dataset.rows
-        notes += ("The learning rate was changed during the run.",) * self.rate_changed
-        if notes:
-            split = replace(split, notes=(*split.notes, *notes))
-        given = None if self.follows_paint else self.start
-        return with_training(RuleBook.of(book), split, self.settings, given)
-
-    def settled(self, snapshot: Snapshot, keep: RuleNumbers) -> RuleBook:
-        note = f"The run was stopped at its step {snapshot.step}, and finished from there."
-        return self.recorded(snapshot.settle(keep), note)
 
 
 class Run:
@@ -79,6 +51,15 @@ class Run:
     def copy(self) -> "Run":
         run = Run(self.provenance)
         run._rates = list(self._rates)
+        return run
+
+    def until(self, state: ModelState) -> "Run":
+        """The run that came to a state in this history, stopped there. It may be an earlier run."""
+        assert state.origin
+        provenance, first_step, rates = state.origin
+        earlier = self.history.until(first_step) if first_step else None
+        run = Run(replace(provenance, rate_changed=False), earlier)
+        run._first_step, run._rates = first_step, list(rates[: state.step - first_step])
         return run
 
     def advance(self, most_steps: int, rate: float, wanted: Callable[[], bool]) -> int:
@@ -138,7 +119,7 @@ class Run:
             book = provenance.recorded(snapshot.book)
             state = model_state.of_book(book, dataset, step, n_switches=len(snapshot.switches))
             refitting = refitting_of(book, dataset, provenance.settings, provenance.start)
-            state = replace(state, refitting=refitting)
+            state = replace(state, refitting=refitting, said=provenance.changes(book))
         else:
             settle = partial(provenance.settled, snapshot)
             state = model_state.of_snapshot(
@@ -147,4 +128,7 @@ class Run:
         if state.is_checkpoint:
             state.measure()  # here, since this may be a thread, and an error must end the run
         repeatable = provenance.start is None and not provenance.rate_changed
-        return replace(state, repeated_by=provenance.settings) if repeatable else state
+        origin = Origin(provenance, self._first_step, self._rates)
+        return replace(
+            state, origin=origin, repeated_by=provenance.settings if repeatable else None
+        )

@@ -11,8 +11,8 @@ from fuzzyweb.settings import Settings
 from fuzzyweb.web import green
 from fuzzyweb.web.sources.dataset import Dataset
 from fuzzyweb.web.state.model_state import ModelState
+from fuzzyweb.web.state.provenance import Provenance
 from fuzzyweb.web.state.refitting import Refitting, refitting_of
-from fuzzyweb.web.state.run import Provenance
 
 
 class Sized(NamedTuple):

@@ -54,6 +54,12 @@ class Tab(Trainer):
         return self.replayed or self.workspace.present
 
     @property
+    def shown_dataset(self) -> Dataset:
+        """A painting had other points at a replayed step."""
+        origin = self.replayed and self.replayed.origin
+        return origin.provenance.dataset if origin else self.workspace.dataset
+
+    @property
     def settled(self) -> bool:
         """Whether the book on show is the present result, and not a step on the way to one."""
         return not self.replayed and self.workspace.result is not None
@@ -76,6 +82,8 @@ class Tab(Trainer):
         old = self.workspace
         base = catalogue.with_presets(old.settings, dataset) if dataset else old.settings
         settings, speed = catalogue.configured(base, self.speed, changes)
+        if dataset and dataset.key == old.dataset.key == "draw" and changes:
+            dataset = None  # a link with other settings, for the painting in hand
         if dataset:
             heavy = dataset.is_heavy(settings.max_rules)
             new = green.compute(lambda: Workspace.fresh(dataset, settings), heavy)
@@ -163,11 +171,15 @@ class Tab(Trainer):
             self.replayed = self.workspace.run.history.nearest(replay.step)
 
     def keep_replayed(self) -> None:
-        """Make the replayed step the present."""
-        workspace, state = self.workspace, self.replayed
-        if not state or state.is_random:
-            raise FuzzywebError("Replay a step that has rules first.")
-        self._go_to(green.offload(lambda: workspace.holding(state)), "Going on from a step")
+        """Make the replayed step the present, from which the run goes on."""
+        workspace, state, was_training = self.workspace, self.replayed, self.mode == "training"
+        if not state:
+            raise FuzzywebError("Replay a step first.")
+        if state.step != workspace.present.step or workspace.held:
+            self._go_to(green.offload(lambda: workspace.rewound(state)), "Going on from a step")
+        self.replayed = None
+        if self.workspace.present.settle:
+            self.mode = "training" if was_training else "paused"
 
     def edit(self, edit: edits.Edit) -> None:
         if self.replayed:
@@ -175,10 +187,12 @@ class Tab(Trainer):
         with self.standing_still() as was_training:
             old = self.workspace
             seen = None if was_training else old.present.score  # a moving score cannot be read
-            if edit.gesture and edit.gesture == self._gesture:
+            if goes_on := edit.gesture and edit.gesture == self._gesture:
                 seen = old.score_before
             heavy = old.heavy or not old.result or edits.is_slow(edit)
             new = green.compute(lambda: old.with_edit(edit, seen), heavy)
+            if goes_on and not new.present.said:
+                new = new.noting(said=old.present.said)
             self._go_to(new, "Edit", edit.gesture)
 
     def go_back(self) -> None:
@@ -204,7 +218,7 @@ class Tab(Trainer):
         if not old.chart or choice.size not in old.chart.found:
             raise FuzzywebError("The size chart has no book of that size.")
         book, _, refitting = old.chart.found[choice.size]
-        new = self._made(lambda: old.with_book(book, old.present.score, refitting))
+        new = self._made(lambda: old.adopting(book, refitting))
         self._go_to(new, "Choice of size")
 
     def paint(self, stroke: messages.Paint) -> None:
@@ -227,23 +241,26 @@ class Tab(Trainer):
             workspace, shown = self.workspace, self.shown
             if shown.is_random:
                 raise FuzzywebError(NO_RULES_YET)
-            finished = green.compute(lambda: shown.finished(workspace.dataset), bool(shown.settle))
+            finished = green.compute(lambda: shown.finished(self.shown_dataset), bool(shown.settle))
             if self.replayed:
                 self.replayed = finished
             elif finished is not shown:
                 self._go_to(workspace.holding(finished), "Finishing the draft")
         return finished
 
-    def use_table(self, dataset: Dataset, book: RuleBook | None = None) -> None:
-        """Start afresh on a table, or score `book` on it."""
+    def use_table(self, dataset: Dataset, book: RuleBook | None = None) -> list[str]:
+        """Start afresh on a table, or score `book` on it. Says which settings could not stay."""
+        old = self.workspace
 
-        def on_table(old: Workspace) -> Workspace:
+        def on_table() -> Workspace:
             if book:
-                return Workspace.of_book(book, old.settings, dataset)
+                new = Workspace.of_book(book, old.settings, dataset)
+                return new.with_directions(old.settings.monotone)
             return Workspace.fresh(dataset, catalogue.carried(old.settings, old.dataset, dataset))
 
-        self.take(green.offload(lambda: on_table(self.workspace)), "Change of data set")
+        self.take(new := green.offload(on_table), "Change of data set")
         self.previewed = None
+        return catalogue.not_kept(old.settings, new.settings)
 
     def take(self, workspace: Workspace, action: str) -> None:
         """Go on to a workspace that an HTTP request has made."""
@@ -289,6 +306,7 @@ class Tab(Trainer):
         self.workspace, self.mode, self.replayed, self._gesture = workspace, "idle", None, None
 
     def _prepare_to_train(self) -> None:
+        if self.replayed:
+            self.keep_replayed()
         if not self.workspace.present.settle:
             self._go_to(self._made(self.workspace.training_on), "Training on")
-        self.replayed = None

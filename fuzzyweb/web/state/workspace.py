@@ -3,6 +3,7 @@
 A workspace never changes. Making the next one may be slow or fail, and until then nothing is lost.
 """
 
+from collections.abc import Iterable, Mapping
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from itertools import count
@@ -12,17 +13,19 @@ from fuzzyweb.book import RuleBook
 from fuzzyweb.errors import FuzzywebError
 from fuzzyweb.evaluation.shrinking import shrinking_settings
 from fuzzyweb.learning.problem.blank_book import blank_book, starting_book
+from fuzzyweb.rules.differences import differences
 from fuzzyweb.settings import SETTINGS, Settings
 from fuzzyweb.web import edits
 from fuzzyweb.web.limits import require_showable
-from fuzzyweb.web.sources import painting
+from fuzzyweb.web.sources import catalogue, painting
 from fuzzyweb.web.sources.dataset import Dataset
 from fuzzyweb.web.sources.table_datasets import reopened_for, table_dataset
 from fuzzyweb.web.sources.uploads import shown_name
 from fuzzyweb.web.state import model_state
 from fuzzyweb.web.state.model_state import ModelState
+from fuzzyweb.web.state.provenance import Provenance
 from fuzzyweb.web.state.refitting import Refitting
-from fuzzyweb.web.state.run import Provenance, Run
+from fuzzyweb.web.state.run import Run
 from fuzzyweb.web.state.size_chart import SizeChart
 
 _work_numbers = count()
@@ -127,21 +130,55 @@ class Workspace:
     def with_edit(self, edit: edits.Edit, score_seen: float | None) -> "Workspace":
         present = self.present
         if self.untouched and self.dataset.split:
-            return self.with_book(self._first_book(edit), score_seen)
+            book = self._first_book(edit)
+            bare = replace(book, rules=())  # what came before, and not the search's first guess
+            said = edits.consequences(edit, bare, book)
+            return self.with_book(book, model_state.of_book(bare, self.dataset).score, said)
         number = getattr(edit, "rule", None)
         before = present.finished(self.dataset, keep=(number,) if number in present.numbers else ())
         edited = replace(self, held=before, chart=None)
-        edited = edited.with_book(edits.applied(edit, before.book), score_seen)
+        book = edits.applied(edit, before.book)
+        edited = edited.with_book(book, score_seen, edits.consequences(edit, before.book, book))
         if before is present:
             return edited
-        return replace(edited, held=replace(edited.present, finishing=before.finishing))
+        return edited.noting(finishing=before.finishing)
+
+    def noting(self, **fields: Any) -> "Workspace":
+        """With more to say of the book that it holds."""
+        return replace(self, held=replace(self.present, **fields))
+
+    def adopting(self, book: RuleBook, refitting: Refitting | None) -> "Workspace":
+        """A book of another size is other work, so the one that it replaces stays under Recent."""
+        old = self.present
+        book = replace(book, retired=book.retired | old.book.retired | set(old.numbers))
+        new = self.with_book(book, old.score, differences(old.book, book), refitting)
+        return replace(new, work=next(_work_numbers))
+
+    def with_directions(self, signs: Mapping[str, int]) -> "Workspace":
+        """With those monotone inputs that its book can have, whether or not it was trained so."""
+        kept = catalogue.possible_directions(signs, self.dataset, self.present.book.form)
+        return replace(self, settings=replace(self.settings, monotone=kept))
+
+    def rewound(self, state: ModelState) -> "Workspace":
+        """As it was at a replayed step. This is slow, as it takes the run's steps again."""
+        assert self.run
+        run = self.run.until(state)
+        was = run.provenance
+        settings = replace(was.settings, learning_rate=self.settings.learning_rate)
+        system = was.start if was.start and was.start.is_classical else None
+        edited = self.edited and bool(was.start) and not was.follows_paint
+        return Workspace(was.dataset, settings, run, edited=edited, tuned_from=system).loaded()
 
     def with_book(
-        self, book: RuleBook, score_seen: float | None, refitting: Refitting | None = None
+        self,
+        book: RuleBook,
+        score_seen: float | None,
+        said: Iterable[str],
+        refitting: Refitting | None = None,
     ) -> "Workspace":
         old, settings = self.present, self.settings
         held = model_state.of_book(book, self.dataset, old.step, old.phase, len(old.switches))
-        held = replace(held, refitting=refitting or old.refitting)
+        held = replace(held, refitting=refitting or old.refitting, said=tuple(said))
         held.record_refits()  # at once, so that they do not flicker as a threshold is dragged
         if book.monotone and book.monotone != old.book.monotone:
             settings = replace(settings, monotone=book.monotone)
@@ -183,7 +220,13 @@ class Workspace:
 
     def repainted(self, dataset: Dataset) -> "Workspace":
         if dataset.split:
-            return replace(self, dataset=dataset).training_on()
+            book, start = self.present.book, self.run and self.run.provenance.start
+            if not self.held:
+                # Rules come and go with every dab, so only an edit retires their numbers. A draft
+                # has no `about`, without which its pinned rules would not hold their terms.
+                book = replace(book, retired=start.retired if start else frozenset())
+                book = replace(book, about=book.about or (start.about if start else {}))
+            return replace(self, dataset=dataset)._training_from(book)
         if self.edited and dataset.has_paint:
             book = self.present.finished(self.dataset).book
             workspace = Workspace.of_book(book, self.settings, dataset)
