@@ -1,7 +1,7 @@
 """What each picture shows, apart from how it is drawn."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import TypeAlias
 
 import numpy as np
@@ -52,6 +52,7 @@ class LineChart:
     rows: Histogram | None = None
     x_percent: bool = False
     y_percent: bool = False
+    reach: Sequence[float] = ()  # values that the y axis must hold, besides those of the lines
 
 
 @dataclass(frozen=True)
@@ -77,6 +78,7 @@ class BarChart:
     bars: list[Bar]
     x_percent: bool = False
     legend: list[tuple[str, str]] = field(default_factory=list)  # labels and colours
+    reach: Sequence[float] = ()  # values that the axis must hold, besides those of the bars
 
 
 Chart: TypeAlias = LineChart | BarChart
@@ -91,7 +93,8 @@ def book_charts(
     names = [name for name in dict.fromkeys([*measured, *used]) if name in used]
     terms = [terms_chart(book, name, measured.get(name)) for name in names]
     terms += (output_chart(book, output) for output in book.outputs if output.is_fuzzy)
-    return [c for effect in effects for c in effect_charts(effect)], [c for c in terms if c]
+    drawn = [chart for effect in effects for chart in effect_charts(effect, effects)]
+    return drawn, [chart for chart in terms if chart]
 
 
 def terms_chart(
@@ -139,13 +142,26 @@ def output_chart(book: FuzzySystem, output: Output) -> LineChart:
     return LineChart(title, output.name, "membership", lines, None, y_percent=True)
 
 
-def effect_charts(effect: InputEffect) -> list[Chart]:
-    """One for each target. Classes share one, and a second shows how a partner changes it."""
+def effect_charts(effect: InputEffect, among: Sequence[InputEffect] = ()) -> list[Chart]:
+    """One for each target. Classes share one, and a second shows how a partner changes it.
+
+    Each has the scale of all the effects that it stands `among`, so steeper means larger.
+    """
     outputs = dict.fromkeys(curve.output for curve in effect.curves)
     groups = [[curve for curve in effect.curves if curve.output == name] for name in outputs]
     if effect.probabilities and len(groups) > 1:
         groups = [[group[0] for group in groups], *(group for group in groups if len(group) > 1)]
-    return [_effect_chart(effect, group) for group in groups]
+    return [
+        replace(_effect_chart(effect, group), reach=_reach(group[0].output, [effect, *among]))
+        for group in groups
+    ]
+
+
+def _reach(output: str, effects: Sequence[InputEffect]) -> tuple[float, float]:
+    """The least and the greatest value of one target, or of any class's probability."""
+    curves = [c for e in effects for c in e.curves if e.probabilities or c.output == output]
+    values = [v for c in curves for v in (*c.values, *c.low, *c.high, c.blank) if v is not None]
+    return min(values), max(values)
 
 
 def _effect_chart(effect: InputEffect, curves: list[Curve]) -> Chart:

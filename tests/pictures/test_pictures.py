@@ -113,6 +113,19 @@ def test_plot_draws_effects_if_it_has_rows_and_else_terms():
     assert list(FITTED.plot().axes[0].lines[0].get_ydata()) == curve.values
 
 
+def test_the_curves_of_one_output_share_a_scale():
+    drawn = fromstring(FITTED._repr_html_()).iterfind(".//{*}svg")
+    curves = [p for p in drawn if "importance" in p[0].text and p.find("{*}polyline") is not None]
+    scales = [
+        [(n.text, n.get("y")) for n in picture.iterfind("{*}text[@text-anchor='end']")]
+        for picture in curves
+    ]
+    weight, year = scales
+    assert weight == year
+    weight, year, _ = FITTED.plot().axes
+    assert weight.get_ylim() == pytest.approx(year.get_ylim())
+
+
 def test_plot_says_how_to_get_matplotlib(monkeypatch):
     monkeypatch.setitem(sys.modules, "matplotlib", None)
     with pytest.raises(ImportError, match="pip install matplotlib"):

@@ -24,6 +24,21 @@ INPUT unused: {LINE}
 INPUT b: {LINE}
 OUTPUT y: range -9 to 9
 """)
+XOR = RuleBook.parse(f"""
+START y AT 0
+IF a IS high AND b IS low THEN y RISES BY 1
+IF a IS low AND b IS high THEN y RISES BY 1
+INPUT a: {LINE}
+INPUT b: {LINE}
+OUTPUT y: range 0 to 1
+""")
+
+
+@pytest.mark.parametrize("side", [2, 5, 30, 150])
+def test_inputs_that_act_only_together_have_flat_curves(side):
+    rows = np.array(np.meshgrid(*[np.linspace(0, 1, side)] * 2)).reshape(2, -1).T
+    for effect in input_effects(XOR, rows):
+        assert effect.curves[0].values == pytest.approx([0.5] * len(effect.x or "ab"), abs=0.002)
 
 
 def test_importance_follows_how_far_each_moves_the_prediction():

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
-from fuzzyweb.rules.arrays import Array
+from fuzzyweb.rules.arrays import Array, Indices
 from fuzzyweb.rules.explaining.importance import Importance
 from fuzzyweb.rules.forms import FORMS
 from fuzzyweb.rules.rule import Condition, Rule, Truths
@@ -14,6 +14,8 @@ from fuzzyweb.rules.system import FuzzySystem
 from fuzzyweb.rules.variables import BLANK, CategoryInput, NumberInput
 
 _BACKGROUND_ROWS = 96
+_RAKINGS = 4
+_DAMPING = 0.01  # or a rare condition would put all the weight on a few rows
 _CURVE_POINTS = 25
 _BINS = 24
 _MOST_BARS = 12
@@ -74,10 +76,7 @@ class _PartialDependence:
     def __init__(self, importance: Importance, refits: Sequence[FuzzySystem]) -> None:
         book, sample = self.book, self.sample = importance.book, importance.sample
         self.rule_importance = importance.of_rules
-        # Rows spread evenly by their prediction give a steady mean from few of them.
-        order = np.argsort(importance.outputs[:, book.focus], kind="stable")
-        places = (np.arange(_BACKGROUND_ROWS) + 0.5) * len(order) / _BACKGROUND_ROWS
-        chosen = order[places.astype(int)]
+        chosen, self.weights = _background(importance)
         self.background = book.truths(sample[chosen])
         self.refits = [(refit, refit.truths(importance.whole_rows(chosen))) for refit in refits]
 
@@ -121,14 +120,14 @@ class _PartialDependence:
     def _means(self, truths: Truths, n_points: int) -> Array:
         """(points, outputs), with these truths in place of the background's."""
         shape = (n_points, _BACKGROUND_ROWS)
-        return self.book.evaluate_truths(self.background | truths, shape).mean(axis=1)
+        return self.weights @ self.book.evaluate_truths(self.background | truths, shape)
 
     def _refits_ends(self, name: str, points: Array) -> list[Array]:
         """The least and the greatest of the refits' means, each (points, outputs)."""
         shape, means = (len(points), _BACKGROUND_ROWS), []
         for refit, background in self.refits:
             moved = refit.truths_on(name, points[:, None]) if name in refit.conditions_on else {}
-            means.append(refit.evaluate_truths(background | moved, shape).mean(axis=1))
+            means.append(self.weights @ refit.evaluate_truths(background | moved, shape))
         return [np.min(means, axis=0), np.max(means, axis=0)] if means else []
 
     def _outputs(self, name: str, means: Array) -> list[int]:
@@ -205,6 +204,26 @@ class _PartialDependence:
         for code, truth in zip(codes.tolist(), truths, strict=True):
             groups.setdefault(truth.tobytes(), []).append(code)
         return sorted(groups.values(), key=lambda group: -shares[group].sum())
+
+
+def _background(importance: Importance) -> tuple[Indices, Array]:
+    """A few places in the sample, and weights with which they stand for all of it.
+
+    The rows are spread evenly by their prediction. But rows that predict alike can differ in every
+    input, and a lopsided choice of them would tilt the other inputs' curves. So they are raked:
+    weighted until each condition, and the prediction, has the mean that it has in the sample.
+    """
+    predicted = importance.outputs[:, importance.book.focus]
+    steps = (np.arange(_BACKGROUND_ROWS) + 0.5) * len(predicted) / _BACKGROUND_ROWS
+    places = np.argsort(predicted, kind="stable")[steps.astype(int)]
+    traits = [predicted / (np.ptp(predicted) or 1), *importance.truths.values()]
+    gaps = np.array([trait[places] - trait.mean() for trait in traits])
+    weights = np.full(len(places), 1 / len(places))
+    for _ in range(_RAKINGS):
+        spread = (gaps * weights) @ gaps.T + _DAMPING * np.eye(len(gaps))
+        weights *= np.exp(np.clip(-np.linalg.solve(spread, gaps @ weights) @ gaps, -1, 1))
+        weights /= weights.sum()
+    return places, weights
 
 
 def _label(variable: CategoryInput, codes: list[int]) -> str:

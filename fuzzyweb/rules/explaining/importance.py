@@ -21,8 +21,8 @@ class Importance:
     def __init__(self, book: FuzzySystem, rows: Array, weights: Array | None = None) -> None:
         self.book, self.sample, self._chosen = _sampled(book, rows, weights)
         self._rows = rows
-        self._truths = self.book.truths(self.sample)
-        self._shares = self.book.shares_of(self._truths, (len(self.sample),))
+        self.truths = self.book.truths(self.sample)
+        self._shares = self.book.shares_of(self.truths, (len(self.sample),))
 
     def whole_rows(self, places: Indices) -> Array:
         """These rows of the sample, with all their inputs."""
@@ -30,7 +30,7 @@ class Importance:
 
     @cached_property
     def outputs(self) -> Array:
-        return self.book.evaluate_truths(self._truths, (len(self.sample),))
+        return self.book.evaluate_truths(self.truths, (len(self.sample),))
 
     @cached_property
     def of_rules(self) -> Array:
@@ -49,7 +49,7 @@ class Importance:
     @cached_property
     def of_inputs(self) -> dict[str, float]:
         """For each input in use: how far predictions move when its values are shuffled."""
-        book, truths = self.book, self._truths
+        book, truths = self.book, self.truths
         moves = np.zeros(len(book.inputs))
         for name, conditions in book.conditions_on.items():
             shuffled = truths | {c: np.roll(truths[c], 1) for c in conditions}
