@@ -55,29 +55,35 @@ class Settings:
         "Rules", None, "The most rules. Automatic: 16, or more for many classes.", 1, 500
     )
     max_conditions: int | None = _declare(
-        "Conditions", None, "The most conditions in a rule. Automatic: 3, or 4 for cases.", 1, 8
+        "Conditions per rule",
+        None,
+        "The most conditions in a rule. Automatic: 3, or 4 for cases.",
+        1,
+        8,
     )
     n_terms: int | None = _declare(
-        "Terms",
+        "Terms per input",
         None,
         "The most terms (low, medium, high) of a number input. Automatic: as many as it earns, "
         "or 3 for cases.",
         2,
         7,
     )
-    learning_rate: float = _declare("Learning rate", 0.1, "Adam's step size.", 0.001, 1.0)
+    learning_rate: float = _declare(
+        "Learning rate", 0.1, "How far each step of the search moves.", 0.001, 1.0
+    )
     seed: int = _declare("Seed", 0, "The same seed repeats the same run.", 0, 2**32 - 1)
     form: Literal["auto", "effects", "cases", "linear"] = _declare(
-        "Form",
+        "Kind of rule",
         "auto",
         "Effects each add an amount, cases each give a value, and linear rules each give a line. "
         "Auto is effects, unless the given rules are cases.",
         choices=("auto", "effects", "cases", "linear"),
     )
     link: Literal["identity", "log"] = _declare(
-        "Link",
+        "Scale of effects",
         "identity",
-        "With log, effects multiply a positive target.",
+        "With identity, effects add up. With log, they multiply a positive target.",
         choices=("identity", "log"),
     )
     monotone: Mapping[str, int] = field(default_factory=dict, hash=False)
@@ -108,7 +114,7 @@ SETTINGS: dict[str, Setting] = {
 }
 
 # These shape how runs are driven, not what a run finds.
-STEPS_PER_FRAME = Setting("Steps per frame", 1, "Training steps between two pictures.", 1, 100)
+STEPS_PER_FRAME = Setting("Speed", 1, "Training steps between two pictures.", 1, 100)
 FOLDS = Setting(
     "Folds", 5, "Refits on folds of the training rows, for intervals. 0 for none.", 0, 20
 )

@@ -108,7 +108,7 @@ def _diabetes() -> pd.DataFrame:
 DEMOS: dict[str, Demo] = {
     "xor": Demo(
         "XOR",
-        "Six rules start. Watch two switches close, leaving the four lines of the truth table.",
+        "y is high where x0 and x1 differ. Watch the rules find its truth table.",
         {"form": "cases", "max_rules": 6, "n_terms": 2},
         _xor,
         _grid(5),

@@ -1,5 +1,6 @@
 // Where the run stands: its state, its numbers, and what to watch for in this data.
 
+import { glossed } from "../ui/glossary.js";
 import { byId, show } from "../ui/view.js";
 import { count, counted, score, threeFigures } from "../ui/words.js";
 import { html, nothing } from "../vendor/lit-html.js";
@@ -20,9 +21,7 @@ export function mountReadout({ state, notices }) {
       status: status.state,
       phase: phaseText(status),
       "loss-value": threeFigures(status.loss),
-      "scored-on": status.scored_on === "all rows" ? "All-rows" : "Held-out",
       "score-remarks": scoreRemarks(status, state.certainty.value, data?.metric),
-      metric: data?.metric ?? "R²",
       score: score(status.score, data?.metric),
       "input-count": count(status.n_inputs),
       "parameter-count": count(status.n_parameters),
@@ -37,6 +36,13 @@ export function mountReadout({ state, notices }) {
   });
 
   effect(() => void (byId("step").textContent = String(state.status.value?.step ?? 0)));
+
+  const scoreName = computed(() => {
+    const rows = state.readableStatus.value?.scored_on === "all rows" ? "All-rows" : "Held-out";
+    return `${rows} ${state.data.value?.metric ?? "R²"}`;
+  });
+  show("score-name", () => glossed(scoreName.value));
+  effect(() => void byId("intro").classList.toggle("read", !state.untouched.value));
 
   const finishing = computed(() => state.status.value?.finishing);
   const unrepeatable = computed(() => state.status.value?.unrepeatable);
@@ -87,11 +93,13 @@ function scoreRemarks(status, certainty, metric) {
   return `${status.unfinished ? "A draft's score" : "Score"}: ${rows}${weighted}${interval}`;
 }
 
-function phaseText({ state, phase, replaying, edited, can_train: canTrain }) {
+/** @param {import("./types.js").Status} status */
+function phaseText(status) {
+  const { state, phase, replaying, edited, can_train: canTrain } = status;
   if (replaying) return "replaying an earlier step (Esc returns)";
   if (state === "Training") return PHASES[phase] ?? "";
   if (!canTrain) return "";
   if (edited) return "pin what must stay, and Train fits the rest";
-  if (state === "Finished") return "click a rule to question or change it";
+  if (state === "Finished") return status.n_rules ? "click a rule to question or change it" : "";
   return state === "Ready" ? "press Train to begin" : PHASES[phase];
 }

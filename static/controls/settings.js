@@ -2,9 +2,12 @@
 
 import { settingFrom } from "../session/link.js";
 import { byId, show } from "../ui/view.js";
-import { html, live } from "../vendor/lit-html.js";
+import { html, live, nothing } from "../vendor/lit-html.js";
 import { effect, signal } from "../vendor/signals.js";
 import { stepper } from "./stepper.js";
+
+/** A first visit needs no others, so they are folded away. */
+const IN_THE_BAR = ["max_rules", "steps_per_frame"];
 
 /** @param {import("../types.js").App} app */
 export function mountSettings(app) {
@@ -20,12 +23,22 @@ export function mountSettings(app) {
     const field = setting.choices.length
       ? choice(id, setting.choices, value.get, set)
       : stepper(id, setting, { get: value.get, set, inForce });
-    return () =>
-      html`<div class="control" title=${setting.help}>
+    const isFolded = !IN_THE_BAR.includes(name);
+    const draw = () =>
+      html`<div class="control" title=${isFolded ? nothing : setting.help}>
         <label for=${id}>${setting.label}</label>${field()}
+        <p id="${id}-help" class="hint" ?hidden=${!isFolded}>${setting.help}</p>
       </div>`;
+    return { isFolded, draw };
   });
-  show("settings", () => controls.map((control) => control()));
+  const drawn = (folded) => controls.filter((c) => c.isFolded === folded).map((c) => c.draw());
+  show("settings", () => drawn(false));
+  show("more-settings", () => drawn(true));
+  byId("unfold").addEventListener("click", () => {
+    const isOpen = byId("controls").classList.toggle("unfolded");
+    byId("unfold").ariaExpanded = String(isOpen);
+    if (isOpen) byId("more-settings").scrollIntoView({ block: "nearest" });
+  });
   effect(() => void byId("controls").toggleAttribute("disabled", !server.online.value));
 }
 
@@ -71,7 +84,11 @@ function wishedValue({ state, server }, name) {
 function choice(id, choices, get, set) {
   const option = (word) => html`<option .selected=${live(word === get())}>${word}</option>`;
   return () =>
-    html`<select id=${id} @change=${(event) => set(event.target.value)}>
+    html`<select
+      id=${id}
+      aria-describedby="${id}-help"
+      @change=${(event) => set(event.target.value)}
+    >
       ${choices.map(option)}
     </select>`;
 }

@@ -1,5 +1,6 @@
 // A number that can be typed, or stepped by its arrow keys and by its − and + buttons.
 
+import { typedNumber } from "../ui/fields.js";
 import { byId } from "../ui/view.js";
 import { clamp } from "../ui/words.js";
 import { html, live, nothing } from "../vendor/lit-html.js";
@@ -32,8 +33,8 @@ export function stepper(id, { low, high, whole }, { get, set, inForce }) {
 
   function nudge(direction) {
     if (byId(id).matches(":disabled")) return;
-    const isNumber = text().trim() && Number.isFinite(+text());
-    const from = isNumber ? +text() : (get() ?? inForce() ?? USUAL);
+    const number = typedNumber(text());
+    const from = Number.isFinite(number) ? number : (get() ?? inForce() ?? USUAL);
     const [above, below] = BY_MAGNITUDE.includes(id)
       ? [ROUND_NUMBERS.find((n) => n > from), ROUND_NUMBERS.findLast((n) => n < from)]
       : [from + 1, from - 1];
@@ -88,6 +89,7 @@ export function stepper(id, { low, high, whole }, { get, set, inForce }) {
         role="spinbutton"
         inputmode=${whole ? "numeric" : "decimal"}
         autocomplete="off"
+        aria-describedby="${id}-help"
         aria-valuemin=${low}
         aria-valuemax=${high}
         aria-valuenow=${typeof get() === "number" ? get() : nothing}

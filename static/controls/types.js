@@ -13,7 +13,7 @@
  * @property {string | null} split
  * @property {boolean} unfinished
  * @property {number} n_inputs
- * @property {number} n_parameters
+ * @property {number | null} n_parameters
  * @property {number} n_rules
  * @property {boolean} can_train
  * @property {boolean} replaying
@@ -32,6 +32,7 @@
  * @property {string | null} redo
  * @property {boolean} undo_restores_edits
  * @property {number | null} score_before
+ * @property {string[]} said What else the last edit or training changed.
  */
 
 /**

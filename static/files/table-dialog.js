@@ -17,7 +17,7 @@ import { splitFields, targetField } from "./task-fields.js";
 
 /** @param {import("../types.js").App} app */
 export function createTableDialog(app) {
-  const { state, server } = app;
+  const { state, server, notices, memory } = app;
   const dialog = /** @type {HTMLDialogElement} */ (byId("table-dialog"));
   /**
    * The table on show. `unsent` is its file, for as long as the server has not been able to read it.
@@ -85,8 +85,14 @@ export function createTableDialog(app) {
     inTurn(async () => {
       // Leaving a field for this button is itself a choice, which may just have been refused.
       if (followsChoice && failure.value) throw new Error(failure.value);
-      await post("/table/use", { ...choices.value, keep_book: keepBook });
+      const [{ name }, { lostTable }] = [source.value, memory.kept];
+      const { notes } = await post("/table/use", { ...choices.value, keep_book: keepBook });
       dialog.close();
+      if (notes.length) notices.warn(notes.join(" "));
+      if (lostTable?.title === name) {
+        memory.keep({ lostTable: null });
+        await server.send("configure", { settings: lostTable.settings });
+      }
       if (train) await server.send("train");
     });
   }
@@ -148,6 +154,7 @@ export function createTableDialog(app) {
     });
     dialog.showModal();
     /** @type {HTMLElement} */ (dialog.querySelector(shown ? "footer .primary" : "select")).focus();
+    byId("table-choices").scrollTop = 0; // the focus is at the foot, but the target is at the top
   }
 
   return {

@@ -28,23 +28,30 @@ const AXIS_WIDTH = 40;
 
 /** @param {import("../types.js").App} app */
 export function mountCurves(app) {
-  mountPanel(app, "x", [
-    "Each curve is one word; the grey bars are the data.",
-    "Drag a dot to move a term.",
-  ]);
-  mountPanel(app, "y", [
-    "Nobody placed these curves. Drag a dot to move one.",
-    "Point at a dot for its term's corners.",
-  ]);
-  mountPanel(app, "output", ["", "The words after THEN."]);
+  for (const side of /** @type {const} */ (["x", "y", "output"])) mountPanel(app, side);
+}
+
+/**
+ * Of a panel of terms. Their dots show only on a finished book.
+ * @param {import("../types.js").App["state"]} state
+ * @param {"x" | "y" | "output"} side
+ */
+function termsCaption({ hasRows, isSystem, settled, untouched }, side) {
+  if (side === "output") return "The words after THEN.";
+  if (side === "x") {
+    if (isSystem.value && settled.value) return "Drag a dot to move a term.";
+    return `Each curve is one word${hasRows.value ? "; the grey bars are the data" : ""}.`;
+  }
+  if (untouched.value) return "Training will move these curves.";
+  if (!settled.value) return "Training moves these curves.";
+  return isSystem.value ? "Point at a dot for its term's corners." : "Drag a dot to move a term.";
 }
 
 /**
  * @param {import("../types.js").App} app
  * @param {"x" | "y" | "output"} side
- * @param {string[]} captions For learned terms, and for those of a system.
  */
-function mountPanel(app, side, captions) {
+function mountPanel(app, side) {
   const { state, palette, attention } = app;
   const [ground, canvas] = byId(`curves-${side}`).parentElement.querySelectorAll("canvas");
   const size = sizeOf(canvas);
@@ -105,9 +112,10 @@ function mountPanel(app, side, captions) {
   });
   show(`curves-${side}-caption`, () => {
     const { categories, n_categories: all } = input.value ?? {};
-    if (!categories) return captions[Number(state.isSystem.value)];
+    if (!categories) return termsCaption(state, side);
     const which = categories.length < all ? `${categories.length} of ${count(all)} categories` : "";
-    return `Rows in ${which || "each category"}. Rules name the coloured ones.`;
+    const colours = state.untouched.value ? "" : " Rules name the coloured ones.";
+    return `${state.hasRows.value ? `Rows in ${which || "each category"}.` : which}${colours}`;
   });
   show(`curves-${side}-summary`, () => {
     const point = state.explanation.value?.memberships[input.value?.name];

@@ -12,7 +12,8 @@ import {
   textWidth,
 } from "../drawing/canvas.js";
 import { drawAxes, drawPlaceholder, layOut } from "../drawing/plot.js";
-import { byId } from "../ui/view.js";
+import { glossed } from "../ui/glossary.js";
+import { byId, show } from "../ui/view.js";
 import { clamp } from "../ui/words.js";
 import { computed } from "../vendor/signals.js";
 import { mountReplay } from "./replay.js";
@@ -61,6 +62,15 @@ export function mountLoss(app) {
     }
     if (state.replaying.value) drawCursor(context, plot.value, state.status.value.step, colours);
   });
+
+  const caption = computed(() => {
+    if (!lastStep.value) return "The error at each step of training. Lower is better.";
+    const { phases, prunes } = history.value;
+    const jump = phases.some(({ phase }) => phase === "commit") && "It jumps at commit.";
+    const pruned = prunes.length ? "▲ is a pruned rule. " : "";
+    return `${jump || "Lower is better."} ${pruned}Drag to replay.`;
+  });
+  show("loss-caption", () => glossed(caption.value));
 
   mountReplay(app, canvas, { plot, lastStep });
 }

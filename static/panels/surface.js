@@ -97,7 +97,7 @@ export function mountSurface(app) {
     byId("surface-title").textContent = state.isSystem.value ? "Surface" : "Learned surface";
   });
   show("surface-caption", () => {
-    if (state.untouched.value) return "A flat wash for now. Training will shape it.";
+    if (state.untouched.value) return "A first guess. Training will shape it.";
     if (ruleRemark.value) return ruleRemark.value;
     const isSlice = state.data.value.inputs.length > 2;
     const plain = isSlice ? "A slice, with the other inputs held." : "What the rules predict.";

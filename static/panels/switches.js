@@ -35,6 +35,8 @@ export function mountSwitches({ state, palette, attention }) {
   const canvas = /** @type {HTMLCanvasElement} */ (byId("switches"));
   const size = sizeOf(canvas);
   const count = computed(() => state.switches.value?.length ?? 0);
+  /** Before training, and at the start of a replay. */
+  const isRandom = computed(() => state.status.value?.n_parameters == null);
   const layout = computed(() => {
     if (!size.value || !count.value) return null;
     return lyingBars(size.value, count.value) ?? standingBars(size.value, count.value);
@@ -48,9 +50,15 @@ export function mountSwitches({ state, palette, attention }) {
 
   keepDrawn(canvas, size, (context) => {
     if (!layout.value) return;
+    const { muted, edge } = palette.value;
+    // Until there are rules, no switch may look as if its rule were on.
+    const colours = {
+      ...palette.value,
+      ...(isRandom.value && { accent: edge, ink: muted }),
+    };
     shown.value.forEach((value, place) => {
       context.globalAlpha = [null, place + 1].includes(attention.lit.value) ? 1 : 0.3;
-      layout.value.drawBar(context, place + 1, value, palette.value);
+      layout.value.drawBar(context, place + 1, value, colours);
     });
     context.globalAlpha = 1;
     layout.value.drawScales(context, palette.value);
@@ -62,11 +70,11 @@ export function mountSwitches({ state, palette, attention }) {
     canvas.ariaLabel = `Switches: ${values?.join(", ") || "none"}`;
   });
 
-  show("switches-caption", () =>
-    state.isClassical.value
-      ? "A bar for each rule that is on. Click one to open it."
-      : "A rule that does not earn its place is switched off.",
-  );
+  show("switches-caption", () => {
+    if (isRandom.value) return "Each bar is room for a rule. None is written yet.";
+    if (state.isSystem.value) return "A bar for each rule that is on. Click one to open it.";
+    return "A rule that does not earn its place is switched off.";
+  });
 
   function ruleAt(position) {
     const number = position && layout.value?.numberAt(position);

@@ -55,6 +55,9 @@ export function mountTarget(app) {
     if (brush.active.value && !state.hasRows.value && state.painted.value?.length) {
       return "Now paint with another value of the brush.";
     }
+    if (brush.active.value && state.hasRows.value) {
+      return "Drag to paint. 3 dots in 10 are kept for scoring.";
+    }
     if (brush.active.value) return "Drag to paint, or use the arrow keys and Space.";
     if (data && !state.hasRows.value) {
       const table = state.isSystem.value ? "a log of this system" : "this rule book's table";
@@ -63,7 +66,8 @@ export function mountTarget(app) {
     if (state.axes.value && !state.axes.value.y) return "Each dot is a training row.";
     if (!state.target.value) return null;
     if (showsEveryRow()) return "Each dot is a training row, coloured by its target.";
-    if (!data.has_table) return "The pattern to learn. Training sees only the dots.";
+    if (isKnownEverywhere() && !data.has_table)
+      return "The pattern to learn. Training sees only the dots.";
     return `Dots are training rows, over their ${data.classes ? "commonest class" : "local mean"}.`;
   });
 }

@@ -27,13 +27,13 @@ export function mountViewBar({ state, server }) {
   function axisPickers(inputs) {
     const options = inputs.map(({ name }) => [name, name]);
     return html`${picker("Across", "x", options)} ${picker("Up", "y", options)}
-      <label title="Keep the two most used inputs on the axes">
+      <label title="Keep the two inputs that matter most on the axes">
         <input
           type="checkbox"
           .checked=${live(state.view.value.follow)}
           @change=${({ target }) => change({ follow: target.checked })}
         />
-        Most used
+        Most important
       </label>
       <button type="button" class="small" popovertarget="other-inputs">
         Other inputs ${icon("down")}

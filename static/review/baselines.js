@@ -1,6 +1,7 @@
 // What readability costs: the rules beside other models, on the same split.
 
 import { bar } from "../ui/fields.js";
+import { glossed } from "../ui/glossary.js";
 import { show } from "../ui/view.js";
 import { counted, score } from "../ui/words.js";
 import { html, nothing } from "../vendor/lit-html.js";
@@ -31,13 +32,13 @@ export function mountBaselines({ state }) {
         <td>${score(model.test, metric)}</td>
         ${hasAuc ? html`<td>${score(model.auc, "AUC")}</td>` : nothing}
       </tr>`;
+    const heading = (rows, name) => html`<th>${glossed(rows)}<br />${glossed(name)}</th>`;
     return html`<table class="figures">
         <thead>
           <tr>
             <th>model</th>
-            <th>held-out<br />${metric}</th>
-            <th>test<br />${metric}</th>
-            ${hasAuc ? html`<th>test<br />AUC</th>` : nothing}
+            ${heading("held-out", metric)} ${heading("test", metric)}
+            ${hasAuc ? heading("test", "AUC") : nothing}
           </tr>
         </thead>
         <tbody>

@@ -2,6 +2,7 @@
 
 import { classColour } from "../drawing/colours.js";
 import { swatch } from "../ui/fields.js";
+import { glossed } from "../ui/glossary.js";
 import { byId, show } from "../ui/view.js";
 import { count, counted, percent, score } from "../ui/words.js";
 import { html } from "../vendor/lit-html.js";
@@ -38,7 +39,7 @@ export function mountClasses({ state }) {
     return [
       figure("accuracy", percent(review.value.score)),
       figure(`always ${scores.value.commonest}`, percent(scores.value.commonest_accuracy)),
-      figure("AUC", score(scores.value.auc, "AUC")),
+      figure(glossed("AUC"), score(scores.value.auc, "AUC")),
     ];
   });
   show("classes-caption", () => {

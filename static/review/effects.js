@@ -65,10 +65,14 @@ export function mountEffects(app) {
     if (!effects.value) return "Working out each input's effect…";
     if (!effects.value.length) return "No rule names an input.";
     const band = "A band or a whisker shows how far the refits disagree.";
+    const scale = "The curves share one scale, and grey shows where the rows lie.";
+    const paired = effects.value.filter(({ curves }) => curves.some(({ given }) => given));
+    const marks = new Set(paired.map(({ x }) => (x.length ? "dashed lines" : "thin bars")));
+    const held = `The ${[...marks].join(" and ")} hold a second input still: where they differ in
+      shape, the effect depends on it.`;
     return `The mean prediction when one input is set to a value and the others stay as they are in
-      the training rows. The curves share one scale, and grey shows where the rows lie. Dashed lines and thin bars hold a second input still: where
-      they differ in shape, the effect depends on it.
-      ${effects.value[0].curves[0]?.low.length ? band : ""}`;
+      the training rows. ${effects.value.some(({ x }) => x.length) ? scale : ""}
+      ${marks.size ? held : ""} ${effects.value[0].curves[0]?.low.length ? band : ""}`;
   });
   show("more-effects", () => {
     if (!(effects.value?.length > FIRST_SHOWN)) return null;

@@ -21,6 +21,7 @@ export function mountLater({ state, server }) {
   effect(() => {
     const { settled, hasRows } = state;
     byId("review").hidden = !settled.value || !(hasRows.value || later.value);
+    byId("to-review").hidden = byId("review").hidden;
     byId("review").classList.toggle("unscored", !hasRows.value);
   });
 

@@ -2,6 +2,7 @@
 
 import { keepDrawn, line, sizeOf } from "../drawing/canvas.js";
 import { drawAxes, drawPlaceholder, layOut } from "../drawing/plot.js";
+import { glossed } from "../ui/glossary.js";
 import { byId, show } from "../ui/view.js";
 import { counted, score } from "../ui/words.js";
 import { format } from "../vendor/d3.js";
@@ -67,7 +68,8 @@ export function mountSizes({ state, server, palette }) {
     canvas.parentElement.ariaBusy = String(!state.sizes.value?.done);
     if (pointedAt.value) return description(pointedAt.value);
     const split = state.review.value?.split;
-    return `Click a point to adopt that rule book.${split ? ` Held-out rows, ${split}.` : ""}`;
+    const offer = points.value.length ? "Click a point to adopt that rule book. " : "";
+    return html`${offer}${glossed("Held-out")} rows${split ? `, ${split}` : ""}.`;
   });
 }
 

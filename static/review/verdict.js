@@ -1,5 +1,6 @@
 // The book's final score, with its interval and the rows that it was measured on.
 
+import { glossed } from "../ui/glossary.js";
 import { show } from "../ui/view.js";
 import { score } from "../ui/words.js";
 import { html, nothing } from "../vendor/lit-html.js";
@@ -16,7 +17,6 @@ export function mountVerdict({ state }) {
     return html`<p>
       ${finalScore(review.value.final, state.data.value.metric, true)}
       <span id="refits-score" aria-busy=${Boolean(refits?.pending)}>${refits?.score}</span>
-      <a href="#review">See the review</a>
     </p>`;
   });
 }
@@ -31,7 +31,7 @@ export function finalScore(final, metric, hasIds = false) {
   const name = final.is_test ? `Test ${metric}` : metric[0].toUpperCase() + metric.slice(1);
   const ends = final.interval?.map((end) => score(end, metric)).join(" to ");
   const interval = html`(95% interval <span id=${id("test-interval")}>${ends}</span>)`;
-  return html`${name} <strong id=${id("test-score")}>${score(final.score, metric)}</strong>
+  return html`${glossed(name)} <strong id=${id("test-score")}>${score(final.score, metric)}</strong>
     ${ends ? interval : nothing} on ${final.label}. ${classFigures(final)} ${final.coverage}
     <span class="hint">${final.caveat}</span>`;
 }
@@ -44,5 +44,6 @@ function classFigures({ auc, commonest, commonest_accuracy: accuracy, unweighted
   if (commonest == null) return nothing;
   const mark = unweighted && ", weighted";
   return html`Always saying ${commonest} gets ${score(accuracy, "accuracy")}${mark}.
-  ${auc == null ? nothing : html`AUC <strong>${score(auc, "AUC")}</strong>${mark}.`} ${unweighted}`;
+  ${auc == null ? nothing : html`${glossed("AUC")} <strong>${score(auc, "AUC")}</strong>${mark}.`}
+  ${unweighted}`;
 }

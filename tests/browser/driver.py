@@ -8,6 +8,7 @@ from urllib.parse import urlencode, urlsplit
 
 from playwright.sync_api import expect, sync_playwright
 
+from fuzzyweb.settings import SETTINGS
 from tests.browser.calculator import ScreenBook
 
 PATIENCE = 60
@@ -20,6 +21,7 @@ FLAGS = [
 ]
 LAPTOP = {"width": 1440, "height": 900}
 PHONE = {"width": 390, "height": 844}
+FOLDED = [setting.label for name, setting in SETTINGS.items() if name != "max_rules"]
 
 # Chromium logs every refused request and lost socket. The page shows those to the user.
 _NETWORK_NOISE = re.compile("Failed to load resource|WebSocket")
@@ -93,7 +95,14 @@ class Tab:
     def button(self, name):
         return self.page.get_by_role("button", name=name, exact=True)
 
+    def unfold(self):
+        """By script, as a field may be looked up while a dialog or a menu covers the bar."""
+        self("#unfold").evaluate("button => button.ariaExpanded === 'true' || button.click()")
+        return self
+
     def field(self, label):
+        if label in FOLDED:
+            self.unfold()
         return self.page.get_by_label(label, exact=True)
 
     def press(self, name):
@@ -199,9 +208,9 @@ class Tab:
         self.page.mouse.click(*self.place("#surface", across, up))
         self.until(lambda: self(".headline").all_inner_texts() != before)
         fields = self(".value-fields [aria-label]").evaluate_all(
-            "fields => fields.map((f) => [f.ariaLabel.slice('Value of '.length), f.value, f.type])"
+            "fields => fields.map((f) => [f.ariaLabel.slice('Value of '.length), f.value, f.role])"
         )
-        point = {name: float(text) if kind == "number" else text for name, text, kind in fields}
+        point = {name: float(text) if role else text for name, text, role in fields}
         return point, self(".prediction").inner_text()
 
     def level_at(self, across, up):

@@ -63,11 +63,11 @@ def test_settings_apply_when_an_edited_book_trains_on(tab):
     expect(tab("#edit-effect")).to_be_visible()
     assert len(tab.lines) > 2
     tab.type("Rules", 2)
-    tab.type("Conditions", 1)
+    tab.type("Conditions per rule", 1)
     tab.train()
     assert len(tab.lines) <= 2
     assert not any(" AND " in line for line in tab.lines)
-    tab.field("Link").select_option("log")
+    tab.field("Scale of effects").select_option("log")
     expect(tab.button("Bring it back")).to_be_visible()
     expect(tab.train()("#rules")).to_contain_text(" TIMES ")
 

@@ -84,7 +84,7 @@ def test_rate_and_speed_apply_during_a_run(new_tab):
     tab = new_tab().visit()
     tab.press("Step")
     tab.type("Learning rate", 0.05)
-    tab.type("Steps per frame", 100)
+    tab.type("Speed", 100)
     tab.until(lambda: link_of(tab)["steps_per_frame"] == "100")
     assert link_of(tab)["learning_rate"] == "0.05"
     expect(tab("#step")).to_have_text("1")
@@ -135,7 +135,7 @@ def test_the_axes_follow_the_rules_until_the_user_picks(new_tab):
 
     tab.field("Up").select_option("x1")
     expect(tab("#curves-y-title")).to_contain_text("x1")
-    expect(tab.field("Most used")).not_to_be_checked()
+    expect(tab.field("Most important")).not_to_be_checked()
     tab.press("Other inputs")
     tab.type("x3", 1)
     tab.until(lambda: tab.level_at(0.2, 0.3) > 0.7)

@@ -127,7 +127,7 @@ def test_a_waterfall_runs_from_the_start_to_the_prediction_and_shows_a_hold(effe
 
 
 def test_with_the_log_link_rules_multiply(tab):
-    tab.open_table(csv(fans())).field("Link").select_option("log")
+    tab.open_table(csv(fans())).field("Scale of effects").select_option("log")
     tab.write("START speed AT 500", "IF temperature IS high THEN speed TIMES 2")
     tab.open_rule("temperature")
     tab.type("Then speed", 2.5)

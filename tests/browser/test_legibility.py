@@ -102,6 +102,7 @@ def test_every_axis_has_two_true_labels_that_stand_apart(tab):
 def test_the_opening_screen_with_the_longest_settings(watched):
     watched.visit(seed=2**32 - 1, learning_rate=0.0015, steps_per_frame=100, form="effects")
     assert_legible(watched)
+    assert_legible(watched.unfold())
     watched.field("Dataset").select_option(label="Draw your own")
     expect(watched("#brush")).to_be_visible()
     watched("#step").evaluate("step => step.textContent = 125010")

@@ -71,7 +71,7 @@ def test_a_run_outlasts_a_dropped_connection(tab, new_tab):
 
     cut.page.evaluate("window.isCut = false")
     expect(cut("#connection")).to_be_hidden()
-    cut.type("Steps per frame", 100)
+    cut.type("Speed", 100)
     assert cut.finished().book == tab.train().book
     assert cut.pictures("#loss") == tab.pictures("#loss")
 

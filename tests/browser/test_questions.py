@@ -137,14 +137,14 @@ def test_a_case_shows_its_rows_their_average_and_its_worth(xor):
 
 
 def test_an_open_rule_borrows_the_axes(fan):
-    fan.write("IF humidity IS high THEN speed IS 900")
+    fan.write("IF humidity IS high THEN speed IS 900 (weight 0.01)")
     expect(fan("#curves-y-title")).to_contain_text("room")
     fan.rule("humidity").hover()
     expect(fan("#surface-caption")).to_contain_text("names neither axis")
     fan.open_rule("humidity")
     expect(fan("#curves-x-title")).to_contain_text("humidity")
     fan.page.keyboard.press("Escape")
-    expect(fan.field("Most used")).to_be_checked()
+    expect(fan.field("Most important")).to_be_checked()
     expect(fan("#curves-x-title")).to_contain_text("temperature")
 
 

@@ -153,7 +153,7 @@ def test_long_names_fit_from_320_px(new_tab):
     names = {"bad": "defaulted_within_the_first_year", "good": "repaid in full and on time"}
     frame = loans().replace({"risk": names}).rename(columns={"months": "agreed_duration_in_months"})
     tab = watching(new_tab, color_scheme="dark").open_table(csv(frame))
-    tab.type("Terms", 7)
+    tab.type("Terms per input", 7)
     tab.write(
         "IF agreed_duration_in_months IS AT LEAST medium_high AND savings IS ONE OF none, some "
         f"THEN ODDS OF {names['bad']} TIMES 12.345"

@@ -27,9 +27,9 @@ def test_dates_and_a_number_train_with_no_choices(tab):
     last = number(tab.field("Value of sold_1_month_ago").input_value())
     assert tab.number(".result strong") == pytest.approx(last + tab.number(".prediction"), abs=0.02)
 
-    tab.field("Link").select_option("log")
+    tab.field("Scale of effects").select_option("log")
     expect(tab.notice).to_contain_text("the log link cannot apply")
-    expect(tab.field("Link")).to_have_value("identity")
+    expect(tab.field("Scale of effects")).to_have_value("identity")
 
 
 def test_roles_lags_and_made_columns_outlast_a_reload_and_undo(tab):

@@ -66,6 +66,8 @@ def test_the_content_policy_stops_an_inline_script(tab):
 def test_axe_finds_nothing(new_tab, theme):
     tab = new_tab(color_scheme=theme, reduced_motion="reduce").visit(steps_per_frame=100)
     assert violations(tab) == []
+    tab.unfold().press("R²")
+    assert violations(tab) == []
 
     tab.pick_file("Open a table", "fans.csv", csv(fans().assign(constant=1)))
     tab.field("Column to predict").select_option("speed")

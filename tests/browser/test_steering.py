@@ -150,7 +150,7 @@ def test_the_rules_follow_a_painting(new_tab):
     paint("1", 0.25)
     expect(tab("#target-caption")).to_contain_text("another value")
     paint("0", 0.7)
-    tab.type("Steps per frame", 100)
+    tab.type("Speed", 100)
     tab.until(lambda: "steps_per_frame=100" in tab.page.url)  # so every dab has been taken in
     tab.finished()
     assert number(tab.ask_at(0.25, 0.6)[1]) > 0.85

@@ -127,6 +127,12 @@ def test_many_classes_are_drawn_without_a_matrix_of_rows_by_classes(random):
     assert (np.abs(grid["cells"][1].reshape(-1, grids.BINS) - in_column - 4) <= 5).all()
 
 
+def test_a_system_with_a_log_opens_without_a_complaint(open_tab):
+    tab = open_tab("fan-log")
+    assert "unfamiliar" in tab.act("view", follow=True).state
+    assert tab.status["problem"] is None
+
+
 def test_a_painting_along_one_edge_keeps_its_linear_axes(open_tab, random):
     dabs = [[random.uniform(0.001, 0.02), random.random(), n % 2] for n in range(60)]
     tab = open_tab().act("configure", dataset="draw").act("paint", points=dabs)

@@ -64,7 +64,7 @@ def test_form_and_link_decide_the_rules_and_put_a_book_of_another_kind_aside(tab
         ("max_rules", 0, "Rules must be a whole number from 1 to 500, not 0."),
         ("seed", None, "Seed must be a whole number from 0 to 4294967295, not empty."),
         ("learning_rate", "fast", "Learning rate must be a number from 0.001 to 1.0, not 'fast'."),
-        ("steps_per_frame", 1.5, "Steps per frame must be a whole number from 1 to 100, not 1.5."),
+        ("steps_per_frame", 1.5, "Speed must be a whole number from 1 to 100, not 1.5."),
     ],
 )
 def test_a_refusal_uses_the_label_on_screen(tab, name, value, error):

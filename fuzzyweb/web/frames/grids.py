@@ -99,7 +99,7 @@ def unfamiliar(dataset: Dataset, places: Axes) -> dict[str, Any] | None:
         )
         outside[np.ravel_multi_index(tuple(sides[:, sides.min(axis=0) >= 0]), shape, order="F")] = 0
     else:
-        book = blank_book(examples, Settings())
+        book = dataset.system or blank_book(examples, Settings())
         found = familiarity_of(book, examples.overview, [book.input_names[p] for p in places])
         outside = found.excess(book, rows) > 0 if found else np.zeros(0, bool)
     return _grid(shape, _bytes(outside * 1.0)) if outside.any() else None
@@ -113,7 +113,7 @@ def region(dataset: Dataset, state: ModelState, number: int, view: View) -> dict
     book, (rows, shape) = state.book, _slice(dataset, view)
     rule = book.rule(number)
     on_axes = tuple(c for c in rule.conditions if book.place_of(c.input) in view.axes)
-    drawn = dataset.split.examples.rows[_drawn(dataset, view.axes)] if dataset.split else rows[:0]
+    drawn = _drawn(dataset, view.axes)[0] if dataset.split else rows[:0]
     truths = [book.truth(condition, rows) for condition in on_axes] or [np.ones(len(rows))]
     grid = _grid(shape, _bytes(reduce(book.operators.joining(rule.connective), truths)))
     return {"rule": number, **grid, "points": _bytes(book.strength(rule, drawn))}
@@ -123,11 +123,11 @@ def points(dataset: Dataset, places: Axes, output: int) -> Array | None:
     """For each row drawn: its share of each axis, then of the target's range or else its class."""
     if not dataset.split:
         return None
-    examples, drawn = dataset.split.examples, _drawn(dataset, places)
-    triples = np.zeros((len(drawn), 3))
+    rows, targets = _drawn(dataset, places)
+    triples = np.zeros((len(rows), 3))
     for side, place in enumerate(places):
-        triples[:, side] = axis_of(dataset, place).shares(examples.rows[drawn, place])
-    values = examples.values[drawn, output]
+        triples[:, side] = axis_of(dataset, place).shares(rows[:, place])
+    values = targets[:, output]
     triples[:, 2] = values if dataset.classes else _levels(dataset, output, values)
     return triples
 
@@ -174,12 +174,14 @@ def _axes(dataset: Dataset, places: Axes) -> list[Axis]:
     return [axis_of(dataset, place) for place in places]
 
 
-def _drawn(dataset: Dataset, places: Axes) -> Indices:
-    """The rows to draw, less those that the axes have no place for."""
+def _drawn(dataset: Dataset, places: Axes) -> tuple[Array, Array]:
+    """The rows to draw and their targets, less those that the axes have no place for."""
+    if dataset.painted is not None:  # held out or not, a dab stays where it was put
+        return dataset.painted[:, :2], dataset.painted[:, 2:]
     examples, chosen = dataset.rows.examples, dataset.drawn_rows
     for place, axis in zip(places, _axes(dataset, places), strict=True):
         chosen = chosen[~np.isnan(axis.shares(examples.rows[chosen, place]))]
-    return chosen
+    return examples.rows[chosen], examples.values[chosen]
 
 
 def _commonest(cells: Indices, codes: Indices, n_cells: int) -> tuple[Indices, Array]:

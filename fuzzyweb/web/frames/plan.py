@@ -37,9 +37,9 @@ class Planner:
         tab, workspace, shown = self._tab, self._tab.workspace, self._tab.shown
         worded = self._to_word(in_a_crowd=tab.training and n_training > CROWD)
         if not worded.is_random:
-            tab.view = tab.view.following(worded.book, worded.phase == "finished")
+            tab.view = tab.view.following(worded.book, not worded.settle, workspace.dataset)
         scene = Scene(
-            dataset=workspace.dataset,
+            dataset=tab.shown_dataset,
             settings=workspace.settings,
             shown=shown,
             worded=worded,

@@ -27,7 +27,7 @@ def plan(scene: Scene, tab: Tab) -> dict[str, Recipe]:
     if dataset.split and not scene.shown.settle and not scene.untouched:
         scored = recipe(certainty, dataset, scene.shown)
     if not workspace.untouched and tab.mode != "training":
-        copy = recipe(saved, dataset, workspace.present)
+        copy = recipe(saved, workspace.dataset, workspace.present)
     is_quick = workspace.result and len(workspace.result.numbers) <= _MOST_RULES_SAVED_AT_ONCE
     slow_copy = scene.later("saved", NOTHING if is_quick else copy)
     return {
@@ -37,26 +37,27 @@ def plan(scene: Scene, tab: Tab) -> dict[str, Recipe]:
         "settings": ready({**vars(workspace.settings), SPEED: tab.speed}),
         "revision": ready(tab.revision),
         "work": ready({"id": work, "edited": workspace.edited, "empty": workspace.untouched}),
-        "painted": recipe(painted, dataset),
+        "painted": recipe(painted, workspace.dataset),
         "saved": copy if is_quick else slow_copy,
     }
 
 
 def status(tab: Tab, worded: ModelState) -> dict[str, Any]:
     workspace, shown, split = tab.workspace, tab.shown, tab.workspace.dataset.split
+    scored = workspace.checkpoint if tab.training else shown
     return {
         "state": tab.state,
         "step": shown.step,
         "progress": shown.progress,
         "phase": shown.phase,
-        "loss": shown.loss,
-        "score": (workspace.checkpoint if tab.training else shown).score,
+        "loss": None if shown.is_random else shown.loss,
+        "score": None if scored.is_random else scored.score,
         "scored_on": "all rows" if shown.is_foreign else "held-out",
         "split": split.name if split and len(split.held_out) and not shown.is_foreign else None,
         "weighted": bool(split and split.examples.weights is not None),
         "unfinished": shown.settle is not None and not shown.is_random,
         "n_inputs": len(workspace.dataset.inputs),
-        "n_parameters": shown.n_parameters,
+        "n_parameters": None if shown.is_random else shown.n_parameters,
         "n_rules": 0 if worded.is_random else len(worded.numbers),
         "can_train": not workspace.why_not_train,
         "replaying": tab.replayed is not None,
@@ -86,6 +87,7 @@ def edits(tab: Tab) -> dict[str, Any]:
         "redo": future[-1].action if future else None,
         "undo_restores_edits": bool(past) and past[-1].workspace.edited and not workspace.edited,
         "score_before": workspace.score_before,
+        "said": [] if tab.replayed else workspace.present.said,
     }
 
 

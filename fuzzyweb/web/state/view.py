@@ -8,15 +8,19 @@ from msgspec import field
 
 from fuzzyweb.errors import FuzzywebError
 from fuzzyweb.rules.arrays import Array
+from fuzzyweb.rules.explaining.importance import Importance
+from fuzzyweb.rules.rule import Condition
 from fuzzyweb.rules.spelling import name_text
 from fuzzyweb.rules.system import FuzzySystem
 from fuzzyweb.rules.variables import BLANK, UNSEEN, Input, NumberInput
 from fuzzyweb.web.messages import Count, Message, Number, Value
 from fuzzyweb.web.sources.axes import two_valued
-from fuzzyweb.web.sources.dataset import Dataset
+from fuzzyweb.web.sources.dataset import Dataset, sample
 
 LEAD = 2
 """In rules, over an input that would take the place of one on an axis."""
+_MEASURED_ROWS = 2000
+_MOST_WORK = 4000  # rules × outputs × inputs whose importance takes only milliseconds
 
 
 class ChangeView(Message, frozen=True):
@@ -37,6 +41,8 @@ class View:
     follow: bool = True
     two_valued: tuple[bool, ...] = ()
     """For each input, whether it would make a poor axis."""
+    chosen_for: tuple[tuple[Condition, ...], ...] = ()
+    """The conditions of the finished book that chose the axes. An edited number moves no axis."""
 
     @classmethod
     def of(cls, dataset: Dataset) -> "View":
@@ -44,14 +50,19 @@ class View:
         ranked = sorted(range(len(poor)), key=lambda place: poor[place])
         return cls(tuple(sorted(ranked[:2])), dataset.typical_row, two_valued=poor)
 
-    def following(self, book: FuzzySystem, finished: bool) -> "View":
-        """The most used inputs. In mid-run those on the axes have a lead, so they do not flicker.
+    def following(self, book: FuzzySystem, finished: bool, dataset: Dataset) -> "View":
+        """The most important inputs of a finished book, or else the most used.
 
-        At the end a tie goes to the input in the shorter and heavier rules, where it decides more.
-        An input with two values comes last, unless the rules name no other kind.
+        In mid-run those on the axes have a lead, so they do not flicker. At the end a tie goes to
+        the input in the shorter and heavier rules, where it decides more. An input with two values
+        comes last, unless the rules name no other kind.
         """
         if not self.follow or len(book.inputs) <= 2:
             return self
+        wording = tuple(rule.conditions for rule in book.rules) if finished else ()
+        if wording and wording == self.chosen_for:
+            return self
+        importance = _importance(book, dataset) if wording else {}
         places = range(len(book.inputs))
         uses, say = [0] * len(places), [0.0] * len(places)
         for rule in book.rules:
@@ -63,8 +74,9 @@ class View:
         poor = [self.two_valued[p] and (has_choice or not uses[p]) for p in places]
         for place in () if finished else self.axes:
             uses[place] += LEAD * bool(uses[place])
-        ranked = sorted(places, key=lambda p: (poor[p], -uses[p], -say[p], p not in self.axes))
-        return replace(self, axes=tuple(sorted(ranked[:2])))
+        merit = [importance.get(name, 0) for name in book.input_names] if importance else uses
+        ranked = sorted(places, key=lambda p: (poor[p], -merit[p], -say[p], p not in self.axes))
+        return replace(self, axes=tuple(sorted(ranked[:2])), chosen_for=wording)
 
     def changed(self, change: ChangeView, dataset: Dataset) -> "View":
         axes = list(self.axes)
@@ -84,7 +96,8 @@ class View:
         at = row_with(self.at, change.at, dataset)
         if any(dataset.inputs[p].name in change.at for p in _unseen(at, dataset)):
             raise FuzzywebError("The panels can only be set to a category that training met.")
-        return replace(self, axes=tuple(axes), at=at, output=output, follow=follow)
+        kept = self.chosen_for if follow else ()
+        return replace(self, axes=tuple(axes), at=at, output=output, follow=follow, chosen_for=kept)
 
     def through(self, row: Array, dataset: Dataset) -> "View":
         """The slice that an encoded row lies on, as the terms see it."""
@@ -112,6 +125,15 @@ def decoded(variable: Input, cell: float) -> float | str | None:
     if isinstance(variable, NumberInput):
         return None if np.isnan(cell) else float(cell)
     return variable.categories[int(cell)] if cell >= 0 else None
+
+
+def _importance(book: FuzzySystem, dataset: Dataset) -> dict[str, float]:
+    """Empty if there are no rows to measure it on, or if that would hold up other tabs."""
+    work = len(book.rules) * len(book.output_names) * len(book.conditions_on)
+    if not dataset.split or dataset.system or work > _MOST_WORK:
+        return {}
+    part = sample(dataset.split.training, _MEASURED_ROWS)
+    return Importance(book, part.rows, part.weights).of_inputs
 
 
 def _encoded(variable: Input, value: Value) -> float:
