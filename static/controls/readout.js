@@ -42,7 +42,10 @@ export function mountReadout({ state, notices }) {
     return `${rows} ${state.data.value?.metric ?? "R²"}`;
   });
   show("score-name", () => glossed(scoreName.value));
-  effect(() => void byId("intro").classList.toggle("read", !state.untouched.value));
+  effect(() => {
+    byId("intro").hidden = Boolean(state.data.value?.has_table);
+    byId("intro").classList.toggle("read", !state.untouched.value);
+  });
 
   const finishing = computed(() => state.status.value?.finishing);
   const unrepeatable = computed(() => state.status.value?.unrepeatable);
