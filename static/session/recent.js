@@ -35,7 +35,7 @@ export class Recent {
   /** @type {Promise<IDBDatabase> | undefined} */
   #database;
   #lastId;
-  #askedToLast;
+  #askedToLast = false;
   /** @type {Promise<Work | undefined> | undefined} The entry that a book without rows came from. */
   #origin;
 
@@ -51,7 +51,10 @@ export class Recent {
       : { ...work, title: origin?.title ?? work.title };
     await this.#transact((store) => store.put({ ...entry, id: work.id, time: Date.now() }));
     // Some browsers ask the user, so this waits until there is something of theirs to lose.
-    if (isHandmade(work)) this.#askedToLast ??= navigator.storage?.persist().catch(() => false);
+    if (isHandmade(work) && !this.#askedToLast) {
+      this.#askedToLast = true;
+      navigator.storage?.persist().catch(() => false);
+    }
     if (!isNew) return;
     const learned = (await this.#all()).filter((other) => !isHandmade(other));
     await this.#remove(distinct(learned).slice(MOST_LEARNED), learned);

@@ -104,12 +104,13 @@ def test_training_on_fits_the_rest_around_the_pins(tab):
     pinned = tab("#rules .selected")
     expect(pinned.locator(".printed")).to_contain_text("y IS 0.85")
     line = pinned.locator(".printed").text_content()
-    pinned.get_by_role("button", name="Pin rule").click()
     expect(pinned.get_by_role("button", name="Pin rule")).to_have_attribute("aria-pressed", "true")
     tab.type("Exact centre of x0 low", 0.21)
-    tab.press("Pin x0 low")
-    tab.type("Exact width of x1 high", 0.05)
-    expect(tab.field("x1 high width")).to_have_attribute("aria-valuenow", "0.05")
+    expect(tab.button("Pin x0 low")).to_have_attribute("aria-pressed", "true")
+    tab.type("Exact width of x1 low", 0.05)  # the pinned rule does not hold this term
+    expect(tab.field("x1 low width")).to_have_attribute("aria-valuenow", "0.05")
+    tab.press("Pin x1 low")
+    expect(tab.button("Pin x1 low")).to_have_attribute("aria-pressed", "false")
     edited, spoiled_score = tab.book, tab.number("#score")
 
     tab.train()

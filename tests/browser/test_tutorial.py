@@ -53,7 +53,7 @@ def read(tab, section):
 
 
 def question(tab, section):
-    _, click, review = section.steps
+    _, click, change, review = section.steps
     tab.rules.first.hover()
     expect(tab("#terms .lit").first).to_be_attached()
 
@@ -61,6 +61,12 @@ def question(tab, section):
     expect(heading(tab, surface)).to_be_visible()
     tab.ask_at(0.6, 0.6)
     expect(heading(tab, why)).to_be_visible()
+
+    card, find = change.labels
+    tab.page.get_by_text(card, exact=True).click()
+    tab.field("Goal at least").fill("1,300")
+    tab.press(find)
+    expect(tab("#what-would-change .answer li").first).to_be_visible()
 
     link, *cards = review.labels
     tab.page.get_by_role("link", name=link).click()
@@ -120,7 +126,8 @@ def take_away(tab, section):
 
 
 def see_the_other_form(tab, section):
-    field, demo, train, form = section.labels
+    field, demo, train, *others = section.labels
+    (form,) = set(others) - {tab("#unfold").inner_text().strip()}
     tab.field(field).select_option(label=demo)
     expect(tab.field(form)).to_have_value("cases")
     tab.press(train)

@@ -84,9 +84,10 @@ def test_a_saved_book_finds_its_test_rows_and_its_choices_in_the_raw_table(
     open_tab, frame, choices
 ):
     maker, tab = open_tab().use_table(csv(frame), **choices), open_tab()
-    final = maker.act("configure", settings={"max_rules": 2}).finish().awaited("review")["final"]
+    saved = maker.act("configure", settings={"max_rules": 2}).finish().download("json")
+    final = maker.caught_up().awaited("review")["final"]  # the download has waited for the refits
     assert final["is_test"]
-    tab.post("/model", maker.download("json").encode())
+    tab.post("/model", saved.encode())
     assert tab.post("/table", csv(frame))["fits_book"]
     tab.post("/table/use", {"keep_book": True})
     assert tab.caught_up().awaited("review")["final"] == final

@@ -120,11 +120,19 @@ class Problem:
         for off in self.book.off:
             if not {condition.input for condition in off.conditions} <= said.keys():
                 continue
+            # A lone effect on the opposite condition is the same rule turned round.
+            may_turn = len(said) == 1 and not self.form.averages
+            has_its_words = all(
+                _says(self.book, c, said[c.input], may_turn) for c in off.conditions
+            )
+            is_copy = has_its_words and len(said) == len(off.conditions)
             if self.form.averages:
-                repeats = all(_says(self.book, c, said[c.input]) for c in off.conditions)
-                repeats &= len(said) == len(off.conditions) or not was_there
+                repeats = is_copy or (has_its_words and not was_there)
             else:
-                repeats = not was_there and rule.subject in (None, off.consequent.subject)
+                repeats = (is_copy or not was_there) and rule.subject in (
+                    None,
+                    off.consequent.subject,
+                )
             if repeats:
                 return True
         return False
@@ -191,10 +199,14 @@ def terms_shaping(book: FuzzySystem, rules: Iterable[Rule]) -> set[tuple[str, st
     return held
 
 
-def _says(book: FuzzySystem, condition: Condition, literal: Literal) -> bool:
-    names = (*book.input(condition.input).term_names, BLANK)
-    terms = {names[place] for place in literal.terms}
-    return (terms, literal.negated) == (set(condition.terms), condition.negated)
+def _says(book: FuzzySystem, condition: Condition, literal: Literal, may_turn: bool) -> bool:
+    variable = book.input(condition.input)
+    names = (*variable.term_names, BLANK)
+    terms, covered = {names[place] for place in literal.terms}, set(condition.covered(variable))
+    agrees = literal.negated == condition.negated
+    if terms == covered:
+        return agrees or may_turn
+    return terms == set(variable.term_names) - covered and (may_turn or not agrees)
 
 
 def _is_truth_table(sample: Sample, has_classes: bool) -> bool:
