@@ -126,8 +126,8 @@ def take_away(tab, section):
 
 
 def see_the_other_form(tab, section):
-    field, demo, train, *others = section.labels
-    (form,) = set(others) - {tab("#unfold").inner_text().strip()}
+    field, demo, train, form, fold = section.labels
+    expect(tab.button(fold)).to_be_visible()
     tab.field(field).select_option(label=demo)
     expect(tab.field(form)).to_have_value("cases")
     tab.press(train)
