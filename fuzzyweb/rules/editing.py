@@ -19,17 +19,17 @@ from fuzzyweb.rules.system import Book
 
 
 def with_rule(book: Book, number: int, rule: Rule) -> Book:
-    """Put `rule` in the place of that number. An edited base rule is pinned, so it is kept."""
+    """Put `rule` in the place of that number. What changes is pinned, so that training keeps it."""
     old = book.rule(number)
     if rule.key != old.key:
         for other in (*book.rules, *book.off):
             if other is not old and other.key == rule.key:
                 raise FuzzywebError(f"Rule {other.number} has the same conditions: {other}")
-    if not (number or book.is_classical) and (rule.consequent, rule.weight) != (
-        old.consequent,
-        old.weight,
-    ):
-        rule = replace(rule, pin="whole")
+    if not book.is_classical and rule.pin == old.pin:  # tuning keeps a classical rule anyway
+        if (rule.consequent, rule.weight) != (old.consequent, old.weight):
+            rule = replace(rule, pin="whole")
+        elif rule.antecedent != old.antecedent and rule.pin == "none":
+            rule = replace(rule, pin="conditions")
     return with_rules_changed(book, {number: replace(rule, number=number)})
 
 
@@ -139,7 +139,20 @@ def without_rule(book: Book, number: int) -> Book:
     if not book.rule(number).conditions:
         raise FuzzywebError(f"A book always has its {FORMS[book.form].base_name}.")
     rules, off = (tuple(r for r in kept if r.number != number) for kept in (book.rules, book.off))
-    return replace(book, rules=rules, off=off)
+    return replace(book, rules=rules, off=off, retired=book.retired | {number})
+
+
+def without_input(book: Book, name: str) -> Book:
+    """The rules that name it go too."""
+    variable = book.input(name)
+    for rule in (*book.rules, *book.off):
+        if any(condition.input == name for condition in rule.conditions):
+            book = without_rule(book, rule.number)
+    return replace(
+        book,
+        inputs=tuple(other for other in book.inputs if other is not variable),
+        monotone={other: sign for other, sign in book.monotone.items() if other != name},
+    )
 
 
 def with_threshold(book: Book, probability: float | None, subject: int | None = None) -> Book:

@@ -70,6 +70,12 @@ def question(tab, section):
     tab("#what-would-change li button").first.click()
     tab.until(lambda: tab.number(".prediction") >= 1250)
 
+    card, find = change.labels
+    tab.page.get_by_text(card, exact=True).click()
+    tab.field("Goal at least").fill("1,300")
+    tab.press(find)
+    expect(tab("#what-would-change .answer li").first).to_be_visible()
+
     link, *cards = review.labels
     tab.page.get_by_role("link", name=link).click()
     for name in cards:
@@ -77,7 +83,7 @@ def question(tab, section):
 
 
 def correct(tab, section):
-    rename, move, _, write, monotone, train = section.steps
+    rename, move, write, monotone, train = section.steps
     learned = tab.number("#score")
 
     column, old, new = rename.typed
@@ -88,7 +94,7 @@ def correct(tab, section):
     (centre,) = move.typed
     tab.type(f"Exact centre of {column} {new}", centre)
     expect(tab("#score-before")).to_be_visible()
-    tab.press(f"Pin {column} {new}")
+    expect(tab.button(f"Pin {column} {new}")).to_have_attribute("aria-pressed", "true")
 
     (opening, adding), (rule,) = write.labels, map(str.strip, write.blocks())
     tab.press(opening)
@@ -106,6 +112,7 @@ def correct(tab, section):
     expect(tab("#step")).not_to_have_text(step)
     tab.finished()
     assert tab.number("#score") > learned - 0.01
+    expect(tab("#what-changed")).to_be_visible()
     expect(tab.rule(rule)).to_have_count(1)
     expect(tab.field(f"Exact centre of {column} {new}")).to_have_value(centre)
 
@@ -127,7 +134,8 @@ def take_away(tab, section):
 
 
 def see_the_other_form(tab, section):
-    field, demo, train, form = section.labels
+    field, demo, train, form, fold = section.labels
+    expect(tab.button(fold)).to_be_visible()
     tab.field(field).select_option(label=demo)
     expect(tab.field(form)).to_have_value("cases")
     tab.press(train)

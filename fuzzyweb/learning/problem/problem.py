@@ -3,6 +3,7 @@
 import math
 from collections.abc import Iterable
 from copy import copy
+from itertools import pairwise
 from typing import Self
 
 import numpy as np
@@ -18,7 +19,7 @@ from fuzzyweb.learning.rows.sampling import Sample, ScaledRows, sample_of
 from fuzzyweb.learning.rows.screening import shortlist
 from fuzzyweb.rules.arrays import Array
 from fuzzyweb.rules.forms import FORMS
-from fuzzyweb.rules.rule import Condition
+from fuzzyweb.rules.rule import Condition, Rule
 from fuzzyweb.rules.system import FuzzySystem
 from fuzzyweb.rules.variables import BLANK, NumberInput
 from fuzzyweb.settings import SETTINGS, Settings
@@ -34,6 +35,7 @@ class Problem:
         self.defaults = usual = CASES if self.form.averages else EFFECTS
         self.shape = SHAPES[book.term_shape]
         self.pins = {rule.number - 1: rule.pin for rule in book.rules if rule.pin != "none"}
+        self.held_terms = held_terms(book)
         self.base_is_pinned = book.otherwise.pin == "whole"
         self.must_agree, self.headroom = not self.form.averages, LIMIT.headroom
         self.base_log_weight = math.log(book.otherwise.weight)
@@ -50,9 +52,9 @@ class Problem:
         """A ceiling above the automatic one asks for finer terms, and for a longer look."""
         self.n_terms = settings.n_terms
         self.most_terms = self.n_terms or max(TERM.most, min(n_classes, TERM.most_for_classes))
-        self.off_slots = {rule.number - 1 for rule in book.off}
+        self.off_slots = {n - 1 for n in (*book.retired, *(rule.number for rule in book.off))}
         numbers = (rule.number for rule in (*book.rules, *book.off))
-        self.n_slots = max([self.max_rules + len(book.off), *numbers])
+        self.n_slots = max([self.max_rules + len(self.off_slots), *numbers])
 
         most: float = ROWS.sample * min(max(len(examples.shuffled) / ROWS.sample, 1) ** 0.3, 3)
         # Where nearly all rows have one class, each says less, and the few near the others count.
@@ -109,18 +111,28 @@ class Problem:
     def is_switched_off(self, rule: RuleState) -> bool:
         """Whether a new rule says again what a person switched off.
 
-        Any effect on the same inputs could do so. Cases share inputs, so they must match in full.
+        Any effect that has all its inputs could do so. Cases share inputs, so they must have all
+        its conditions.
         """
         said = {self.axes[literal.input].variable.name: literal for literal in rule.literals}
         own = (r for r in self.book.rules if r.number == rule.slot + 1)
         was_there = any({c.input for c in r.conditions} == said.keys() for r in own)
         for off in self.book.off:
-            if {condition.input for condition in off.conditions} != said.keys():
+            if not {condition.input for condition in off.conditions} <= said.keys():
                 continue
+            # A lone effect on the opposite condition is the same rule turned round.
+            may_turn = len(said) == 1 and not self.form.averages
+            has_its_words = all(
+                _says(self.book, c, said[c.input], may_turn) for c in off.conditions
+            )
+            is_copy = has_its_words and len(said) == len(off.conditions)
             if self.form.averages:
-                repeats = all(_says(self.book, c, said[c.input]) for c in off.conditions)
+                repeats = is_copy or (has_its_words and not was_there)
             else:
-                repeats = not was_there and rule.subject in (None, off.consequent.subject)
+                repeats = (is_copy or not was_there) and rule.subject in (
+                    None,
+                    off.consequent.subject,
+                )
             if repeats:
                 return True
         return False
@@ -169,10 +181,32 @@ def agreed(directions: Iterable[float]) -> float:
     return sum(signs) if len(signs) < 2 else math.nan
 
 
-def _says(book: FuzzySystem, condition: Condition, literal: Literal) -> bool:
-    names = (*book.input(condition.input).term_names, BLANK)
-    terms = {names[place] for place in literal.terms}
-    return (terms, literal.negated) == (set(condition.terms), condition.negated)
+def held_terms(book: FuzzySystem) -> set[tuple[str, str]]:
+    """Each (input, term) that shapes a condition of a pinned rule, which so keeps its meaning.
+
+    The fresh terms of a book that was never trained are still to be placed.
+    """
+    return terms_shaping(book, (rule for rule in book.rules if rule.pin != "none" and book.about))
+
+
+def terms_shaping(book: FuzzySystem, rules: Iterable[Rule]) -> set[tuple[str, str]]:
+    held = set()
+    for condition in (c for rule in rules for c in rule.conditions):
+        variable = book.input(condition.input)
+        covered, order = set(condition.covered(variable)), variable.order
+        edges = (pair for pair in pairwise(order) if (pair[0] in covered) != (pair[1] in covered))
+        held |= {(variable.name, term) for term in (sum(edges, ()) if order else covered)}
+    return held
+
+
+def _says(book: FuzzySystem, condition: Condition, literal: Literal, may_turn: bool) -> bool:
+    variable = book.input(condition.input)
+    names = (*variable.term_names, BLANK)
+    terms, covered = {names[place] for place in literal.terms}, set(condition.covered(variable))
+    agrees = literal.negated == condition.negated
+    if terms == covered:
+        return agrees or may_turn
+    return terms == set(variable.term_names) - covered and (may_turn or not agrees)
 
 
 def _is_truth_table(sample: Sample, has_classes: bool) -> bool:
