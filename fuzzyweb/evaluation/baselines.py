@@ -16,6 +16,7 @@ from fuzzyweb.evaluation.classes import auc, commonest
 from fuzzyweb.evaluation.features import Features
 from fuzzyweb.evaluation.scores import Baseline, score_of_errors
 from fuzzyweb.evaluation.split import Part, Split
+from fuzzyweb.learning.cancelling import stop_if_unwanted
 from fuzzyweb.rules.arrays import Array
 from fuzzyweb.rules.spelling import term_text
 from fuzzyweb.rules.variables import UNSEEN, ClassTarget
@@ -34,13 +35,11 @@ def baselines(split: Split, n_rules: int) -> list[Baseline]:
     if not len(split.test) or not np.ptp(_usable(split).values, axis=0).any():
         return []
     models = _Comparison(split)
-    return [
-        models.linear(),
-        models.tree(n_rules),
-        models.boosting(),
-        *models.commonest(),
-        *_last_time(split),
-    ]
+    fitted = []
+    for fit in (models.linear, lambda: models.tree(n_rules), models.boosting):
+        stop_if_unwanted()
+        fitted.append(fit())
+    return [*fitted, *models.commonest(), *_last_time(split)]
 
 
 def tree_baseline(split: Split, n_rules: int) -> Baseline:

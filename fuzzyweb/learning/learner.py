@@ -5,9 +5,11 @@ from copy import copy
 from dataclasses import replace
 from functools import cache, partial
 from itertools import islice
+from typing import Any
 
 import numpy as np
 
+from fuzzyweb.learning.cancelling import stop_if_unwanted
 from fuzzyweb.learning.classical.lines import with_lines
 from fuzzyweb.learning.commit.commit import Commit
 from fuzzyweb.learning.commit.moves import allowed
@@ -51,6 +53,7 @@ class Learner:
         self.loss = self._search.loss
         self.step_count = 0
         self._steps = self._run()
+        self._worded: tuple[Model | None, Any] = None, None
 
     @property
     def finished(self) -> bool:
@@ -67,6 +70,7 @@ class Learner:
         return self._cost
 
     def step(self) -> None:
+        stop_if_unwanted()
         if not self.finished:
             self.phase, self.loss = next(self._steps)
             self.step_count += 1
@@ -107,7 +111,9 @@ class Learner:
             return Snapshot.of_book(final, self.step_count, self.phase, self.loss, problem.n_slots)
         examples, settings, vector = self.examples, self._settings, search.vector.copy()
         model = self._fit.model if self._fit else search.draft(vector)
-        book = cache(partial(book_of, problem, model))
+        if model is not self._worded[0]:  # a change that the commit rejects leaves it as it was
+            self._worded = model, cache(partial(book_of, problem, model))
+        book = self._worded[1]
         switches = np.bincount(model.slots, minlength=problem.n_slots)
         soft = partial(_soft_outputs, problem, search, vector)
         return Snapshot(

@@ -36,7 +36,7 @@ def create_app(file: Path | None, allowed_hosts: Iterable[str], limits: Limits) 
     socketio = SocketIO(
         app,
         async_mode="eventlet",
-        async_handlers=False,  # a connection's requests run in the order sent
+        async_handlers=True,  # `Events` keeps a connection's requests in the order sent
         transports=["websocket"],  # polling would put a session id in URLs
         ping_interval=PING_SECONDS,
         ping_timeout=PING_TIMEOUT_SECONDS,

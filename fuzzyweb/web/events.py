@@ -1,6 +1,7 @@
 """Socket events: which connection holds which tab, and which request does what to it."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from functools import partial
 from typing import Any, NamedTuple
 
@@ -20,9 +21,8 @@ from fuzzyweb.web.state.tab import Tab
 from fuzzyweb.web.state.tabs import ServerFullError, Tabs
 from fuzzyweb.web.state.view import ChangeView
 from fuzzyweb.web.state.workspace import Workspace
+from fuzzyweb.web.turns import Turns
 from fuzzyweb.web.wire import UNREADABLE
-
-MOST_UNREAD_PACKETS = 100
 
 _BARE_REQUESTS: dict[str, Callable[[Tab], None]] = {
     "train": Tab.train,
@@ -63,23 +63,34 @@ class Events:
             "paint": (messages.Paint, Tab.paint),
         }
         server.on("*", self._reply)
-        server.on("disconnect", lambda sid, _reason: self._release(sid))
+        server.on("disconnect", lambda sid, _reason: self._leave(sid))
+        self._turns = Turns(server)
 
     def _reply(self, event: str, sid: str, *arguments: Any) -> dict[str, Any]:
-        self._give_way(sid)
         try:
-            return self._handle(event, sid, arguments)
+            with self._announced(event, sid), self._turns.of(sid):
+                return self._handle(event, sid, arguments)
         except ServerFullError as error:
             return {"error": str(error), "busy": True}
         except Exception as error:
             return {"error": explained(error)}
 
-    def _give_way(self, sid: str) -> None:
-        """Others get a turn between a client's requests. One that reads no replies has to wait."""
-        line = self._server.eio.sockets.get(self._server.manager.eio_sid_from_sid(sid, "/"))
-        green.sleep(0)
-        while line and not line.closed and line.queue.qsize() > MOST_UNREAD_PACKETS:
-            green.sleep(0.1)
+    @contextmanager
+    def _announced(self, event: str, sid: str) -> Iterator[None]:
+        """A tab hears of a reset at once, so that it can drop the work before it."""
+        is_reset = event == "reset" and sid in self._connections
+        tabs = [self._connections[sid].feed.tab] if is_reset else []
+        for tab in tabs:
+            tab.resets_waiting += 1
+        try:
+            yield
+        finally:
+            for tab in tabs:
+                tab.resets_waiting -= 1
+
+    def _leave(self, sid: str) -> None:
+        with self._turns.of(sid):  # what it has sent still counts
+            self._release(sid)
 
     def _handle(self, event: str, sid: str, arguments: tuple[Any, ...]) -> dict[str, Any]:
         if event == UNREADABLE:

@@ -7,6 +7,7 @@ import numpy as np
 from scipy.linalg.lapack import dposv, dpotrf, dtrtrs
 from scipy.optimize import nnls
 
+from fuzzyweb.learning.cancelling import stop_if_unwanted
 from fuzzyweb.learning.constants import TUNE
 from fuzzyweb.learning.cost.fit import Fit
 from fuzzyweb.learning.tune import jacobian
@@ -20,6 +21,7 @@ class Linearisation:
     """Over the free parameters, each measured in large steps of its own, `reach`."""
 
     def __init__(self, fit: Fit, values_only: bool = False) -> None:
+        stop_if_unwanted()  # all long work comes by here often
         self.fit, layout, problem = fit, fit.layout, fit.problem
         self.free = free = layout.free[layout.n_free_shape if values_only else 0 :]
         self._n_terms = n_terms = int(free.searchsorted(layout.n_terms))

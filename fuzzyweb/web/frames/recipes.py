@@ -7,6 +7,7 @@ a thread.
 from collections.abc import Callable
 from typing import Any, NamedTuple
 
+from fuzzyweb.learning.cancelling import CancelledError, while_wanted
 from fuzzyweb.web import green
 from fuzzyweb.web.failures import explained
 from fuzzyweb.web.pacing import Loop
@@ -39,8 +40,8 @@ NOTHING = ready(None)
 class Background:
     """A slow section, which is null until its latest recipe has been built in a thread.
 
-    A recipe that is replaced within `delay` seconds is never built. A `long` one always queues
-    with the heavy jobs.
+    A recipe that is replaced within `delay` seconds is never built, and one that is replaced later
+    is stopped. A `long` one always queues with the heavy jobs.
     """
 
     def __init__(
@@ -59,7 +60,9 @@ class Background:
         def build_latest() -> tuple[Recipe, Recipe]:
             wanted = self._wanted
             try:
-                value = wanted.build()
+                value = while_wanted(lambda: self._wanted == wanted, wanted.build)
+            except CancelledError:
+                return NOTHING, NOTHING
             except Exception as error:
                 explained(error)
                 return wanted, NOTHING

@@ -56,7 +56,7 @@ def status(tab: Tab, worded: ModelState) -> dict[str, Any]:
         "weighted": bool(split and split.examples.weights is not None),
         "unfinished": shown.settle is not None and not shown.is_random,
         "n_inputs": len(workspace.dataset.inputs),
-        "n_parameters": shown.n_parameters,
+        "n_parameters": worded.count_parameters(),
         "n_rules": 0 if worded.is_random else len(worded.numbers),
         "can_train": not workspace.why_not_train,
         "replaying": tab.replayed is not None,

@@ -44,7 +44,8 @@ class ModelState:
     get_book: Callable[[], RuleBook]
     evaluate: Evaluate
     """During the search, the soft circuit. Otherwise the book's own."""
-    n_parameters: int
+    count_parameters: Callable[[], int]
+    """It may need the book, which costs more than a step."""
     loss: float
     measure: Callable[[], Measure]
     """On the held-out rows, or on all rows if `is_foreign`."""
@@ -146,7 +147,7 @@ def of_snapshot(
         switches=tuple(snapshot.switches),
         get_book=cache(lambda: RuleBook.of(snapshot.book)),
         evaluate=snapshot.evaluate,
-        n_parameters=snapshot.n_parameters,
+        count_parameters=cache(lambda: snapshot.n_parameters),
         loss=snapshot.loss,
         measure=cache(measure),
         settle=cache(settle),
@@ -173,7 +174,7 @@ def of_book(
         switches=tuple(np.isin(np.arange(n_switches) + 1, numbers).astype(float).tolist()),
         get_book=lambda: book,
         evaluate=book.evaluate,
-        n_parameters=book.n_parameters,
+        count_parameters=cache(lambda: book.n_parameters),
         loss=loss,
         measure=lambda: measured,
         is_foreign=foreign,

@@ -7,11 +7,13 @@ Requests take turns under `lock`.
 import secrets
 from collections.abc import Callable, Iterable
 from dataclasses import replace
+from functools import partial
 from typing import Any
 
 from fuzzyweb.book import RuleBook
 from fuzzyweb.errors import FuzzywebError
 from fuzzyweb.evaluation.breakdown import breakdown
+from fuzzyweb.learning.cancelling import Result, while_wanted
 from fuzzyweb.web import edits, green, messages
 from fuzzyweb.web.sources import catalogue, painting
 from fuzzyweb.web.sources.dataset import Dataset
@@ -47,6 +49,7 @@ class Tab(Trainer):
         self.revision = 0
         """Counts requests, so that the page can tell which of them a frame already shows."""
         self.lock = green.Semaphore()
+        self.resets_waiting = 0
         self._gesture: str | None = None
 
     @property
@@ -178,7 +181,7 @@ class Tab(Trainer):
             if edit.gesture and edit.gesture == self._gesture:
                 seen = old.score_before
             heavy = old.heavy or not old.result or edits.is_slow(edit)
-            new = green.compute(lambda: old.with_edit(edit, seen), heavy)
+            new = self._unless_reset(lambda: old.with_edit(edit, seen), heavy)
             self._go_to(new, "Edit", edit.gesture)
 
     def go_back(self) -> None:
@@ -227,7 +230,8 @@ class Tab(Trainer):
             workspace, shown = self.workspace, self.shown
             if shown.is_random:
                 raise FuzzywebError(NO_RULES_YET)
-            finished = green.compute(lambda: shown.finished(workspace.dataset), bool(shown.settle))
+            finish = partial(shown.finished, workspace.dataset)
+            finished = self._unless_reset(finish, bool(shown.settle))
             if self.replayed:
                 self.replayed = finished
             elif finished is not shown:
@@ -256,6 +260,10 @@ class Tab(Trainer):
             raise FuzzywebError(NO_ROW)
         for name in inputs:
             self.workspace.dataset.place_of(name)
+
+    def _unless_reset(self, job: Callable[[], Result], heavy: bool) -> Result:
+        """Finishing a draft can take long, and Reset must not wait for it."""
+        return green.compute(partial(while_wanted, lambda: not self.resets_waiting, job), heavy)
 
     def _made(self, make: Callable[[], Workspace]) -> Workspace:
         return green.compute(make, self.workspace.heavy)
