@@ -2,7 +2,7 @@
 
     python -m benchmarks.load [PART ...]
 
-The parts are classroom, neighbour, stalled, idle, cycles, limits, classes and signals.
+The parts are classroom, neighbour, stalled, idle, cycles, limits, classes, draft and signals.
 Needs Linux and a quiet machine. The exit status is 1 if any figure is missed.
 """
 
@@ -19,6 +19,7 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 import psutil
+from sklearn.datasets import make_blobs
 from websocket import WebSocketTimeoutException
 
 from fuzzyweb.web.application import PING_SECONDS
@@ -189,6 +190,27 @@ def classes() -> Findings:
     )
 
 
+def draft() -> Findings:
+    """A small table of 200 classes. Its draft is finished once, and once overtaken by Reset."""
+    X, y = make_blobs(12_000, 6, centers=200, cluster_std=0.4, random_state=0)
+    table = csv(pd.DataFrame(X.round(3)).add_prefix("x").assign(y=[f"c{n}" for n in y]))
+    with Server() as server, Client(server).open() as tab, ThreadPoolExecutor(1) as pool:
+        began = time.monotonic()
+        tab.use_table(table).advance_to(12).until(lambda: tab.state["saved"], LONG_PATIENCE)
+        finishing, peak = time.monotonic() - began, _peak(server)
+        tab.advance_to(13)
+        pool.submit(tab.http, "/download/json")
+        time.sleep(2)
+        began = time.monotonic()
+        tab.do("reset")
+        waited = time.monotonic() - began
+    yield (
+        waited < finishing / 5,
+        f"A draft of 200 classes ({len(table) / MB:.1f} MB) is finished in {finishing:.0f} s, at "
+        f"a peak of {peak:.0f} MB. Reset, during a save, is answered in {waited:.1f} s",
+    )
+
+
 def signals() -> Findings:
     """The signal comes while one tab trains on a large table and another uploads a larger one."""
     table, larger = csv(wave(100_000, 20)), csv(wave(500_000, 20))
@@ -261,7 +283,8 @@ def _peak(server: Server) -> float:
 
 
 PARTS = {
-    p.__name__: p for p in (classroom, neighbour, stalled, idle, cycles, limits, classes, signals)
+    p.__name__: p
+    for p in (classroom, neighbour, stalled, idle, cycles, limits, classes, draft, signals)
 }
 
 

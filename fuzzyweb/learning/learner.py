@@ -1,5 +1,6 @@
 """The one learner: search, commit, tune, a step at a time."""
 
+from collections import deque
 from collections.abc import Collection, Iterable, Iterator
 from copy import copy
 from dataclasses import replace
@@ -90,7 +91,7 @@ class Learner:
         fit = _on_more_rows(committed)
         if fit.cost > Fit.of(fit.problem, committed.model).cost + COMMIT.mending:
             # More rows showed that a strong rule breaks a limit. Others must take its place.
-            *_, fit = _committing(fit.problem, self._start, fit.model, COMMIT.settling_trials)
+            fit = _last(_committing(fit.problem, self._start, fit.model, COMMIT.settling_trials))
         for _ in range(TUNE.steps):
             before, self._fit = fit, (fit := tuned(fit, 3, least_gain=TUNE.least_gain / 10))
             yield "tune", fit.loss
@@ -141,6 +142,11 @@ def _committing(problem: Problem, start: Model, model: Model, n_trials: int) -> 
         yield from _committing(problem, start, commit.fit.model, n_trials)
 
 
+def _last(fits: Iterable[Fit]) -> Fit:
+    """Without holding the others, which are large where there are many classes."""
+    return deque(fits, maxlen=1)[0]
+
+
 def _or_unchanged(fit: Fit, start: Model) -> Fit:
     """The rules that the run began with must be beaten. On pure noise, that is no rules."""
     return min(tuned(allowed(fit.problem, start), TUNE.steps), fit, key=lambda fit: fit.cost)
@@ -167,7 +173,7 @@ def _settled(
     problem = Problem(examples, searched, with_held(draft, "conditions"))
     model = model_of(problem)
     pinned = model._replace(rules=tuple(r for r in model.rules if r.slot in problem.pins))
-    *_, fit = _committing(problem, pinned, model, COMMIT.settling_trials)
+    fit = _last(_committing(problem, pinned, model, COMMIT.settling_trials))
     fit, book = finished(tuned(_or_unchanged(fit, pinned), TUNE.steps))
     *_, (_, book) = _in_final_form(settings, fit, with_held(book, "none"))
     return book
