@@ -1,13 +1,16 @@
 """The one learner: search, commit, tune, a step at a time."""
 
+from collections import deque
 from collections.abc import Collection, Iterable, Iterator
 from copy import copy
 from dataclasses import replace
 from functools import cache, partial
 from itertools import islice
+from typing import Any
 
 import numpy as np
 
+from fuzzyweb.learning.cancelling import stop_if_unwanted
 from fuzzyweb.learning.classical.lines import with_lines
 from fuzzyweb.learning.commit.commit import Commit
 from fuzzyweb.learning.commit.moves import allowed
@@ -52,6 +55,7 @@ class Learner:
         self.loss = self._search.loss
         self.step_count = 0
         self._steps = self._run()
+        self._worded: tuple[Model | None, Any] = None, None
 
     @property
     def finished(self) -> bool:
@@ -68,6 +72,7 @@ class Learner:
         return self._cost
 
     def step(self) -> None:
+        stop_if_unwanted()
         if not self.finished:
             self.phase, self.loss = next(self._steps)
             self.step_count += 1
@@ -87,7 +92,7 @@ class Learner:
         fit = _on_more_rows(committed)
         if fit.cost > Fit.of(fit.problem, committed.model).cost + COMMIT.mending:
             # More rows showed that a strong rule breaks a limit. Others must take its place.
-            *_, fit = _committing(fit.problem, self._start, fit.model, COMMIT.settling_trials)
+            fit = _last(_committing(fit.problem, self._start, fit.model, COMMIT.settling_trials))
         for _ in range(TUNE.steps):
             before, self._fit = fit, (fit := tuned(fit, 3, least_gain=TUNE.least_gain / 10))
             yield "tune", fit.loss
@@ -109,7 +114,9 @@ class Learner:
             return Snapshot.of_book(final, self.step_count, self.phase, self.loss, problem.n_slots)
         settings, vector = self._settings, search.vector.copy()
         model = self._fit.model if self._fit else search.draft(vector)
-        book = cache(partial(book_of, problem, model))
+        if model is not self._worded[0]:  # a change that the commit rejects leaves it as it was
+            self._worded = model, cache(partial(book_of, problem, model))
+        book = self._worded[1]
         switches = np.bincount(model.slots, minlength=problem.n_slots)
         soft = partial(_soft_outputs, problem, search, vector)
         return Snapshot(
@@ -137,6 +144,11 @@ def _committing(problem: Problem, start: Model, model: Model, n_trials: int) -> 
         yield from _committing(problem, start, commit.fit.model, n_trials)
 
 
+def _last(fits: Iterable[Fit]) -> Fit:
+    """Without holding the others, which are large where there are many classes."""
+    return deque(fits, maxlen=1)[0]
+
+
 def _or_unchanged(fit: Fit, start: Model) -> Fit:
     """The rules that the run began with must be beaten. On pure noise, that is no rules."""
     return min(tuned(allowed(fit.problem, start), TUNE.steps), fit, key=lambda fit: fit.cost)
@@ -160,7 +172,7 @@ def _settled(
     problem.held_terms = run.held_terms | terms_shaping(draft, kept.values())
     model = model_of(problem)
     pinned = model._replace(rules=tuple(r for r in model.rules if r.slot in problem.pins))
-    *_, fit = _committing(problem, pinned, model, COMMIT.settling_trials)
+    fit = _last(_committing(problem, pinned, model, COMMIT.settling_trials))
     fit, book = finished(tuned(_or_unchanged(fit, pinned), TUNE.steps))
     book = with_numbers_kept(with_rules_changed(book, kept), run, keep)
     *_, (_, book) = _in_final_form(settings, fit, book)
