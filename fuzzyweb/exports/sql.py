@@ -167,9 +167,12 @@ def _how_to_lag(book: FuzzySystem) -> list[str]:
 
 def _read_inputs(query: _Query) -> None:
     book, words, oddities = query.book, [], []
+    cells = {variable.name: identifier(variable.name) for variable in read_inputs(book)}
     for variable in read_inputs(book):
         # Without its table's name, SQLite would take a missing column for a string.
-        text = sql_cells.text_of(f"inputs.{identifier(variable.name)}")
+        text = sql_cells.text_of(cell := f"inputs.{cells[variable.name]}")
+        if variable.name.lower() in ("true", "false"):  # SQLite drops these names between steps
+            cells[variable.name] = query.column(f"{variable.name} as given", cell)
         query.read[variable.name] = query.column(f"{name_text(variable.name)} as text", text)
         if isinstance(variable, CategoryInput):
             known = sql_cells.is_among(
@@ -180,7 +183,7 @@ def _read_inputs(query: _Query) -> None:
     numbers = {
         v: query.column(
             f"{name_text(v.name)} as a number",
-            sql_cells.number_of(book, v, identifier(v.name), query.read[v.name]),
+            sql_cells.number_of(book, v, cells[v.name], query.read[v.name]),
         )
         for v in read_inputs(book)
         if isinstance(v, NumberInput)

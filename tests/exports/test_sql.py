@@ -7,6 +7,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
+from fuzzyweb import RuleBook
 from fuzzyweb import FuzzywebError
 from fuzzyweb.rules.rows.cells import NUMBER_BLANKS
 from fuzzyweb.rules.rows.schema import Schema
@@ -148,3 +149,13 @@ def test_a_table_that_duckdb_shares_among_threads_comes_back_in_order():
     rows = pd.DataFrame({"size": "S", "id": range(400_000)})
     table = engines.query_duckdb(book_called("text only").export("sql"), rows)
     assert table["id"].is_monotonic_increasing
+
+
+@pytest.mark.parametrize("name", ["TRUE", "false"])
+def test_a_column_may_be_named_like_a_truth(name):
+    book = RuleBook.parse(
+        f"START y AT 0\nIF {name} IS high THEN y RISES BY 8\nOUTPUT y: range 0 to 8\n"
+        f"INPUT {name}: range 0 to 2\nTERM low: at 0\nTERM high: at 2"
+    )
+    table = engines.query_sqlite(book.export("sql"), pd.DataFrame({name: [0.5, 1.5]}))
+    assert table["predicted_y"].tolist() == [2, 6]
