@@ -7,8 +7,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from fuzzyweb import RuleBook
-from fuzzyweb import FuzzywebError
+from fuzzyweb import FuzzywebError, RuleBook
 from fuzzyweb.rules.rows.cells import NUMBER_BLANKS
 from fuzzyweb.rules.rows.schema import Schema
 from fuzzyweb.rules.variables import NumberInput, NumberTarget
