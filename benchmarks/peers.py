@@ -19,7 +19,6 @@ from benchmarks.wang_mendel import WangMendel
 Size = tuple[float, float]
 """Rules, and the conditions in all of them."""
 
-_QUICK_EBM = {"outer_bags": 1, "interactions": 10, "learning_rate": 0.05, "n_jobs": 1}
 STANDARD, UNIT_RANGE = StandardScaler(), MinMaxScaler(clip=True)
 
 
@@ -118,7 +117,7 @@ PEERS = {
     ),
     "FIGS": Peer(_either("imodels:FIGS", max_rules=10), _figs_size),
     "RuleFit": Peer(_rule_fit, _rule_fit_size),
-    "EBM": Peer(_either("interpret.glassbox:ExplainableBoosting", **_QUICK_EBM), _ebm_size),
+    "EBM": Peer(_either("interpret.glassbox:ExplainableBoosting", n_jobs=1), _ebm_size),
     "genetic fuzzy": Peer(_genetic, _genetic_size, [(2, 3), (4, 3), (3, 5)], scalers=[UNIT_RANGE]),
     "ANFIS": Peer(
         _anfis,
