@@ -94,7 +94,7 @@ class RuleBook(FuzzySystem):
 
     def uncovered(self, rows: Any) -> np.ndarray:
         """True where OTHERWISE outweighs the rules, or a value is far outside training's range."""
-        return self.flags(self.encode(rows))
+        return self.is_uncovered(self.encode(rows))
 
     def doubts(self, rows: Any) -> pd.Series:
         """Why each row's prediction is doubtful, such as "age is blank", or "" if it is not."""
@@ -192,7 +192,7 @@ class RuleBook(FuzzySystem):
 
         It warns if the rules cannot fit them.
         """
-        seen = dataframes.observations(self, self.encode(X), y, sample_weight, None).counted()
+        seen = dataframes.observations(self, self.encode(X), y, sample_weight, None).usable()
         vocabulary = self.inputs, self.targets, self.columns
         book = tuned(Examples(*vocabulary, seen.rows, seen.values, seen.weights), self)
         for sentence in misfits(book, seen):

@@ -63,7 +63,7 @@ class Predictions:
             names = [f"predicted_{name}" for name in book.result_names]
             values = [_signed(book, place, own) for place, own in enumerate(outputs.T)]
         added = [*zip(names, values, strict=True)]
-        added += [("uncovered", book.flags(encoded)), ("doubts", self.doubts.array[rows])]
+        added += [("uncovered", book.is_uncovered(encoded)), ("doubts", self.doubts.array[rows])]
         if self.has_intervals:
             ends = interval_table(book, encoded, LEVEL, self.ahead[rows]).to_numpy().T
             sides = product(range(len(names)), ("low", "high"))

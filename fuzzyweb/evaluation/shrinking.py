@@ -87,7 +87,7 @@ def _points(system: FuzzySystem, count: int, seed: int, with_ends: bool = False)
             column[:] = np.select(
                 [ranks < ends[0], ranks > ends[1]], [column.min(), column.max()], column
             )
-    return rows[~system.unruled(rows)]
+    return rows[~system.in_hole(rows)]
 
 
 def _frame(system: FuzzySystem, rows: Array) -> pd.DataFrame:

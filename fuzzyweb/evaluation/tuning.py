@@ -8,9 +8,8 @@ from fuzzyweb.evaluation.split import Part, Split
 from fuzzyweb.learning.classical.coverage import Coverage
 from fuzzyweb.rules.arrays import Array
 from fuzzyweb.rules.explaining import mismatch
-from fuzzyweb.rules.faults import rules_text
 from fuzzyweb.rules.outputs import Output
-from fuzzyweb.rules.spelling import brief_text, listed, name_text, share_text, term_text
+from fuzzyweb.rules.spelling import brief_text, listed, name_text, rules_text, share_text, term_text
 from fuzzyweb.rules.system import FuzzySystem, with_value_everywhere
 from fuzzyweb.rules.text.declarations import term_line
 from fuzzyweb.rules.variables import NumberInput

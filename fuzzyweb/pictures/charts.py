@@ -10,7 +10,7 @@ from fuzzyweb.rules.consequents import Said
 from fuzzyweb.rules.explaining.dependence import Curve, InputEffect
 from fuzzyweb.rules.explaining.waterfall import Waterfall
 from fuzzyweb.rules.outputs import Output
-from fuzzyweb.rules.shapes import Shape, telling_values
+from fuzzyweb.rules.shapes import Shape, grid_with_corners
 from fuzzyweb.rules.spelling import brief_text, share_text
 from fuzzyweb.rules.system import FuzzySystem
 from fuzzyweb.rules.variables import NumberInput
@@ -128,7 +128,7 @@ def terms_chart(
 def output_chart(book: FuzzySystem, output: Output) -> LineChart:
     """The terms of a Mamdani output."""
     terms = [term for term in output.terms if isinstance(term, Shape)]
-    x = telling_values((p for term in terms for p in term.places), output.low, output.high, 80)
+    x = grid_with_corners((p for term in terms for p in term.places), output.low, output.high, 80)
     lines = [
         Line(
             f"{term.name}: {book.said_meaning(Said(output.name, term.name))}",

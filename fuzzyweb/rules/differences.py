@@ -4,7 +4,7 @@ from collections.abc import Iterable
 
 from fuzzyweb.rules.forms import FORMS
 from fuzzyweb.rules.rule import Rule
-from fuzzyweb.rules.spelling import listed
+from fuzzyweb.rules.spelling import listed, rules_text
 from fuzzyweb.rules.system import FuzzySystem
 
 
@@ -17,11 +17,11 @@ def differences(before: FuzzySystem, after: FuzzySystem) -> list[str]:
     moved = [n for n in kept if _reading(before, old[n]) != _reading(after, new[n])]
     restated = [n for n in kept if _numbers(old[n]) != _numbers(new[n])]
     sentences = [
-        _said(listed_before - listed_after, "is gone", "are gone"),
-        _said(new.keys() - old.keys(), "is new", "are new"),
-        _said(set(reworded) & set(moved), "has other conditions", "have other conditions"),
-        _said(set(moved) - set(reworded), "has terms that moved", "have terms that moved"),
-        _said(restated, "has other numbers", "have other numbers"),
+        _sentence(listed_before - listed_after, "is gone", "are gone"),
+        _sentence(new.keys() - old.keys(), "is new", "are new"),
+        _sentence(set(reworded) & set(moved), "has other conditions", "have other conditions"),
+        _sentence(set(moved) - set(reworded), "has terms that moved", "have terms that moved"),
+        _sentence(restated, "has other numbers", "have other numbers"),
         f"{FORMS[after.form].base_name} has changed."
         * (_numbers(before.otherwise) != _numbers(after.otherwise)),
     ]
@@ -84,7 +84,7 @@ def _numbers(rule: Rule) -> object:
     return rule.consequent, rule.weight
 
 
-def _said(numbers: Iterable[int], of_one: str, of_several: str) -> str:
-    if len(named := sorted(numbers)) < 2:
-        return f"Rule {named[0]} {of_one}." if named else ""
-    return f"Rules {listed(map(str, named), spell=str)} {of_several}."
+def _sentence(numbers: Iterable[int], of_one: str, of_several: str) -> str:
+    if not (named := sorted(numbers)):
+        return ""
+    return f"{rules_text(named).capitalize()} {of_one if len(named) == 1 else of_several}."

@@ -10,8 +10,8 @@ from fuzzyweb.rules.consequents import Said
 from fuzzyweb.rules.holes import Cells, Stretches, boxes, spread_rows
 from fuzzyweb.rules.outputs import Conclusion
 from fuzzyweb.rules.rule import Condition, Rule, Truths
-from fuzzyweb.rules.shapes import Shape, telling_values
-from fuzzyweb.rules.spelling import brief_text, listed, name_text, share_text, term_text
+from fuzzyweb.rules.shapes import Shape, grid_with_corners
+from fuzzyweb.rules.spelling import brief_text, listed, name_text, rules_text, share_text, term_text
 from fuzzyweb.rules.system import FuzzySystem
 from fuzzyweb.rules.variables import BLANK, NumberInput
 
@@ -40,11 +40,6 @@ def check(book: FuzzySystem) -> list[str]:
     return sentences
 
 
-def rules_text(numbers: Iterable[int]) -> str:
-    spelled = [str(number) for number in numbers]
-    return f"rule{'s' * (len(spelled) > 1)} {listed(spelled)}"
-
-
 def _holes(book: FuzzySystem) -> Iterator[str]:
     cells = Cells(book)
     for place, holes in enumerate(book.holes(cells.rows).T):
@@ -69,7 +64,7 @@ def _holes(book: FuzzySystem) -> Iterator[str]:
 
 def _thin_cover(book: FuzzySystem) -> Iterator[str]:
     """A case is never quite 0, so among cases a hole is where OTHERWISE outweighs them."""
-    if share := float(book.unruled(spread_rows(book, _SAMPLE_ROWS)).mean()):
+    if share := float(book.in_hole(spread_rows(book, _SAMPLE_ROWS)).mean()):
         yield f"No rule fires on {share_text(share)} of the inputs' ranges: OTHERWISE decides."
 
 
@@ -80,7 +75,9 @@ def _idle_rules(book: FuzzySystem) -> Iterator[str]:
         values = Stretches.of(name, [book]).values
         if isinstance(variable, NumberInput):
             places = (place for term in variable.terms for place in term.places)
-            values = np.r_[values, telling_values(places, variable.low, variable.high, 201), np.nan]
+            values = np.r_[
+                values, grid_with_corners(places, variable.low, variable.high, 201), np.nan
+            ]
         truths |= book.truths_on(name, values)
     acting = {place for conclusion in book.conclusions for place in conclusion.acting.tolist()}
     covered = _covered_rules(book)

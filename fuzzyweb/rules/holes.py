@@ -13,7 +13,7 @@ from itertools import pairwise
 import numpy as np
 
 from fuzzyweb.rules.arrays import Array, Indices, Mask
-from fuzzyweb.rules.shapes import telling_values
+from fuzzyweb.rules.shapes import grid_with_corners
 from fuzzyweb.rules.spelling import brief_text, listed, name_text, term_text
 from fuzzyweb.rules.system import FuzzySystem
 from fuzzyweb.rules.variables import CategoryInput, Input, NumberInput
@@ -40,7 +40,7 @@ class Stretches:
             return cls(variable, codes, np.c_[codes, codes], np.full(len(codes), 1 / len(codes)))
         owners = (own for book in books if isinstance(own := book.input(name), NumberInput))
         places = {place for own in owners for term in own.terms for place in term.places}
-        x = telling_values(places, variable.low, variable.high, _STEPS)
+        x = grid_with_corners(places, variable.low, variable.high, _STEPS)
         holding = np.array(
             [
                 truth > 0

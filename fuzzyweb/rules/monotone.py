@@ -4,7 +4,6 @@ The score is linear in each input between neighbouring knots. So it is enough to
 from one knot to the next, at the worst combination of the other inputs.
 """
 
-from collections.abc import Iterable
 from itertools import pairwise
 
 import numpy as np
@@ -12,8 +11,7 @@ import numpy as np
 from fuzzyweb.rules.arrays import Array
 from fuzzyweb.rules.extremes import TooEntangledError, knots, least_sum
 from fuzzyweb.rules.links import LINKS
-from fuzzyweb.rules.rule import Rule
-from fuzzyweb.rules.spelling import change_text, grouped_text, listed, name_text, term_text
+from fuzzyweb.rules.spelling import change_text, grouped_text, name_text, rules_text, term_text
 from fuzzyweb.rules.system import FuzzySystem
 from fuzzyweb.rules.variables import UNSEEN, CategoryInput, Input
 
@@ -51,9 +49,8 @@ def _first_break(book: FuzzySystem, name: str, sign: int, output: str, effects: 
     for changes, ends in zip(np.transpose(steps), pairwise(points), strict=True):
         if changes.min() >= 0:
             continue
-        against = _rules_text(
-            rule for rule, change in zip(rules, changes, strict=True) if change < 0
-        )
+        numbers = [rule.number for rule, change in zip(rules, changes, strict=True) if change < 0]
+        against = f"{rules_text(numbers)} {'goes' if len(numbers) == 1 else 'go'}"
         start, end = (_value_text(variable, value) for value in ends)
         try:
             pairs = zip(changes, others, strict=True)
@@ -94,8 +91,3 @@ def _value_text(variable: Input, value: float) -> str:
     if isinstance(variable, CategoryInput):
         return "unseen" if value == UNSEEN else term_text(variable.categories[int(value)])
     return "blank" if np.isnan(value) else grouped_text(value)
-
-
-def _rules_text(rules: Iterable[Rule]) -> str:
-    numbers = [str(rule.number) for rule in rules]
-    return f"rule {numbers[0]} goes" if len(numbers) == 1 else f"rules {listed(numbers)} go"

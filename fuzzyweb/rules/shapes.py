@@ -224,7 +224,7 @@ class SigmoidProduct(Shape):
         return _logistic(n[1] * (x - n[0])) * _logistic(n[3] * (x - n[2]))
 
 
-def telling_values(places: Iterable[float], low: float, high: float, count: int) -> Array:
+def grid_with_corners(places: Iterable[float], low: float, high: float, count: int) -> Array:
     """Even steps over a range, with each corner in it and a value between every two."""
     corners = np.unique(np.clip([low, high, *places], low, high))
     between = [(a + b) / 2 for a, b in pairwise(corners)]
@@ -234,7 +234,7 @@ def telling_values(places: Iterable[float], low: float, high: float, count: int)
 @lru_cache(4096)
 def reach_within(shape: Shape, low: float, high: float) -> Reach | None:
     """Measured over a range, to three figures but for corners. None if it never holds by half."""
-    x = telling_values(shape.places, low, high, _REACH_POINTS)
+    x = grid_with_corners(shape.places, low, high, _REACH_POINTS)
     truth = shape.membership(x)
     if truth.max() < 0.5:
         return None

@@ -78,3 +78,9 @@ def listed(names: Iterable[str], most: int = 12, spell: Callable[[str], str] = n
     names = list(names)
     more = f" and {len(names) - most:,} more" if len(names) > most else ""
     return ", ".join(map(spell, names[:most])) + more
+
+
+def rules_text(numbers: Iterable[int]) -> str:
+    """Such as "rule 4" or "rules 4, 7"."""
+    spelled = [str(number) for number in numbers]
+    return f"rule{'s' * (len(spelled) > 1)} {listed(spelled)}"

@@ -242,18 +242,18 @@ class FuzzySystem(Structure):
                 holes[block, place] = ~shares[conclusion.acting].any(axis=0)
         return holes
 
-    def unruled(self, encoded: Array) -> Mask:
+    def in_hole(self, encoded: Array) -> Mask:
         """Where any output has a hole."""
         return np.asarray(self.holes(encoded).any(axis=1))
 
-    def flags(self, encoded: Array) -> Mask:
-        """Where no rule covers a row, or one of its values is far outside its input's range."""
-        flags = self.unruled(encoded)
+    def is_uncovered(self, encoded: Array) -> Mask:
+        """Where a row is in a hole, or one of its values is far outside its input's range."""
+        uncovered = self.in_hole(encoded)
         for values, variable in zip(encoded.T, self.inputs, strict=True):
             if isinstance(variable, NumberInput):
                 is_watched = self.is_watched(variable.name)
-                flags |= variable.is_far_outside(values) if is_watched else is_infinite(values)
-        return flags
+                uncovered |= variable.is_far_outside(values) if is_watched else is_infinite(values)
+        return uncovered
 
 
 Book = TypeVar("Book", bound=FuzzySystem)

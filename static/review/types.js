@@ -59,7 +59,7 @@
  * @property {Omit<Baseline, "label"> | null} compared The book's own line among the baselines.
  * @property {string} rows Names the rows of the figures below.
  * @property {number | null} score
- * @property {number} unruled_share
+ * @property {number} hole_share
  * @property {ArrayBuffer | null} fit Pairs of an actual and a predicted value.
  * @property {ClassScores | null} classes
  * @property {{subject: number, present: Errors, errors: Errors[], remark: string} | null} threshold

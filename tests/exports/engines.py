@@ -60,7 +60,7 @@ def flags(book, rows):
     """The library warns of an unseen category, where an export has only its flag."""
     values = encoded(book, rows)
     places = [book.place_of(v.name) for v in book.used_inputs if isinstance(v, CategoryInput)]
-    return (book.flags(values) | (values[:, places] == UNSEEN).any(axis=1)).tolist()
+    return (book.is_uncovered(values) | (values[:, places] == UNSEEN).any(axis=1)).tolist()
 
 
 def assert_agrees(book, rows, answers, tolerance):

@@ -155,7 +155,7 @@ def test_the_rows_leave_the_range_and_the_change_is_held_to_its_own():
 def test_the_fis_file_of_a_written_system_states_the_last_step_too(tmp_path):
     book = BOOKS["sugeno"]
     rows = trending(book).assign(month="March")
-    rows = rows[~book.unruled(engines.encoded(book, rows))]
+    rows = rows[~book.in_hole(engines.encoded(book, rows))]
     engines.assert_agrees(book, rows, engines.octave(book, rows, tmp_path), 1e-12)
 
 

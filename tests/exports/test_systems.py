@@ -151,7 +151,7 @@ def test_octave_runs_the_fis_file(name, tmp_path):
     for variable in book.inputs:
         if hasattr(variable, "low"):
             rows[variable.name] = rows[variable.name].clip(variable.low, variable.high)
-    rows = rows[~book.unruled(engines.encoded(book, rows))][:8]
+    rows = rows[~book.in_hole(engines.encoded(book, rows))][:8]
     path = engines.written(book, "fis", tmp_path)
     scores = engines.octave_as_matlab(path, engines.prepared(book, rows, clamp=True))
     assert engines.errors(book, rows, book.outputs_of(scores.T)).max() < 1e-12

@@ -139,7 +139,7 @@ def test_no_log_breaks_the_order_or_opens_a_hole(seed):
     while not tuner.finished:
         tuner.step()
         book = tuner.snapshot().book
-        assert not (book.unruled(probes) & ~start.unruled(probes)).any()
+        assert not (book.in_hole(probes) & ~start.in_hole(probes)).any()
         for variable, was in zip(variables(book), variables(start), strict=True):
             assert variable.term_names == was.term_names
             assert (np.diff([term.centre for term in variable.terms]) > 0).all()

@@ -5,7 +5,7 @@ import pytest
 
 from fuzzyweb.rules.explaining.amounts import shown_amounts
 from fuzzyweb.rules.explaining.observations import Observations
-from fuzzyweb.rules.explaining.refitting import Estimate
+from fuzzyweb.rules.explaining.regression import Estimate
 from tests.rules.samples import FLOWERS, LOANS, UNHELD, rows_for
 
 
@@ -40,7 +40,7 @@ def coverage(book, n_rows, draw, n_groups=None, tell_groups=True, is_weighted=Fa
             values = (errors[:, None] > outputs.cumsum(axis=1)).sum(axis=1, keepdims=True)
         weights = random.lognormal(0, 1, n_rows) if is_weighted else np.ones(n_rows)
         seen = Observations(rows, values, weights, groups if tell_groups else None)
-        amount = shown_amounts(book, seen.counted()).get((rule.number, output), Estimate(0))
+        amount = shown_amounts(book, seen.usable()).get((rule.number, output), Estimate(0))
         hits.append(amount.low <= rule.values[output] <= amount.high)
     return np.mean(hits)
 

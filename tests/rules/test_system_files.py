@@ -263,7 +263,7 @@ def test_som_and_lom_go_by_size_as_matlab_s_manual_says():
 def test_where_no_rule_fires_the_row_is_flagged_and_gets_the_format_s_value(text, value):
     book = RuleBook.loads(text)
     assert ours(text, [HOLE]).item() == pytest.approx(value, nan_ok=True)
-    assert book.flags(np.array([HOLE, ROWS[0]], float)).tolist() == [True, False]
+    assert book.is_uncovered(np.array([HOLE, ROWS[0]], float)).tolist() == [True, False]
 
 
 REFUSALS = [
@@ -482,7 +482,7 @@ def test_a_damaged_file_is_refused_or_opens_as_a_whole_book(original, tmp_path):
         n_opened += 1
         rows = book.encode(np.resize(WIDE_ROWS, (11, len(book.inputs))), warn=False)
         predicted = book.predictions(rows)
-        assert np.isfinite(predicted[~book.unruled(rows)]).all(), text
+        assert np.isfinite(predicted[~book.in_hole(rows)]).all(), text
         book.save(tmp_path / "model.json")
         assert RuleBook.load(tmp_path / "model.json") == book, text
         for again in (RuleBook.parse(str(book)), RuleBook.loads(book.export("fll"))):

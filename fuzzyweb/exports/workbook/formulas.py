@@ -331,7 +331,7 @@ class Formulas(Program):
         words = "No rule covers it. "
         note = f'IF(ISERROR({total}),"",IF({votes[-1]}>{total}/2,"{words}",""))'
         self._notes.append(
-            self._work("doubt about the rules", note, words * bool(book.unruled(example)[0]))
+            self._work("doubt about the rules", note, words * bool(book.in_hole(example)[0]))
         )
         return [f"{vote}/{total}" for vote in votes]
 

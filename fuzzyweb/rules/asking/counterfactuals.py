@@ -155,7 +155,7 @@ class _Search:
     def _judged(self, rows: Array) -> tuple[Mask, Array]:
         """Whether each row will do, and how far it is from that."""
         reached, gaps = self._goal.judged(self._book, self._valued.results(rows))
-        reached &= ~self._book.unruled(rows)
+        reached &= ~self._book.in_hole(rows)
         self._any_reached |= bool(reached.any())
         if self._familiarity:
             excess = self._familiarity.excess(self._book, rows)

@@ -84,7 +84,7 @@ def causes(
             unseen = is_unseen(name, values)
             yield f"{name} is blank", (values == variable.codes.get(BLANK, UNSEEN)) & ~unseen
             yield f"{name} is unseen", unseen
-    yield "no rule covers it", book.unruled(encoded)
+    yield "no rule covers it", book.in_hole(encoded)
     yield from _unfamiliar(book, encoded, is_outside)
     yield from _held(book, encoded)
 

@@ -7,7 +7,7 @@ import numpy as np
 
 from fuzzyweb.rules.arrays import Array
 from fuzzyweb.rules.asking.familiarity import Familiarity, familiarity_of
-from fuzzyweb.rules.explaining.observations import fitted_rows
+from fuzzyweb.rules.explaining.observations import rows_that_fit
 from fuzzyweb.rules.file_format.records import read_as
 from fuzzyweb.rules.system import Book, FuzzySystem
 from fuzzyweb.rules.text.printing import fingerprint
@@ -65,7 +65,7 @@ def with_profile(book: Book, rows: Array) -> Book:
     # A series' earlier values may follow a trend away from all that training saw.
     given = (name for name in book.input_names if name not in book.made)
     names = sorted(given, key=lambda name: name not in book.needed_inputs)
-    shares = [round(float(fitted_rows(book, rule, rows).mean()), 4) for rule in book.rules]
+    shares = [round(float(rows_that_fit(book, rule, rows).mean()), 4) for rule in book.rules]
     familiarity = familiarity_of(book, rows, names)
     profile = Profile(len(rows), marginals, familiarity, shares, fingerprint(book))
     return replace(book, about={**book.about, "profile": msgspec.to_builtins(profile)})

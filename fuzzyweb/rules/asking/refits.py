@@ -10,7 +10,7 @@ import pandas as pd
 from fuzzyweb.errors import FuzzywebError
 from fuzzyweb.rules.arrays import Array, Indices
 from fuzzyweb.rules.asking.intervals import LEVEL, Errors, interval_ends
-from fuzzyweb.rules.explaining.observations import fitted_rows
+from fuzzyweb.rules.explaining.observations import rows_that_fit
 from fuzzyweb.rules.explaining.readings import spoken_of
 from fuzzyweb.rules.file_format.records import read_as
 from fuzzyweb.rules.rule import Rule
@@ -146,7 +146,7 @@ def agreeing(book: FuzzySystem, others: Sequence[FuzzySystem], rows: Array) -> d
 
 def _leaving(book: FuzzySystem, rule: Rule, rows: Array) -> Iterator[Array]:
     """For each condition: rows that the rule fits, and then the same with that condition gone."""
-    inside = rows[fitted_rows(book, rule, rows)][:_MOVED_ROWS]
+    inside = rows[rows_that_fit(book, rule, rows)][:_MOVED_ROWS]
     for condition in rule.conditions if len(inside) else ():
         place = book.place_of(condition.input)
         truths, moved = book.truth(condition, rows), inside.copy()

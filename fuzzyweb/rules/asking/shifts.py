@@ -11,7 +11,7 @@ import numpy as np
 
 from fuzzyweb.rules.arrays import Array
 from fuzzyweb.rules.asking.profile import Marginal, read_profile
-from fuzzyweb.rules.explaining.observations import fitted_rows
+from fuzzyweb.rules.explaining.observations import rows_that_fit
 from fuzzyweb.rules.spelling import grouped_text, name_text, share_text, term_text
 from fuzzyweb.rules.system import FuzzySystem
 from fuzzyweb.rules.text.printing import fingerprint
@@ -74,7 +74,7 @@ def _compared(
             yield name, None, before, after, f"{name_text(name)} {_most_moved(marginal, after)}"
     if profile.fingerprint == fingerprint(book):
         for rule, share in zip(book.rules, np.clip(profile.rule_shares, 0, 1), strict=False):
-            now = float(fitted_rows(book, rule, rows).mean())
+            now = float(rows_that_fit(book, rule, rows).mean())
             text = f"Rule {rule.number} fits {_against(now, share)}"
             yield None, rule.number, np.array([share, 1 - share]), np.array([now, 1 - now]), text
 

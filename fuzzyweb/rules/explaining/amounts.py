@@ -10,7 +10,7 @@ import numpy as np
 
 from fuzzyweb.rules.arrays import Array, Mask
 from fuzzyweb.rules.explaining.observations import Observations
-from fuzzyweb.rules.explaining.refitting import (
+from fuzzyweb.rules.explaining.regression import (
     Estimate,
     Logistic,
     least_squares,

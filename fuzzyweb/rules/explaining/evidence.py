@@ -11,7 +11,7 @@ from fuzzyweb.rules.explaining import findings
 from fuzzyweb.rules.explaining.agreement import LEAST_KEPT, kept_shares
 from fuzzyweb.rules.explaining.amounts import shown_amounts
 from fuzzyweb.rules.explaining.findings import Finding, joined
-from fuzzyweb.rules.explaining.observations import Observations, fitted_rows
+from fuzzyweb.rules.explaining.observations import Observations, rows_that_fit
 from fuzzyweb.rules.explaining.readings import FEWEST_ROWS, Reading, averages, reading, spoken_of
 from fuzzyweb.rules.explaining.surroundings import Surroundings
 from fuzzyweb.rules.explaining.twins import twin_groups
@@ -52,7 +52,7 @@ def rule_evidence(
     """
     if not book.rules:
         return []
-    book, seen = with_value_everywhere(book), seen.counted()
+    book, seen = with_value_everywhere(book), seen.usable()
     training = seen.rows if training is None else training
     kept: Array = np.ones(len(book.rules))
     if not brief or any(rule.pin != "none" for rule in book.rules):
@@ -80,7 +80,7 @@ class _Witness:
 
     def evidence(self, rule: Rule, kept: float) -> Evidence:
         book, seen, outputs = self._book, self._seen, spoken_of(self._book, rule)
-        fits = fitted_rows(book, rule, seen.rows)
+        fits = rows_that_fit(book, rule, seen.rows)
         judged, count = self._judged_rows(rule, fits)
         readings = [
             reading(book, rule, output, seen, judged, self._amounts.get((rule.number, output)))
@@ -146,7 +146,7 @@ class _Witness:
     def _count(self, rule: Rule, fits: Mask) -> str:
         if not self._table:
             return self._portion(fits)
-        in_all = sum(int(fitted_rows(self._book, rule, rows).sum()) for rows in self._table)
+        in_all = sum(int(rows_that_fit(self._book, rule, rows).sum()) for rows in self._table)
         here = counted(int(fits.sum()), "row") if fits.any() else "none of these rows"
         return f"{here} ({in_all:,} in the whole table)"
 
@@ -174,5 +174,5 @@ class _Witness:
                 continue
             parts = self._table or [self._seen.rows]
             blanks = (rows[variable.is_blank(rows[:, place])] for rows in parts)
-            if any(len(rows) and fitted_rows(self._book, rule, rows).any() for rows in blanks):
+            if any(len(rows) and rows_that_fit(self._book, rule, rows).any() for rows in blanks):
                 yield findings.blanks_text(variable)

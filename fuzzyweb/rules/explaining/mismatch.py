@@ -20,7 +20,7 @@ _SHORTFALL, _POOR = 0.05, 0.5  # in R²
 
 def disagreements(book: FuzzySystem, seen: Observations) -> list[str]:
     """The rows that no rule covers, and the rules whose rows lie farthest from the prediction."""
-    book, seen = with_value_everywhere(book), seen.counted()
+    book, seen = with_value_everywhere(book), seen.usable()
     parts = blocks(len(seen), len(book.rules))
     leaders = np.concatenate([book.shares(seen.rows[part]).argmax(axis=0) for part in parts])
     outputs, holes, sentences = book.evaluate(seen.rows), book.holes(seen.rows), []
@@ -55,7 +55,7 @@ def misfits(book: FuzzySystem, seen: Observations) -> Iterator[str]:
 
     How well the nearest rows predict one another shows what better rules could do.
     """
-    seen = seen.counted()
+    seen = seen.usable()
     seen = seen.take(some_of(len(seen), _MOST_ROWS))
     if book.class_target or len(seen) <= 2 * _NEIGHBOURS:
         return

@@ -41,7 +41,7 @@ class Observations:
             clusters=clusters,
         )
 
-    def counted(self) -> "Observations":
+    def usable(self) -> "Observations":
         """Without the rows that have no weight or no target value."""
         counts = (self.weights > 0) & np.isfinite(self.values).all(axis=1)
         if not counts.any():
@@ -70,7 +70,7 @@ class Observations:
         return int(chosen.sum()) if self.clusters is None else len(pd.unique(self.clusters[chosen]))
 
 
-def fitted_rows(book: FuzzySystem, rule: Rule, rows: Array) -> Mask:
+def rows_that_fit(book: FuzzySystem, rule: Rule, rows: Array) -> Mask:
     """Those where each of the rule's conditions holds at least by half, or with OR, any of them."""
     fits = np.full(len(rows), rule.connective == "and")
     join = np.logical_and if rule.connective == "and" else np.logical_or

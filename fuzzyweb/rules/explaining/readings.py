@@ -8,7 +8,7 @@ import numpy as np
 
 from fuzzyweb.rules.arrays import Array, Mask
 from fuzzyweb.rules.explaining.observations import Observations
-from fuzzyweb.rules.explaining.refitting import Estimate, Logistic, chances_of, least_squares
+from fuzzyweb.rules.explaining.regression import Estimate, Logistic, chances_of, least_squares
 from fuzzyweb.rules.links import LINKS
 from fuzzyweb.rules.rule import Rule
 from fuzzyweb.rules.system import FuzzySystem, values_in
@@ -171,7 +171,7 @@ def _of_case(
     if seen.n_independent(fits) < FEWEST_ROWS:
         low, high = (0, 1) if book.class_target else (-math.inf, math.inf)
         return replace(plain, low=low, high=high)
-    low, high = _interval_of_average(book, output, own.counted())
+    low, high = _interval_of_average(book, output, own.usable())
     outcomes = seen.outcomes(book, output)
     usual = float(np.average(outcomes, weights=seen.weights))
     near = _NEAR * math.sqrt(np.average(np.square(outcomes - usual), weights=seen.weights))

@@ -8,7 +8,7 @@ from fuzzyweb.rules.arrays import Array, Indices, Mask
 from fuzzyweb.rules.explaining.amounts import OtherClasses
 from fuzzyweb.rules.explaining.observations import Observations, some_of
 from fuzzyweb.rules.explaining.readings import Reading
-from fuzzyweb.rules.explaining.refitting import chances_of
+from fuzzyweb.rules.explaining.regression import chances_of
 from fuzzyweb.rules.rule import Rule
 from fuzzyweb.rules.system import FuzzySystem
 

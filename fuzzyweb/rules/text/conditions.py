@@ -15,8 +15,8 @@ from fuzzyweb.rules.rule import Condition, Connective, Relation, Rule
 from fuzzyweb.rules.spelling import listed, name_text, number_text, term_text
 from fuzzyweb.rules.system import Book, FuzzySystem
 from fuzzyweb.rules.terms import term_words
+from fuzzyweb.rules.text.comparisons import holds_whole_numbers, reworded, with_comparison
 from fuzzyweb.rules.text.shorthand import comparison_of
-from fuzzyweb.rules.text.thresholds import holds_whole_numbers, reworded, with_threshold
 from fuzzyweb.rules.text.tokens import Line
 from fuzzyweb.rules.variables import BLANK, Input, NumberInput
 
@@ -140,7 +140,7 @@ class ConditionReader:
         self._compared.setdefault(place, variable)
         is_whole = holds_whole_numbers(self._book, variable)
         shape, value = self._book.term_shape, number.value(".")
-        self.inputs[place], condition = with_threshold(variable, shape, found[0], value, is_whole)
+        self.inputs[place], condition = with_comparison(variable, shape, found[0], value, is_whole)
         self._words_read.setdefault(place, set())
         self._open.pop(place, None)
         self._term_names.pop(place, None)

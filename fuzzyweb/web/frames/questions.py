@@ -11,7 +11,7 @@ from fuzzyweb.evaluation.split import Part
 from fuzzyweb.rules.arrays import Array
 from fuzzyweb.rules.asking.reasons import reasons
 from fuzzyweb.rules.asking.refits import OUT_OF_DATE, interval_sentence
-from fuzzyweb.rules.explaining.observations import fitted_rows
+from fuzzyweb.rules.explaining.observations import rows_that_fit
 from fuzzyweb.rules.explaining.waterfall import waterfall
 from fuzzyweb.rules.forms import FORMS
 from fuzzyweb.rules.variables import UNSEEN
@@ -71,7 +71,7 @@ def rows(dataset: Dataset, state: ModelState, request: Rows) -> dict[str, Any]:
             raise FuzzywebError("That rule is not in the book, or is switched off.")
         rule = numbers.index(request.rule)
         places = {  # the held-out rows first, as the rule's evidence is from them
-            name: np.flatnonzero(fitted_rows(book, book.rules[rule], parts[name].rows))
+            name: np.flatnonzero(rows_that_fit(book, book.rules[rule], parts[name].rows))
             for name in reversed(parts)
         }
     listed, total = [], 0

@@ -37,7 +37,7 @@ def review(dataset: Dataset, state: ModelState, output: int) -> dict[str, Any]:
         **_evidence(state, split),
         "rows": wording.counts_label(label),
         "score": score(book, part),
-        "unruled_share": book.unruled(part.rows).mean(),
+        "hole_share": book.in_hole(part.rows).mean(),
         "fit": None if book.class_target else _fit(book, sample(part, MOST_POINTS), output),
         "classes": _classes(book, part, label) if book.class_target else None,
         "threshold": _threshold(book, part, remark) if _has_two_classes(book) else None,

@@ -23,7 +23,7 @@ def holds_whole_numbers(book: Structure, variable: NumberInput) -> bool:
     return 1 < variable.high - variable.low <= _MOST_WHOLE and not any(n % 1 for n in numbers)
 
 
-def with_threshold(
+def with_comparison(
     variable: NumberInput, shape: type[Learned], sign: str, number: float, is_whole: bool
 ) -> tuple[NumberInput, Condition]:
     """The input with pinned terms for this comparison, and the condition on them."""
