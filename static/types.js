@@ -1,4 +1,4 @@
-// The shapes that modules share. docs/protocol.md describes each section of a frame in full.
+// The shapes that modules share. docs/architecture.md describes the protocol.
 
 /**
  * @template T

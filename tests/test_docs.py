@@ -1,4 +1,4 @@
-"""The code in the README and the library page runs, and the docs' links lead somewhere."""
+"""The manual's code runs, and its links lead somewhere."""
 
 import re
 import shutil
@@ -9,6 +9,7 @@ import pandas as pd
 import pytest
 
 from fuzzyweb import FuzzyClassifier, FuzzyRegressor, RuleBook
+from fuzzyweb.cli import main
 from fuzzyweb.rules.editing import without_rule
 from tests.pages import ROOT, Passage
 
@@ -50,6 +51,17 @@ def test_the_library_page_gives_every_parameter_with_its_default():
     assert stated == {name: repr(value).replace("'", '"') for name, value in defaults.items()}
 
 
+def test_the_manual_names_every_option_of_every_command(capsys):
+    commands = re.findall(r"`(\w+) \[?(?:FILE|MODEL)", Passage.of("docs/command-line.md").text)
+    main(["--help"])
+    assert set(commands) == set(re.findall(r"^  (\w+)  ", capsys.readouterr().out, re.MULTILINE))
+    for command in commands:
+        main([command, "--help"])
+    option = re.compile(r"--[a-z-]+")
+    manual = " ".join(Passage.of(page).text for page in PAGES if page.startswith("docs"))
+    assert set(option.findall(capsys.readouterr().out)) <= set(option.findall(manual))
+
+
 def test_the_controller_page_runs_and_does_what_it_says(capsys):
     shutil.copytree(ROOT / "static/examples", ".", dirs_exist_ok=True)
     page = Passage.of("docs/systems.md")
@@ -62,7 +74,10 @@ def test_the_controller_page_runs_and_does_what_it_says(capsys):
     assert names["tuned"].rules == names["book"].rules == RuleBook.load("tuned.fis").rules
     (hole,) = without_rule(without_rule(names["book"], 2), 3).check()
     assert hole in " ".join(page.text.replace(">", "").split())
-    (text,) = page.blocks()
+
+
+def test_the_classical_system_of_the_syntax_page_runs():
+    _, text = Passage.of("docs/syntax.md").blocks()
     assert RuleBook.parse(text).predict([[35, 20]]) > 75
 
 
@@ -111,5 +126,5 @@ def test_the_series_page_runs_and_does_what_it_says():
     assert rows["predicted_sold"].to_numpy() == pytest.approx(truth, abs=5)
     assert "it is a forecast 3 rows ahead" in rows["doubts"][140]
     printed = [line.split("  #")[0] for line in str(names["book"]).splitlines()]
-    assert set(page.blocks()[1].splitlines()) <= set(printed)
+    assert set(Passage.of("docs/syntax.md").blocks()[0].splitlines()) <= set(printed)
     assert "IF month IS December THEN sold_change RISES BY" in str(names["book"])

@@ -1,4 +1,4 @@
-// The sections of a frame that say where the run stands. docs/protocol.md explains each field.
+// The sections of a frame that say where the run stands.
 
 /**
  * @typedef {object} Status

@@ -1,4 +1,4 @@
-"""docs/tutorial.md, followed as written. The code, labels and typed text come from that page."""
+"""The tutorial and the demo, followed as written. Code, labels and typed text are the docs'."""
 
 import re
 from pathlib import Path
@@ -13,7 +13,7 @@ from tests.pages import Passage
 
 def test_the_tutorial_works_as_written(tab, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
-    parts = (open_a_table, read, question, correct, take_away, see_the_other_form)
+    parts = (open_a_table, read, question, correct, take_away)
     for follow, section in zip(parts, Passage.of("docs/tutorial.md").sections, strict=True):
         follow(tab, section)
 
@@ -133,13 +133,16 @@ def take_away(tab, section):
     assert Path("fans.sql").read_text(encoding="utf-8").strip() == book.export("sql").strip()
 
 
-def see_the_other_form(tab, section):
-    field, demo, train, form, fold = section.labels
+def test_the_demo_works_as_written(tab):
+    page = Passage.of("docs/demo.md")
+    field, demo, train, form, fold, go_on = page.labels
     expect(tab.button(fold)).to_be_visible()
-    tab.field(field).select_option(label=demo)
+    expect(tab.field(field).locator("option:checked")).to_have_text(demo)
     expect(tab.field(form)).to_have_value("cases")
     tab.press(train)
     tab.finished()
     expect(tab.rules).to_have_count(4)
-    (rule,) = section.blocks()
+    (rule,) = page.blocks()
     expect(tab.rule(without_numbers(rule).split(" N")[0])).to_have_count(1)
+    tab("#loss").press("Home")
+    expect(tab.button(go_on)).to_be_visible()
