@@ -69,9 +69,6 @@ def question(tab, section):
     tab.press(find)
     tab("#what-would-change li button").first.click()
     tab.until(lambda: tab.number(".prediction") >= 1250)
-
-    card, find = change.labels
-    tab.page.get_by_text(card, exact=True).click()
     tab.field("Goal at least").fill("1,300")
     tab.press(find)
     expect(tab("#what-would-change .answer li").first).to_be_visible()
