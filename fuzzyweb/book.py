@@ -133,10 +133,9 @@ class RuleBook(FuzzySystem):
         if len(frame) != 1:
             raise FuzzywebError(f"counterfactuals takes one row, not {len(frame)}.")
         goal = goal_of(self, at_least, at_most, to, output)
-        names = (
-            self.changeable_inputs if vary is None else [vary] if isinstance(vary, str) else vary
-        )
-        found = counterfactuals(self, self.encode(frame)[0], goal, [*names])
+        vary = self.changeable_inputs if vary is None else vary
+        names = [vary] if isinstance(vary, str) else [*vary]
+        found = counterfactuals(self, self.encode(frame)[0], goal, names)
         table = found.laid_over(self, frame)
         if not goal.judged(self, self.results(self.encode(table, warn=False)))[0].all():
             raise FuzzywebError(
@@ -192,10 +191,10 @@ class RuleBook(FuzzySystem):
 
         It warns if the rules cannot fit them.
         """
-        seen = dataframes.observations(self, self.encode(X), y, sample_weight, None).usable()
+        data = dataframes.observations(self, self.encode(X), y, sample_weight, None).usable()
         vocabulary = self.inputs, self.targets, self.columns
-        book = tuned(Examples(*vocabulary, seen.rows, seen.values, seen.weights), self)
-        for sentence in misfits(book, seen):
+        book = tuned(Examples(*vocabulary, data.rows, data.values, data.weights), self)
+        for sentence in misfits(book, data):
             warn(sentence, stacklevel=2)
         return self.of(book)
 

@@ -52,7 +52,7 @@ class LineChart:
     rows: Histogram | None = None
     x_percent: bool = False
     y_percent: bool = False
-    reach: Sequence[float] = ()  # values that the y axis must hold, besides those of the lines
+    extent: Sequence[float] = ()  # values that the y axis must hold, besides those of the lines
 
 
 @dataclass(frozen=True)
@@ -78,7 +78,7 @@ class BarChart:
     bars: list[Bar]
     x_percent: bool = False
     legend: list[tuple[str, str]] = field(default_factory=list)  # labels and colours
-    reach: Sequence[float] = ()  # values that the axis must hold, besides those of the bars
+    extent: Sequence[float] = ()  # values that the axis must hold, besides those of the bars
 
 
 Chart: TypeAlias = LineChart | BarChart
@@ -152,12 +152,12 @@ def effect_charts(effect: InputEffect, among: Sequence[InputEffect] = ()) -> lis
     if effect.probabilities and len(groups) > 1:
         groups = [[group[0] for group in groups], *(group for group in groups if len(group) > 1)]
     return [
-        replace(_effect_chart(effect, group), reach=_reach(group[0].output, [effect, *among]))
+        replace(_effect_chart(effect, group), extent=_extent(group[0].output, [effect, *among]))
         for group in groups
     ]
 
 
-def _reach(output: str, effects: Sequence[InputEffect]) -> tuple[float, float]:
+def _extent(output: str, effects: Sequence[InputEffect]) -> tuple[float, float]:
     """The least and the greatest value of one target, or of any class's probability."""
     curves = [c for e in effects for c in e.curves if e.probabilities or c.output == output]
     values = [v for c in curves for v in (*c.values, *c.low, *c.high, c.blank) if v is not None]
@@ -225,11 +225,11 @@ def waterfall_chart(fall: Waterfall) -> BarChart:
     """The smallest steps of a long one are gathered into one bar."""
     span = np.ptp([fall.start, *(step.after for step in fall.steps)])
     start, result = (_value_text(v, span, fall.probabilities) for v in (fall.start, fall.result))
-    ruled = [step for step in fall.steps if step.number is not None]
-    small = sorted(ruled, key=lambda step: -abs(step.after - step.before))[_MOST_STEPS:]
+    of_rules = [step for step in fall.steps if step.number is not None]
+    small = sorted(of_rules, key=lambda step: -abs(step.after - step.before))[_MOST_STEPS:]
     moves = [
         (f"{step.number}. {step.label}", step.change, step.after - step.before)
-        for step in ruled
+        for step in of_rules
         if step not in small
     ]
     if small:

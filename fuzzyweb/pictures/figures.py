@@ -75,8 +75,8 @@ def _draw_lines(axes: "Axes", chart: LineChart) -> None:
     if chart.y_percent:
         axes.yaxis.set_major_formatter(_percent)
     keys = []
-    if chart.reach:
-        axes.update_datalim([(0, value) for value in chart.reach], updatex=False)
+    if chart.extent:
+        axes.update_datalim([(0, value) for value in chart.extent], updatex=False)
     for place, line in enumerate(chart.lines):
         style = "--" if line.dashed else "-"
         (handle,) = axes.plot(line.x, line.y, style, color=line.colour, zorder=20 - place)
@@ -99,8 +99,8 @@ def _draw_lines(axes: "Axes", chart: LineChart) -> None:
 
 def _draw_bars(axes: "Axes", chart: BarChart, letters: int) -> None:
     axes.use_sticky_edges = False
-    if chart.reach:
-        axes.update_datalim([(value, 0) for value in chart.reach], updatey=False)
+    if chart.extent:
+        axes.update_datalim([(value, 0) for value in chart.extent], updatey=False)
     places = range(len(chart.bars))
     lengths = [bar.end - bar.start for bar in chart.bars]
     starts, colours = [bar.start for bar in chart.bars], [bar.colour for bar in chart.bars]

@@ -9,7 +9,6 @@ from fuzzyweb.pictures.svg import WIDE, drawn
 from fuzzyweb.rules.explaining.findings import Finding, joined, twins_text
 from fuzzyweb.rules.explaining.summary import read_summary
 from fuzzyweb.rules.explaining.waterfall import Waterfall
-from fuzzyweb.rules.forms import FORMS
 from fuzzyweb.rules.rule import Condition, Rule
 from fuzzyweb.rules.spelling import counted, name_text
 from fuzzyweb.rules.system import FuzzySystem
@@ -26,7 +25,7 @@ def book_html(book: FuzzySystem) -> str:
     evidence = {found.number: found for found in summary.evidence} if summary else {}
     rules = [_rule(book, rule, evidence.get(rule.number)) for rule in book.rules]
     rules = _folded(rules, _OPEN_RULES, "rules") or [_quiet(no_rules_remark(book))]
-    rules.insert(len(rules) * FORMS[book.form].averages, _rule(book, book.otherwise, None))
+    rules.insert(len(rules) * book.averages, _rule(book, book.otherwise, None))
     source = "For each rule's evidence, call book.evidence(X, y)."
     if summary:
         source = joined(summary.source, twins_text(summary.evidence))
@@ -61,7 +60,7 @@ def _rule(book: FuzzySystem, rule: Rule, evidence: Finding | None) -> Element:
     words: list[Element | str] = []
     for condition in rule.conditions:
         words += [f" {rule.connective.upper()} " if words else "IF ", *_condition(book, condition)]
-    opening = " THEN " if words else f"{FORMS[book.form].base_name} "
+    opening = " THEN " if words else f"{book.base_name} "
     weight = str(rule).rpartition(rule.consequent_text)[2]
     line = element("div", *words, opening, element("b", rule.consequent_text), weight)
     number = element("div", str(rule.number or ""), style=f"flex: 0 0 2.2em; color: {MAIN}")

@@ -172,7 +172,7 @@ def _draw_lines(canvas: _Canvas, chart: LineChart) -> None:
     canvas.paragraph(chart.y_label, opacity=0.8)
     x = _Axis((value for line in chart.lines for value in line.x), chart.x_percent)
     values = (value for line in chart.lines for value in (*line.y, *line.low, *line.high))
-    y = _Axis([*values, *chart.reach], chart.y_percent)
+    y = _Axis([*values, *chart.extent], chart.y_percent)
     x.across(max(y.label_width, 4 * _LETTER) + 14, canvas.width - 4 * _MARGIN)
     y.start, y.end = canvas.y + 10 + _PLOT_HEIGHT, canvas.y + 10
     for tick, text in y.ticks.items():
@@ -220,7 +220,7 @@ def _draw_rows(canvas: _Canvas, rows: Histogram, x: _Axis) -> None:
 
 def _draw_bars(canvas: _Canvas, chart: BarChart) -> None:
     values = (v for bar in chart.bars for v in (bar.start, bar.end, *bar.dots, *bar.whisker))
-    x = _Axis([*values, *chart.reach], chart.x_percent)
+    x = _Axis([*values, *chart.extent], chart.x_percent)
     x.across(4 * _MARGIN, canvas.width - 4 * _MARGIN)
     for bar in chart.bars:
         canvas.y += 3

@@ -77,7 +77,6 @@ class Sampled(ABC):
 
     name: ClassVar[str]
     equation: ClassVar[str]
-    is_smooth: ClassVar[bool] = False
 
     points: int = 101
     midpoints: bool = False
@@ -92,21 +91,21 @@ class Sampled(ABC):
         return np.linspace(low, high, self.points)
 
     @abstractmethod
-    def pick(self, x: Array, union: Array) -> Array:
+    def defuzzify(self, x: Array, union: Array) -> Array:
         """From (rows, points) heights, which are not all 0 in any row."""
 
 
 class Centroid(Sampled):
-    name, equation, is_smooth = "centroid", "sum(x * union) / sum(union)", True
+    name, equation = "centroid", "sum(x * union) / sum(union)"
 
-    def pick(self, x: Array, union: Array) -> Array:
+    def defuzzify(self, x: Array, union: Array) -> Array:
         return np.asarray(union @ x / union.sum(axis=1))
 
 
 class Bisector(Sampled):
     name, equation = "bisector", "the first x by which half of the union's sum is reached"
 
-    def pick(self, x: Array, union: Array) -> Array:
+    def defuzzify(self, x: Array, union: Array) -> Array:
         sums = union.cumsum(axis=1)
         return np.asarray(x[(sums >= sums[:, -1:] / 2).argmax(axis=1)])
 
@@ -114,7 +113,7 @@ class Bisector(Sampled):
 class MeanOfMaximum(Sampled):
     name, equation = "mean of maximum", "the mean x at which the union is highest"
 
-    def pick(self, x: Array, union: Array) -> Array:
+    def defuzzify(self, x: Array, union: Array) -> Array:
         highest = _highest(union)
         return np.asarray(highest @ x / highest.sum(axis=1))
 
@@ -127,7 +126,7 @@ class FirstOfMaximum(Sampled):
         """Of the highest points, the one that ranks lowest is chosen."""
         return x
 
-    def pick(self, x: Array, union: Array) -> Array:
+    def defuzzify(self, x: Array, union: Array) -> Array:
         return np.asarray(x[np.where(_highest(union), self.rank(x), np.inf).argmin(axis=1)])
 
 

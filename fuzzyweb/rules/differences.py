@@ -2,7 +2,6 @@
 
 from collections.abc import Iterable
 
-from fuzzyweb.rules.forms import FORMS
 from fuzzyweb.rules.rule import Rule
 from fuzzyweb.rules.spelling import listed, rules_text
 from fuzzyweb.rules.system import FuzzySystem
@@ -11,7 +10,7 @@ from fuzzyweb.rules.system import FuzzySystem
 def differences(before: FuzzySystem, after: FuzzySystem) -> list[str]:
     """Rules are matched by their numbers. None of these if the rules and their words are alike."""
     old, new = ({rule.number: rule for rule in book.rules} for book in (before, after))
-    listed_before, listed_after = ({r.number for r in (*b.rules, *b.off)} for b in (before, after))
+    listed_before, listed_after = ({r.number for r in b.on_and_off} for b in (before, after))
     kept = [number for number in new if number in old]
     reworded = [n for n in kept if old[n].antecedent != new[n].antecedent]
     moved = [n for n in kept if _reading(before, old[n]) != _reading(after, new[n])]
@@ -22,7 +21,7 @@ def differences(before: FuzzySystem, after: FuzzySystem) -> list[str]:
         _sentence(set(reworded) & set(moved), "has other conditions", "have other conditions"),
         _sentence(set(moved) - set(reworded), "has terms that moved", "have terms that moved"),
         _sentence(restated, "has other numbers", "have other numbers"),
-        f"{FORMS[after.form].base_name} has changed."
+        f"{after.base_name} has changed."
         * (_numbers(before.otherwise) != _numbers(after.otherwise)),
     ]
     return [sentence for sentence in sentences if sentence]
@@ -30,7 +29,7 @@ def differences(before: FuzzySystem, after: FuzzySystem) -> list[str]:
 
 def side_effects(before: FuzzySystem, after: FuzzySystem, meant: Iterable[int] = ()) -> list[str]:
     """What an edit did to rules other than those that it was `meant` for."""
-    sentences, old = [], {rule.number: rule for rule in (*before.rules, *before.off)}
+    sentences, old = [], {rule.number: rule for rule in before.on_and_off}
     for rule in (r for r in after.rules if r.number in old.keys() - set(meant)):
         was = old[rule.number]
         if _numbers(was) != _numbers(rule):
@@ -50,7 +49,7 @@ def new_pins(before: FuzzySystem, after: FuzzySystem) -> list[str]:
     pins = {rule.number: rule.pin for rule in before.all_rules}
     names = [
         ("the conditions of " if rule.pin == "conditions" else "")
-        + (f"rule {rule.number}" if rule.number else FORMS[after.form].base_name)
+        + (f"rule {rule.number}" if rule.number else after.base_name)
         for rule in after.all_rules
         if rule.pin not in ("none", pins.get(rule.number, rule.pin))
     ]

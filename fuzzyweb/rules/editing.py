@@ -11,7 +11,6 @@ from typing import Any
 from fuzzyweb.errors import FuzzywebError
 from fuzzyweb.rules.checks import require_finite
 from fuzzyweb.rules.consequents import Said, Words
-from fuzzyweb.rules.forms import FORMS
 from fuzzyweb.rules.rule import Condition, Connective, Pin, Rule
 from fuzzyweb.rules.spelling import name_text, number_text
 from fuzzyweb.rules.structure import Threshold
@@ -22,7 +21,7 @@ def with_rule(book: Book, number: int, rule: Rule) -> Book:
     """Put `rule` in the place of that number. What changes is pinned, so that training keeps it."""
     old = book.rule(number)
     if rule.key != old.key:
-        for other in (*book.rules, *book.off):
+        for other in book.on_and_off:
             if other is not old and other.key == rule.key:
                 raise FuzzywebError(f"Rule {other.number} has the same conditions: {other}")
     if not book.is_classical and rule.pin == old.pin:  # tuning keeps a classical rule anyway
@@ -36,7 +35,7 @@ def with_rule(book: Book, number: int, rule: Rule) -> Book:
 def with_condition(book: Book, number: int, condition: Condition) -> Book:
     """Replace the rule's condition on that input, or add it."""
     if not number:
-        raise FuzzywebError(f"{FORMS[book.form].base_name} takes no conditions.")
+        raise FuzzywebError(f"{book.base_name} takes no conditions.")
     rule = book.rule(number)
     if sum(old.input == condition.input for old in rule.conditions) > 1:
         raise FuzzywebError(f"This rule names {name_text(condition.input)} twice. Edit its text.")
@@ -67,7 +66,7 @@ def with_consequent(
     subject = rule.consequent.subject if subject is None else subject
     if subject is not None and len(numbers) == 1:
         numbers = [numbers[0] if place == subject else 1 for place in range(len(rule.values))]
-    if book.class_target and FORMS[book.form].averages:
+    if book.class_target and book.averages:
         if min(numbers, default=0) < 0 or not sum(numbers):
             raise FuzzywebError("Probabilities cannot be negative, nor all zero.")
         if abs(sum(numbers) - 1) > 1e-12:
@@ -87,7 +86,7 @@ def with_output(book: Book, number: int, output: int, stated: float) -> Book:
     if consequent.subject is not None:
         return with_consequent(book, number, [stated], output)
     numbers = [*consequent.numbers[:output], *consequent.numbers[output + 1 :]]
-    if book.class_target and FORMS[book.form].averages:
+    if book.class_target and book.averages:
         if not 0 <= stated <= 1:
             raise FuzzywebError("A probability must be from 0% to 100%.")
         rest = 1 - Decimal(number_text(stated))
@@ -137,7 +136,7 @@ def with_switch(book: Book, number: int, on: bool) -> Book:
 
 def without_rule(book: Book, number: int) -> Book:
     if not book.rule(number).conditions:
-        raise FuzzywebError(f"A book always has its {FORMS[book.form].base_name}.")
+        raise FuzzywebError(f"A book always has its {book.base_name}.")
     rules, off = (tuple(r for r in kept if r.number != number) for kept in (book.rules, book.off))
     return replace(book, rules=rules, off=off, retired=book.retired | {number})
 
@@ -145,7 +144,7 @@ def without_rule(book: Book, number: int) -> Book:
 def without_input(book: Book, name: str) -> Book:
     """The rules that name it go too."""
     variable = book.input(name)
-    for rule in (*book.rules, *book.off):
+    for rule in book.on_and_off:
         if any(condition.input == name for condition in rule.conditions):
             book = without_rule(book, rule.number)
     return replace(
@@ -168,7 +167,7 @@ def unpinned(book: Book) -> Book:
         terms = [replace(term, pinned=False) for term in getattr(variable, "terms", ())]
         return replace(variable, terms=tuple(terms)) if terms else variable
 
-    rules = {rule.number: replace(rule, pin="none") for rule in (*book.rules, *book.off)}
+    rules = {rule.number: replace(rule, pin="none") for rule in book.on_and_off}
     inputs, targets = (tuple(map(freed, each)) for each in (book.inputs, book.targets))
     return with_rules_changed(book, rules, inputs=inputs, targets=targets)
 

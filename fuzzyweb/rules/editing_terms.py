@@ -20,8 +20,8 @@ from fuzzyweb.rules.variables import NumberInput
 
 Worded: TypeAlias = NumberInput | Output
 
-LONGEST_TERM_NAME = 40
-NARROWEST, WIDEST = 1e-9, 1000
+_LONGEST_NAME = 40
+_NARROWEST, _WIDEST = 1e-9, 1000
 """A term's width, as a multiple of its input's range."""
 
 
@@ -58,7 +58,7 @@ def _slid(
         raise FuzzywebError(f"Change the numbers of {name_text(term.name)} instead.")
     pairs = zip(term.numbers, term.roles, strict=True)
     numbers = [n + (centre - term.centre) * (role == "place") for n, role in pairs]
-    return term.with_numbers(_tidied(variable, term, numbers, 3 if dragged else 12))
+    return term.with_numbers(_rounded(variable, term, numbers, 3 if dragged else 12))
 
 
 def with_term_numbers(
@@ -70,7 +70,7 @@ def with_term_numbers(
         raise FuzzywebError(f"These are not the numbers of {name_text(term)}.")
     require_finite("A term's numbers", *numbers)
     if dragged and not isinstance(old, Linear):
-        numbers = _tidied(owner, old, numbers, 3)
+        numbers = _rounded(owner, old, numbers, 3)
         for first, second in old.ascending * len(numbers):  # a drag stops at the next corner
             if numbers[first] > numbers[second]:
                 moved = first if numbers[first] != old.numbers[first] else second
@@ -78,8 +78,8 @@ def with_term_numbers(
     return _with_moved(book, owner, old, old.with_numbers(numbers))
 
 
-def _tidied(variable: Worded, term: Any, numbers: Sequence[float], digits: int) -> list[float]:
-    """With those that have changed rounded."""
+def _rounded(variable: Worded, term: Any, numbers: Sequence[float], digits: int) -> list[float]:
+    """Only the numbers that have changed."""
     span = (variable.high - variable.low) / 2
     return [
         new if new == old else round_to_span(new, span if role == "place" else abs(new), digits)
@@ -92,9 +92,9 @@ def _resized(variable: NumberInput, term: Any, width: float, dragged: bool) -> T
         raise FuzzywebError("This term has no width: it reaches to its neighbours. Move those.")
     if width == term.width:
         return term
-    if not NARROWEST <= width / (variable.high - variable.low) <= WIDEST:
+    if not _NARROWEST <= width / (variable.high - variable.low) <= _WIDEST:
         raise FuzzywebError(
-            f"A width must be from {NARROWEST:g} to {WIDEST:g} times the range of "
+            f"A width must be from {_NARROWEST:g} to {_WIDEST:g} times the range of "
             f"{name_text(variable.name)}."
         )
     return replace(term, width=round_to_span(width, width) if dragged else width)
@@ -133,8 +133,8 @@ def with_term_pinned(book: Book, input: str, term: str, pinned: bool) -> Book:
 def with_term_renamed(book: Book, input: str, term: str, name: str) -> Book:
     variable, old = _find_term(book, input, term)
     name = name.strip()
-    if not name.isprintable() or len(name) > LONGEST_TERM_NAME:
-        raise FuzzywebError(f"A term's name is up to {LONGEST_TERM_NAME} printable characters.")
+    if not name.isprintable() or len(name) > _LONGEST_NAME:
+        raise FuzzywebError(f"A term's name is up to {_LONGEST_NAME} printable characters.")
     # Rules are read in any letter case and spacing, so names must differ by more than those.
     if Names([other for other in variable.term_names if other != term]).find(name) is not None:
         raise FuzzywebError(f"{name_text(input)} already has a term {name_text(name)}.")
@@ -177,7 +177,7 @@ def _with_term(book: Book, variable: Any, old: object, new: object) -> Book:
             return replace(rule, consequent=Words(tuple(map(resaid, rule.said)), book.form))
         return replace(rule, conditions=tuple(map(renamed, rule.conditions)))
 
-    rules = {rule.number: reworded(rule) for rule in (*book.rules, *book.off)}
+    rules = {rule.number: reworded(rule) for rule in book.on_and_off}
     inputs, targets = (
         tuple(changed if other is variable else other for other in variables)
         for variables in (book.inputs, book.targets)

@@ -8,7 +8,6 @@ import numpy as np
 
 from fuzzyweb.rules.consequents import Said
 from fuzzyweb.rules.holes import Cells, Stretches, boxes, spread_rows
-from fuzzyweb.rules.outputs import Conclusion
 from fuzzyweb.rules.rule import Condition, Rule, Truths
 from fuzzyweb.rules.shapes import Shape, grid_with_corners
 from fuzzyweb.rules.spelling import brief_text, listed, name_text, rules_text, share_text, term_text
@@ -26,10 +25,10 @@ def check(book: FuzzySystem) -> list[str]:
     if book.is_classical and not book.rules:
         return ["There are no rules, so every prediction is OTHERWISE."]
     kinds = {
-        "outputs have holes": _holes(book) if book.is_classical else _thin_cover(book),
+        "outputs have holes": _holes(book) if book.is_classical else _holes_among_cases(book),
         "rules never act": _idle_rules(book),
         "terms never act": _idle_terms(book) if book.form in ("mamdani", "sugeno") else (),
-        "sets of rules conflict": _conflicts(book) if book.form != "effects" else (),
+        "sets of rules conflict": _conflicts(book) if book.averages else (),
     }
     sentences = []
     for kind, each in kinds.items():
@@ -53,16 +52,15 @@ def _holes(book: FuzzySystem) -> Iterator[str]:
             yield f"{name} never gets a value from a rule, so it is always {result}."
             continue
         where = [*islice(boxes(book, place, cells, holes), _MOST_BOXES + 1)]
-        where[_MOST_BOXES:] = ["in other places too"] * len(where[_MOST_BOXES:])
+        more = "; and in other places too" if len(where) > _MOST_BOXES else ""
         size = f"on {share_text(share)} of" if share else "at some exact values in"
         yield (
             f"No rule fires for {name} {size} the inputs' ranges, and there it is {result}. "
-            f"That is where {'; where '.join(where[:_MOST_BOXES])}"
-            f"{''.join(f'; and {more}' for more in where[_MOST_BOXES:])}."
+            f"That is where {'; where '.join(where[:_MOST_BOXES])}{more}."
         )
 
 
-def _thin_cover(book: FuzzySystem) -> Iterator[str]:
+def _holes_among_cases(book: FuzzySystem) -> Iterator[str]:
     """A case is never quite 0, so among cases a hole is where OTHERWISE outweighs them."""
     if share := float(book.in_hole(spread_rows(book, _SAMPLE_ROWS)).mean()):
         yield f"No rule fires on {share_text(share)} of the inputs' ranges: OTHERWISE decides."
@@ -80,7 +78,7 @@ def _idle_rules(book: FuzzySystem) -> Iterator[str]:
             ]
         truths |= book.truths_on(name, values)
     acting = {place for conclusion in book.conclusions for place in conclusion.acting.tolist()}
-    covered = _covered_rules(book)
+    subsumed = _subsumed_rules(book)
     for place, rule in enumerate(book.rules):
         by_input: dict[str, list[Condition]] = defaultdict(list)
         for condition in rule.conditions:
@@ -99,12 +97,12 @@ def _idle_rules(book: FuzzySystem) -> Iterator[str]:
             yield f"{opening} acts: its weight is 0."
         elif book.is_classical and place not in acting:
             yield f"{opening} acts: {rule.consequent_text} lies outside the output's range."
-        elif rule.number in covered:
-            other = covered[rule.number]
+        elif rule.number in subsumed:
+            other = subsumed[rule.number]
             yield f"{opening} acts: rule {other} says the same, and always fires at least as much."
 
 
-def _covered_rules(book: FuzzySystem) -> dict[int, int]:
+def _subsumed_rules(book: FuzzySystem) -> dict[int, int]:
     """Under max aggregation: each rule that another makes needless, with that other."""
     if not book.outputs or any(output.aggregation != "max" for output in book.outputs):
         return {}
@@ -112,7 +110,7 @@ def _covered_rules(book: FuzzySystem) -> dict[int, int]:
     loosest = sorted(book.rules, key=lambda rule: (len(rule.conditions), -rule.weight))
     by_condition: dict[tuple[Condition, frozenset[Said]], list[Rule]] = defaultdict(list)
     first_of: dict[object, Rule] = {}
-    covered = {}
+    subsumed = {}
     for rule in loosest:
         said, own = frozenset(rule.said), set(rule.conditions)
         same = first_of.setdefault((rule.key, said), rule)
@@ -124,10 +122,10 @@ def _covered_rules(book: FuzzySystem) -> dict[int, int]:
         )
         other = next((other for other in looser if other.weight >= rule.weight), same)
         if other is not rule:
-            covered[rule.number] = other.number
+            subsumed[rule.number] = other.number
         elif rule.connective == "and" and len(own) < len(loosest[-1].conditions):
             by_condition[rule.conditions[0], said].append(rule)
-    return covered
+    return subsumed
 
 
 def _idle_terms(book: FuzzySystem) -> Iterator[str]:
@@ -159,7 +157,7 @@ def _conflicts(book: FuzzySystem) -> Iterator[str]:
     for rule in book.rules:
         alike[rule.antecedent, rule.connective].append(rule)
     for rules in (rules for rules in alike.values() if len(rules) > 1):
-        claims = [_claims(conclusion, rules) for conclusion in book.conclusions]
+        claims = [_claims(output.name, rules) for output in book.outputs]
         claims = claims or [{rule.number: rule.consequent_text for rule in rules}]
         for own in (own for own in claims if len(set(own.values())) > 1):
             which = rules_text(own).capitalize()
@@ -167,6 +165,5 @@ def _conflicts(book: FuzzySystem) -> Iterator[str]:
             yield f"{which} conflict: they have the same conditions, but say {said}."
 
 
-def _claims(conclusion: Conclusion, rules: list[Rule]) -> dict[int, str]:
-    name = conclusion.output.name
+def _claims(name: str, rules: list[Rule]) -> dict[int, str]:
     return {rule.number: str(said) for rule in rules for said in rule.said if said.output == name}

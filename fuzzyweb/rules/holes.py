@@ -130,10 +130,11 @@ def boxes(book: FuzzySystem, output: int, cells: Cells, holes: Mask) -> Iterator
         for rule in rules
         for need in ([rule.conditions] if rule.connective == "and" else zip(rule.conditions))
     ]
-    reaches = [np.ones((len(needs), len(side.values)), dtype=bool) for side in cells.sides]
+    # For each input, (needs, stretches): where the need's conditions on it are above 0.
+    supports = [np.ones((len(needs), len(side.values)), dtype=bool) for side in cells.sides]
     for place, need in enumerate(needs):
         for condition in need:
-            reaches[book.place_of(condition.input)][place] &= holding[condition]
+            supports[book.place_of(condition.input)][place] &= holding[condition]
 
     left = holes.copy()
     while left.any():
@@ -142,11 +143,11 @@ def boxes(book: FuzzySystem, output: int, cells: Cells, holes: Mask) -> Iterator
         # Sides that can span their whole range go first, since they then need no words.
         for whole_only in (True, False):
             for side, at in enumerate(seed):
-                others = (r[:, b].any(axis=1) for r, b in zip(reaches, box, strict=True))
+                others = (r[:, b].any(axis=1) for r, b in zip(supports, box, strict=True))
                 meets = np.all([m for place, m in enumerate(others) if place != side], axis=0)
-                ruled = (reaches[side] & np.reshape(meets, (-1, 1))).any(axis=0)
-                if not (whole_only and ruled.any()):
-                    box[side] = ~ruled & (ruled.cumsum() == ruled.cumsum()[at]) | box[side]
+                fires = (supports[side] & np.reshape(meets, (-1, 1))).any(axis=0)
+                if not (whole_only and fires.any()):
+                    box[side] = ~fires & (fires.cumsum() == fires.cumsum()[at]) | box[side]
         left &= ~np.all([own[at] for own, at in zip(box, cells.places.T, strict=True)], axis=0)
         sides = zip(cells.sides, box, strict=True)
         yield " and ".join(side.text(own) for side, own in sides if not own.all())

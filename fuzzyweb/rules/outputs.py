@@ -101,13 +101,14 @@ class Output(NumberTarget):
         term = self.term(said.term)
         if isinstance(term, Linear):
             return term.constant + sum(slope * inputs(name) for name, slope in term.slopes)
-        return float(self.picked(self.heights(said)[None])[0])
+        return float(self.defuzzified(self.heights(said)[None])[0])
 
-    def picked(self, union: Array) -> Array:
+    def defuzzified(self, union: Array) -> Array:
         """The defuzzifier's number for each row of heights, or NaN where they are all 0."""
         assert isinstance(self.defuzzifier, Sampled)
         with np.errstate(invalid="ignore"):
-            return np.where(union.any(axis=1), self.defuzzifier.pick(self.grid, union), np.nan)
+            crisp = self.defuzzifier.defuzzify(self.grid, union)
+        return np.where(union.any(axis=1), crisp, np.nan)
 
 
 def middle_rule(outputs: Iterable[Output], form: FormName) -> Rule:
@@ -164,16 +165,16 @@ class Conclusion:
             crisp = np.empty(n_rows)
             for start in range(0, n_rows, size):
                 rows = slice(start, min(start + size, n_rows))
-                crisp[rows] = output.picked(self._union(levels, rows))
+                crisp[rows] = output.defuzzified(self._union(levels, rows))
             return np.where(np.isnan(crisp), self.default, crisp)
         pooled = np.zeros((len(self.speakers), n_rows))
         for total, rules in zip(pooled, self.speakers.values(), strict=True):
             votes[rules].sum(axis=0, out=total)
-        is_ruled, crisp = pooled.any(axis=0), np.zeros(n_rows)
-        pooled /= np.where(is_ruled, defuzzifier.total(pooled), 1)
+        fires, crisp = pooled.any(axis=0), np.zeros(n_rows)
+        pooled /= np.where(fires, defuzzifier.total(pooled), 1)
         for share, said in zip(pooled, self.speakers, strict=True):
             crisp += share * output.values(said, inputs)
-        return np.where(is_ruled, crisp, self.default)
+        return np.where(fires, crisp, self.default)
 
     def addends(self, votes: Array, inputs: Values) -> tuple[Array, Array]:
         """Each rule's share and value. Their products add up to the output's value."""

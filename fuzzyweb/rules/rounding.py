@@ -14,16 +14,16 @@ _RANGE_DIGITS = 5
 
 
 def round_to_span(value: float, span: float, digits: int = 3) -> float:
-    """Keep the decimals that show `digits` figures of `span`, however large `value` is."""
-    return round(float(value), _decimals(span, digits)) + 0.0 if span > 0 else float(value)
+    """To `digits` figures of `span`, however large `value` is."""
+    return round(float(value), decimals_for(span, digits)) + 0.0 if span > 0 else float(value)
 
 
 def rounded_range(low: float, high: float, *, outwards: bool) -> tuple[float, float]:
     """Five figures of the span, and at least three of each end, which may be far smaller."""
     ways = (ROUND_FLOOR, ROUND_CEILING) if outwards else (ROUND_CEILING, ROUND_FLOOR)
-    decimals = _decimals(high - low, _RANGE_DIGITS)
+    decimals = decimals_for(high - low, _RANGE_DIGITS)
     low, high = (
-        _directed(end, max(decimals, _decimals(abs(end) or 1, 3)), way)
+        _directed(end, max(decimals, decimals_for(abs(end) or 1, 3)), way)
         for end, way in zip((low, high), ways, strict=True)
     )
     return low, high
@@ -46,13 +46,14 @@ def _rounded_within(value: float, span: float, low: float, high: float) -> float
     """Round inwards at the ends of the range, where plain rounding would step outside it."""
     rounded = round_to_span(value, span)
     if rounded < low:
-        return min(_directed(low, _decimals(span, 3), ROUND_CEILING), high)
+        return min(_directed(low, decimals_for(span, 3), ROUND_CEILING), high)
     if rounded > high:
-        return max(_directed(high, _decimals(span, 3), ROUND_FLOOR), low)
+        return max(_directed(high, decimals_for(span, 3), ROUND_FLOOR), low)
     return rounded
 
 
-def _decimals(span: float, digits: int) -> int:
+def decimals_for(span: float, digits: int) -> int:
+    """The decimals that show so many significant `digits` of `span`."""
     return digits - 1 - math.floor(math.log10(span))
 
 

@@ -42,8 +42,8 @@ class Threshold:
 
 @dataclass(frozen=True, repr=False)
 class Structure:
-    """`otherwise` is the base rule: OTHERWISE among cases, START among effects. In a
-    classical book, it gives the value where no rule fires.
+    """`otherwise` is the base rule: OTHERWISE among cases, START among effects. In a classical
+    book, it gives the value where no rule fires.
 
     `columns` is the order of an array's columns: the inputs, and any that training left out.
     `off` holds rules that a person switched off. They predict nothing, and are not learned again.
@@ -76,7 +76,7 @@ class Structure:
         self._check_promises()
         self._check_series()
         self._number_rules()
-        self._sign_rules()
+        self._mark_per_cent()
 
     @cached_property
     def term_shape(self) -> type[Learned]:
@@ -130,8 +130,8 @@ class Structure:
                 )
 
     def _check_rules(self) -> None:
-        if self.otherwise.conditions or not all(r.conditions for r in (*self.rules, *self.off)):
-            raise FuzzywebError(f"Every rule but {FORMS[self.form].base_name} needs a condition.")
+        if self.otherwise.conditions or not all(r.conditions for r in self.on_and_off):
+            raise FuzzywebError(f"Every rule but {self.base_name} needs a condition.")
         for rule in (*self.all_rules, *self.off):
             then = rule.consequent
             fits = isinstance(then, FORMS[self.form].consequent) and then.form == self.form
@@ -144,13 +144,13 @@ class Structure:
                     self.output(said.output).require_fits(said)
             for condition in rule.conditions:
                 condition.require_fits(self.input(condition.input))
-        numbers = [rule.number for rule in (*self.rules, *self.off) if rule.number]
+        numbers = [rule.number for rule in self.on_and_off if rule.number]
         require_distinct("The rule number", numbers)
         if min(numbers, default=1) < 1:
             raise FuzzywebError("Rules are numbered from 1.")
 
     def _check_lines(self) -> None:
-        for rule in (*self.rules, *self.off):
+        for rule in self.on_and_off:
             self._require_numbers(said.term for said in rule.said)
         self._require_numbers(term for output in self.outputs for term in output.terms)
         base = self.otherwise
@@ -171,7 +171,7 @@ class Structure:
         n_classes = len(self.class_target.classes) if self.class_target else 0
         if self.threshold and n_classes != 2:
             raise FuzzywebError("A threshold needs a target with two classes.")
-        if self.monotone and (FORMS[self.form].averages or n_classes > 2):
+        if self.monotone and (self.averages or n_classes > 2):
             raise FuzzywebError("Only effects on numbers or on two classes can be monotone.")
         for name, sign in self.monotone.items():
             variable = self.input(name)
@@ -193,26 +193,26 @@ class Structure:
                 raise FuzzywebError(f"A change is of numbers, and is added to {name_text(name)}.")
 
     def _number_rules(self) -> None:
-        taken = {rule.number for rule in (*self.rules, *self.off)}
+        taken = {rule.number for rule in self.on_and_off}
         object.__setattr__(self, "retired", self.retired - taken)
         free = (number for number in count(1) if number not in taken and number not in self.retired)
         for name in ("rules", "off"):
             rules = (r if r.number else replace(r, number=next(free)) for r in getattr(self, name))
             object.__setattr__(self, name, tuple(rules))
 
-    def _sign_rules(self) -> None:
+    def _mark_per_cent(self) -> None:
         """A rule prints without its book, so it must know which targets are in per cent."""
         names = frozenset(target.name for target in self.targets if self.unit(target.name) == "%")
 
-        def signed(rule: Rule) -> Rule:
+        def marked(rule: Rule) -> Rule:
             then = rule.consequent
             if isinstance(then, Words) or then.in_per_cent == names:
                 return rule
             return replace(rule, consequent=replace(then, in_per_cent=names))
 
-        object.__setattr__(self, "otherwise", signed(self.otherwise))
+        object.__setattr__(self, "otherwise", marked(self.otherwise))
         for name in ("rules", "off"):
-            object.__setattr__(self, name, tuple(map(signed, getattr(self, name))))
+            object.__setattr__(self, name, tuple(map(marked, getattr(self, name))))
 
     @property
     def form(self) -> FormName:
@@ -225,6 +225,15 @@ class Structure:
     @property
     def is_classical(self) -> bool:
         return FORMS[self.form].is_classical
+
+    @property
+    def averages(self) -> bool:
+        """Whether its rules are blended. Effects alone are added up."""
+        return FORMS[self.form].averages
+
+    @property
+    def base_name(self) -> str:
+        return FORMS[self.form].base_name
 
     @cached_property
     def outputs(self) -> tuple[Output, ...]:
@@ -263,7 +272,7 @@ class Structure:
         """The rule of this number, on or off. The base rule is 0."""
         if number == 0:
             return self.otherwise
-        for rule in (*self.rules, *self.off):
+        for rule in self.on_and_off:
             if rule.number == number:
                 return rule
         raise FuzzywebError(f"There is no rule {number}.")
@@ -343,7 +352,12 @@ class Structure:
 
     @property
     def all_rules(self) -> tuple[Rule, ...]:
+        """Those that predict: `rules`, and then the base rule."""
         return (*self.rules, self.otherwise)
+
+    @property
+    def on_and_off(self) -> tuple[Rule, ...]:
+        return (*self.rules, *self.off)
 
     @property
     def class_target(self) -> ClassTarget | None:

@@ -33,7 +33,7 @@ class FuzzySystem(Structure):
         """
         ranges = np.full((len(self.output_names), 2), [-np.inf, np.inf])
         for place, target in enumerate(self.targets):
-            held = target.clamps if isinstance(target, Output) else not FORMS[self.form].averages
+            held = target.clamps if isinstance(target, Output) else not self.averages
             if held and isinstance(target, NumberTarget):
                 ranges[place] = target.low, target.high
         return ranges.T
@@ -54,19 +54,20 @@ class FuzzySystem(Structure):
         values[-1] = [conclusion.default for conclusion in self.conclusions]
         for place, conclusion in enumerate(self.conclusions):
             for said, rules in conclusion.speakers.items():
-                values[rules, place] = conclusion.output.values(said, partial(self._homes, rules))
+                inputs = partial(self._prototypes, rules)
+                values[rules, place] = conclusion.output.values(said, inputs)
         return values
 
-    def _homes(self, places: Indices, name: str) -> Array:
+    def _prototypes(self, places: Indices, name: str) -> Array:
         """For each of these rules, a value of the input that is typical of it."""
         variable = self.input(name)
         assert isinstance(variable, NumberInput)
-        homes = np.full(len(places), variable.fill, dtype=float)
-        for home, place in enumerate(places):
+        values = np.full(len(places), variable.fill, dtype=float)
+        for at, place in enumerate(places):
             for condition in self.rules[place].conditions:
                 if condition.input == name and condition.term and not condition.negated:
-                    homes[home] = variable.term(condition.term).centre
-        return homes.clip(variable.low, variable.high)
+                    values[at] = variable.term(condition.term).centre
+        return values.clip(variable.low, variable.high)
 
     @property
     def n_parameters(self) -> int:
@@ -76,7 +77,7 @@ class FuzzySystem(Structure):
             terms: list[Any] = [v.term(t) for v in numbers for t in v.term_names]
             terms += [c.output.term(said.term) for c in self.conclusions for said in c.speakers]
             return sum(len(term.numbers) for term in terms)
-        if FORMS[self.form].averages:
+        if self.averages:
             n_terms = sum((v.name, t) in self.used_terms for v in numbers for t in v.term_names)
             return 2 * n_terms + len(self.rules) * (1 + len(self.output_names))
         return sum(len(v.terms) for v in numbers) + int(np.count_nonzero(self.consequents))
@@ -138,9 +139,14 @@ class FuzzySystem(Structure):
         votes = self.votes_of(truths, shape)
         if self.is_classical:
             votes[-1] = ~votes[:-1].any(axis=0)
-        if FORMS[self.form].averages:
+        if self.averages:
             votes /= FORMS[self.form].defuzzifier.total(votes)
         return votes
+
+    def leaders(self, encoded: Array) -> Indices:
+        """For each row, the place among `all_rules` of the rule with the largest share."""
+        parts = blocks(len(encoded), len(self.rules))
+        return np.concatenate([self.shares(encoded[part]).argmax(axis=0) for part in parts])
 
     def addends(self, encoded: Array, outputs: Iterable[int]) -> Iterator[tuple[Array, Array]]:
         """For each of these outputs: shares and values, whose products add up to its score.
@@ -206,8 +212,8 @@ class FuzzySystem(Structure):
                 holes = self.holes(encoded)[:, place]
                 if previous is not None and holes[0]:
                     outputs[0, place] = previous[place]
-                ruled = np.where(holes, 0, np.arange(len(encoded)))
-                outputs[:, place] = outputs[np.maximum.accumulate(ruled), place]
+                fired = np.where(holes, 0, np.arange(len(encoded)))
+                outputs[:, place] = outputs[np.maximum.accumulate(fired), place]
         return outputs
 
     def class_codes(self, probabilities: Array) -> Indices:
@@ -235,7 +241,7 @@ class FuzzySystem(Structure):
         """(rows, outputs): where no rule gives a classical output a value, or OTHERWISE outweighs
         the cases. Effects have an answer everywhere."""
         holes = np.zeros((len(encoded), len(self.output_names)), dtype=bool)
-        for block in blocks(len(encoded) * FORMS[self.form].averages, len(self.rules)):
+        for block in blocks(len(encoded) * self.averages, len(self.rules)):
             shares = self.shares(encoded[block])
             holes[block] = shares[-1, :, None] > 0.5
             for place, conclusion in enumerate(self.conclusions):

@@ -61,7 +61,7 @@ def bounds(book: FuzzySystem, region: Mapping[str, Any], output: int | None = No
 
 def extreme_row(book: FuzzySystem, values: Mapping[str, Array], output: int, sign: int) -> Array:
     """The encoded row of these values at which an output is least (-1) or greatest (1)."""
-    if book.form != "effects":
+    if book.averages:
         raise FuzzywebError(
             f"Exact bounds are for effects, and these rules are {book.form}. Their prediction is a "
             "mean, whose extremes need not lie at knots."
@@ -105,7 +105,7 @@ def _codes(book: FuzzySystem, variable: CategoryInput, allowed: Any) -> Array:
     cells = pd.Series(listed, name=variable.name, dtype=object)
     codes = book.schema.codes(cells, variable, strict=False)
     if len(unseen := unseen_cells(cells, codes)):
-        raise FuzzywebError(f"{unseen_text(unseen).partition(' in row ')[0]}.")
+        raise FuzzywebError(f"{unseen_text(unseen).rpartition(' in row ')[0]}.")
     if not listed:
         raise FuzzywebError(f"The region has no value for {name_text(variable.name)}.")
     return codes.astype(float)

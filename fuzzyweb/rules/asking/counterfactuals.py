@@ -18,13 +18,13 @@ from fuzzyweb.rules.asking.goals import Goal
 from fuzzyweb.rules.asking.profile import read_familiarity, read_profile
 from fuzzyweb.rules.asking.rows import decoded, input_named, result_text, value_text
 from fuzzyweb.rules.extremes import knots
+from fuzzyweb.rules.rounding import decimals_for
 from fuzzyweb.rules.rows.matching import match_names
 from fuzzyweb.rules.spelling import name_text
 from fuzzyweb.rules.system import FuzzySystem, with_value_everywhere
 from fuzzyweb.rules.variables import BLANK, CategoryInput, NumberInput
 
-MOST_CHANGES = 5
-
+_MOST_FOUND = 5
 _GRID, _FINE_GRID = 12, 400  # values of an input, beside others and alone
 _PAIRS, _LONGER = 40_000, 8000  # the most rows that are tried for two inputs, and for each more
 _MOST_INPUTS = 8  # that a change grows to
@@ -56,13 +56,13 @@ class Counterfactuals:
 
 
 def counterfactuals(
-    book: FuzzySystem, row: Array, goal: Goal, vary: Sequence[str], most: int = MOST_CHANGES
+    book: FuzzySystem, row: Array, goal: Goal, vary: Sequence[str]
 ) -> Counterfactuals:
     search = _Search(book, row, goal, [input_named(book, name).name for name in vary])
     if goal.judged(book, results := book.results(row[None]))[0][0]:
         found, sentences = [row], [f"No change is needed: {result_text(book, results[0])}."]
     else:
-        found = search.least(most)
+        found = search.least()
         sentences = [_sentence(book, row, each) for each in found] or [search.why_none()]
     return Counterfactuals(np.reshape(found, (-1, len(row))), sentences, row)
 
@@ -77,20 +77,20 @@ class _Search:
         ranges = [(v.low, v.high) if isinstance(v, NumberInput) else (0, 1) for v in book.inputs]
         self._low, self._high = np.array(ranges, dtype=float).T
         self._spans = self._high - self._low
-        self._digits = np.array([_digits(book, place) for place in range(len(row))])
+        self._decimals = np.array([_decimals(book, place) for place in range(len(row))])
         self._start = np.array([v.cleaned(row[[place]])[0] for place, v in enumerate(book.inputs)])
         self._any_reached = False
 
-    def least(self, most: int) -> list[Array]:
+    def least(self) -> list[Array]:
         """The fewest inputs first. None changes all the inputs of an earlier one."""
         found, seeds = list[Array](), self._seeds()
         for size, (rows, reached) in enumerate(self._by_size(), 1):
             n_before = len(found)
-            found = self._with_best(found, rows[reached], most)
-            if (size >= 2 and (n_before or len(found) >= most)) or size >= len(self._places):
+            found = self._with_best(found, rows[reached])
+            if (size >= 2 and (n_before or len(found) >= _MOST_FOUND)) or size >= len(self._places):
                 break
-        if len(found) < most:
-            found = self._with_best(found, seeds[self._judged(seeds)[0]], most)
+        if len(found) < _MOST_FOUND:
+            found = self._with_best(found, seeds[self._judged(seeds)[0]])
         return found
 
     def why_none(self) -> str:
@@ -100,11 +100,10 @@ class _Search:
         if (best := self._extreme()) is None:
             return f"No change was found after which {goal}."
         result = result_text(book, book.results(best[None])[0])
-        if book.class_target:
-            result = f"at best, {result}"
-        else:
-            result = f"at {'most' if self._sign > 0 else 'least'}, {result}"
-        return f"There is no change within the training ranges after which {goal}: {result}."
+        end = "best" if book.class_target else "most" if self._sign > 0 else "least"
+        return (
+            f"There is no change within the training ranges after which {goal}: at {end}, {result}."
+        )
 
     def _by_size(self) -> Iterator[tuple[Array, Mask]]:
         """Rows with one change, then with two, and so on, and which of them will do."""
@@ -142,13 +141,13 @@ class _Search:
         return values[values != self._row[place]].astype(float)
 
     def _rounded(self, values: Array, place: int) -> Array:
-        return np.round(values, self._digits[place]).clip(self._low[place], self._high[place])
+        return np.round(values, self._decimals[place]).clip(self._low[place], self._high[place])
 
     def _changed(self, rows: Array) -> Mask:
         return (rows != self._row) & ~np.isnan(rows)
 
     def _distances(self, rows: Array) -> Array:
-        """Each change counts as 1, and then by its share of the input's range."""
+        """The number of changes decides, and then their shares of the inputs' ranges."""
         sizes = np.where(self._is_number, np.abs(rows - self._start) / self._spans, 0.5)
         return np.where(self._changed(rows), len(self._row) + sizes, 0).sum(axis=1)
 
@@ -162,14 +161,14 @@ class _Search:
             reached, gaps = reached & (excess <= 0), gaps + _SURPRISE * excess.clip(0)
         return reached, gaps
 
-    def _with_best(self, found: list[Array], rows: Array, most: int) -> list[Array]:
+    def _with_best(self, found: list[Array], rows: Array) -> list[Array]:
         """With the least of these for each new set of inputs, as far as they are needed."""
         rows = rows[np.argsort(self._distances(rows), kind="stable")]
         changed = self._changed(rows)
         for known in found:
             is_new = ~changed[:, self._changed(known)].all(axis=1)
             rows, changed = rows[is_new], changed[is_new]
-        for _ in range(most - len(found) + 1):
+        for _ in range(_MOST_FOUND - len(found) + 1):
             if len(rows):
                 found = [*found, self._drawn_back(rows[0])]
                 is_new = ~changed[:, self._changed(found[-1])].all(axis=1)
@@ -178,7 +177,7 @@ class _Search:
         for row in sorted(found, key=lambda row: self._distances(row[None])[0]):
             if not any(self._changed(row)[self._changed(other)].all() for other in kept):
                 kept.append(row)
-        return kept[:most]
+        return kept[:_MOST_FOUND]
 
     def _drawn_back(self, best: Array) -> Array:
         """Nearer to the row, by ever smaller random steps. An input may go all the way back."""
@@ -187,7 +186,7 @@ class _Search:
             rows, changed = np.tile(best, (_DRAWS, 1)), np.flatnonzero(self._changed(best))
             for place in changed[self._is_number[changed]]:
                 step = max(
-                    zoom * abs(best[place] - self._start[place]), 10.0 ** -self._digits[place]
+                    zoom * abs(best[place] - self._start[place]), 10.0 ** -self._decimals[place]
                 )
                 moves = random.uniform(-1, 1, _DRAWS) * step * (random.random(_DRAWS) < 0.7)
                 rows[:, place] = self._rounded(best[place] + moves, place)
@@ -207,7 +206,7 @@ class _Search:
                 if self._free[place]:
                     values = np.append(self._row[place], self._values(place, _GRID))
                     seeds[-1][place] = values[condition.truth(book.inputs[place], values).argmax()]
-        rows = np.array([*seeds, *(best for best in [self._extreme()] if best is not None)])
+        rows = np.array(seeds if (best := self._extreme()) is None else [*seeds, best])
         if self._familiarity:
             drawn = self._familiarity.draws(book, self._row, self._free, _LONGER // 5)
             rows = np.vstack([rows, drawn])
@@ -244,17 +243,17 @@ def _distinct(rows: Array) -> Array:
     return rows[np.sort(first)]
 
 
-def _digits(book: FuzzySystem, place: int) -> int:
-    """The decimals of a changed value. Whole numbers stay whole."""
+def _decimals(book: FuzzySystem, place: int) -> int:
+    """Of a changed value. Whole numbers stay whole."""
     variable, profile = book.inputs[place], read_profile(book)
     if not isinstance(variable, NumberInput):
         return 0
-    digits = 2 - int(np.floor(np.log10(min(variable.high - variable.low, 1e100) / 3)))
+    decimals = decimals_for(min(variable.high - variable.low, 1e100) / 3, 3)
     if profile and variable.name in profile.marginals:
         is_whole = profile.marginals[variable.name].is_whole
     else:
         is_whole = not (knots(variable) % 1).any() and variable.high - variable.low > 1
-    return 0 if is_whole else max(digits, 0)
+    return 0 if is_whole else max(decimals, 0)
 
 
 def _sentence(book: FuzzySystem, row: Array, changed: Array) -> str:

@@ -15,12 +15,12 @@ from fuzzyweb.rules.system import FuzzySystem, blocks
 from fuzzyweb.rules.variables import BLANK, UNSEEN, NumberInput, is_infinite
 
 _WELL_OUTSIDE = 0.1  # of an input's range
-_RANGE_ROWS = 10  # over the rows, more: few rows leave the range unsure
+_RANGE_ROWS = 10  # divided by the training rows and added to that, as few leave the range unsure
 _MUCH_HELD = 0.1  # of a target's range
 
 
 def doubts(book: FuzzySystem, rows: Any, encoded: Array | None = None) -> pd.Series:
-    """Each row's reasons, such as "age is blank; city is unseen", or "" if it has none.
+    """Each row's causes, such as "age is blank; city is unseen", or "" if it has none.
 
     `encoded` is `book.encode(rows)`, for a caller that already has it.
     """
@@ -49,13 +49,13 @@ def _is_well_outside(variable: NumberInput, values: Array, share: float) -> Mask
     return (filled < least) | (filled > most)
 
 
-def _joined(reasons: Iterable[tuple[str, Mask | Indices]], index: pd.Index) -> pd.Series:
-    """Rows that have the same reasons share one text."""
+def _joined(causes: Iterable[tuple[str, Mask | Indices]], index: pd.Index) -> pd.Series:
+    """Rows that have the same causes share one text."""
     codes, texts = np.zeros(len(index), np.intp), [""]
-    for reason, rows in reasons:
+    for cause, rows in causes:
         places, before = pd.factorize(codes[rows])
         codes[rows] = len(texts) + places
-        texts += [f"{texts[code]}; {reason}" if code else reason for code in before.tolist()]
+        texts += [f"{texts[code]}; {cause}" if code else cause for code in before.tolist()]
     return pd.Series(pd.array(texts, dtype="str").take(codes), index, name="doubts")
 
 
@@ -104,7 +104,7 @@ def _unfamiliar(book: FuzzySystem, encoded: Array, told: Mask) -> Iterator[tuple
 
 
 def _held(book: FuzzySystem, encoded: Array) -> Iterator[tuple[str, Mask]]:
-    if book.form != "effects" or not book.is_held_to_range:
+    if book.averages or not book.is_held_to_range:
         return
     low, high = LINKS[book.link].score_of(book.held_ranges)[..., None]
     margin = _MUCH_HELD * (high - low) + 1e-9 * np.abs(high)

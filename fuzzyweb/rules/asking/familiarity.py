@@ -11,6 +11,7 @@ import numpy as np
 import pandas as pd
 
 from fuzzyweb.rules.arrays import Array, Indices, Mask
+from fuzzyweb.rules.rounding import decimals_for
 from fuzzyweb.rules.structure import Structure
 from fuzzyweb.rules.system import blocks
 from fuzzyweb.rules.variables import CategoryInput, NumberInput
@@ -54,16 +55,16 @@ class Feature:
 
 @dataclass(frozen=True)
 class Component:
-    """The covariance is `root` times its transpose. Each line of `root` ends at the diagonal."""
+    """The lower Cholesky factor of its covariance is `root`, whose lines end at the diagonal."""
 
     share: float
     mean: list[float]
     root: list[list[float]]
 
     def __post_init__(self) -> None:
-        is_whole = [*map(len, self.root)] == [*range(1, len(self.mean) + 1)]
+        is_triangular = [*map(len, self.root)] == [*range(1, len(self.mean) + 1)]
         sizes = np.abs([*self.mean, *(value for line in self.root for value in line)])
-        is_sound = is_whole and sizes.max() < 1000 and min(r[-1] for r in self.root) > 0.05
+        is_sound = is_triangular and sizes.max() < 1000 and min(r[-1] for r in self.root) > 0.05
         if not (is_sound and self.share > 0):
             raise ValueError("This is not a Gaussian.")
 
@@ -157,7 +158,7 @@ class _Gaussians:
         return np.einsum("kfr,kfr->kr", whitened, whitened) + self.offsets
 
     def oddness(self, values: Array) -> Array:
-        """(features, rows): each one's part of the squared distance from the nearest mean."""
+        """(features, rows): each one's part of the Mahalanobis distance² to the nearest mean."""
         parts = (values - self._means) * (self._whiteners.mT @ self._whitened(values))
         nearest = self.surprises(values).argmin(axis=0)
         return np.abs(np.take_along_axis(parts, nearest[None, None], axis=0)[0])
@@ -167,18 +168,18 @@ def familiarity_of(book: Structure, rows: Array, names: Sequence[str]) -> Famili
     """From shuffled rows, on as many of these inputs as they can bear. None if they are too few."""
     rows = rows[:_MOST_ROWS]
     most = min(_MOST_FEATURES, len(rows) // (2 * _ROWS_A_FEATURE))
-    features, lines, whole = list[Feature](), list[Array](), np.ones(len(rows), bool)
+    features, lines, complete = list[Feature](), list[Array](), np.ones(len(rows), bool)
     for feature in _features(book, rows, names):
         if len(features) == most:
             break
         line = feature.values(book, rows)
-        if (whole & np.isfinite(line)).mean() >= 0.5:
+        if (complete & np.isfinite(line)).mean() >= 0.5:
             features.append(feature)
             lines.append(line)
-            whole &= np.isfinite(line)
-    if not features or whole.sum() < _FEWEST_ROWS:
+            complete &= np.isfinite(line)
+    if not features or complete.sum() < _FEWEST_ROWS:
         return None
-    shares, means, roots, surprises = _mixture(np.array(lines)[:, whole])
+    shares, means, roots, surprises = _mixture(np.array(lines)[:, complete])
     components = [
         Component(share, mean, [line[: place + 1] for place, line in enumerate(root)])
         for share, mean, root in zip(
@@ -199,7 +200,7 @@ def _features(book: Structure, rows: Array, names: Iterable[str]) -> Iterator[Fe
             values = values.clip(*values[[trim, -1 - trim]]) if len(values) else values
             if len(values) and (size := np.abs(values).max()) and np.ptp(values):
                 centre, scale = size * np.mean(values / size), size * np.std(values / size)
-                digits = 3 - int(np.floor(np.log10(scale)))
+                digits = decimals_for(scale, 4)
                 yield Feature(name, None, round(float(centre), digits), round(float(scale), digits))
             continue
         shares = np.bincount(column[column >= 0].astype(int)) / len(column)

@@ -57,7 +57,7 @@ class Errors:
         if len(self.quantiles) != len(_SHARES) or self.n_rows < 0:
             raise ValueError("These are not the quantiles of errors.")
 
-    def reach(self, book: FuzzySystem, rows: Array, scores: Array, level: float) -> Array:
+    def margins(self, book: FuzzySystem, rows: Array, scores: Array, level: float) -> Array:
         """(2, rows): how far below and above its score each row's interval ends."""
         if self.n_rows < (fewest := fewest_rows(level)):
             raise FuzzywebError(
@@ -116,10 +116,10 @@ def interval_ends(book: FuzzySystem, errors: list[Errors], rows: Array, level: f
     """(2, rows, targets), around what the book predicts in the end."""
     link = LINKS[book.link]
     scores = link.score_of(book.evaluate(rows))
-    reach = [
-        own.reach(book, rows, column, level) for own, column in zip(errors, scores.T, strict=True)
+    margins = [
+        own.margins(book, rows, column, level) for own, column in zip(errors, scores.T, strict=True)
     ]
-    ends = link.stated(scores + np.stack(reach, axis=-1))
+    ends = link.stated(scores + np.stack(margins, axis=-1))
     for place, target in enumerate(book.targets):
         if isinstance(target, NumberTarget) and target.low >= 0 and target.name not in book.made:
             ends[..., place] = np.maximum(ends[..., place], np.minimum(scores[:, place], 0))

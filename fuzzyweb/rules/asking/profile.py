@@ -27,8 +27,8 @@ class Marginal:
     is_whole: bool = False
 
     def __post_init__(self) -> None:
-        is_whole = len(self.shares) == len(self.edges) + len(self.categories) + 2
-        if not (is_whole and 0 <= min(self.shares) <= max(self.shares) <= 1):
+        has_all = len(self.shares) == len(self.edges) + len(self.categories) + 2
+        if not (has_all and 0 <= min(self.shares) <= max(self.shares) <= 1):
             raise ValueError("These are not the shares of these bins.")
 
     def shares_of(self, variable: Input, column: Array) -> Array:
@@ -72,7 +72,7 @@ def with_profile(book: Book, rows: Array) -> Book:
 
 
 def read_profile(book: FuzzySystem) -> Profile | None:
-    profile: Profile | None = read_as(book.about.get("profile"), Profile)
+    profile = read_as(book.about.get("profile"), Profile)
     return profile if profile and profile.n_rows > 0 else None
 
 

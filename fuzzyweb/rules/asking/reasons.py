@@ -8,7 +8,6 @@ import pandas as pd
 from fuzzyweb.errors import FuzzywebError
 from fuzzyweb.rules.arrays import Array, Indices
 from fuzzyweb.rules.asking.rows import result_text, value_text
-from fuzzyweb.rules.forms import FORMS
 from fuzzyweb.rules.links import LINKS
 from fuzzyweb.rules.rule import Condition, Rule
 from fuzzyweb.rules.spelling import change_text, name_text, share_text, term_text
@@ -42,7 +41,7 @@ def reasons(book: FuzzySystem, rows: Array, most: int = MOST_REASONS) -> pd.Data
 def _sizes(book: FuzzySystem, shares: Array, decided: Indices) -> Array:
     """(rules, rows), and 0 for no reason. Effects for the decided class come before the others."""
     shares = shares * (shares > _FAINT)
-    if FORMS[book.form].averages:
+    if book.averages:
         return shares
     values = book.consequents[:-1]
     if not book.class_target:
@@ -78,7 +77,7 @@ def _condition(book: FuzzySystem, condition: Condition, rows: Array) -> list[str
 
 
 def _outcome(book: FuzzySystem, rule: Rule, share: float, decided: int) -> str:
-    if FORMS[book.form].averages:
+    if book.averages:
         return f"{rule.consequent_text}, with {share_text(min(share, 1))} of the say"
     link, subject = LINKS[book.link], rule.consequent.subject
     if subject is not None:

@@ -51,10 +51,8 @@ class Refits:
     def rule_text(self, number: int) -> str:
         if number not in self.agreeing:
             return ""
-        refits = counted(self.count, "refit")
-        return (
-            f"Its inputs move the prediction the same way in {self.agreeing[number]} of {refits}."
-        )
+        share = f"{self.agreeing[number]} of {counted(self.count, 'refit')}"
+        return f"Its inputs move the prediction the same way in {share}."
 
     def changed_text(self, book: FuzzySystem) -> str:
         if not self.changed:
@@ -82,8 +80,7 @@ def is_out_of_date(book: FuzzySystem) -> bool:
 
 
 def _saved(book: FuzzySystem) -> Refits | None:
-    saved: Refits | None = read_as(book.about.get("refits"), Refits)
-    return saved
+    return read_as(book.about.get("refits"), Refits)
 
 
 def intervals(book: FuzzySystem, rows: Array, level: float) -> Array:

@@ -1,6 +1,6 @@
 """Which inputs and rules have other shares of a later table's rows than they had in training.
 
-A shift is sized by the population stability index (PSI), and must also be beyond chance.
+A shift is sized by the population stability index (PSI), and must also pass a chi-squared test.
 """
 
 from collections.abc import Iterator
@@ -8,9 +8,10 @@ from itertools import pairwise
 from typing import NamedTuple
 
 import numpy as np
+from scipy.special import chdtri
 
 from fuzzyweb.rules.arrays import Array
-from fuzzyweb.rules.asking.profile import Marginal, read_profile
+from fuzzyweb.rules.asking.profile import Marginal, Profile, read_profile
 from fuzzyweb.rules.explaining.observations import rows_that_fit
 from fuzzyweb.rules.spelling import grouped_text, name_text, share_text, term_text
 from fuzzyweb.rules.system import FuzzySystem
@@ -21,7 +22,7 @@ NO_SHIFTS = "No input or rule has shifted since training."
 _EDITED = "The rules were edited after their rows were counted, so only the inputs are compared."
 
 _LEAST_PSI = 0.1
-_CHANCE = 0.01  # that a table with no shift is said to have one
+_CHANCE = 0.01  # that a table with no shift is said to have one, over all the tests
 
 
 class Shift(NamedTuple):
@@ -35,12 +36,10 @@ class Shift(NamedTuple):
 
 def shifts(book: FuzzySystem, rows: Array) -> list[Shift] | None:
     """For encoded rows: inputs and then rules, the largest first. None if the book cannot tell."""
-    from scipy.special import chdtri  # it is slow to load
-
     if not (profile := read_profile(book)):
         return None
     found, n_rows = [], (profile.n_rows, len(rows))
-    compared = [*_compared(book, rows)] if len(rows) else []
+    compared = [*_compared(book, profile, rows)] if len(rows) else []
     for name, number, before, after, text in compared:
         counts = np.array([before, after])[:, before + after > 0] * np.array(n_rows)[:, None]
         expected = np.outer(counts.sum(axis=1), counts.sum(axis=0)) / counts.sum()
@@ -61,11 +60,9 @@ def shift_sentences(book: FuzzySystem, rows: Array) -> list[str]:
 
 
 def _compared(
-    book: FuzzySystem, rows: Array
+    book: FuzzySystem, profile: Profile, rows: Array
 ) -> Iterator[tuple[str | None, int | None, Array, Array, str]]:
     """An input or a rule, its shares in training and now, and those in words."""
-    profile = read_profile(book)
-    assert profile
     for variable, column in zip(book.inputs, rows.T, strict=True):
         name, marginal = variable.name, profile.marginals.get(variable.name)
         is_absent = name not in book.needed_inputs and np.isnan(column).all()

@@ -11,7 +11,6 @@ import numpy as np
 
 from fuzzyweb.rules.arrays import Array, Indices, Mask
 from fuzzyweb.rules.explaining.observations import some_of
-from fuzzyweb.rules.forms import FORMS
 from fuzzyweb.rules.system import FuzzySystem
 from fuzzyweb.rules.variables import BLANK, NumberInput
 
@@ -106,11 +105,11 @@ class Agreement:
             falls = self._others[moved][:, rows] * (self._truths[moved][:, rows] - ends)
             before = scores[:, rows] - 1e4 * (stated[places] != 0).T[..., None].astype(scores.dtype)
             after = before - np.tensordot(stated[moved].T, falls, 1)
-            np.add.at(gains, places, (_log_total(before) - _log_total(after)).mean(axis=1))
+            np.add.at(gains, places, (_logsumexp(before) - _logsumexp(after)).mean(axis=1))
         return gains * stated.sum(axis=1)
 
 
-def _log_total(scores: Array) -> Array:
+def _logsumexp(scores: Array) -> Array:
     largest = scores.max(axis=0)
     return largest + np.log(np.exp(np.maximum(scores - largest, -50)).sum(axis=0))
 
@@ -121,7 +120,7 @@ def kept_shares(book: FuzzySystem, rows: Array) -> Array:
     It is at most 1. Cases are averaged and not added, so theirs is 1.
     """
     shares = np.ones(len(book.rules))
-    if FORMS[book.form].averages or not book.rules or not len(rows):
+    if book.averages or not book.rules or not len(rows):
         return shares
     owned = [(place, c) for place, rule in enumerate(book.rules) for c in rule.conditions]
     rows = rows[some_of(len(rows), max(_MOST_CELLS // len(owned), 1))]

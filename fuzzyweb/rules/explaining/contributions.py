@@ -3,7 +3,6 @@
 import numpy as np
 
 from fuzzyweb.rules.arrays import Array
-from fuzzyweb.rules.forms import FORMS
 from fuzzyweb.rules.links import LINKS
 from fuzzyweb.rules.system import FuzzySystem, blocks
 
@@ -20,7 +19,7 @@ def contribution_table(
     """
     n_outputs = len(book.output_names)
     against_the_other = book.link == "softmax" and n_outputs == 2
-    names = [*(f"rule_{rule.number}" for rule in book.rules), FORMS[book.form].base_name.lower()]
+    names = [*(f"rule_{rule.number}" for rule in book.rules), book.base_name.lower()]
     outputs = range(n_outputs) if output is None else [output]
     places = {output: _speaking_of(book, output) for output in outputs}
     parts = [

@@ -89,8 +89,8 @@ def output_place(book: FuzzySystem, output: object) -> int | None:
 def evidence(
     book: FuzzySystem, rows: Array, y: Any, sample_weight: Any, groups: Any
 ) -> pd.DataFrame:
-    seen = observations(book, rows, y, sample_weight, groups)
-    found = rule_evidence(book, seen)
+    data = observations(book, rows, y, sample_weight, groups)
+    found = rule_evidence(book, data)
     lines = [
         vars(each.readings[0]) | vars(each) | {"rule": str(rule)}
         for each, rule in zip(found, book.rules, strict=True)
@@ -104,8 +104,8 @@ def evidence(
         table[f"stated_{name}"] = [stated_number(book, rule, place) for rule in book.rules]
         for measure in _MEASURES:
             table[f"{measure}_{name}"] = np.array([r and getattr(r, measure) for r in said], float)
-    table["importance"] = rule_importance(book, rows, seen.weights)
-    caveat = "" if seen.is_unseen else NO_VERDICT
+    table["importance"] = rule_importance(book, rows, data.weights)
+    caveat = "" if data.is_unseen else NO_VERDICT
     table["evidence"] = [joined(each.finding.text, caveat) for each in found]
     return table
 
@@ -123,9 +123,8 @@ def observations(
         )
     if book.last_values:  # the rules give the change, which is unknown without the last value
         values = values - book.offsets(rows)
-        values[np.isnan(rows[:, [*map(book.place_of, book.last_values.values())]]).any(axis=1)] = (
-            np.nan
-        )
+        last = rows[:, [*map(book.place_of, book.last_values.values())]]
+        values[np.isnan(last).any(axis=1)] = np.nan
     if not (np.isfinite(weights) & (weights >= 0)).all():
         raise FuzzywebError("A weight must be a finite number, and cannot be negative.")
     clusters = None if groups is None else clusters_of(groups, len(rows))
@@ -153,12 +152,8 @@ def target_values(book: FuzzySystem, y: Any) -> Array:
     if len(names) == frame.shape[1] == 1:
         frame = frame.set_axis(names, axis="columns")
     columns = find_columns(frame, names, names)
-    return np.column_stack(
-        [
-            _values(book, replace(t, name=n), columns[n])
-            for t, n in zip(book.targets, names, strict=True)
-        ]
-    )
+    targets = (replace(t, name=name) for t, name in zip(book.targets, names, strict=True))
+    return np.column_stack([_values(book, target, columns[target.name]) for target in targets])
 
 
 def _values(book: FuzzySystem, target: Target, column: pd.Series) -> Array:

@@ -7,7 +7,6 @@ import numpy as np
 
 from fuzzyweb.rules.arrays import Array, Indices
 from fuzzyweb.rules.explaining.importance import Importance
-from fuzzyweb.rules.forms import FORMS
 from fuzzyweb.rules.rule import Condition, Rule, Truths
 from fuzzyweb.rules.spelling import brief_text, grouped_text, listed, name_text
 from fuzzyweb.rules.system import FuzzySystem
@@ -133,7 +132,7 @@ class _PartialDependence:
     def _outputs(self, name: str, means: Array) -> list[int]:
         """The targets that the input's rules speak of, or the classes that it moves most."""
         if not self.book.class_target:
-            if FORMS[self.book.form].averages:
+            if self.book.averages:
                 return list(range(means.shape[1]))
             values = [rule.values for rule in self._rules_on(name)]
             return np.flatnonzero(np.any(values, axis=0)).tolist() or [0]

@@ -17,7 +17,7 @@ from fuzzyweb.rules.explaining.surroundings import Surroundings
 from fuzzyweb.rules.explaining.twins import twin_groups
 from fuzzyweb.rules.rule import Rule
 from fuzzyweb.rules.spelling import counted, name_text, share_text
-from fuzzyweb.rules.system import FuzzySystem, blocks, with_value_everywhere
+from fuzzyweb.rules.system import FuzzySystem, with_value_everywhere
 from fuzzyweb.rules.variables import BLANK, NumberInput
 
 
@@ -37,7 +37,7 @@ class Evidence:
 
 def rule_evidence(
     book: FuzzySystem,
-    seen: Observations,
+    data: Observations,
     *,
     training: Array | None = None,
     table: list[Array] | None = None,
@@ -52,45 +52,44 @@ def rule_evidence(
     """
     if not book.rules:
         return []
-    book, seen = with_value_everywhere(book), seen.usable()
-    training = seen.rows if training is None else training
+    book, data = with_value_everywhere(book), data.usable()
+    training = data.rows if training is None else training
     kept: Array = np.ones(len(book.rules))
     if not brief or any(rule.pin != "none" for rule in book.rules):
         kept = kept_shares(book, training)
-    witness = _Witness(book, seen, twin_groups(book, training), table, brief)
-    return [witness.evidence(*pair) for pair in zip(book.rules, kept.tolist(), strict=True)]
+    gatherer = _Gatherer(book, data, twin_groups(book, training), table, brief)
+    return [gatherer.evidence(*pair) for pair in zip(book.rules, kept.tolist(), strict=True)]
 
 
-class _Witness:
-    """Some rows, asked about one rule after another. What the rules share is worked out once."""
+class _Gatherer:
+    """Gathers the evidence of one rule after another. What they share is worked out once."""
 
     def __init__(
         self,
         book: FuzzySystem,
-        seen: Observations,
+        data: Observations,
         twins: dict[str, tuple[str, ...]],
         table: list[Array] | None,
         brief: bool,
     ) -> None:
-        self._book, self._seen, self._twins, self._table = book, seen, twins, table
-        self._total_weight, self._is_weighted = seen.weights.sum(), bool(seen.weights.min() < 1)
-        is_effects = book.form == "effects"
-        self._amounts = shown_amounts(book, seen) if is_effects and not brief else {}
-        self._surroundings = Surroundings(book, seen) if is_effects else None
+        self._book, self._data, self._twins, self._table = book, data, twins, table
+        self._total_weight, self._is_weighted = data.weights.sum(), bool(data.weights.min() < 1)
+        self._amounts = {} if book.averages or brief else shown_amounts(book, data)
+        self._surroundings = None if book.averages else Surroundings(book, data)
 
     def evidence(self, rule: Rule, kept: float) -> Evidence:
-        book, seen, outputs = self._book, self._seen, spoken_of(self._book, rule)
-        fits = rows_that_fit(book, rule, seen.rows)
+        book, data, outputs = self._book, self._data, spoken_of(self._book, rule)
+        fits = rows_that_fit(book, rule, data.rows)
         judged, count = self._judged_rows(rule, fits)
         readings = [
-            reading(book, rule, output, seen, judged, self._amounts.get((rule.number, output)))
+            reading(book, rule, output, data, judged, self._amounts.get((rule.number, output)))
             for output in outputs
         ]
         # A rule is contradicted if it is so for any of its targets.
         first, *others = sorted(readings, key=lambda each: each.verdict != "contradicted")
         # The figures behind an effect's verdict can wait, unless they differ from what it states.
         reason = findings.shown_text(book, first)
-        can_wait = book.form == "effects" and first.outcome in ("as stated", "open")
+        can_wait = not book.averages and first.outcome in ("as stated", "open")
         details = [
             reason * can_wait,
             findings.average_interval_text(book, first),
@@ -98,25 +97,25 @@ class _Witness:
             "" if judged is fits else f"Each condition holds by half in {self._count(rule, fits)}.",
             *self._blanks(rule),
         ]
+        argues = kept < LEAST_KEPT
         twins = (self._twins.get(condition.input) for condition in rule.conditions)
         finding = Finding(
             rule.number,
             self._sentence(rule, first, judged, count, reason * (not can_wait)),
             first.verdict,
             findings.opening_text(first),
-            findings.argument_text(kept) if kept < LEAST_KEPT else "",
+            findings.argument_text(kept) if argues else "",
             joined(*details),
             [findings.names_text(group) for group in dict.fromkeys(twins) if group],
         )
         plain = readings[0].average, readings[0].others
         if judged is not fits:
-            plain = averages(seen.outcomes(book, outputs[0]), seen.weights, fits)
-        n_rows, argues = int(fits.sum()), kept < LEAST_KEPT
-        return Evidence(n_rows, self._share(fits), *plain, argues, readings, finding)
+            plain = averages(data.outcomes(book, outputs[0]), data.weights, fits)
+        return Evidence(int(fits.sum()), self._share(fits), *plain, argues, readings, finding)
 
     def _judged_rows(self, rule: Rule, fits: Mask) -> tuple[Mask, str]:
         """A case that fits few rows can still decide many, if no other case fits those better."""
-        if self._book.form != "effects":
+        if self._book.averages:
             leads = self._leaders == rule.number
             if leads.any() and leads.sum() >= min(fits.sum(), FEWEST_ROWS):
                 return leads, f"Has the most say in {self._portion(leads)}"
@@ -125,23 +124,22 @@ class _Witness:
     @cached_property
     def _leaders(self) -> Indices:
         """For each row, the number of the case with the largest vote."""
-        book, rows = self._book, self._seen.rows
-        parts = blocks(len(rows), len(book.rules))
-        places = np.concatenate([book.shares(rows[part]).argmax(axis=0) for part in parts])
-        return np.array([rule.number for rule in book.all_rules])[places]
+        numbers = np.array([rule.number for rule in self._book.all_rules])
+        return numbers[self._book.leaders(self._data.rows)]
 
     def _sentence(self, rule: Rule, first: Reading, judged: Mask, count: str, reason: str) -> str:
-        book, chances, confounders = self._book, "", ""
+        book, typical, confounders = self._book, "", ""
         if self._surroundings:
             names = self._surroundings.confounders(rule, first, judged)
             confounders = findings.confounders_text(rule, names)
             if book.class_target:
-                chances = findings.chances_text(*self._surroundings.chances(rule, judged))
+                before, after = self._surroundings.probabilities(rule, judged)
+                typical = findings.probabilities_text(before, after)
         if not judged.any():
-            return joined(f"{count}.", chances)
+            return joined(f"{count}.", typical)
         target = f"For {name_text(first.output)}:" if len(book.targets) > 1 else ""
         plain = f"{count}: {findings.averages_text(book, first)}"
-        return joined(target, reason, plain, confounders, chances)
+        return joined(target, reason, plain, confounders, typical)
 
     def _count(self, rule: Rule, fits: Mask) -> str:
         if not self._table:
@@ -157,7 +155,7 @@ class _Witness:
         return f"{counted(int(chosen.sum()), 'row')} ({share})"
 
     def _share(self, chosen: Mask) -> float:
-        return float(self._seen.weights[chosen].sum() / self._total_weight)
+        return float(self._data.weights[chosen].sum() / self._total_weight)
 
     def _aside(self, other: Reading) -> str:
         shown = findings.shown_text(self._book, other)
@@ -172,7 +170,7 @@ class _Witness:
             variable = self._book.inputs[place]
             if not isinstance(variable, NumberInput) or condition.term == BLANK:
                 continue
-            parts = self._table or [self._seen.rows]
+            parts = self._table or [self._data.rows]
             blanks = (rows[variable.is_blank(rows[:, place])] for rows in parts)
             if any(len(rows) and rows_that_fit(self._book, rule, rows).any() for rows in blanks):
                 yield findings.blanks_text(variable)

@@ -78,14 +78,13 @@ def shown_text(book: FuzzySystem, reading: Reading) -> str:
     """The reason for the verdict. Empty if there is none, or if the rows set no limits."""
     if reading.shown is None or reading.low is None or reading.high is None:
         return ""
-    if book.form != "effects":
+    if book.averages:
         return _case_text(book, reading)
     is_factor = LINKS[book.link].multiplies
     most = max(_HUGE_FACTOR, reading.stated, 1 / reading.stated) if is_factor else math.inf
     has_low, has_high = reading.low > (1 / most if is_factor else -most), reading.high < most
-    opening = _SHOWING.get(reading.outcome, "For its effect, the rows show") + " odds" * bool(
-        book.class_target
-    )
+    opening = _SHOWING.get(reading.outcome, "For its effect, the rows show")
+    opening += " odds" if book.class_target else ""
     shown, low, high = (
         change_text(n, is_factor) if math.isfinite(n) else ""
         for n in (reading.shown, reading.low, reading.high)
@@ -132,7 +131,7 @@ def averages_text(book: FuzzySystem, reading: Reading) -> str:
 
 def average_interval_text(book: FuzzySystem, reading: Reading) -> str:
     """For a case, whose interval is that of its rows' average."""
-    if book.form == "effects" or reading.low is None or reading.high is None:
+    if not book.averages or reading.low is None or reading.high is None:
         return ""
     if reading.high - reading.low >= (1 if book.class_target else math.inf):
         return ""
@@ -147,7 +146,7 @@ def _value_text(book: FuzzySystem, reading: Reading, value: float) -> str:
     return brief_text(value, book.spans[book.output_names.index(reading.output)])
 
 
-def chances_text(before: float, after: float) -> str:
+def probabilities_text(before: float, after: float) -> str:
     return f"For a typical row, {share_text(before)} becomes {share_text(after)}."
 
 

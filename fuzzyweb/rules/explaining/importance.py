@@ -48,7 +48,7 @@ class Importance:
 
     @cached_property
     def of_inputs(self) -> dict[str, float]:
-        """For each input in use: how far predictions move when its values are shuffled."""
+        """For each input in use: permutation importance, by how far the predictions move."""
         book, truths = self.book, self.truths
         moves = np.zeros(len(book.inputs))
         for name, conditions in book.conditions_on.items():

@@ -8,7 +8,7 @@ from scipy.spatial import KDTree
 from fuzzyweb.rules.arrays import Array, Indices
 from fuzzyweb.rules.explaining.observations import Observations, some_of
 from fuzzyweb.rules.spelling import brief_text, counted, name_text
-from fuzzyweb.rules.system import FuzzySystem, blocks, with_value_everywhere
+from fuzzyweb.rules.system import FuzzySystem, with_value_everywhere
 from fuzzyweb.rules.variables import NumberInput
 
 _MOST_RULES = 5
@@ -18,23 +18,22 @@ _MOST_ROWS, _NEIGHBOURS = 3000, 5
 _SHORTFALL, _POOR = 0.05, 0.5  # in R²
 
 
-def disagreements(book: FuzzySystem, seen: Observations) -> list[str]:
+def disagreements(book: FuzzySystem, data: Observations) -> list[str]:
     """The rows that no rule covers, and the rules whose rows lie farthest from the prediction."""
-    book, seen = with_value_everywhere(book), seen.usable()
-    parts = blocks(len(seen), len(book.rules))
-    leaders = np.concatenate([book.shares(seen.rows[part]).argmax(axis=0) for part in parts])
-    outputs, holes, sentences = book.evaluate(seen.rows), book.holes(seen.rows), []
+    book, data = with_value_everywhere(book), data.usable()
+    leaders = book.leaders(data.rows)
+    outputs, holes, sentences = book.evaluate(data.rows), book.holes(data.rows), []
     for output, name in enumerate(map(name_text, book.output_names)):
-        actual, predicted = seen.values[:, output], outputs[:, output]
+        actual, predicted = data.values[:, output], outputs[:, output]
         span, found = float(np.ptp(actual)), []
         if n_holes := int(holes[:, output].sum()):
             sentences.append(f"No rule fires for {name} in {counted(n_holes, 'row')}.")
         for place in np.unique(leaders[~holes[:, output]]):
             own = (leaders == place) & ~holes[:, output]
             shown, said = (
-                np.average(v[own], weights=seen.weights[own]) for v in (actual, predicted)
+                np.average(v[own], weights=data.weights[own]) for v in (actual, predicted)
             )
-            gap, n_rows = abs(shown - said), seen.n_independent(own)
+            gap, n_rows = abs(shown - said), data.n_independent(own)
             noise = np.std(actual[own] - predicted[own]) / np.sqrt(max(n_rows - 1, 1))
             if n_rows > 2 and gap > max(_CLEAR * noise, _SLIGHT * span):
                 rule = book.all_rules[place]
@@ -43,32 +42,30 @@ def disagreements(book: FuzzySystem, seen: Observations) -> list[str]:
                     f"averages {brief_text(shown, span)}, but the rules give "
                     f"{brief_text(said, span)}: {rule}"
                 )
-                found.append((-(gap**2) * seen.weights[own].sum(), sentence))
+                found.append((-(gap**2) * data.weights[own].sum(), sentence))
         sentences += [sentence for _, sentence in sorted(found)[:_MOST_RULES]]
         if more := len(found[_MOST_RULES:]):
             sentences.append(f"The rows of {counted(more, 'more rule')} disagree less.")
     return sentences
 
 
-def misfits(book: FuzzySystem, seen: Observations) -> Iterator[str]:
+def misfits(book: FuzzySystem, data: Observations) -> Iterator[str]:
     """For a book that was tuned to these rows: a sentence for each output that it cannot follow.
 
     How well the nearest rows predict one another shows what better rules could do.
     """
-    seen = seen.usable()
-    seen = seen.take(some_of(len(seen), _MOST_ROWS))
-    if book.class_target or len(seen) <= 2 * _NEIGHBOURS:
+    data = data.usable()
+    data = data.take(some_of(len(data), _MOST_ROWS))
+    if book.class_target or len(data) <= 2 * _NEIGHBOURS:
         return
-    outputs, nearest = (
-        with_value_everywhere(book).evaluate(seen.rows),
-        nearest_rows(book, seen.rows, _NEIGHBOURS),
-    )
-    for name, actual, predicted in zip(book.output_names, seen.values.T, outputs.T, strict=True):
-        deviations = actual - np.average(actual, weights=seen.weights)
-        if not (variation := seen.weights @ np.square(deviations)) or not np.ptp(actual):
+    outputs = with_value_everywhere(book).evaluate(data.rows)
+    nearest = nearest_rows(book, data.rows, _NEIGHBOURS)
+    for name, actual, predicted in zip(book.output_names, data.values.T, outputs.T, strict=True):
+        deviations = actual - np.average(actual, weights=data.weights)
+        if not (variation := data.weights @ np.square(deviations)) or not np.ptp(actual):
             continue
         reached, possible = (
-            1 - seen.weights @ np.square(actual - guess) / variation
+            1 - data.weights @ np.square(actual - guess) / variation
             for guess in (predicted, actual[nearest].mean(axis=1))
         )
         opening = (

@@ -5,10 +5,11 @@ from dataclasses import dataclass, replace
 from typing import Literal, TypeAlias
 
 import numpy as np
+from scipy.special import expit
 
 from fuzzyweb.rules.arrays import Array, Mask
 from fuzzyweb.rules.explaining.observations import Observations
-from fuzzyweb.rules.explaining.regression import Estimate, Logistic, chances_of, least_squares
+from fuzzyweb.rules.explaining.regression import Estimate, Logistic, least_squares
 from fuzzyweb.rules.links import LINKS
 from fuzzyweb.rules.rule import Rule
 from fuzzyweb.rules.system import FuzzySystem, values_in
@@ -69,12 +70,11 @@ def spoken_of(book: FuzzySystem, rule: Rule) -> list[int]:
         return [int(np.argmax(rule.values)) if subject is None else subject]
     if rule.said:
         return [book.output_names.index(said.output) for said in rule.said]
-    is_case = book.form != "effects"
-    sizes = np.abs(np.subtract(rule.values, is_case * book.consequents[-1]))
+    sizes = np.abs(np.subtract(rule.values, book.averages * book.consequents[-1]))
     if not LINKS[book.link].multiplies:
         sizes /= book.spans
     order = np.argsort(-sizes, kind="stable").tolist()
-    return [output for output in order if is_case or sizes[output]] or order[:1]
+    return [output for output in order if book.averages or sizes[output]] or order[:1]
 
 
 def stated_number(book: FuzzySystem, rule: Rule, output: int) -> float:
@@ -97,29 +97,29 @@ def reading(
     book: FuzzySystem,
     rule: Rule,
     output: int,
-    seen: Observations,
+    data: Observations,
     fits: Mask,
     amount: Estimate | None,
 ) -> Reading:
     """`fits` marks the rule's rows. `amount` is what all rows show for an effect, if measured."""
-    average, others = averages(seen.outcomes(book, output), seen.weights, fits)
+    average, others = averages(data.outcomes(book, output), data.weights, fits)
     plain = Reading(
         book.output_names[output],
         stated_number(book, rule, output),
         average,
         others,
-        outcome="open" if seen.is_unseen else None,
+        outcome="open" if data.is_unseen else None,
     )
     if average is None:
         return plain
-    if book.form != "effects":
+    if book.averages:
         for said in (said for said in rule.said if said.output == plain.output):
             # A line states another value for each row, so it is judged by its mean on its own.
-            inputs = values_in(book.truths(seen.rows[fits]), (int(fits.sum()),))
+            inputs = values_in(book.truths(data.rows[fits]), (int(fits.sum()),))
             stated = book.outputs[output].values(said, inputs) * np.ones(fits.sum())
-            plain = replace(plain, stated=float(np.average(stated, weights=seen.weights[fits])))
-        return _of_case(plain, book, output, seen, fits)
-    return _of_effect(plain, book, rule, output, seen, fits, amount) if amount else plain
+            plain = replace(plain, stated=float(np.average(stated, weights=data.weights[fits])))
+        return _of_case(plain, book, output, data, fits)
+    return _of_effect(plain, book, rule, output, data, fits, amount) if amount else plain
 
 
 def _of_effect(
@@ -127,16 +127,16 @@ def _of_effect(
     book: FuzzySystem,
     rule: Rule,
     output: int,
-    seen: Observations,
+    data: Observations,
     fits: Mask,
     amount: Estimate,
 ) -> Reading:
     stated, link = rule.values[output], LINKS[book.link]
     agrees = bool(np.sign(amount.value) == np.sign(stated))
-    if not seen.is_unseen:
+    if not data.is_unseen:
         return replace(plain, shown=float(link.stated(np.array(amount.value))), agrees=agrees)
-    outside = book.strength(rule, seen.rows) < 1
-    if min(seen.n_independent(fits), seen.n_independent(outside)) < FEWEST_ROWS:
+    outside = book.strength(rule, data.rows) < 1
+    if min(data.n_independent(fits), data.n_independent(outside)) < FEWEST_ROWS:
         amount = Estimate(amount.value)
     with np.errstate(over="ignore"):
         shown, low, high = link.stated(np.array(amount)).tolist()
@@ -158,27 +158,27 @@ def _compared(stated: float, amount: Estimate) -> Outcome:
 
 
 def _of_case(
-    plain: Reading, book: FuzzySystem, output: int, seen: Observations, fits: Mask
+    plain: Reading, book: FuzzySystem, output: int, data: Observations, fits: Mask
 ) -> Reading:
     """A case is blended with its neighbours, so its rows should average what the book predicts for
     them, not the value that it states. That value must only lie on their side of the other rows."""
-    own = seen.take(fits)
+    own = data.take(fits)
     predicted = float(own.mean_prediction(book)[output])
     agrees = _is_typical(plain.stated, book, output, own)
     plain = replace(plain, predicted=predicted, shown=plain.average, agrees=agrees)
-    if not seen.is_unseen:
+    if not data.is_unseen:
         return plain
-    if seen.n_independent(fits) < FEWEST_ROWS:
+    if data.n_independent(fits) < FEWEST_ROWS:
         low, high = (0, 1) if book.class_target else (-math.inf, math.inf)
         return replace(plain, low=low, high=high)
     low, high = _interval_of_average(book, output, own.usable())
-    outcomes = seen.outcomes(book, output)
-    usual = float(np.average(outcomes, weights=seen.weights))
-    near = _NEAR * math.sqrt(np.average(np.square(outcomes - usual), weights=seen.weights))
+    outcomes = data.outcomes(book, output)
+    usual = float(np.average(outcomes, weights=data.weights))
+    near = _NEAR * math.sqrt(np.average(np.square(outcomes - usual), weights=data.weights))
     side = (low > usual) - (high < usual)
     slack = max(near, (1 - _LEAST_SHOWN) * abs(predicted - usual))
     outcome: Outcome = "open"
-    if side * (seen.mean_prediction(book)[output] - plain.stated) > near:
+    if side * (data.mean_prediction(book)[output] - plain.stated) > near:
         outcome = "opposite"
     elif not low - slack <= predicted <= high + slack:
         outcome = "mispredicted"
@@ -192,7 +192,7 @@ def _interval_of_average(book: FuzzySystem, output: int, own: Observations) -> t
     if not book.class_target:
         return least_squares(ones, outcomes, own.weights, own.clusters)[0][1:]
     fit = Logistic(ones, 0, outcomes, own.weights, own.clusters, np.zeros(1))
-    low, high = chances_of(np.array(fit.estimate(0)[1:])).tolist()
+    low, high = expit(np.array(fit.estimate(0)[1:])).tolist()
     return low, high
 
 

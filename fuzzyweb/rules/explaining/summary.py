@@ -49,15 +49,14 @@ def with_summary(
 
 def read_summary(book: FuzzySystem) -> Summary | None:
     """None if the book has none, or if its rules have changed since they were measured."""
-    summary: Summary | None = read_as(book.about.get("summary"), Summary)
-    if not summary:
+    if not (summary := read_as(book.about.get("summary"), Summary)):
         return None
     measured = summary.fingerprint, [evidence.number for evidence in summary.evidence]
     is_current = measured == (fingerprint(book), [rule.number for rule in book.rules])
-    return summary if is_current and _is_whole(summary) else None
+    return summary if is_current and _is_consistent(summary) else None
 
 
-def _is_whole(summary: Summary) -> bool:
+def _is_consistent(summary: Summary) -> bool:
     """A model file may hold anything under `about`, and pictures need lists that match."""
     return len(summary.rule_importance) == len(summary.evidence) and all(
         effect.curves

@@ -3,12 +3,12 @@
 from functools import cached_property
 
 import numpy as np
+from scipy.special import expit
 
 from fuzzyweb.rules.arrays import Array, Indices, Mask
 from fuzzyweb.rules.explaining.amounts import OtherClasses
 from fuzzyweb.rules.explaining.observations import Observations, some_of
 from fuzzyweb.rules.explaining.readings import Reading
-from fuzzyweb.rules.explaining.regression import chances_of
 from fuzzyweb.rules.rule import Rule
 from fuzzyweb.rules.system import FuzzySystem
 
@@ -19,22 +19,22 @@ _EXPLAINED, _MOST_NAMED = 0.75, 3  # so much of the gap, by at most so many inpu
 
 
 class Surroundings:
-    """Each `fits` is a mask over all of `seen`, of which a sample is used."""
+    """Each `fits` is a mask over all of `data`, of which a sample is used."""
 
-    def __init__(self, book: FuzzySystem, seen: Observations) -> None:
-        self._book, self._seen, self._chosen = book, seen, some_of(len(seen), _MOST_ROWS)
-        self._weights = seen.weights[self._chosen]
-        self._places = {rule.number: place for place, rule in enumerate(book.rules)}
-        self._truths = book.truths(seen.rows[self._chosen])
+    def __init__(self, book: FuzzySystem, data: Observations) -> None:
+        self._book, self._data, self._chosen = book, data, some_of(len(data), _MOST_ROWS)
+        self._weights = data.weights[self._chosen]
+        self._truths = book.truths(data.rows[self._chosen])
         self._strengths = book.shares_of(self._truths, (len(self._chosen),))
 
-    def chances(self, rule: Rule, fits: Mask) -> tuple[float, float]:
+    def probabilities(self, rule: Rule, fits: Mask) -> tuple[float, float]:
         """Of the rule's class, at its rows' mean log odds: without the rule, and with all of it."""
         subject, weights = rule.consequent.subject or 0, self._weights * fits[self._chosen]
         weights, effect = weights if weights.any() else self._weights, rule.values[subject]
-        without = self._log_odds[subject] - effect * self._strengths[self._places[rule.number]]
+        strengths = self._strengths[self._book.rule_places[rule.number]]
+        without = self._log_odds[subject] - effect * strengths
         typical = weights @ without / weights.sum()
-        before, after = chances_of(np.array([typical, typical + effect])).clip(1e-9, 1 - 1e-9)
+        before, after = expit(np.array([typical, typical + effect])).clip(1e-9, 1 - 1e-9)
         return float(before), float(after)
 
     def confounders(self, rule: Rule, reading: Reading, fits: Mask) -> list[str]:
@@ -45,7 +45,7 @@ class Surroundings:
         inside, outside = inside / inside.sum(), outside / outside.sum()
         pulls = self._pulls(self._book.output_names.index(reading.output))
         gaps = pulls * (self._strengths @ (inside - outside))[:-1]
-        place = self._places[rule.number]
+        place = self._book.rule_places[rule.number]
         own, gaps[place] = gaps[place], 0
         if not own or _PLAIN[0] <= (ratio := self._plain_gap(reading, fits) / own) <= _PLAIN[1]:
             return []
@@ -96,5 +96,5 @@ class Surroundings:
 
     @cached_property
     def _class_weights(self) -> Array:
-        codes, n_classes = self._seen.values[:, 0].astype(int), len(self._book.output_names)
-        return np.bincount(codes + 1, self._seen.weights, n_classes + 1)[1:] + 1e-12
+        codes, n_classes = self._data.values[:, 0].astype(int), len(self._book.output_names)
+        return np.bincount(codes + 1, self._data.weights, n_classes + 1)[1:] + 1e-12

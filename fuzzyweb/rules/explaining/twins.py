@@ -1,13 +1,14 @@
 """Inputs that rise and fall so closely together that a rule on one may really be about another."""
 
 import numpy as np
+import pandas as pd
 
 from fuzzyweb.rules.arrays import Array
 from fuzzyweb.rules.explaining.observations import some_of
 from fuzzyweb.rules.system import FuzzySystem
 from fuzzyweb.rules.variables import NumberInput
 
-_LEAST_CORRELATION = 0.95  # of values or of ranks
+_LEAST_CORRELATION = 0.95  # Pearson's or Spearman's
 _FEWEST_ROWS, _MOST_ROWS = 20, 250
 
 
@@ -24,15 +25,11 @@ def twin_groups(book: FuzzySystem, rows: Array) -> dict[str, tuple[str, ...]]:
     if len(rows) < _FEWEST_ROWS or not used:
         return {}
     values = np.nan_to_num(np.array(list(columns.values())))
-    ordered = np.sort(values)
-    ranks = [
-        line.searchsorted(column) + line.searchsorted(column, "right")
-        for line, column in zip(ordered, values, strict=True)
-    ]
+    ranks = pd.DataFrame(values).rank(axis="columns").to_numpy()
     # A column that varies in only a row or two could match another by chance.
-    varies = (values != ordered[:, [len(rows) // 2]]).sum(axis=1, keepdims=True) > 2
+    varies = (values != np.sort(values)[:, [len(rows) // 2]]).sum(axis=1, keepdims=True) > 2
     are_twins = np.zeros((len(used), len(names)), dtype=bool)
-    for table in (values, np.array(ranks)):
+    for table in (values, ranks):
         centred = (table - table.mean(axis=1, keepdims=True)) * varies
         centred /= np.linalg.norm(centred, axis=1, keepdims=True).clip(1e-300)
         are_twins |= np.abs(centred[used] @ centred.T) >= _LEAST_CORRELATION

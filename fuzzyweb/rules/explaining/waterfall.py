@@ -7,7 +7,6 @@ import numpy as np
 from fuzzyweb.errors import FuzzywebError
 from fuzzyweb.rules.arrays import Array
 from fuzzyweb.rules.explaining.contributions import held_by_range
-from fuzzyweb.rules.forms import FORMS
 from fuzzyweb.rules.links import LINKS
 from fuzzyweb.rules.spelling import change_text, grouped_text, name_text, term_text
 from fuzzyweb.rules.system import FuzzySystem
@@ -49,15 +48,13 @@ def waterfall(book: FuzzySystem, row: Array, output: int | None = None) -> Water
     outputs = book.evaluate(row)[0]
     if output is None:
         output = int(outputs.argmax()) if book.class_target and len(outputs) > 2 else book.focus
-    form, link = FORMS[book.form], LINKS[book.link]
-    start = book.consequents[-1]
+    link, start = LINKS[book.link], book.consequents[-1]
     if book.is_classical:  # its OTHERWISE has no say once a rule fires, so the parts add up from 0
-        shares, values = np.array([*book.addends(row, range(len(start)))])[..., 0].transpose(
-            1, 2, 0
-        )
+        addends = np.array([*book.addends(row, range(len(start)))])
+        shares, values = addends[..., 0].transpose(1, 2, 0)
         start, moves = (shares * values)[-1], (shares * values)[:-1]
     else:
-        moves = book.shares(row)[:-1] * (book.consequents[:-1] - form.averages * start)
+        moves = book.shares(row)[:-1] * (book.consequents[:-1] - book.averages * start)
     running = link.predict(np.cumsum([start, *moves], axis=0).T)[output].tolist()
     strengths = book.strengths(row)[:, 0].tolist()
     steps = []
@@ -74,7 +71,7 @@ def waterfall(book: FuzzySystem, row: Array, output: int | None = None) -> Water
         change = _change(book, move, output, None)
         steps.append(Step(None, label + grouped_text(result), 1, change, running[-1], result))
     name = book.output_names[output]
-    label = "From 0" if book.is_classical and not book.holes(row)[0, output] else form.base_name
+    label = "From 0" if book.is_classical and not book.holes(row)[0, output] else book.base_name
     return Waterfall(name, running[0], steps, result, label, bool(book.class_target))
 
 

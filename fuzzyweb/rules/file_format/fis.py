@@ -16,7 +16,7 @@ from fuzzyweb.rules.file_format.reading import (
     Remarks,
     at_line,
     distinct,
-    line_of,
+    linear_term,
     numbered_lines,
     numbers_in,
     quoted,
@@ -242,7 +242,7 @@ def _term(name: str, shape: str, written: str, inputs: list[NumberInput] | None)
 
     if inputs is not None:
         if shape.lower() == "linear":
-            return line_of(name, unpadded(len(inputs) + 1), inputs)
+            return linear_term(name, unpadded(len(inputs) + 1), inputs)
         if shape.lower() != "constant":
             raise FuzzywebError(
                 f"A Sugeno output's term is constant or linear, not {quoted(shape)}. Formulas, "

@@ -17,17 +17,17 @@ from fuzzyweb.rules.file_format.reading import (
     Remarks,
     at_line,
     distinct,
-    line_of,
-    misfit,
+    linear_term,
     numbered_lines,
     numbers_in,
     quoted,
     require_at_most,
+    stale_setting,
 )
 from fuzzyweb.rules.forms import FORMS
 from fuzzyweb.rules.operators import CHOICES, Operators
 from fuzzyweb.rules.outputs import Output, OutputTerm
-from fuzzyweb.rules.rule import Condition, Rule
+from fuzzyweb.rules.rule import Condition, Connective, Rule
 from fuzzyweb.rules.system import FuzzySystem
 from fuzzyweb.rules.variables import BLANK, NumberInput
 
@@ -212,13 +212,11 @@ def _output(block: _Block, inputs: list[NumberInput], remarks: Remarks) -> Outpu
             raise FuzzywebError("Tsukamoto systems cannot be opened.")
         else:
             defuzzifier, aggregation = kind(), "sum"
-    terms = _terms(
-        block, None if isinstance(defuzzifier, defuzzifiers.Sampled) else inputs, remarks
-    )
+    terms = _terms(block, None if issubclass(kind, defuzzifiers.Sampled) else inputs, remarks)
     with at_line(block.entry("range")[0]):
-        flags = block.flag("lock-range"), block.flag("lock-previous")
+        locks = block.flag("lock-range"), block.flag("lock-previous")
         low, high = _range(block, terms)
-        output = Output(block.name, low, high, terms, defuzzifier, aggregation, *flags)
+        output = Output(block.name, low, high, terms, defuzzifier, aggregation, *locks)
     return remarks.output(block.word, output)
 
 
@@ -260,7 +258,7 @@ def _terms(
             term = distinct(words[0], taken), words[1], words[2:]
             remark, settings = remarks.settings(f"{block.word}.{words[0]}")
             if not settings:
-                terms.append(_shape(*term) if inputs is None else _line(*term, inputs))
+                terms.append(_shape(*term) if inputs is None else _linear(*term, inputs))
                 continue
         with at_line(remark):  # an export wrote a formula or a table for a shape that FLL lacks
             is_stand_in = inputs is None and words[1] in ("Function", "Discrete")
@@ -270,11 +268,11 @@ def _terms(
                 case [["not", _]] if is_stand_in:
                     pass  # rules that name it say NOT
                 case _:
-                    raise misfit(settings[0])
+                    raise stale_setting(settings[0])
     return tuple(terms)
 
 
-def _line(name: str, shape: str, words: list[str], inputs: list[NumberInput]) -> Linear:
+def _linear(name: str, shape: str, words: list[str], inputs: list[NumberInput]) -> Linear:
     if shape == "Function":
         raise FuzzywebError("A Function term is a formula, and fuzzyweb has no formulas.")
     if shape not in ("Constant", "Linear"):
@@ -284,7 +282,7 @@ def _line(name: str, shape: str, words: list[str], inputs: list[NumberInput]) ->
         )
     numbers = numbers_in(words)
     if shape == "Linear":  # fuzzylite lets the constant be left out
-        return line_of(name, numbers + [0] * (len(numbers) == len(inputs)), inputs)
+        return linear_term(name, numbers + [0] * (len(numbers) == len(inputs)), inputs)
     if len(numbers) != 1:
         raise FuzzywebError(f"A Constant is one number, not {len(numbers)}.")
     return Linear(numbers[0], name=name)
@@ -331,7 +329,7 @@ class _RuleReader:
         before, after = words[1 : words.index("then")], words[words.index("then") + 1 :]
         if "and" in before and "or" in before:
             raise FuzzywebError("This rule mixes and with or. Write a rule for each alternative.")
-        connective = "or" if "or" in before else "and"
+        connective: Connective = "or" if "or" in before else "and"
         conditions = [self._condition(*each) for each in _propositions(before, connective)]
         if connective == "and":
             conditions = [c for c in conditions if c.term != "any" or c.negated] or conditions[:1]
@@ -339,8 +337,7 @@ class _RuleReader:
             if not (variable := self.inputs[name]).has_term("any"):
                 self.inputs[name] = replace(variable, terms=(*variable.terms, _ANYTHING))
         said = tuple(self._said(*each) for each in _propositions(after, "and"))
-        rule = Rule(tuple(conditions), Words(said, self._form), weight)
-        return replace(rule, connective="or") if connective == "or" else rule
+        return Rule(tuple(conditions), Words(said, self._form), weight, connective=connective)
 
     def _condition(self, name: str, negated: bool, term: str) -> Condition:
         if name in self._outputs:

@@ -86,7 +86,7 @@ def numbers_in(words: Iterable[str]) -> list[float]:
     return numbers
 
 
-def line_of(name: str, numbers: Sequence[float], inputs: Sequence[NumberInput]) -> Linear:
+def linear_term(name: str, numbers: Sequence[float], inputs: Sequence[NumberInput]) -> Linear:
     """Both formats give a slope for each input, and then the constant."""
     if len(numbers) != len(inputs) + 1:
         raise FuzzywebError(
@@ -149,7 +149,7 @@ class Remarks:
                     case ["missing", number]:
                         codes += numbers_in([number])
                     case _:
-                        raise misfit(words)
+                        raise stale_setting(words)
         return replace(variable, fill=fill, missing_codes=tuple(codes), clamps=clamps)
 
     def output(self, subject: str, output: Output) -> Output:
@@ -190,10 +190,10 @@ def _set(output: Output, words: list[str]) -> Output:
             ended = replace(output, low=low, high=high, defuzzifier=replace(own, midpoints=False))
             if np.allclose(ended.grid, output.grid, rtol=1e-12, atol=1e-9 * (high - low)):
                 return ended
-    raise misfit(words)
+    raise stale_setting(words)
 
 
-def misfit(words: list[str]) -> FuzzywebError:
+def stale_setting(words: list[str]) -> FuzzywebError:
     return FuzzywebError(
         f"The setting {quoted(' '.join(words))} does not fit the file, which may have been edited "
         "since it was exported. Correct this comment, or delete it."

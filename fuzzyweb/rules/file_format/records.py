@@ -4,7 +4,7 @@ They are declared apart from the classes that compute, so that those can change 
 files stay as they are.
 """
 
-from typing import Annotated, Any, Literal
+from typing import Annotated, Any, Literal, TypeVar
 
 import msgspec
 from msgspec import Meta
@@ -26,6 +26,8 @@ from fuzzyweb.rules.variables import CategoryInput, ClassTarget, Input, NumberIn
 
 FORMAT = "fuzzyweb-rulebook"
 VERSION = 3
+
+_Part = TypeVar("_Part")
 
 
 class Record(msgspec.Struct, forbid_unknown_fields=True, omit_defaults=True):
@@ -327,7 +329,7 @@ def book_of(file: FileRecord) -> FuzzySystem:
     )
 
 
-def read_as(value: object, shape: Any) -> Any:
+def read_as(value: object, shape: type[_Part]) -> _Part | None:
     """A part of `about`, which may hold anything: None if it does not have this shape."""
     try:
         return msgspec.convert(value, shape, str_keys=True)

@@ -54,7 +54,7 @@ def _named(book: FuzzySystem, line: str) -> list[tuple[Input, str]]:
 def _example(book: FuzzySystem, line: str) -> str:
     (variable, words), *others = named = _named(book, line)
     then, ends = _consequent(book, line), sorted(_numbers_within(variable, words))
-    if len(ends) == 2 and not others and book.form == "effects":  # a stretch is a step up and back
+    if len(ends) == 2 and not others and not book.averages:  # a stretch is a step up and back
         back = then.with_numbers(
             (float(f"{n:.4g}") + 0.0 for n in LINKS[book.link].stated(-np.array(then.values))),
             then.subject,

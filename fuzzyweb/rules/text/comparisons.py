@@ -38,17 +38,17 @@ def with_comparison(
         )
     knots = [variable.low, variable.high, *(t.centre for t in variable.terms if t.adds_up)]
     gaps = (abs(middle - knot) / 2 for knot in knots if knot != middle)
-    reach = min(_EDGE * (variable.high - variable.low), *gaps)
-    unit = 10.0 ** math.floor(math.log10(reach))
-    reach = 0.5 if is_whole else unit * math.floor(reach / unit)
+    half_width = min(_EDGE * (variable.high - variable.low), *gaps)
+    unit = 10.0 ** math.floor(math.log10(half_width))
+    half_width = 0.5 if is_whole else unit * math.floor(half_width / unit)
     names = [f"{word}_{number_text(middle)}" for word in ("under", "over")]
     if issubclass(shape, Gaussian):
-        width = round_to_span(reach / shape.half_height, reach)
-        centre = round_to_span(middle + (reach if rises else -reach), reach)
+        width = round_to_span(half_width / shape.half_height, half_width)
+        centre = round_to_span(middle + (half_width if rises else -half_width), half_width)
         term = shape(names[rises], centre, width, "flat_above" if rises else "flat_below", True)
         others = (old for old in variable.terms if old.name != term.name)
         return replace(variable, terms=(*others, term)), Condition(variable.name, (term.name,))
-    ends = [round_to_span(middle + side * reach, reach) for side in (-1, 1)]
+    ends = [round_to_span(middle + side * half_width, half_width) for side in (-1, 1)]
     if middle in knots:  # the edge then begins or ends there, as the sign says
         ends[sign in (">=", "<")] = middle
     variable, edge = _with_edge(variable, shape, middle, ends, names)

@@ -43,23 +43,21 @@ class ConditionReader:
         self._term_names: dict[int, Names] = {}
         self._words_read: dict[int, set[str]] = {}
         self._compared: dict[int, NumberInput] = {}
-        self._named = named = {
-            c.input for rule in (*book.rules, *book.off) for c in rule.conditions
-        }
-        self._open = {
+        self._named = {c.input for rule in book.on_and_off for c in rule.conditions}
+        self._replaceable = {
             place: variable
             for place, variable in enumerate(book.inputs)
             if adds_words
             and not book.is_classical
             and isinstance(variable, NumberInput)
-            and variable.name not in named
+            and variable.name not in self._named
             and variable.term_names == term_words(len(variable.terms))
             and not any(term.pinned for term in variable.terms)
         }
 
     def applied_to(self, book: Book) -> Book:
         """The book with the terms that were made."""
-        rules = {rule.number: self.reworded(rule) for rule in (*book.rules, *book.off)}
+        rules = {rule.number: self.reworded(rule) for rule in book.on_and_off}
         return with_rules_changed(book, rules, inputs=tuple(self.inputs))
 
     def reworded(self, rule: Rule) -> Rule:
@@ -124,11 +122,8 @@ class ConditionReader:
         found = comparison_of(words)
         if not found or not isinstance(variable, NumberInput) or self._is_term(words, place):
             return None
-        number = read_number(found[1])
-        if not number or number.unit.casefold() not in (
-            "",
-            self._book.unit(variable.name).casefold(),
-        ):
+        number, unit = read_number(found[1]), self._book.unit(variable.name)
+        if not number or number.unit.casefold() not in ("", unit.casefold()):
             raise line.error(f"{found[1][:40]} is not a number of {name_text(variable.name)}.")
         if self._book.is_classical:
             raise line.error(f"a classical rule needs a term.{self._advice('', place)}", column)
@@ -142,7 +137,7 @@ class ConditionReader:
         shape, value = self._book.term_shape, number.value(".")
         self.inputs[place], condition = with_comparison(variable, shape, found[0], value, is_whole)
         self._words_read.setdefault(place, set())
-        self._open.pop(place, None)
+        self._replaceable.pop(place, None)
         self._term_names.pop(place, None)
         return condition
 
@@ -197,9 +192,9 @@ class ConditionReader:
             word = _STANDARD_WORDS.all[standard]
         wanted = {word, *self._words_read.get(place, ())}
         counts = [count for count in _TERM_COUNTS if wanted <= set(term_words(count))]
-        if place not in self._open or not counts:
+        if place not in self._replaceable or not counts:
             return None
-        variable = self._open[place]
+        variable = self._replaceable[place]
         count = min(counts, key=lambda count: abs(count - len(variable.terms)))
         terms = self._book.term_shape.spaced(term_words(count), _centres(variable, count))
         self.inputs[place] = replace(variable, terms=terms)

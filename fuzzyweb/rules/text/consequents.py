@@ -71,7 +71,7 @@ def read_rule(
 
 
 def _own_verbs(book: FuzzySystem, has_conditions: bool) -> set[str]:
-    if FORMS[book.form].averages:
+    if book.averages:
         return {"IS"}
     if not has_conditions:
         return {"AT"}
@@ -121,7 +121,7 @@ def _probabilities(line: Line, classes: Names, focus: int) -> _Claims:
 
 
 def _consequent(line: Line, book: FuzzySystem, claims: _Claims, is_base: bool) -> Consequent:
-    base, is_effect = book.otherwise.stated, book.form == "effects" and not is_base
+    base, is_effect = book.otherwise.stated, not book.averages and not is_base
     subject = None
     if is_effect and book.class_target:
         if len(claims) > 1 or (not claims and len(base.numbers) > 2):

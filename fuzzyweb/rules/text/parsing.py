@@ -143,19 +143,15 @@ def written_shape(text: str, form: FormName) -> type[Learned]:
 def with_rewritten(book: Book, number: int, text: str) -> Book:
     """The book with one line of text in place of the rule of that number, pinned as written."""
     with with_example(book, text):
-        return _with_rewritten(book, number, text)
-
-
-def _with_rewritten(book: Book, number: int, text: str) -> Book:
-    if len(lines := _Text(text).lines) != 1:
-        raise FuzzywebError(f"Write one rule on one line; this text has {len(lines)} lines.")
-    opening, line = lines[0]
-    wanted = "IF" if number else FORMS[book.form].base_name
-    if opening not in _RULE_OPENINGS or (opening == "IF") != bool(number):
-        raise line.error(f"this rule starts with {wanted}.", column=1)
-    reader = ConditionReader(book, adds_words=True)
-    rule = _rule(opening, line, book, reader)
-    return with_rule(reader.applied_to(book), number, reader.reworded(rule))
+        if len(lines := _Text(text).lines) != 1:
+            raise FuzzywebError(f"Write one rule on one line; this text has {len(lines)} lines.")
+        opening, line = lines[0]
+        wanted = "IF" if number else book.base_name
+        if opening not in _RULE_OPENINGS or (opening == "IF") != bool(number):
+            raise line.error(f"this rule starts with {wanted}.", column=1)
+        reader = ConditionReader(book, adds_words=True)
+        rule = _rule(opening, line, book, reader)
+        return with_rule(reader.applied_to(book), number, reader.reworded(rule))
 
 
 def with_written(book: Book, text: str) -> Book:
@@ -212,10 +208,7 @@ def parse_book(text: str) -> FuzzySystem:
     else:
         targets, link = _targets(lines, form)
         base = _even_rule(targets, form, link)
-    schema, operators = (
-        _schema(lines),
-        _operators(lines, form, FORMS[form].operators),
-    )
+    schema, operators = _schema(lines), _operators(lines, form, FORMS[form].operators)
     book = FuzzySystem(inputs, targets, (), base, schema=schema, operators=operators)
     reader = ConditionReader(book)
     bases = list(lines.opening_with(*_BASE_FORMS))
@@ -341,7 +334,7 @@ def _pruned(book: FuzzySystem, name: str, written: list[Term]) -> Input:
 
 def _named(book: FuzzySystem, input: str) -> set[str]:
     """The input's terms that a rule names, whether it is on or off."""
-    conditions = (c for rule in (*book.rules, *book.off) for c in rule.conditions)
+    conditions = (c for rule in book.on_and_off for c in rule.conditions)
     return {term for c in conditions if c.input == input for term in c.terms if term}
 
 

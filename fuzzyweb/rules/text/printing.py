@@ -76,7 +76,7 @@ def _classical_legend(book: FuzzySystem) -> str:
 def no_rules_remark(book: FuzzySystem) -> str:
     if book.is_classical:
         return "No rules: OTHERWISE alone predicts."
-    base = FORMS[book.form].base_name
+    base = book.base_name
     return f"No rules: {base} alone predicts, as no pattern stood out from noise."
 
 
@@ -89,21 +89,21 @@ def fingerprint(book: FuzzySystem) -> str:
 
 
 def _rule_lines(book: FuzzySystem) -> list[str]:
-    rules = book.all_rules if FORMS[book.form].averages else (book.otherwise, *book.rules)
+    rules = book.all_rules if book.averages else (book.otherwise, *book.rules)
     return [str(rule) for rule in rules]
 
 
 def _vocabulary(book: FuzzySystem) -> _Lines:
     """A classical book prints all its inputs and terms, as its own file had them."""
-    is_whole = book.is_classical and book.form != "linear"
+    prints_all = book.is_classical and book.form != "linear"
     lines: _Lines = [(classical.system_line(book), "")] if book.is_classical else []
     named = {*book.needed_inputs, *book.monotone}
-    for variable in (variable for variable in book.inputs if is_whole or variable.name in named):
+    for variable in (variable for variable in book.inputs if prints_all or variable.name in named):
         lines.append((declarations.input_line(variable) + _format(book, variable.name), ""))
         lines += [
             (declarations.term_line(term), book.term_meaning(variable.name, term.name))
             for term in (variable.terms if isinstance(variable, NumberInput) else ())
-            if is_whole or term.adds_up or (variable.name, term.name) in book.used_terms
+            if prints_all or term.adds_up or (variable.name, term.name) in book.used_terms
         ]
     for target in book.targets:
         lines.append((declarations.target_line(target, book.link) + _format(book, target.name), ""))

@@ -22,13 +22,15 @@ _COMPARISONS = {
     "<": "below|(?:at most )?under_|under|(?:less|lower) than",
 }
 
+_Word = tuple[int, str]  # with the place of the typed word that it came from
 
-def in_syntax(words: Sequence[str]) -> list[tuple[int, str]]:
-    """The words after IF, each with the place of the word that it came from.
+
+def in_syntax(words: Sequence[str]) -> list[_Word]:
+    """The words after IF, in the syntax's own spelling.
 
     Only a clause that lacks the syntax's own verb is changed, so names keep any marks in them.
     """
-    changed, clause, is_then = list[tuple[int, str]](), list[tuple[int, str]](), False
+    changed, clause, is_then = list[_Word](), list[_Word](), False
     for place, word in enumerate([*words, "AND"]):
         if word.upper() not in ("AND", "OR", "THEN"):
             clause.append((place, word))
@@ -48,7 +50,7 @@ def comparison_of(words: str) -> tuple[str, str] | None:
     return None
 
 
-def _condition(clause: list[tuple[int, str]]) -> list[tuple[int, str]]:
+def _condition(clause: list[_Word]) -> list[_Word]:
     if any(word.upper() == "IS" for _, word in clause) or not (cut := _cut(clause)):
         return clause
     before, (place, sign), after = cut
@@ -57,7 +59,7 @@ def _condition(clause: list[tuple[int, str]]) -> list[tuple[int, str]]:
     return [*before, *((place, word) for word in _EQUALS.get(sign, ("IS", sign))), *after]
 
 
-def _consequent(clause: list[tuple[int, str]]) -> list[tuple[int, str]]:
+def _consequent(clause: list[_Word]) -> list[_Word]:
     if {"RISES", "FALLS", "TIMES", "IS"} & {word.upper() for _, word in clause}:
         return clause
     if cut := _cut(clause):
@@ -72,9 +74,7 @@ def _consequent(clause: list[tuple[int, str]]) -> list[tuple[int, str]]:
     return clause
 
 
-def _cut(
-    clause: list[tuple[int, str]],
-) -> tuple[list[tuple[int, str]], tuple[int, str], list[tuple[int, str]]] | None:
+def _cut(clause: list[_Word]) -> tuple[list[_Word], _Word, list[_Word]] | None:
     """What stands before the first sign, that sign, and what follows it."""
     for at, (place, word) in enumerate(clause):
         if not word.startswith('"') and (found := _SIGN.search(word)):

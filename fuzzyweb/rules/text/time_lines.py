@@ -14,9 +14,8 @@ def time_line(series: Series) -> str:
     parts = [f"every {number_text(series.size)} {series.unit}"]
     parts += ["day first"] * series.day_first
     parts += [f"within {name_text(series.group)}"] if series.group else []
-    return (
-        f"{' '.join(['TIME', ', '.join(map(name_text, series.time))]).strip()}: {', '.join(parts)}"
-    )
+    opening = f"TIME {', '.join(map(name_text, series.time))}".strip()
+    return f"{opening}: {', '.join(parts)}"
 
 
 def made_line(made: Made) -> str:
