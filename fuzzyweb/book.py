@@ -36,6 +36,7 @@ from fuzzyweb.rules.file_format import fis, fll, storage
 from fuzzyweb.rules.monotone import monotone_breaks
 from fuzzyweb.rules.rows.frames import named_frame
 from fuzzyweb.rules.rows.matching import match_names
+from fuzzyweb.rules.spelling import name_text
 from fuzzyweb.rules.system import FuzzySystem
 from fuzzyweb.rules.text.parsing import parse_book
 from fuzzyweb.rules.text.printing import book_text, no_rules_remark
@@ -161,6 +162,8 @@ class RuleBook(FuzzySystem):
     def waterfall(self, row: Any, output: object = None) -> WaterfallPicture:
         """The steps from the base rule to one row's prediction, of the target or class `output`."""
         fall = waterfall(self, self.encode(row), dataframes.output_place(self, output))
+        if np.isnan(fall.result):
+            raise FuzzywebError(f"No rule fires for {name_text(fall.output)}, so it is blank.")
         return WaterfallPicture(**vars(fall))
 
     def contributions(self, rows: Any, output: object = None) -> pd.DataFrame:

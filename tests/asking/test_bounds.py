@@ -79,6 +79,7 @@ def test_each_end_has_its_doubts(mix_book):
         ("effects on three classes", {}, "two classes"),
         ("effects on a number", {"rooom": "hall"}, "Did you mean room"),
         ("effects on a number", {"room": "cellar"}, "never met"),
+        ("effects on a number", {"room": "last in row B"}, "never met: 'last in row B'"),
         ("effects on a number", {"room": []}, "no value"),
         ("effects on a number", {"x": (1, 0)}, "low to high"),
         ("effects on a number", {"x": [0, 0.5, 1]}, "one number"),

@@ -136,6 +136,12 @@ def test_a_sugeno_prediction_is_the_sum_of_its_parts():
         assert [fall.start, *(step.after for step in fall.steps)][-1] == pytest.approx(fall.result)
 
 
+def test_a_blank_prediction_has_no_waterfall_to_draw():
+    assert SUGENO.waterfall([5, 0], "fan").result == 5
+    with pytest.raises(FuzzywebError, match="No rule fires for noise, so it is blank"):
+        SUGENO.waterfall([5, 0], "noise")
+
+
 def test_a_mamdani_prediction_claims_no_parts():
     assert MAMDANI.explain([20, 50])["strength"].tolist()[:2] == [0.5, 0.5]
     assert "contribution" not in MAMDANI.explain([20, 50])
