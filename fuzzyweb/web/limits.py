@@ -36,7 +36,7 @@ LIMITS = Limits()
 
 def require_showable(book: RuleBook) -> None:
     """A loaded or written book is drawn many times a second, so it cannot be of just any size."""
-    rules = (*book.rules, *book.off)
+    rules = book.on_and_off
     terms = (len(v.terms) for v in book.inputs if isinstance(v, NumberInput))
     sets = (len(output.terms) for output in book.outputs if output.is_fuzzy)
     for count, most, things in (

@@ -87,7 +87,7 @@ def clusters_of(groups: Any, n_rows: int) -> Indices:
 
 
 def some_of(n_rows: int, most: int) -> Indices:
-    """The places of at most so many rows, always the same ones."""
+    """At most `most` places, always the same. Even steps could miss part of a repeating pattern."""
     if n_rows <= most:
         return np.arange(n_rows)
     return np.sort(np.random.default_rng(0).choice(n_rows, most, replace=False))

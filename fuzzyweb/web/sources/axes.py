@@ -7,8 +7,9 @@ from weakref import WeakKeyDictionary
 import numpy as np
 
 from fuzzyweb.rules.arrays import Array, Indices
+from fuzzyweb.rules.explaining.observations import some_of
 from fuzzyweb.rules.variables import CategoryInput, NumberInput
-from fuzzyweb.web.sources.dataset import Dataset, sampled
+from fuzzyweb.web.sources.dataset import Dataset
 
 MOST_BANDS = 160
 """The categories that an axis shows. Any more would be under a pixel or two each."""
@@ -126,7 +127,7 @@ def _values(dataset: Dataset, place: int) -> Array:
         centres = [term.centre for term in variable.terms]
         return np.array([variable.low, variable.fill, variable.high, *centres])
     rows = dataset.split.examples.rows
-    return variable.cleaned(rows[sampled(len(rows), _SAMPLED_ROWS), place])
+    return variable.cleaned(rows[some_of(len(rows), _SAMPLED_ROWS), place])
 
 
 def _linear_width(variable: NumberInput, dataset: Dataset, place: int) -> float | None:

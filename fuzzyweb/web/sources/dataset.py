@@ -18,6 +18,7 @@ from fuzzyweb.evaluation.second_scores import other_scores
 from fuzzyweb.evaluation.shrinking import surface_split
 from fuzzyweb.evaluation.split import Part, Split
 from fuzzyweb.rules.arrays import Array, Indices
+from fuzzyweb.rules.explaining.observations import some_of
 from fuzzyweb.rules.holes import spread_rows
 from fuzzyweb.rules.outputs import Output
 from fuzzyweb.rules.rounding import rounded_range
@@ -126,7 +127,7 @@ class Dataset:
     def drawn_rows(self) -> Indices:
         """The places of the training rows that the panels draw, with some of every class."""
         values = self.rows.examples.values
-        chosen = sampled(len(values), MOST_POINTS)
+        chosen = some_of(len(values), MOST_POINTS)
         if not self.classes:
             return chosen
         codes, each = pd.Series(values[:, 0]), max(1, MOST_POINTS // (20 * len(self.classes)))
@@ -225,15 +226,10 @@ def shown_targets(book: RuleBook) -> tuple[Target, ...]:
     return tuple(map(shown, book.outputs, book.evaluate(spread_rows(book, _DRAWN_ROWS, 0)).T))
 
 
-def sampled(n_rows: int, most: int) -> Indices:
-    """At most `most` places, always the same. Even steps could miss part of a repeating pattern."""
-    return np.sort(np.random.default_rng(0).choice(n_rows, min(n_rows, most), replace=False))
-
-
 def sample(part: Part, most: int) -> Part:
     if len(part) <= most:
         return part
-    return part.take(sampled(len(part), most))
+    return part.take(some_of(len(part), most))
 
 
 def _coding(variable: Input | Target) -> list[object]:
