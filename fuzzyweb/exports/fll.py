@@ -23,7 +23,7 @@ from fuzzyweb.exports.layout import (
 )
 from fuzzyweb.exports.names import claim
 from fuzzyweb.exports.outline import affirmed, held_targets
-from fuzzyweb.exports.symbols import Dialect, Symbol
+from fuzzyweb.exports.symbols import Language, Symbol
 from fuzzyweb.rules import shapes
 from fuzzyweb.rules.consequents import Linear
 from fuzzyweb.rules.defuzzifiers import Bisector, MeanOfMaximum, Sampled, WeightedSum
@@ -51,7 +51,7 @@ _CAUTIONS = {
 }
 
 
-class _Formula(Dialect):
+class _Formula(Language):
     """A Function term takes neither exponents nor a leading minus."""
 
     def number(self, value: float) -> str:
@@ -129,12 +129,12 @@ class _Writer:
                 return _native(pieces[0])
             codes = range(UNSEEN, max(membership) + 2)
             return f"Discrete {' '.join(numbers(code, code in membership) for code in codes)}"
-        shape, dialect = membership.shape, _Formula()
+        shape, language = membership.shape, _Formula()
         finest = _FINEST_EDGE if shape is membership.first else _FINEST_LEARNED_EDGE
         if shape and _is_native(shape) and membership.finest_edge >= finest:
             return _native(shape)
         self.settings[subject] = [_shape_setting(shape)] if shape else []
-        return f"Function {dialect.text(membership.formula(dialect.symbol('x')))}"
+        return f"Function {language.text(membership.formula(language.symbol('x')))}"
 
     def _score(self, score: OutputVariable) -> Iterator[str]:
         output, widened = score.output, _widened(score.output)
@@ -234,10 +234,8 @@ def _widened(output: Output) -> Output:
     own = output.defuzzifier
     if not isinstance(own, Sampled) or own.midpoints:
         return output
-    midpoints, half = (
-        replace(own, midpoints=True),
-        (output.high - output.low) / (own.points - 1) / 2,
-    )
+    midpoints = replace(own, midpoints=True)
+    half = (output.high - output.low) / (own.points - 1) / 2
     low, high = output.low - half, output.high + half
     # Rounding must not put an outer point beyond the range, where a vertical edge has fallen.
     nudge = float(np.spacing(max(abs(low), abs(high))))

@@ -17,11 +17,11 @@ from fuzzyweb.errors import FuzzywebError
 from fuzzyweb.exports.curves import Curve, plateau
 from fuzzyweb.exports.names import identifiers, input_key, output_keys, output_labels, series_notes
 from fuzzyweb.exports.outline import (
+    addends_by_output,
     averages,
     defaults,
     held_targets,
     last_inputs,
-    parts_by_output,
     rule_name,
     statements,
     voting_rules,
@@ -51,7 +51,7 @@ FUZZYLITE_WORDS = re.findall(
 _SCORE_WORDS = {"identity": "", "log": "log", "softmax": "log odds"}
 
 
-class Term(NamedTuple):
+class NamedTerm(NamedTuple):
     name: str
     membership: Membership
 
@@ -65,7 +65,7 @@ class InputVariable:
 
     name: str
     span: tuple[float, float]
-    terms: dict[Condition, Term]
+    terms: dict[Condition, NamedTerm]
     key: str
     clamps: bool = False
     settings: tuple[str, ...] = ()
@@ -177,7 +177,7 @@ class Layout:
         conditions = list(dict.fromkeys([*own, *stated]))
         words = self._names(list(map(_term_label, conditions)), "is", set())
         terms = {
-            condition: Term(word, _membership(condition, variable))
+            condition: NamedTerm(word, _membership(condition, variable))
             for condition, word in zip(conditions, words, strict=True)
         }
         key, naming = input_key(self.book, variable), _naming(name, variable.name)
@@ -227,9 +227,9 @@ class Layout:
 
     def _constants(self) -> Iterable[tuple[Output, dict[int, tuple[str | Linear, bool]]]]:
         book = self.book
-        for place, own_parts in enumerate(parts_by_output(book)):
+        for place, addends in enumerate(addends_by_output(book)):
             # A rule that gives a class nothing still counts in its average.
-            rules = range(len(self.rules)) if averages(book) else [p.place for p in own_parts]
+            rules = range(len(self.rules)) if averages(book) else [a.place for a in addends]
             values = book.consequents[rules, place].tolist()
             output = Output(
                 book.output_names[place],
@@ -323,7 +323,7 @@ def _asks_for_a_blank_number(statement: Condition, book: FuzzySystem) -> bool:
 
 def _blank_input(name: str, statement: Condition) -> InputVariable:
     key = f"1 if {name_text(statement.input)} is blank or a missing-value code, and else 0"
-    return InputVariable(name, (0, 1), {statement: Term("true", frozenset({1}))}, key)
+    return InputVariable(name, (0, 1), {statement: NamedTerm("true", frozenset({1}))}, key)
 
 
 def _term_label(condition: Condition) -> str:

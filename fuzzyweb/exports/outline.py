@@ -10,7 +10,7 @@ import numpy as np
 
 from fuzzyweb.errors import FuzzywebError
 from fuzzyweb.exports.curves import Curve, numbers_of
-from fuzzyweb.exports.symbols import Dialect, Symbol
+from fuzzyweb.exports.symbols import Language, Symbol
 from fuzzyweb.rules.checks import LARGEST
 from fuzzyweb.rules.consequents import Linear
 from fuzzyweb.rules.forms import FORMS
@@ -22,7 +22,7 @@ from fuzzyweb.rules.terms import Term
 from fuzzyweb.rules.variables import BLANK, CategoryInput, Input, Label, NumberInput, NumberTarget
 
 
-class Part(NamedTuple):
+class Addend(NamedTuple):
     """The rule at `place` among `book.all_rules` adds its share of `line` to an output's score.
 
     An effect's line is the number that it prints, which may be a factor.
@@ -34,8 +34,8 @@ class Part(NamedTuple):
     line: Linear
 
 
-class Program(Dialect, ABC):
-    """A dialect that can also ask about the row at hand."""
+class Program(Language, ABC):
+    """A language that can also ask about the row at hand."""
 
     widths_to_zero = 30
 
@@ -66,8 +66,8 @@ class Program(Dialect, ABC):
     def term_numbers(self, variable: NumberInput, term: Term) -> Sequence[Any]:
         return numbers_of(term)
 
-    def line_numbers(self, part: Part) -> Sequence[Any]:
-        return part.line.numbers
+    def line_numbers(self, addend: Addend) -> Sequence[Any]:
+        return addend.line.numbers
 
     def membership(self, statement: Condition) -> Any:
         variable = self.book.input(statement.input)
@@ -88,13 +88,13 @@ class Program(Dialect, ABC):
         norm = operators.disjunction if rule.connective == "or" else operators.conjunction
         return weight * self.joined(norm, truths)
 
-    def amount(self, part: Part) -> Any:
-        """The part's value, written so that the numbers which the rule prints are in view."""
-        constant, *slopes = self.line_numbers(part)
+    def amount(self, addend: Addend) -> Any:
+        """The addend's value, written so that the numbers which the rule prints are in view."""
+        constant, *slopes = self.line_numbers(addend)
         if LINKS[self.book.link].multiplies:
             return self.applied("log", [constant])
         products = []
-        for slope, (name, _) in zip(slopes, part.line.slopes, strict=True):
+        for slope, (name, _) in zip(slopes, addend.line.slopes, strict=True):
             variable = self.book.input(name)
             assert isinstance(variable, NumberInput)
             products.append(slope * self.value(variable))
@@ -132,17 +132,17 @@ def voting_rules(book: FuzzySystem) -> Sequence[Rule]:
     return book.rules if book.is_classical else book.all_rules
 
 
-def parts(book: FuzzySystem) -> list[Part]:
-    """In the order of the rules. A rule has no part in an output that it says nothing of."""
+def addends(book: FuzzySystem) -> list[Addend]:
+    """In the order of the rules. A rule adds nothing to an output that it says nothing of."""
     if book.is_classical:
         return [
-            Part(place, rule, book.output_names.index(said.output), line)
+            Addend(place, rule, book.output_names.index(said.output), line)
             for place, rule in enumerate(book.rules)
             for said in rule.said
             if isinstance(line := book.output(said.output).term(said.term), Linear)
         ]
     return [
-        Part(place, rule, output, Linear(rule.consequent.numbers[output]))
+        Addend(place, rule, output, Linear(rule.consequent.numbers[output]))
         for place, rule in enumerate(book.all_rules)
         for output, value in enumerate(rule.values)
         if value
@@ -152,10 +152,10 @@ def parts(book: FuzzySystem) -> list[Part]:
     ]
 
 
-def parts_by_output(book: FuzzySystem) -> list[list[Part]]:
-    grouped: list[list[Part]] = [[] for _ in book.output_names]
-    for part in parts(book):
-        grouped[part.output].append(part)
+def addends_by_output(book: FuzzySystem) -> list[list[Addend]]:
+    grouped: list[list[Addend]] = [[] for _ in book.output_names]
+    for addend in addends(book):
+        grouped[addend.output].append(addend)
     return grouped
 
 

@@ -57,7 +57,7 @@ class Procedure(Steps):
 
     def fold(self, norm: str, label: str, values: Sequence[Any]) -> Any:
         if norm != "sum":
-            return self.let(label, self.joined(norm, values))
+            return super().fold(norm, label, values)
         *earlier, last = range(0, len(values), _MOST_ADDENDS)
         total: list[Symbol] = []
         for start in (*earlier, last):

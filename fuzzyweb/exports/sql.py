@@ -7,7 +7,7 @@ The three share no function for the larger of two numbers, so CASE does that.
 """
 
 import math
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from typing import Any, NamedTuple
 
 from fuzzyweb.errors import FuzzywebError
@@ -16,7 +16,7 @@ from fuzzyweb.exports.names import claim, input_key, made_inputs, series_notes
 from fuzzyweb.exports.outline import class_labels, limits, read_inputs, require_weighted
 from fuzzyweb.exports.sql_cells import double, identifier, literal
 from fuzzyweb.exports.steps import Outcome, Steps
-from fuzzyweb.exports.symbols import FUNCTIONS, Symbol
+from fuzzyweb.exports.symbols import CAPITALISED, Symbol
 from fuzzyweb.rules.checks import LARGEST
 from fuzzyweb.rules.rule import Condition, Rule
 from fuzzyweb.rules.spelling import name_text
@@ -42,10 +42,7 @@ class _Step(NamedTuple):
 
 
 class _Query(Steps):
-    functions = {name: spelling.upper() for name, spelling in FUNCTIONS.items()} | {
-        "log": "LN({0})",
-        "square": "POWER({0}, 2)",
-        "power": "POWER({0}, {1})",
+    functions = CAPITALISED | {
         "minimum": "CASE WHEN {0} < {1} THEN {0} ELSE {1} END",
         "maximum": "CASE WHEN {0} > {1} THEN {0} ELSE {1} END",
         "clip": "CASE WHEN {0} < {1} THEN {1} WHEN {0} > {2} THEN {2} ELSE {0} END",
@@ -308,17 +305,16 @@ def _require_distinct_columns(book: FuzzySystem) -> None:
                 )
 
 
-def _sum(addends: Iterable[str]) -> str:
-    listed = list(addends)
-    if len(listed) > MOST_ADDENDS:
+def _sum(addends: list[str]) -> str:
+    if len(addends) > MOST_ADDENDS:
         raise FuzzywebError(
             f"SQL can add up at most {MOST_ADDENDS} rules or classes at once. "
             "Export Python or C instead."
         )
     # SQLite counts the depths of two steps together, so a long sum is written as two halves.
     half = MOST_ADDENDS // 2
-    rest = [f"({_sum(listed[half:])})"] if listed[half:] else []
-    return "\n  + ".join([*listed[:half], *rest])
+    rest = [f"({_sum(addends[half:])})"] if addends[half:] else []
+    return "\n  + ".join([*addends[:half], *rest])
 
 
 def _indented(text: str) -> str:

@@ -30,7 +30,7 @@ def number_of(book: FuzzySystem, variable: NumberInput, cell: str, text: str) ->
     lower = f"LOWER({text})"
     after_point = f"LTRIM(LTRIM(LTRIM({text}, '+-'), {_DIGITS}), '.')"
     refusals = [
-        f"SUBSTR(LTRIM({text}, '+-.'), 1, 1) NOT IN ({listed('0123456789')})",
+        f"SUBSTR(LTRIM({text}, '+-.'), 1, 1) NOT IN ({literals('0123456789')})",
         f"LOWER(TRIM({after_point}, {_DIGITS})) NOT IN ('', 'e', 'e+', 'e-')",
         f"{text} LIKE '%..%' OR SUBSTR({text}, 2, 1) IN ('+', '-')",
         f"RTRIM({text}, 'eE+-') <> {text}",
@@ -43,7 +43,7 @@ def number_of(book: FuzzySystem, variable: NumberInput, cell: str, text: str) ->
     words |= {sign + word: value for word, value in words.items() for sign in "+-"}
     words |= TRUTHS if takes_truths(variable) else {}
     cases = [
-        (f"{lower} IN ({listed(word for word in words if words[word] == value)})", literal(value))
+        (f"{lower} IN ({literals(word for word in words if words[word] == value)})", literal(value))
         for value in dict.fromkeys(words.values())
     ]
     cases.append(("\n    OR ".join(refusals), "NULL"))
@@ -55,13 +55,13 @@ def number_of(book: FuzzySystem, variable: NumberInput, cell: str, text: str) ->
 
 
 def is_blank(text: str) -> str:
-    return f"{text} IN ({listed(sorted(NUMBER_BLANKS))})"
+    return f"{text} IN ({literals(sorted(NUMBER_BLANKS))})"
 
 
 def is_code(variable: NumberInput, number: str, text: str) -> list[str]:
     """A column of single precision has -99.9 in its text alone."""
     codes = [float(code) for code in variable.missing_codes]
-    tests = [f"{number} IN ({listed(codes)})", f"{text} IN ({listed(map(label_text, codes))})"]
+    tests = [f"{number} IN ({literals(codes)})", f"{text} IN ({literals(map(label_text, codes))})"]
     return tests if codes else []
 
 
@@ -74,14 +74,14 @@ def is_among(book: FuzzySystem, variable: CategoryInput, text: str, names: Colle
     # SQLite lowers only ASCII letters.
     exact = [t for t in exact if not (t.isascii() and t.lower() in lower)]
     tests = [(f"LOWER({text})", lower), (text, exact)]
-    return " OR ".join(f"{x} IN ({listed(among)})" for x, among in tests if among)
+    return " OR ".join(f"{x} IN ({literals(among)})" for x, among in tests if among)
 
 
 def double(expression: str) -> str:
     return f"CAST({expression} AS DOUBLE PRECISION)"
 
 
-def listed(values: Iterable[Label]) -> str:
+def literals(values: Iterable[Label]) -> str:
     return ", ".join(map(literal, values))
 
 

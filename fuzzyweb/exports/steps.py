@@ -8,10 +8,10 @@ import numpy as np
 
 from fuzzyweb.exports.outline import (
     Program,
+    addends_by_output,
     averages,
     defaults,
     held_targets,
-    parts_by_output,
     rule_name,
     statements,
     voting_rules,
@@ -60,11 +60,11 @@ class Steps(Program):
 
     def concluded(self, votes: Sequence[Symbol]) -> Outcome:
         """Of a Sugeno book."""
-        book, own_parts = self.book, parts_by_output(self.book)
+        book, addends = self.book, addends_by_output(self.book)
         self.stage("totals")
         totals = [
-            self.fold("sum", f"votes for {name_text(name)}", [votes[p.place] for p in own] or [0])
-            for name, own in zip(book.output_names, own_parts, strict=True)
+            self.fold("sum", f"votes for {name_text(name)}", [votes[a.place] for a in own] or [0])
+            for name, own in zip(book.output_names, addends, strict=True)
         ]
         holes = [f"{total} <= 0" for total in totals]
         self.stage("divisors")
@@ -72,7 +72,7 @@ class Steps(Program):
             self.let(f"divisor of {name_text(output.name)}", self.where(hole, 1, total))
             if isinstance(output.defuzzifier, WeightedAverage) and own
             else None
-            for output, own, total, hole in zip(book.outputs, own_parts, totals, holes, strict=True)
+            for output, own, total, hole in zip(book.outputs, addends, totals, holes, strict=True)
         ]
         return self.defaulted(self._scores(votes, divisors), holes)
 
@@ -107,12 +107,12 @@ class Steps(Program):
 
     def _scores(self, votes: Sequence[Symbol], totals: Sequence[Symbol | None]) -> list[Symbol]:
         """Votes are divided first, as the products of very faint ones would lose their digits."""
-        book, scores = self.book, []
+        scores, addends = [], addends_by_output(self.book)
         self.stage("scores")
-        for name, total, own in zip(book.output_names, totals, parts_by_output(book), strict=True):
-            shares = (votes[p.place] if total is None else votes[p.place] / total for p in own)
-            addends = [share * self.amount(p) for share, p in zip(shares, own, strict=True)]
-            scores.append(self.fold("sum", f"score of {name_text(name)}", addends or [0]))
+        for name, total, own in zip(self.book.output_names, totals, addends, strict=True):
+            shares = (votes[a.place] if total is None else votes[a.place] / total for a in own)
+            amounts = [share * self.amount(a) for share, a in zip(shares, own, strict=True)]
+            scores.append(self.fold("sum", f"score of {name_text(name)}", amounts or [0]))
         return scores
 
     def _exponentials(self, stage: str, label: str, scores: Sequence[Symbol]) -> list[Symbol]:

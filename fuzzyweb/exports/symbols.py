@@ -26,14 +26,21 @@ FUNCTIONS = {
     "maximum": "max({0}, {1})",
     "clip": "min(max({0}, {1}), {2})",
 }
-"""The usual spelling of each ufunc that is no operator. A dialect changes those that it must."""
+"""The usual spelling of each ufunc that is no operator. A language changes those that it must."""
+
+CAPITALISED = {name: spelling.upper() for name, spelling in FUNCTIONS.items()} | {
+    "log": "LN({0})",
+    "square": "POWER({0}, 2)",
+    "power": "POWER({0}, {1})",
+}
+"""Those of SQL and of spreadsheets."""
 
 
 class Symbol(NDArrayOperatorsMixin):
     """A formula. A number that is written as a name, such as a cell's, also has its `value`."""
 
-    def __init__(self, dialect: "Dialect", text: str, value: float | None = None) -> None:
-        self.dialect, self.text, self.value = dialect, text, value
+    def __init__(self, language: "Language", text: str, value: float | None = None) -> None:
+        self.language, self.text, self.value = language, text, value
         self.binding = _WHOLE
         self.made_by: tuple[str, Sequence[Any]] = "", ()
 
@@ -50,15 +57,15 @@ class Symbol(NDArrayOperatorsMixin):
         is_known = None not in values
         if is_known and ufunc in (np.equal, np.not_equal):
             return ufunc(*values)
-        result = self.dialect.applied(ufunc.__name__, operands)
+        result = self.language.applied(ufunc.__name__, operands)
         result.value = float(ufunc(*values)) if is_known else None
         return result
 
     def clip(self, low: Any, high: Any, out: Any = None) -> "Symbol":
-        return self.dialect.applied("clip", (self, low, high))
+        return self.language.applied("clip", (self, low, high))
 
 
-class Dialect:
+class Language:
     """How a language spells arithmetic. Truth is a number, 1 or 0."""
 
     functions: ClassVar[Mapping[str, str]] = FUNCTIONS

@@ -13,19 +13,19 @@ import numpy as np
 
 from fuzzyweb.exports.curves import numbers_of
 from fuzzyweb.exports.outline import (
-    Part,
+    Addend,
     Program,
+    addends_by_output,
     averages,
     class_labels,
     groups_with_points,
     limits,
-    parts_by_output,
     read_inputs,
     rule_name,
     statements,
     voting_rules,
 )
-from fuzzyweb.exports.symbols import FUNCTIONS, Symbol
+from fuzzyweb.exports.symbols import CAPITALISED, Symbol
 from fuzzyweb.exports.workbook.listing import Listing, brief
 from fuzzyweb.exports.workbook.sheet import TRUTH_FORMAT
 from fuzzyweb.rules.checks import LARGEST
@@ -45,7 +45,7 @@ class Group(IntEnum):
     INPUT = 1
     CHECK = 2
     PROBABILITY = 3
-    PART = 4
+    ADDEND = 4
     WORKING = 5
 
 
@@ -75,11 +75,7 @@ _ROOM_TO_GROW = 4
 class Formulas(Program):
     """Examples are the library's own results, kept in the file for viewers that only read."""
 
-    functions = {name: spelling.upper() for name, spelling in FUNCTIONS.items()} | {
-        "log": "LN({0})",
-        "square": "POWER({0}, 2)",
-        "power": "POWER({0}, {1})",
-    }
+    functions = CAPITALISED
     choice = "IF({0}, {1}, {2})"
 
     def __init__(self, listing: Listing) -> None:
@@ -101,8 +97,8 @@ class Formulas(Program):
                 self._read_category(variable, cells[variable.name])
         votes = self._votes()
         if book.is_classical:
-            for place, own_parts in enumerate(parts_by_output(book)):
-                self._conclude(place, own_parts, votes)
+            for place, addends in enumerate(addends_by_output(book)):
+                self._conclude(place, addends, votes)
         else:
             scores = self._scores(self._shares(votes))
             (self._predict_class if book.class_target else self._predict_numbers)(scores)
@@ -115,8 +111,8 @@ class Formulas(Program):
         cells = self.listing.term_numbers[variable.name, term.name]
         return [Symbol(self, *pair) for pair in zip(cells, numbers_of(term), strict=True)]
 
-    def line_numbers(self, part: Part) -> Sequence[Symbol]:
-        return list(map(self.symbol, self.listing.numbers_of(part)))
+    def line_numbers(self, addend: Addend) -> Sequence[Symbol]:
+        return list(map(self.symbol, self.listing.numbers_of(addend)))
 
     def value(self, variable: NumberInput) -> Symbol:
         return self.symbol(self._values[variable.name])
@@ -182,7 +178,7 @@ class Formulas(Program):
         return variable.categories[int(typical)] if isinstance(variable, CategoryInput) else typical
 
     def _read_number(self, variable: NumberInput, cell: str) -> None:
-        name, (low, high, fill, codes) = variable.name, self.listing.limits[variable.name]
+        name, (low, high, fill, codes) = variable.name, self.listing.input_cells[variable.name]
         number, unit_doubts = self._in_own_unit(variable, cell, f"MAX({high},-{low})")
         is_infinite = f"IFERROR(ABS({number})>{self.number(LARGEST)},FALSE)"
         is_word = f'SUMPRODUCT(1*EXACT({self.listing.number_blanks}&"",TRIM({cell}&"")))>0'
@@ -274,32 +270,29 @@ class Formulas(Program):
             votes.append(self._work(heading, vote, strengths[place] * rule.weight))
         return votes
 
-    def _conclude(self, place: int, own_parts: list[Part], votes: list[str]) -> None:
+    def _conclude(self, place: int, addends: list[Addend], votes: list[str]) -> None:
         """One output of a Sugeno book."""
         book, example, output = self.book, self._example, self.book.outputs[place]
         shown, is_hole = _to_four_digits(book, place), book.holes(example)[0, place]
         strengths = book.strengths(example)[:, 0]
-        voted = sum(strengths[part.place] * part.rule.weight for part in own_parts)
-        own_votes = "+".join(votes[part.place] for part in own_parts) or "0"
-        if own_parts and len(own_parts) == len(votes):
+        voted = sum(strengths[addend.place] * addend.rule.weight for addend in addends)
+        own_votes = "+".join(votes[addend.place] for addend in addends) or "0"
+        if addends and len(addends) == len(votes):
             own_votes = f"SUM({votes[0]}:{votes[-1]})"
         total = self._work(f"votes for {output.name}", own_votes, voted)
         ((shares, values),) = book.addends(example, [place])
         cells = []
-        for part in own_parts:
-            share = self.symbol(votes[part.place])
+        for addend in addends:
+            share = self.symbol(votes[addend.place])
             if isinstance(output.defuzzifier, WeightedAverage):
                 share /= self.symbol(total)
-            formula = self.where(f"{total}=0", 0, share * self.amount(part)).text
-            heading = f"{rule_name(book, part.rule)} adds"
+            formula = self.where(f"{total}=0", 0, share * self.amount(addend)).text
+            heading = f"{rule_name(book, addend.rule)} adds"
             heading += f" ({term_text(output.name)})" * (len(book.outputs) > 1)
-            added = (shares * values)[part.place, 0]
-            cells.append(self._add(Group.PART, heading, formula, added, shown))
-        score, default = (
-            f"SUM({cells[0]}:{cells[-1]})" if cells else "0",
-            self.listing.defaults[place],
-        )
-        fallback = default
+            added = (shares * values)[addend.place, 0]
+            cells.append(self._add(Group.ADDEND, heading, formula, added, shown))
+        score = f"SUM({cells[0]}:{cells[-1]})" if cells else "0"
+        fallback = default = self.listing.defaults[place]
         if ends := self.listing.target_ranges.get(place):
             score, fallback = self._clamp(score, *ends), self._clamp(default, *ends)
         score, fallback = (self.plus_last(place, self.symbol(f)).text for f in (score, fallback))
@@ -308,16 +301,10 @@ class Formulas(Program):
             above = f"{{{len(self.columns)}:above}}"
             fallback = f"IF(ISNUMBER({above}),{above},{fallback})"
         predicted = book.results(example)[0, place]
-        formula, kept = (
-            f"IF({total}=0,{fallback},{score})",
-            "" if np.isnan(predicted) else predicted,
-        )
+        formula = f"IF({total}=0,{fallback},{score})"
+        kept = "" if np.isnan(predicted) else predicted
         self._add(Group.RESULT, f"predicted_{book.result_names[place]}", formula, kept, shown)
-        words = (
-            "No rule covers it. "
-            if len(book.outputs) == 1
-            else f"No rule covers output {place + 1}. "
-        )
+        words = f"No rule covers {'it' if len(book.outputs) == 1 else f'output {place + 1}'}. "
         note = f'IF(ISERROR({total}),"",IF({total}=0,"{words}",""))'
         self._notes.append(self._work(f"doubt about {output.name}", note, words * bool(is_hole)))
 
@@ -340,20 +327,18 @@ class Formulas(Program):
         book, link = self.book, LINKS[self.book.link]
         example_shares, scores = book.shares(self._example)[:, 0], []
         verb = "times" if link.multiplies else "adds"
-        for output, own_parts in enumerate(parts_by_output(book)):
+        for output, addends in enumerate(addends_by_output(book)):
             name = book.output_names[output]
             shown = "0.000" if link.multiplies else _to_four_digits(book, output)
-            cells, examples = (
-                [],
-                [example_shares[p.place] * p.rule.values[output] for p in own_parts],
-            )
-            for part, example in zip(own_parts, examples, strict=True):
-                (number,), share = self.listing.numbers_of(part), shares[part.place]
+            cells = []
+            examples = [example_shares[a.place] * a.rule.values[output] for a in addends]
+            for addend, example in zip(addends, examples, strict=True):
+                (number,), share = self.listing.numbers_of(addend), shares[addend.place]
                 formula = f"POWER({number},{share})" if link.multiplies else f"{number}*{share}"
-                heading = rule_name(book, part.rule)
-                heading += f" {verb}" if part.rule.conditions or averages(book) else ""
+                heading = rule_name(book, addend.rule)
+                heading += f" {verb}" if addend.rule.conditions or averages(book) else ""
                 heading += f" ({term_text(name)})" if len(book.output_names) > 1 else ""
-                cells.append(self._add(Group.PART, heading, formula, link.stated(example), shown))
+                cells.append(self._add(Group.ADDEND, heading, formula, link.stated(example), shown))
             combined = f"{'PRODUCT' if link.multiplies else 'SUM'}({cells[0]}:{cells[-1]})"
             scores.append((combined, float(link.stated(np.sum(examples)))))
         return scores

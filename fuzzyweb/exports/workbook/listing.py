@@ -7,11 +7,11 @@ from typing import NamedTuple
 from fuzzyweb.exports.curves import numbers_of
 from fuzzyweb.exports.names import series_notes
 from fuzzyweb.exports.outline import (
-    Part,
+    Addend,
+    addends,
     averages,
     class_labels,
     held_targets,
-    parts,
     read_inputs,
     rule_name,
     statements,
@@ -50,9 +50,7 @@ _INVITATION = (
 )
 
 
-class Limits(NamedTuple):
-    """The cells of a number input."""
-
+class InputCells(NamedTuple):
     low: str
     high: str
     fill: str
@@ -76,15 +74,15 @@ class Listing:
         self.defaults: list[str] = []
         self.weights: dict[int, str] = {}
         self.term_numbers: dict[tuple[str, str], list[str]] = {}
-        self.limits: dict[str, Limits] = {}
+        self.input_cells: dict[str, InputCells] = {}
         self.target_ranges: dict[int, list[str]] = {}
         self.categories: dict[str, str] = {}
         self.memberships: dict[tuple[str, tuple[str, ...]], str] = {}
         self.lookups: dict[str, Lookup] = {}
         self.classes = self.threshold = self.number_blanks = ""
 
-    def numbers_of(self, part: Part) -> list[str]:
-        return self._lines[part.output, part.line.name or part.place]
+    def numbers_of(self, addend: Addend) -> list[str]:
+        return self._lines[addend.output, addend.line.name or addend.place]
 
     def write_rules(self, sheet: Sheet) -> None:
         book, weighs = self.book, averages(self.book)
@@ -100,11 +98,11 @@ class Listing:
             Cell("What the words meant when exported", "aside heading"),
         )
         in_order = sorted(
-            parts(book), key=lambda part: bool(part.rule.conditions) == weighs, reverse=True
+            addends(book), key=lambda addend: bool(addend.rule.conditions) == weighs, reverse=True
         )
-        for _, own_parts in groupby(in_order, key=lambda part: part.place):
-            for line, part in enumerate(own_parts):
-                self._write_part(sheet, part, is_first=not line)
+        for _, own in groupby(in_order, key=lambda addend: addend.place):
+            for line, addend in enumerate(own):
+                self._write_addend(sheet, addend, is_first=not line)
         for place, conclusion in enumerate(book.conclusions):
             default = None if math.isnan(conclusion.default) else conclusion.default
             words = ("Otherwise", "no rule fires", f"{term_text(book.output_names[place])} is")
@@ -117,25 +115,25 @@ class Listing:
                 *map(Cell, words), Cell(threshold.probability, "editable")
             )
 
-    def _write_part(self, sheet: Sheet, part: Part, is_first: bool) -> None:
-        book, rule = self.book, part.rule
+    def _write_addend(self, sheet: Sheet, addend: Addend, is_first: bool) -> None:
+        book, rule = self.book, addend.rule
         conditions = f"\n{rule.connective.upper()} ".join(map(str, rule.conditions))
         opening = (rule_name(book, rule).capitalize(), conditions)
         weight = Cell(rule.weight, "editable") if is_first else Cell(None)
         references = sheet.line(
             *(Cell(text if is_first else None) for text in opening),
-            Cell(_then(book, part)),
-            Cell(None) if part.line.name else Cell(part.line.constant, "editable"),
+            Cell(_then(book, addend)),
+            Cell(None) if addend.line.name else Cell(addend.line.constant, "editable"),
             *[weight] * averages(book),
             Cell(_meanings(book, rule) if is_first else None, "aside"),
         )
-        if not part.line.name:
-            self._lines[part.output, part.place] = [
+        if not addend.line.name:
+            self._lines[addend.output, addend.place] = [
                 references[3],
-                *_write_slopes(sheet, part.line, 2),
+                *_write_slopes(sheet, addend.line, 2),
             ]
         if is_first and averages(book):
-            self.weights[part.place] = references[4]
+            self.weights[addend.place] = references[4]
 
     def write_terms(self, sheet: Sheet) -> None:
         book = self.book
@@ -162,7 +160,7 @@ class Listing:
         for v in variables:
             numbers = (Cell(n, "editable") for n in (v.low, v.high, v.fill, *v.missing_codes))
             _, low, high, fill, *codes = sheet.line(Cell(v.name), *numbers)
-            self.limits[v.name] = Limits(low, high, fill, codes)
+            self.input_cells[v.name] = InputCells(low, high, fill, codes)
         if targets := held_targets(book):
             sheet.headings(
                 "Target", *(Cell(word, "number heading") for word in ("Lowest", "Highest"))
@@ -279,16 +277,16 @@ def brief(condition: Condition) -> str:
     return text if len(text) <= 60 else f"{text[:59]}…"
 
 
-def _then(book: FuzzySystem, part: Part) -> str:
-    name = term_text(book.output_names[part.output])
-    if part.line.name:
-        return f"{name} is {term_text(part.line.name)}"
+def _then(book: FuzzySystem, addend: Addend) -> str:
+    name = term_text(book.output_names[addend.output])
+    if addend.line.name:
+        return f"{name} is {term_text(addend.line.name)}"
     if averages(book):
         return f"the probability of {name} is" if book.class_target else f"{name} is"
     if book.class_target:
-        return f"the odds of {name} {'are multiplied by' if part.rule.conditions else 'start at'}"
+        return f"the odds of {name} {'are multiplied by' if addend.rule.conditions else 'start at'}"
     verb = "changes by" if book.link == "identity" else "is multiplied by"
-    return f"{name} {verb if part.rule.conditions else 'starts at'}"
+    return f"{name} {verb if addend.rule.conditions else 'starts at'}"
 
 
 def _meanings(book: FuzzySystem, rule: Rule) -> str:

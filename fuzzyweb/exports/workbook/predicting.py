@@ -25,7 +25,7 @@ _LOOKS = {
     Group.INPUT: (13, "number heading", "editable"),
     Group.CHECK: (36, "aside heading", "check"),
     Group.PROBABILITY: (18, "number heading", "part"),
-    Group.PART: (13, "number heading", "part"),
+    Group.ADDEND: (13, "number heading", "part"),
     Group.WORKING: (14, "quiet heading", "working"),
 }
 
