@@ -16,6 +16,7 @@ from fuzzyweb.evaluation.later import scored_on
 from fuzzyweb.evaluation.report import report_html
 from fuzzyweb.rules.asking.refits import interval_sentence
 from fuzzyweb.rules.asking.rows import decoded, input_named, typical_row, value_text
+from fuzzyweb.rules.file_format import storage
 from fuzzyweb.rules.spelling import counted, name_text
 from fuzzyweb.rules.variables import NumberInput
 
@@ -96,11 +97,10 @@ def score_file(model: Path, file: Path, out: Path | None, given: Options) -> Non
         result_lines(found.book, found.split) if found.split else ["", *shift_lines(found.shifts)]
     )
     click.echo("\n".join(lines[1:]))
-    if out and not found.split:
+    if not out:
+        return
+    if not found.split:
         raise FuzzywebError(f"With no scores, there is nothing to save in {out}.")
-    if out:
-        is_report = out.suffix.lower() == ".html"
-        files.write(
-            report_html(found.book) if is_report else files.content_of(found.book, out), out
-        )
-        files.note(["", f"Saved {out}."])
+    is_report = out.suffix.lower() == ".html"
+    files.write(report_html(found.book) if is_report else storage.dumps(found.book), out)
+    files.note(["", f"Saved {out}."])

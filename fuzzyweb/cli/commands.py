@@ -46,7 +46,7 @@ def serve(
 @options.reading
 @options.learning
 @options.scoring
-@options.save
+@options.out("Save the rule book: as printed if FILE ends in .txt, else as JSON.")
 def fit(file: Path, out: Path | None, **given: Any) -> None:
     """Learn rules from the table FILE, and print them with their evidence and scores.
 
@@ -66,7 +66,10 @@ def fit(file: Path, out: Path | None, **given: Any) -> None:
 @options.reading
 @options.weight
 @options.splitting
-@options.save_or_export
+@options.out(
+    "Save the result: in an export's format if FILE ends in its suffix, such as .fis, as printed "
+    "for .txt, else as JSON."
+)
 def tune(model: Path, file: Path, out: Path | None, **given: Any) -> None:
     """Fit the numbers of MODEL to the table FILE, and list what moved. Its rules stay."""
     from fuzzyweb.cli.tuning import tune_file
@@ -98,7 +101,7 @@ def rules(model: Path) -> None:
 @click.argument("file", type=options.TABLE)
 @click.option("--reasons", is_flag=True, help="Add each row's three strongest rules, in words.")
 @options.reading
-@options.out
+@options.out()
 def predict(model: Path, file: Path, out: Path | None, reasons: bool, **given: Any) -> None:
     """Write the rows of FILE as CSV, with MODEL's predictions.
 
@@ -151,8 +154,7 @@ def bounds(model: Path, **given: Any) -> None:
 @click.option("--by", metavar="COLUMN", help="Also score each group of this column.")
 @options.weight
 @options.reading
-@click.option("--out", "-o", type=click.Path(dir_okay=False, path_type=Path),
-              help="Save the report as .html, or the book with these scores as .json.")  # fmt: skip
+@options.out("Save the report as .html, or the book with these scores as .json.")
 def score(model: Path, file: Path, out: Path | None, **given: Any) -> None:
     """Say whether MODEL still holds on the table FILE, and what has shifted since training."""
     from fuzzyweb.cli.asking import score_file
@@ -163,7 +165,7 @@ def score(model: Path, file: Path, out: Path | None, **given: Any) -> None:
 @program.command()
 @click.argument("model", type=options.FILE)
 @click.option("--format", "-f", cls=options.FormatOption, metavar="NAME")
-@options.out
+@options.out()
 def export(model: Path, format: str | None, out: Path | None) -> None:
     """Write MODEL as a file that runs without fuzzyweb."""
     from fuzzyweb.book import RuleBook
@@ -182,7 +184,7 @@ def export(model: Path, format: str | None, out: Path | None) -> None:
 
 @program.command()
 @click.argument("model", type=options.FILE)
-@options.out
+@options.out()
 def report(model: Path, out: Path | None) -> None:
     """Write one HTML page with MODEL's rules, evidence, effects and scores."""
     from fuzzyweb.book import RuleBook

@@ -14,7 +14,7 @@ from fuzzyweb.cli.progress import waiting
 from fuzzyweb.data.reading import load_table
 from fuzzyweb.data.table import ReadOptions, Table
 from fuzzyweb.errors import FuzzywebError
-from fuzzyweb.exports import FORMATS
+from fuzzyweb.exports import FORMATS, export
 from fuzzyweb.rules.file_format import storage, writing
 
 
@@ -28,8 +28,12 @@ def is_printed(path: Path) -> bool:
     return path.suffix.lower() == ".txt"
 
 
-def content_of(book: RuleBook, path: Path) -> str:
-    return f"{book}\n" if is_printed(path) else storage.dumps(book)
+def save(book: RuleBook, path: Path) -> None:
+    """In the form that the file's suffix names."""
+    if format := export_format(path):
+        write(export(book, format), path)
+    else:
+        write(f"{book}\n" if is_printed(path) else storage.dumps(book), path)
 
 
 def is_system(path: Path) -> bool:

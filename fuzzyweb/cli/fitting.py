@@ -58,8 +58,11 @@ def fit_file(file: Path, out: Path | None, given: Options) -> None:
         [*split.task.roles.lines("target", "input", "weight"), *split.notes] if split.task else []
     )
 
-    book = RuleBook.of(_with_threshold(_train(split, settings, start, given), given, split))
-    book = with_training(book, split, settings, start, given["restarts"])
+    restarts, jobs = given["restarts"], given["jobs"] or None
+    with progress_bar("Training") as on_progress:
+        learned = train(split.examples, settings, start, restarts, jobs, on_progress)
+    book = RuleBook.of(_with_threshold(learned, given, split))
+    book = with_training(book, split, settings, start, restarts)
     with progress_bar("Refitting") as on_progress:
         folds = 0 if system else given["folds"]
         book, refits = refitted(book, split, settings, start, folds, on_progress)
@@ -72,7 +75,7 @@ def fit_file(file: Path, out: Path | None, given: Options) -> None:
         book = with_scores(book, split, others, second_scores(book, split, settings), refits)
     try:
         if out:
-            files.write(files.content_of(book, out), out)
+            files.save(book, out)
     finally:  # printed rules are a model too, so a save that fails does not lose the fit
         click.echo(str(book))
         files.note(result_lines(book, split))
@@ -121,11 +124,3 @@ def _with_threshold(book: FuzzySystem, given: Options, split: Split) -> FuzzySys
     name, probability = given["threshold"]
     subject = class_place(name, book.output_names) if name else subject_class(book, split.training)
     return with_threshold(book, probability, subject)
-
-
-def _train(
-    split: Split, settings: Settings, start: FuzzySystem | None, given: Options
-) -> FuzzySystem:
-    with progress_bar("Training") as on_progress:
-        restarts, jobs = given["restarts"], given["jobs"] or None
-        return train(split.examples, settings, start, restarts, jobs, on_progress)

@@ -12,7 +12,6 @@ from fuzzyweb.settings import FOLDS, RESTARTS, SETTINGS, Setting
 
 FILE = click.Path(exists=True, dir_okay=False, path_type=Path)
 TABLE = click.Path(exists=True, dir_okay=False, allow_dash=True, path_type=Path)
-_OUT = click.Path(dir_okay=False, path_type=Path)
 
 
 class _Written(click.ParamType):
@@ -127,9 +126,11 @@ def _setting(name: str, setting: Setting) -> Callable:
     )
 
 
-# fmt: off
-out = click.option("--out", "-o", type=_OUT, help="Write this file, and not to stdout.")
+def out(help: str = "Write this file, and not to stdout.") -> Callable:
+    return click.option("--out", "-o", type=click.Path(dir_okay=False, path_type=Path), help=help)
 
+
+# fmt: off
 reading = _together(
     click.option("--sheet", metavar="NAME", help="A workbook's sheet."),
     click.option("--header/--no-header", default=None, help="Whether the columns have names."),
@@ -219,10 +220,4 @@ region = _together(
                  help="Hold an input to this. Repeat it for several inputs or categories."),
     output,
 )
-
-save = click.option("--out", "-o", type=_OUT,
-                    help="Save the rule book: as printed if FILE ends in .txt, else as JSON.")
-save_or_export = click.option("--out", "-o", type=_OUT,
-                              help="Save the result: in an export's format if FILE ends in its "
-                                   "suffix, such as .fis, as printed for .txt, else as JSON.")
 # fmt: on

@@ -35,7 +35,7 @@ def tune_file(model: Path, file: Path, out: Path | None, given: Options) -> None
         book = with_scores(with_training(book, split, Settings(), start), split)
     try:
         if out:
-            files.write(export(book, format) if format else files.content_of(book, out), out)
+            files.save(book, out)
     finally:
         click.echo(str(book))
         files.note(["", *tuning_report(start, book, split), "", *score_lines(book, split)])
