@@ -14,11 +14,12 @@ from sklearn.utils.multiclass import check_classification_targets
 from sklearn.utils.validation import check_is_fitted, column_or_1d, validate_data
 
 from fuzzyweb.book import RuleBook
+from fuzzyweb.data.choices import ClassWeight
 from fuzzyweb.errors import FuzzywebError
 from fuzzyweb.evaluation.about import with_training, with_training_summary
 from fuzzyweb.evaluation.folds import refitted
 from fuzzyweb.evaluation.split import Split
-from fuzzyweb.evaluation.weights import ClassWeight, class_weights
+from fuzzyweb.evaluation.weights import with_class_weights
 from fuzzyweb.learning.problem.blank_book import blank_book, starting_book
 from fuzzyweb.learning.rows.examples import Examples, checked_weights
 from fuzzyweb.learning.rows.repeats import record_numbers
@@ -36,7 +37,7 @@ from fuzzyweb.rules.variables import label_text
 from fuzzyweb.settings import SETTINGS, Settings
 
 _DEFAULTS = Settings()
-_MOSTLY = 0.9
+_MOSTLY_NUMBERS = 0.9
 _SUMMARY_ROWS = 50_000  # what a notebook shows of the rows is measured on at most this many
 
 
@@ -93,23 +94,21 @@ class _FuzzyEstimator(BaseEstimator):
     ) -> Self:
         check_consistent_length(inputs, targets)
         settings, inputs = self._settings(), _with_numbers_read(inputs)
-        classify = isinstance(self, ClassifierMixin)
+        classify, schema = isinstance(self, ClassifierMixin), Schema.of(inputs, targets)
         examples = Examples.from_frames(inputs, targets, classify=classify, weights=weights)
         if self.rules is None:
             start = blank_book(examples, settings)
         else:
             lines = self.rules if isinstance(self.rules, Iterable) else str(self.rules)
             text = lines if isinstance(lines, str) else "\n".join(map(str, lines))
-            start = starting_book(examples, settings, text, Schema.of(inputs, targets))
+            start = starting_book(examples, settings, text, schema)
         start = replace(start, threshold=threshold or start.threshold)
         book = train(examples, settings, start, self.n_restarts, self.n_jobs)
 
         notes = tuple(_discounted_note(examples, *place) for place in examples.discounted)
         for note in notes:
             warn(note, stacklevel=3)
-        split = replace(
-            Split.training_only(examples), notes=notes, schema=Schema.of(inputs, targets)
-        )
+        split = replace(Split.training_only(examples), notes=notes, schema=schema)
         book = with_training(book, split, settings, start, self.n_restarts)
         refits: list[FuzzySystem] = []
         if self.folds:
@@ -191,8 +190,7 @@ class FuzzyRegressor(RegressorMixin, _FuzzyEstimator):
 
     def predict(self, X: Any) -> Array:
         rows = self._rows(X)
-        encoded = self.rulebook_.encode(rows)
-        outputs = self.rulebook_.evaluate(encoded)
+        outputs = self.rulebook_.evaluate(self.rulebook_.encode(rows))
         return outputs[:, 0] if self._flat else outputs
 
 
@@ -253,8 +251,7 @@ class FuzzyClassifier(ClassifierMixin, _FuzzyEstimator):
         target = pd.Series(labels, name=(_names(y) or ["y"])[0])
         weights = checked_weights(sample_weight, len(inputs))
         if self.class_weight is not None:
-            by_class = class_weights(target, self.class_weight, weights)
-            weights = by_class if weights is None else weights * by_class
+            weights = with_class_weights(weights, target, self.class_weight)
         return self._learn(inputs, target.to_frame(), weights, groups, self._threshold())
 
     def _threshold(self) -> Threshold | None:
@@ -270,13 +267,11 @@ class FuzzyClassifier(ClassifierMixin, _FuzzyEstimator):
 
     def predict_proba(self, X: Any) -> Array:
         rows = self._rows(X)
-        encoded = self.rulebook_.encode(rows)
-        return self.rulebook_.evaluate(encoded)
+        return self.rulebook_.evaluate(self.rulebook_.encode(rows))
 
     def predict(self, X: Any) -> np.ndarray:
         rows = self._rows(X)
-        encoded = self.rulebook_.encode(rows)
-        return self.rulebook_.predictions(encoded).astype(self.classes_.dtype)
+        return self.rulebook_.predictions(self.rulebook_.encode(rows)).astype(self.classes_.dtype)
 
 
 def _with_clusters(split: Split, inputs: pd.DataFrame, targets: pd.DataFrame, groups: Any) -> Split:
@@ -298,20 +293,13 @@ def _table(X: Any) -> Any:
 
 def _names(y: Any) -> list[str]:
     """The targets' own names, if they have any."""
-    if is_frame(y):
-        labels: list[Any] = list(
-            y.columns if isinstance(y, pd.DataFrame) else named_frame(y).columns
-        )
-    else:
-        labels = [getattr(y, "name", None)]
+    labels = list(_table(y).columns) if is_frame(y) else [getattr(y, "name", None)]
     return [*map(str, labels)] if all(label and isinstance(label, str) for label in labels) else []
 
 
 def _discounted_note(examples: Examples, row: int, target: int) -> str:
-    name, value = (
-        name_text(examples.targets[target].name),
-        number_text(examples.values[row, target]),
-    )
+    name = name_text(examples.targets[target].name)
+    value = number_text(examples.values[row, target])
     return f"Training ignored row {row + 1}: its {name} of {value} looks like a typo."
 
 
@@ -326,7 +314,7 @@ def _with_numbers_read(inputs: pd.DataFrame) -> pd.DataFrame:
             continue
         if pd.api.types.infer_dtype(column) in ("string", "mixed", "mixed-integer"):
             filled = column[column.notna() & (column != "")].head(1000)
-            is_numbers = pd.to_numeric(filled, errors="coerce").notna().mean() >= _MOSTLY
+            is_numbers = pd.to_numeric(filled, errors="coerce").notna().mean() >= _MOSTLY_NUMBERS
             if is_numbers and not filled.astype(str).str.fullmatch(r"0\d+").any():
                 inputs.isetitem(place, as_numbers(column))
     return inputs

@@ -4,9 +4,9 @@ import re
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
+from functools import partial
 from typing import Literal, TypeAlias, get_args
 
-from fuzzyweb.data.columns import KINDS
 from fuzzyweb.data.table import Table
 from fuzzyweb.errors import FuzzywebError
 from fuzzyweb.rules.checks import require_finite
@@ -19,6 +19,7 @@ from fuzzyweb.rules.variables import Label
 
 SplitMethod: TypeAlias = Literal["auto", "random", "latest", "group"]
 ClassWeight: TypeAlias = Literal["balanced"] | Mapping[Label, float] | None
+"""A class that is given no weight weighs 1."""
 
 EVERY_COLUMN = ""
 """As a key of `Choices.missing_codes`."""
@@ -51,17 +52,18 @@ class Choices:
     change: bool | None = None
 
 
+def column_named(names: Names, wanted: str) -> str:
+    if (place := names.find(wanted)) is None:
+        raise FuzzywebError(f"There is no column {name_text(wanted)}.{names.hint(wanted)}")
+    return names.all[place]
+
+
 def respelled(choices: Choices, table: Table) -> Choices:
     """The choices in the table's own spelling, with codes as numbers, if they are possible."""
     names = Names(list(table.frame.columns))
-
-    def column(wanted: str) -> str:
-        if (place := names.find(wanted)) is None:
-            raise FuzzywebError(f"There is no column {name_text(wanted)}.{names.hint(wanted)}")
-        return names.all[place]
-
-    if not all(kind in KINDS for kind in choices.kinds.values()):
-        raise FuzzywebError(f"A column's kind must be {' or '.join(KINDS)}.")
+    column = partial(column_named, names)
+    if not all(kind in get_args(Kind) for kind in choices.kinds.values()):
+        raise FuzzywebError(f"A column's kind must be {' or '.join(get_args(Kind))}.")
     if choices.split not in get_args(SplitMethod):
         raise FuzzywebError(f"The split must be one of {listed(get_args(SplitMethod))}.")
     if choices.split == "group" and not choices.group:

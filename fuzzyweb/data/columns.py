@@ -18,8 +18,6 @@ from fuzzyweb.rules.variables import label_text
 
 Reason: TypeAlias = Literal["id", "counter", "constant", "date", "free text", "empty"]
 
-KINDS: tuple[Kind, ...] = ("number", "category")
-
 _FEW = 20  # up to this many values, a column of codes is a grouping and not an id
 _COUNTED_ROWS = 50_000
 _LISTED_VALUES = 200
@@ -75,7 +73,7 @@ class Column:
 
 
 def describe(table: Table) -> tuple[Column, ...]:
-    return tuple(describe_column(table, name) for name in table.frame.columns)
+    return tuple(_described(table, name) for name in table.frame.columns)
 
 
 def default_target(columns: Sequence[Column]) -> str:
@@ -89,7 +87,7 @@ def default_target(columns: Sequence[Column]) -> str:
     raise FuzzywebError("No column holds numbers or classes to predict: choose the target.")
 
 
-def describe_column(table: Table, name: str) -> Column:
+def _described(table: Table, name: str) -> Column:
     filled = table.frame[name].dropna()
     counts = filled.iloc[:: len(filled) // _COUNTED_ROWS + 1].value_counts()
     kind: Kind = "number" if filled.dtype.kind in "if" else "category"

@@ -11,11 +11,11 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from fuzzyweb.data.grid import TEXT
 from fuzzyweb.rules.rows.cells import read_number
 
-_TEXT = pa.large_string()
-_NOTHING, _COMMA, _QUOTE, _LINE_END = (pa.scalar(text, _TEXT) for text in ("", ",", '"', "\n"))
-_TRUTHS = pa.array(["False", "True"], _TEXT)
+_NOTHING, _COMMA, _QUOTE, _LINE_END = (pa.scalar(text, TEXT) for text in ("", ",", '"', "\n"))
+_TRUTHS = pa.array(["False", "True"], TEXT)
 
 _FORMULA_OPENINGS = ("=", "+", "-", "@", "\t", "\r", "＝", "＋", "－", "＠")
 # Where the list separator is a semicolon or a tab, a cell is cut there, whatever its quotes.
@@ -37,16 +37,16 @@ def csv_lines(columns: Iterable[Any], of_numbers: Collection[int] = ()) -> str:
 
 def with_points(written: Any, values: Any, has_words: bool) -> pa.Array:
     """A column of numbers that were written with decimal commas. Its words stay as they are."""
-    cells = _array(written).cast(_TEXT)
+    cells = _array(written).cast(TEXT)
     if has_words or _may_hold(cells, ". '(\xa0\u202f"):
-        return pc.coalesce(_array(values).cast(_TEXT), cells)
+        return pc.coalesce(_array(values).cast(TEXT), cells)
     data, ends = _layout(cells)
     buffers = (pa.py_buffer(ends), pa.py_buffer(data.to_pybytes().replace(b",", b".")))
     return pa.LargeStringArray.from_buffers(len(cells), *buffers, cells.is_valid().buffers()[1])
 
 
 def with_per_cent_signs(values: Any) -> pa.Array:
-    return pc.binary_join_element_wise(_array(values).cast(_TEXT), pa.scalar("%", _TEXT), _NOTHING)
+    return pc.binary_join_element_wise(_array(values).cast(TEXT), pa.scalar("%", TEXT), _NOTHING)
 
 
 def _array(column: Any) -> pa.Array:
@@ -59,8 +59,8 @@ def _cells(column: Any, are_numbers: bool) -> pa.Array:
     if pa.types.is_boolean(cells.type):
         return _TRUTHS.take(cells.cast(pa.int8()))
     if pa.types.is_floating(cells.type) or pa.types.is_integer(cells.type):
-        return cells.cast(_TEXT)
-    cells = cells.cast(_TEXT)
+        return cells.cast(TEXT)
+    cells = cells.cast(TEXT)
     if are_numbers:
         return _quoted(cells) if _may_hold(cells, ",\n") else cells
     # Dates and ids have hyphens, which are harmless unless they open a cell.
@@ -76,7 +76,7 @@ def _cells(column: Any, are_numbers: bool) -> pa.Array:
 def _without_formulas(cells: pa.Array) -> pa.Array:
     suspects = pc.match_substring_regex(cells, _MAYBE_FORMULA)
     suspects = pc.and_not(suspects, pc.match_substring_regex(cells, _SIGNED_NUMBER))
-    safe = pa.array(map(_inert, cells.filter(suspects).to_pylist()), _TEXT)
+    safe = pa.array(map(_inert, cells.filter(suspects).to_pylist()), TEXT)
     return pc.replace_with_mask(cells, suspects, safe)
 
 

@@ -29,7 +29,7 @@ _PERIODS = [
 _SHORT_YEAR = re.compile(rf"^(\d\d?[-/. ](?:\d\d?|{_MONTH})[-/. ])(\d\d)\b", re.IGNORECASE)
 _LAST_YEAR = 2049  # of those that two digits can end on
 
-PARTS = {
+_PARTS = {
     "year": ("year|yr|jahr|ano|año|annee|année|anno", 1600, 2199),
     "quarter": ("quarter|qtr", 1, 4),
     "month": ("month|mo|mon|mnth|monat|mes|mois|mese", 1, 12),
@@ -47,7 +47,7 @@ def is_date(cell: str) -> bool:
 
 def part_of(column: pd.Series) -> str | None:
     """The part of a time that this column holds, if its name and its values agree on one."""
-    for part, (names, least, most) in PARTS.items():
+    for part, (names, least, most) in _PARTS.items():
         if re.fullmatch(names, str(column.name).casefold()):
             values = _part_numbers(column).dropna()
             fits = values.between(least, most).all() and (values % 1 == 0).all()
@@ -83,9 +83,8 @@ def is_day_first(column: pd.Series) -> bool:
 def _part_numbers(column: pd.Series) -> pd.Series:
     if column.dtype.kind in "if":
         return column.astype(float)
-    return column.map({text: _number_in(str(text)) for text in column.dropna().unique()}).astype(
-        float
-    )
+    numbers = {text: _number_in(str(text)) for text in column.dropna().unique()}
+    return column.map(numbers).astype(float)
 
 
 def _number_in(text: str) -> float:

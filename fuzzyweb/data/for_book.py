@@ -22,7 +22,6 @@ from fuzzyweb.rules.variables import (
     CategoryInput,
     ClassTarget,
     Input,
-    NumberInput,
     NumberTarget,
     is_infinite,
     label_text,
@@ -45,13 +44,10 @@ def table_of(rows: Any) -> Table:
 
 def columns_for(book: FuzzySystem, table: Table) -> dict[str, str]:
     """The table's name for each of the book's columns and targets that it has."""
-    series = book.schema.series
-    sources = (
-        [*series.time, *filter(None, [series.group, *(m.source for m in series.made)])]
-        if series
-        else []
-    )
-    return match_names([*book.columns, *book.result_names, *sources], table.frame.columns)
+    wanted = [*book.columns, *book.result_names]
+    if series := book.schema.series:
+        wanted += [*series.time, *filter(None, [series.group, *(m.source for m in series.made)])]
+    return match_names(wanted, table.frame.columns)
 
 
 def inputs_for(book: FuzzySystem, table: Table, notes: list[str]) -> pd.DataFrame:
@@ -80,7 +76,7 @@ def given_inputs(book: FuzzySystem, table: Table, notes: list[str]) -> pd.DataFr
 
 
 class History(NamedTuple):
-    """What the made inputs that a table lacks are made from. Forecasts are written to `sources`."""
+    """What inputs from time and earlier rows are made from. Forecasts are written to `sources`."""
 
     timeline: Timeline
     sources: dict[str, pd.Series]
@@ -134,58 +130,41 @@ def targets_for(book: FuzzySystem, table: Table, notes: list[str]) -> pd.DataFra
         name = found[own]
         if isinstance(target, ClassTarget):
             classes = CategoryInput(target.name, target.class_names)
-            words = _words(book, table, name, classes, True, notes).astype(object)
+            words = _cells(book, table, name, classes, True, notes).astype(object)
             labels = dict(zip(target.class_names, target.classes, strict=True))
             columns[own] = words.map({w: labels.get(w, w) for w in words.dropna().unique()})
         else:
-            columns[own] = _numbers(book, table, name, replace(target, name=own), True, notes)
+            columns[own] = _cells(book, table, name, replace(target, name=own), True, notes)
     return pd.DataFrame(columns)
 
 
 def _cells(
-    book: FuzzySystem, table: Table, name: str, variable: Input, strict: bool, notes: list[str]
-) -> pd.Series:
-    if isinstance(variable, CategoryInput):
-        return _words(book, table, name, variable, strict, notes)
-    return _numbers(book, table, name, variable, strict, notes)
-
-
-def _numbers(
     book: FuzzySystem,
     table: Table,
     name: str,
-    variable: NumberInput | NumberTarget,
+    variable: Input | NumberTarget,
     strict: bool,
     notes: list[str],
 ) -> pd.Series:
-    """A few stray words are read as blank, as they are in training."""
+    """Each cell as the category that it stands for, or else as it is, or as a number.
+
+    A few stray words among numbers are read as blank, as they are in training.
+    """
     if strict and name in table.uncomputed:
         raise FuzzywebError(uncomputed_text([name]))
-    decimal = table.format(name).decimal or "."
-    values, _, strays = book.schema.numbers(table.as_written(name), variable, strict, decimal)
+    written, decimal = table.as_written(name), table.format(name).decimal
+    if isinstance(variable, CategoryInput):
+        written = book.schema.without_codes(written, variable.name)
+        codes = book.schema.codes(written, variable, strict, decimal)
+        known = pd.array([None if c == BLANK else c for c in variable.categories], dtype="str")
+        words = pd.Series(known.take(codes, allow_fill=True), written.index)
+        if len(unseen := unseen_cells(written, codes)):
+            words[unseen.index] = unseen.map(label_text)
+            notes += [unseen_text(unseen)] * strict
+        return words
+    values, _, strays = book.schema.numbers(written, variable, strict, decimal or ".")
     if strict and len(strays):
         if len(strays) > values.count():
             raise not_numbers(strays)
         notes.append(strays_text(name, strays))
     return values
-
-
-def _words(
-    book: FuzzySystem,
-    table: Table,
-    name: str,
-    variable: CategoryInput,
-    strict: bool,
-    notes: list[str],
-) -> pd.Series:
-    """Each cell as the category that it stands for, or else as it is."""
-    if strict and name in table.uncomputed:
-        raise FuzzywebError(uncomputed_text([name]))
-    written = book.schema.without_codes(table.as_written(name), variable.name)
-    codes = book.schema.codes(written, variable, strict, table.format(name).decimal)
-    known = pd.array([None if c == BLANK else c for c in variable.categories], dtype="str")
-    words = pd.Series(known.take(codes, allow_fill=True), written.index)
-    if len(unseen := unseen_cells(written, codes)):
-        words[unseen.index] = unseen.map(label_text)
-        notes += [unseen_text(unseen)] * strict
-    return words

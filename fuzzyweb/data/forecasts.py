@@ -11,7 +11,7 @@ from fuzzyweb.rules.spelling import counted
 from fuzzyweb.rules.system import FuzzySystem
 from fuzzyweb.rules.variables import label_text
 
-MOST_AHEAD = 5000
+_MOST_AHEAD = 5000
 
 
 def with_forecasts(
@@ -23,8 +23,8 @@ def with_forecasts(
         return given, ahead
     if own := [name for name in book.result_names if name in history.sources]:
         ahead = _ahead(history, own)
-    if ahead.max(initial=0) > MOST_AHEAD:
-        raise FuzzywebError(f"Forecasts reach up to {MOST_AHEAD:,} rows past the last target.")
+    if ahead.max(initial=0) > _MOST_AHEAD:
+        raise FuzzywebError(f"Forecasts reach up to {_MOST_AHEAD:,} rows past the last target.")
     for _, found in sorted(pd.Series(ahead).groupby(ahead).indices.items())[1:]:
         rows = np.asarray(found)
         inputs = given.iloc[rows].join(history.inputs(rows))
@@ -56,11 +56,8 @@ def with_ahead(doubts: pd.Series, ahead: Indices) -> pd.Series:
 def _ahead(history: History, targets: list[str]) -> Indices:
     order, groups = history.timeline.order, history.timeline.groups[history.timeline.order]
     is_known = np.all([history.sources[name].notna().to_numpy()[order] for name in targets], axis=0)
-    last = (
-        pd.Series(np.where(is_known, np.arange(len(order)), np.nan))
-        .groupby(groups)
-        .transform("max")
-    )
+    places = pd.Series(np.arange(len(order)))
+    last = places.where(is_known).groupby(groups).transform("max")
     ahead = np.zeros(len(history.row_numbers), np.intp)
-    ahead[order] = (np.arange(len(order)) - last).fillna(0).clip(lower=0)
+    ahead[order] = (places - last).fillna(0).clip(lower=0)
     return ahead

@@ -62,12 +62,8 @@ def grid_of(blocks: Iterable[pa.Table | list[list[str]]], limits: Limits) -> Gri
         limits.check(rows=n_rows - _SPARE_ROWS, columns=n_columns, cells=(n_rows - 1) * width)
         if isinstance(block, list):
             columns = zip_longest(*compress(block, kept[-1]))
-            block = pa.table(
-                {
-                    f"f{p}": pa.array([c or None for c in cells], TEXT)
-                    for p, cells in enumerate(columns)
-                }
-            )
+            arrays = (pa.array([cell or None for cell in cells], TEXT) for cells in columns)
+            block = pa.table({f"f{place}": array for place, array in enumerate(arrays)})
         parts.append(block.filter(kept[-1]) if len(block) > kept[-1].sum() else block)
     if not n_rows:
         raise FuzzywebError("The file is empty.")

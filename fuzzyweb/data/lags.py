@@ -122,7 +122,7 @@ def _calendar(
     for kind in (kind for kind, offered in offers.items() if offered):
         if Names(inputs).find(kind) is None:
             is_free = Names(names).find(kind) is None
-            yield Made(_claimed(kind if is_free else _OTHER_NAMES[kind], names), kind)
+            yield Made(_new_name(kind if is_free else _OTHER_NAMES[kind], names), kind)
 
 
 def _require_one_row_a_time(timeline: Timeline, frame: pd.DataFrame) -> None:
@@ -154,13 +154,13 @@ def _lagged(
             raise FuzzywebError(f"No row has another {series.ago_text(ago)}. Choose a shorter lag.")
         words = [source, *["change"] * (kind == "change"), *[series.ago_text(ago)] * bool(ago)]
         name = " ".join(words) if " " in source else " ".join(words).replace(" ", "_")
-        return replace(candidate, name=_claimed(name, names))
+        return replace(candidate, name=_new_name(name, names))
 
     for target in roles.targets:
         is_number = values[target].dtype.kind in "if" and not roles.classify
-        follows = is_number and _follows(timeline, values[target], change)
-        yield from (made("value", target, ago) for ago in sorted({*lags, *[1] * follows}))
-        yield from (made("change", target, ago) for ago in [0, *lags] if follows)
+        as_change = is_number and _predicts_change(timeline, values[target], change)
+        yield from (made("value", target, ago) for ago in sorted({*lags, *[1] * as_change}))
+        yield from (made("change", target, ago) for ago in [0, *lags] if as_change)
     for name in inputs:
         yield from (made("value", name, ago) for ago in (lags[:1] if is_automatic else lags))
 
@@ -174,7 +174,7 @@ def _seasons(timeline: Timeline) -> Iterable[int]:
     return [ago for ago in steps if (timeline.earlier(ago) >= 0).mean() > 0.5] or [2]
 
 
-def _follows(timeline: Timeline, target: pd.Series, asked: bool | None) -> bool:
+def _predicts_change(timeline: Timeline, target: pd.Series, asked: bool | None) -> bool:
     """Whether the last value is a better start than the mean, judged on the earlier rows alone."""
     if asked is not None:
         return asked
@@ -184,7 +184,7 @@ def _follows(timeline: Timeline, target: pd.Series, asked: bool | None) -> bool:
     return bool(paired.any() and (values - values[before])[paired].var() < values[paired].var())
 
 
-def _claimed(name: str, names: list[str]) -> str:
+def _new_name(name: str, names: list[str]) -> str:
     """Columns are matched in any letter case, so a new name must differ by more than that."""
     taken = set(map(name_key, names))
     candidates = chain([name], (f"{name}_{copy}" for copy in count(2)))

@@ -25,7 +25,7 @@ _DECLARED = re.compile(
 )
 
 
-class Shape:
+class TopRows:
     """What the top rows hold, beside what the typical row does. Rows go by their places here."""
 
     def __init__(self, cells: pd.DataFrame, header_row: int | None) -> None:
@@ -143,31 +143,31 @@ def set_apart(row_numbers: pd.Index) -> np.ndarray:
 
 
 def find_top(
-    shape: Shape, options: ReadOptions, known: Collection[str], notes: list[str]
+    head: TopRows, options: ReadOptions, known: Collection[str], notes: list[str]
 ) -> tuple[int | None, int]:
     """The numbers of the header's row, if there is one, and of the first row of data."""
-    is_title = ~shape.wide | ((shape.fills <= 2) & ~shape.filled[:, shape.columns][:, -1])
-    first = int(np.argmin(is_title & shape.words.any(axis=1) & (shape.n_numbers == 0)))
+    is_title = ~head.wide | ((head.fills <= 2) & ~head.filled[:, head.columns][:, -1])
+    first = int(np.argmin(is_title & head.words.any(axis=1) & (head.n_numbers == 0)))
     header = None
     if options.header_row:
         header = 0
     elif options.header is not False:
-        header = _header(shape, first, known)
+        header = _header(head, first, known)
     if header is None and options.header:
         header = first
-    top, numbers = first if header is None else header, shape.row_numbers.tolist()
-    is_data = shape.numbers.any(axis=1) & (shape.fills > 2) & shape.wide & ~shape.wordy
+    top, numbers = first if header is None else header, head.row_numbers.tolist()
+    is_data = head.numbers.any(axis=1) & (head.fills > 2) & head.wide & ~head.wordy
     if is_data[:top].sum() >= _SHORTEST_TABLE:
         raise second_table(numbers[top])
-    if n_above := top + shape.n_rows_above:
+    if n_above := top + head.n_rows_above:
         notes.append(f"Skipped {counted(n_above, 'row')} above the table.")
     if header is None:
         return None, numbers[top]
     is_types = False
     while top + 2 < len(numbers):
-        is_types = shape.is_types(top + 1, is_types)
+        is_types = head.is_types(top + 1, is_types)
         # A row to be predicted may well have only words that no other row has.
-        if not (is_types or shape.is_units(top + 1) or (not known and shape.is_captions(top + 1))):
+        if not (is_types or head.is_units(top + 1) or (not known and head.is_captions(top + 1))):
             break
         top += 1
         held = "declares types or roles" if is_types else "has no numbers"
@@ -175,27 +175,27 @@ def find_top(
     return numbers[header], numbers[top] + 1
 
 
-def _header(shape: Shape, first: int, known: Collection[str]) -> int | None:
+def _header(head: TopRows, first: int, known: Collection[str]) -> int | None:
     """Of the rows that could be names, the one that best covers the columns of the longest run."""
-    rows = range(len(shape.cells))
+    rows = range(len(head.cells))
     for row in rows[:30] if known else ():
-        names = set(shape.cells[row, shape.filled[row]])
+        names = set(head.cells[row, head.filled[row]])
         if 2 * len(match_names(known, names)) > min(len(names), len(known)):
             return row
-    if not shape.numeric.any():
-        is_data = 2 * shape.recurring(first) >= shape.fills[first] or (known and len(rows) == 1)
+    if not head.numeric.any():
+        is_data = 2 * head.recurring(first) >= head.fills[first] or (known and len(rows) == 1)
         return None if is_data else first
-    opens = np.array([shape.opens_block(row) for row in rows])
-    runs, alike = opens.cumsum(), shape.wide & ~shape.wordy
+    opens = np.array([head.opens_block(row) for row in rows])
+    runs, alike = opens.cumsum(), head.wide & ~head.wordy
     start = int(np.argmax(alike & (runs == np.bincount(runs, alike).argmax())))
 
     def merit(row: int) -> tuple[int, int, int]:
-        beyond = int((shape.filled[row] & ~shape.columns).sum())
-        return len(shape.names(row)), -beyond, row if opens[row] or not shape.wordy[row] else -row
+        beyond = int((head.filled[row] & ~head.columns).sum())
+        return len(head.names(row)), -beyond, row if opens[row] or not head.wordy[row] else -row
 
-    covers = 2 * shape.fills >= shape.columns.sum()
-    worded = np.flatnonzero(shape.wordy & covers & ((shape.fills > 1) | (np.array(rows) >= first)))
-    numbered = [row for row in rows[start : start + 3] if shape.has_numbers_for_names(row)]
+    covers = 2 * head.fills >= head.columns.sum()
+    worded = np.flatnonzero(head.wordy & covers & ((head.fills > 1) | (np.array(rows) >= first)))
+    numbered = [row for row in rows[start : start + 3] if head.has_numbers_for_names(row)]
     return max([*worded[worded <= start], *numbered], key=merit, default=None)
 
 

@@ -61,14 +61,14 @@ class Predictions:
             values = [classes.take(book.class_codes(outputs)), *outputs.T]
         else:
             names = [f"predicted_{name}" for name in book.result_names]
-            values = [_signed(book, place, own) for place, own in enumerate(outputs.T)]
+            values = [_with_unit(book, place, own) for place, own in enumerate(outputs.T)]
         added = [*zip(names, values, strict=True)]
         added += [("uncovered", book.is_uncovered(encoded)), ("doubts", self.doubts.array[rows])]
         if self.has_intervals:
             ends = interval_table(book, encoded, LEVEL, self.ahead[rows]).to_numpy().T
             sides = product(range(len(names)), ("low", "high"))
             for (place, side), end in zip(sides, ends, strict=True):
-                added.append((f"{names[place]}_{side}", _signed(book, place, end)))
+                added.append((f"{names[place]}_{side}", _with_unit(book, place, end)))
         if self.has_reasons:
             added += [(str(name), own.array) for name, own in reasons(book, encoded).items()][1:]
         return added
@@ -121,7 +121,7 @@ def _blocks(book: FuzzySystem, table: Table) -> Iterator[slice]:
     return (slice(start, start + size) for start in range(0, len(table.frame), size))
 
 
-def _signed(book: FuzzySystem, place: int, values: Array) -> Any:
+def _with_unit(book: FuzzySystem, place: int, values: Array) -> Any:
     if place not in _places_in_per_cent(book):
         return values
     return pd.array(with_per_cent_signs(values), dtype="str")

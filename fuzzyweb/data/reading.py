@@ -13,7 +13,7 @@ from fuzzyweb.data import footer
 from fuzzyweb.data.column_types import decimal_marks, typed
 from fuzzyweb.data.formats import Source, bytes_of, grid_from
 from fuzzyweb.data.grid import Grid
-from fuzzyweb.data.layout import Shape, distinct_names, find_top, header_names
+from fuzzyweb.data.layout import TopRows, distinct_names, find_top, header_names
 from fuzzyweb.data.parquet import is_parquet, parquet_table
 from fuzzyweb.data.sheet import NO_VALUE
 from fuzzyweb.data.table import NO_LIMITS, Limits, ReadOptions, Table, strays_text, uncomputed_text
@@ -100,14 +100,14 @@ def _text_table(
     known = {*book.schema.columns, *book.columns, *(t.name for t in book.targets)} if book else ()
     grid = grid_from(data, options, limits, known)
     cells, notes = grid.cells, [*grid.notes]
-    shape = Shape(cells, options.header_row)
-    header, start = find_top(shape, options, known, notes)
+    head = TopRows(cells, options.header_row)
+    header, start = find_top(head, options, known, notes)
     body = cells.loc[start:]
     body = footer.without_repeats(body, cells.loc[[header]], notes) if header else body
     if not len(body):
         return Table(body), None, set()
-    body = footer.without_summaries(body, grid, shape.numeric_places, bool(book), notes)
-    footer.require_one_table(body, grid, shape.numeric_places)
+    body = footer.without_summaries(body, grid, head.numeric_places, bool(book), notes)
+    footer.require_one_table(body, grid, head.numeric_places)
     body = unmerged(body, grid.merged, notes)
     names = header_names(grid, header, body) if header else _training_names(book, grid, body, notes)
     slipped = footer.slipped_rows(body, grid, len(names), notes)

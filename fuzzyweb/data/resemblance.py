@@ -1,7 +1,7 @@
 """Evidence from the rows themselves: which of them resemble each other, and what gives them away.
 
-Rows that share a group, or are neighbours in time, have like errors under a simple model. A random
-split would then test on what training has nearly seen.
+Rows that share a group, or are neighbours in time, have like residuals under a simple model. A
+random split would then test on what training has nearly seen.
 """
 
 from collections.abc import Sequence
@@ -19,8 +19,8 @@ _MODEL_INPUTS, _ROWS_AN_INPUT, _CLASSES = 20, 15, 8
 _CHANCE = 4.0  # standard errors
 
 
-class Resemblance:
-    """On a sample of the rows that have a target. `rows` has their places in the frame."""
+class RowSample:
+    """Some of the rows that have a target. `rows` has their places in the frame."""
 
     def __init__(
         self, frame: pd.DataFrame, inputs: Sequence[str], targets: Sequence[str], classify: bool
@@ -32,7 +32,7 @@ class Resemblance:
         self.rows, self._frame, self.inputs, self.classify = rows, frame, inputs, classify
         self.target = np.hstack([self._scaled(name, classify) for name in targets])
         self.answers = self.codes(targets[0])
-        self.in_turn = neighbours(np.arange(len(rows)))
+        self.consecutive = adjacent_pairs(np.arange(len(rows)))
 
     def column(self, name: str) -> pd.Series:
         column = self._frame[name]
@@ -56,15 +56,16 @@ class Resemblance:
     @cached_property
     def features(self) -> dict[str, Array]:
         """Of the inputs that go most with the target. One with many values could be a group."""
-        links = {}
+        strengths = {}
         for name in self.inputs:
             if self.column(name).dtype.kind in "if" or self.codes(name).max() + 1 < FEWEST_GROUPS:
-                links[name] = float(np.square(self._scaled(name).T @ self.target).sum())
+                strengths[name] = float(np.square(self._scaled(name).T @ self.target).sum())
         most = min(_MODEL_INPUTS, len(self.rows) // _ROWS_AN_INPUT)
-        return {name: self._scaled(name) for name in sorted(links, key=lambda n: -links[n])[:most]}
+        strongest = sorted(strengths, key=lambda name: -strengths[name])[:most]
+        return {name: self._scaled(name) for name in strongest}
 
-    def errors(self, without: Sequence[str] = ()) -> Array:
-        """Of a sum of bent lines, in units of the target's deviation."""
+    def residuals(self, without: Sequence[str] = ()) -> Array:
+        """Of a piecewise linear fit, in units of the target's standard deviation."""
         parts = [np.ones((len(self.rows), 1))]
         for name, values in self.features.items():
             if name not in without:
@@ -73,15 +74,15 @@ class Resemblance:
         gram = design.T @ design + 1e-3 * np.eye(design.shape[1])
         return self.target - design @ np.linalg.solve(gram, design.T @ self.target)
 
-    def of_inputs(self, pairs: Indices, without: str) -> float:
+    def input_correlation(self, pairs: Indices, without: str) -> float:
         """How much the other number inputs are alike within these pairs, on average."""
         others = [
             own for name, own in self.features.items() if name != without and own.shape[1] == 1
         ]
-        return float(np.mean([likeness(values, pairs) for values in others])) if others else 0.0
+        return float(np.mean([correlation(values, pairs) for values in others])) if others else 0.0
 
 
-def likeness(values: Array, pairs: Indices) -> float:
+def correlation(values: Array, pairs: Indices) -> float:
     """The correlation within (2, pairs) of rows, or 0 if chance could give as much."""
     first, second = values[pairs]
     size = np.sqrt(np.square(first).sum() * np.square(second).sum())
@@ -89,7 +90,7 @@ def likeness(values: Array, pairs: Indices) -> float:
     return found if found * np.sqrt(len(first)) > _CHANCE else 0.0
 
 
-def neighbours(ranks: Indices, within: Indices | None = None) -> Indices:
+def adjacent_pairs(ranks: Indices, within: Indices | None = None) -> Indices:
     """(2, pairs): each row and the next in this order, within its group. A rank of -1 has none."""
     within = np.zeros_like(ranks) if within is None else within
     order = np.lexsort([ranks, within])
@@ -98,6 +99,6 @@ def neighbours(ranks: Indices, within: Indices | None = None) -> Indices:
     return pairs[:, within[pairs[0]] == within[pairs[1]]]
 
 
-def mates(groups: Indices) -> Indices:
+def group_pairs(groups: Indices) -> Indices:
     """Pairs of rows that share a value. They are shuffled, so that file order plays no part."""
-    return neighbours(np.random.default_rng(0).permutation(len(groups)), groups)
+    return adjacent_pairs(np.random.default_rng(0).permutation(len(groups)), groups)

@@ -16,8 +16,14 @@ import pandas as pd
 from fuzzyweb.data.choices import Choices, SplitMethod
 from fuzzyweb.data.columns import Column, default_target
 from fuzzyweb.data.dates import moments, part_of
-from fuzzyweb.data.giveaways import FEWEST_ROWS, giveaways
-from fuzzyweb.data.resemblance import FEWEST_GROUPS, Resemblance, likeness, mates, neighbours
+from fuzzyweb.data.leaks import FEWEST_ROWS, leaks
+from fuzzyweb.data.resemblance import (
+    FEWEST_GROUPS,
+    RowSample,
+    adjacent_pairs,
+    correlation,
+    group_pairs,
+)
 from fuzzyweb.data.table import Table, uncomputed_text
 from fuzzyweb.errors import FuzzywebError
 from fuzzyweb.rules.arrays import Array, Indices
@@ -37,7 +43,7 @@ _SMALL_GROUP = 10  # rows
 _SORTED = 0.95  # of the steps from one row to the next go one way
 _TWIN = 0.95  # a correlation of ranks
 _SAME, _STRONG, _ALIKE = 0.95, 0.5, 0.3  # correlations within pairs of rows
-_SLIGHT = 0.02  # of the target's variance: errors so small are only the simple model's own
+_SLIGHT = 0.02  # of the target's variance: residuals so small are only the simple model's own
 
 
 class Doubt(NamedTuple):
@@ -94,8 +100,8 @@ class _Decision:
         self._doubts: list[Doubt] = []
 
     @cached_property
-    def _seen(self) -> Resemblance:
-        return Resemblance(self._frame, self._inputs, self._targets, self._classify)
+    def _sample(self) -> RowSample:
+        return RowSample(self._frame, self._inputs, self._targets, self._classify)
 
     def roles(self) -> Roles:
         choices = self._choices
@@ -103,7 +109,8 @@ class _Decision:
         time = self._time(group)
         inputs = [name for name in self._inputs if name not in (group, *time)]
         inputs += [name for name in time if name in self._asked and self._is_a_number(name)]
-        if choices.lags is None and not inputs and (time or (not group and self._follows_on())):
+        needs_lags = choices.lags is None and not inputs
+        if needs_lags and (time or (not group and self._is_autocorrelated())):
             self._choices = choices = replace(choices, lags="auto")
         inputs = inputs or self._last_resort(group, time)
         group = None if group in inputs and not choices.group else group
@@ -114,7 +121,7 @@ class _Decision:
             split = "latest"
         self._doubt_split(split, group, time, inputs)
         self._doubts += (
-            Doubt("without", each) for each in giveaways(self._seen, inputs, self._targets)
+            Doubt("without", each) for each in leaks(self._sample, inputs, self._targets)
         )
         is_offered = choices.inputs is None or bool(set(time) & set(choices.inputs))
         return Roles(
@@ -165,15 +172,16 @@ class _Decision:
 
     def _group(self) -> tuple[str | None, bool]:
         """The column whose rows are not independent, and whether each group has one answer."""
-        seen, choices = self._seen, self._choices
+        sample, choices = self._sample, self._choices
         if choices.group:
             self._reasons[choices.group] = "group", _CHOSEN
-            return choices.group, likeness(seen.target, mates(seen.codes(choices.group))) > _SAME
+            pairs = group_pairs(sample.codes(choices.group))
+            return choices.group, correlation(sample.target, pairs) > _SAME
         found = []
         for name, codes in self._recurring():
-            column, pairs = self._columns[name], mates(codes)
+            column, pairs = self._columns[name], group_pairs(codes)
             n_groups, is_number = codes.max() + 1, self._is_a_number(name) and not column.is_id
-            is_one_answer = likeness(seen.target, pairs) > _SAME
+            is_one_answer = correlation(sample.target, pairs) > _SAME
             is_free = name not in self._asked and len(self._inputs) > (name in self._inputs)
             is_named = column.is_id and name not in self._asked
             if is_named and (column.left_out or (is_one_answer and is_free)):
@@ -181,17 +189,16 @@ class _Decision:
                 continue
             if not column.is_id and n_groups < FEWEST_GROUPS:
                 continue
-            if is_number and _beyond_order(seen.target, codes, is_number) < _ALIKE:
+            if is_number and _group_effect(sample.target, codes, is_number) < _ALIKE:
                 continue
-            are_alike = seen.of_inputs(pairs, name) > _ALIKE
+            are_alike = sample.input_correlation(pairs, name) > _ALIKE
             is_small = len(codes) <= _SMALL_GROUP * n_groups
             if is_free and is_one_answer and (are_alike or (is_small and not is_number)):
                 found.append((True, n_groups, name, "as its rows share their target"))
-            elif (are_alike or not is_number) and _beyond_order(
-                seen.errors([name]), codes, is_number
+            elif (are_alike or not is_number) and _group_effect(
+                sample.residuals([name]), codes, is_number
             ) > _ALIKE:
-                is_alone = self._inputs == [name]
-                self._doubts.append(Doubt("known" if is_alone else "group", (name,)))
+                self._doubts.append(Doubt("known" if self._inputs == [name] else "group", (name,)))
         if not found:
             return None, False
         # Of nested groups, such as visits of patients, the larger holds the others together.
@@ -206,9 +213,9 @@ class _Decision:
             is_fit = column.left_out in (None, "id") and column.distinct >= _FEWEST_IDS
             if name in aside or not is_fit or column.distinct > 0.9 * len(self._frame):
                 continue
-            values = self._seen.column(name)
+            values = self._sample.column(name)
             if values.dtype.kind != "f" or (values.dropna() % 1 == 0).all():
-                codes = self._seen.codes(name)
+                codes = self._sample.codes(name)
                 shared = (np.bincount(codes + 1)[codes + 1] > 1) & (codes >= 0)
                 is_enough = shared.mean() > (0.2 if column.left_out else 0.5) if len(codes) else 0
                 if is_enough and codes.max() + 1 >= _FEWEST_IDS and not part_of(values):
@@ -238,19 +245,19 @@ class _Decision:
         self, time: tuple[str, ...], dates: pd.Series, group: str | None
     ) -> tuple[int, str] | None:
         """A rank, the surest first, and a reason. None if these are not times of observation."""
-        seen, others = self._seen, [name for name in self._inputs if name not in (*time, group)]
-        ranks = pd.factorize(dates.iloc[seen.rows], sort=True)[0]
-        within = seen.codes(group) if group else None
-        errors = seen.errors(time)
-        is_alike = likeness(errors, neighbours(ranks, within)) > _ALIKE
-        is_alike &= np.square(errors).sum(axis=1).mean() > _SLIGHT if len(errors) else False
+        sample, others = self._sample, [name for name in self._inputs if name not in (*time, group)]
+        ranks = pd.factorize(dates.iloc[sample.rows], sort=True)[0]
+        within = sample.codes(group) if group else None
+        residuals, pairs = sample.residuals(time), adjacent_pairs(ranks, within)
+        is_alike = correlation(residuals, pairs) > _ALIKE
+        is_alike &= np.square(residuals).sum(axis=1).mean() > _SLIGHT if len(residuals) else False
         is_sorted = _is_sorted(ranks, within)
         if _BIRTH.search(time[0].replace("_", " ")):
             self._reasons[time[0]] = "unused", "as a date of birth, and not a time of observation"
             return None
         if dates.dtype.kind != "M" and not self._columns[time[0]].left_out:  # a year alone
             is_one_each = not pd.DataFrame({"at": ranks, "of": within}).duplicated().any()
-            is_alike |= not others and likeness(seen.target, neighbours(ranks, within)) > _STRONG
+            is_alike |= not others and correlation(sample.target, pairs) > _STRONG
             return (0, "as the years of a series") if is_one_each and is_alike else None
         if is_sorted:
             return 0, "as dates that the rows follow"
@@ -258,7 +265,7 @@ class _Decision:
             return 1, "as dates, since rows that are close in them are alike"
         own = pd.Series(ranks).mask(ranks < 0)
         for name in (name for name in others if self._is_a_number(name)):
-            if abs(own.corr(pd.Series(seen.codes(name)).where(own.notna()))) > _TWIN:
+            if abs(own.corr(pd.Series(sample.codes(name)).where(own.notna()))) > _TWIN:
                 reason = f"as a date that {name_text(name)} repeats, and not a time of observation"
                 self._reasons[time[0]] = "unused", reason
                 return None
@@ -282,7 +289,7 @@ class _Decision:
 
     def _is_time_of_day(self, day: tuple[str, ...], clock: tuple[str, ...]) -> bool:
         """A duration beside a date is not: its days hold one row each, or rows in any order."""
-        columns = [self._seen.column(name) for name in (*day, *clock)]
+        columns = [self._sample.column(name) for name in (*day, *clock)]
         days = moments(columns[: len(day)]).dropna()
         if days.dtype.kind != "M" or columns[len(day)].max() > 24:
             return False
@@ -292,67 +299,67 @@ class _Decision:
         if days.duplicated().mean() < 0.5:
             return False
         is_named = part_of(columns[len(day)]) or _CLOCK_NAME.fullmatch(clock[0])
-        return bool(is_named or _is_sorted(pd.factorize(moments(columns), sort=True)[0], None))
+        return bool(is_named or _is_sorted(pd.factorize(moments(columns), sort=True)[0]))
 
     def _doubt_split(
         self, split: SplitMethod, group: str | None, time: tuple[str, ...], inputs: list[str]
     ) -> None:
         """Where the split may let training see near copies of the test rows."""
-        seen, is_random = self._seen, split == "random" or (split == "auto" and not time)
+        sample, is_random = self._sample, split == "random" or (split == "auto" and not time)
         if split == "group" or self._choices.lags or not inputs:
             self._doubts = [
                 doubt for doubt in self._doubts if doubt.kind not in ("group", "random")
             ]
-        elif group and likeness(seen.errors(), mates(seen.codes(group))) > _ALIKE:
+        elif group and correlation(sample.residuals(), group_pairs(sample.codes(group))) > _ALIKE:
             self._doubts.append(Doubt("group", (group,)))
         groups = [doubt for doubt in self._doubts if doubt.kind == "group"]
         self._doubts = [doubt for doubt in self._doubts if doubt not in groups[1:]]
         if is_random and time:
             self._doubts.append(Doubt("latest", time))
-        elif is_random and (self._choices.lags or (not groups and self._drifts(inputs))):
+        elif is_random and (self._choices.lags or (not groups and self._has_drift(inputs))):
             self._doubts.append(Doubt("latest"))
 
-    def _follows_on(self) -> bool:
+    def _is_autocorrelated(self) -> bool:
         """Whether each target is like the one before, and not just because they were sorted."""
-        seen = self._seen
-        if len(seen.rows) < FEWEST_ROWS:
+        sample = self._sample
+        if len(sample.rows) < FEWEST_ROWS:
             return False
-        n_changes, n_answers = np.count_nonzero(np.diff(seen.answers)), seen.answers.max() + 1
-        is_sorted = n_changes < 2 * n_answers if self._classify else _is_sorted(seen.answers, None)
-        return not is_sorted and likeness(seen.target, seen.in_turn) > _STRONG
+        n_changes, n_answers = np.count_nonzero(np.diff(sample.answers)), sample.answers.max() + 1
+        is_sorted = n_changes < 2 * n_answers if self._classify else _is_sorted(sample.answers)
+        return not is_sorted and correlation(sample.target, sample.consecutive) > _STRONG
 
-    def _drifts(self, inputs: list[str]) -> bool:
-        """Whether the inputs and the errors follow on too."""
-        seen = self._seen
-        if not self._follows_on():
+    def _has_drift(self, inputs: list[str]) -> bool:
+        """Whether the inputs and the residuals are autocorrelated too."""
+        sample = self._sample
+        if not self._is_autocorrelated():
             return False
-        pairs, n_changes = seen.in_turn, np.count_nonzero(np.diff(seen.answers))
-        if len(inputs) == 1 and _is_sorted(seen.codes(inputs[0]), None) and not self._classify:
+        pairs, n_changes = sample.consecutive, np.count_nonzero(np.diff(sample.answers))
+        if len(inputs) == 1 and _is_sorted(sample.codes(inputs[0])) and not self._classify:
             # A curve's steps are smooth, and noise takes each back. Only a walk's are unrelated.
-            steps = np.diff(seen.target[:, 0])
+            steps = np.diff(sample.target[:, 0])
             return bool(abs(np.corrcoef(steps[:-1], steps[1:])[0, 1]) < _ALIKE)
         # An experiment holds most inputs still while it sweeps one.
-        still = [np.mean(np.diff(seen.codes(name)) == 0) > 0.5 for name in seen.features]
-        if np.mean(still or [0]) > 0.5 and n_changes > len(seen.rows) / 2:
+        still = [np.mean(np.diff(sample.codes(name)) == 0) > 0.5 for name in sample.features]
+        if np.mean(still or [0]) > 0.5 and n_changes > len(sample.rows) / 2:
             return False
-        is_alike = likeness(seen.errors(), pairs) > _STRONG
-        return is_alike and any(likeness(own, pairs) > _STRONG for own in seen.features.values())
+        of_inputs = (correlation(values, pairs) for values in sample.features.values())
+        return min(correlation(sample.residuals(), pairs), max(of_inputs, default=0)) > _STRONG
 
 
-def _beyond_order(values: Array, codes: Indices, is_number: bool) -> float:
+def _group_effect(values: Array, codes: Indices, is_number: bool) -> float:
     """How much more alike the rows of one value are than those of neighbouring values.
 
     An age goes with the next age. A patient's number says nothing of the next patient.
     """
-    pairs = neighbours(codes)
+    pairs = adjacent_pairs(codes)
     first, second = values[pairs[:, codes[pairs[0]] != codes[pairs[1]]]]
     smooth = np.mean(first * second) / (np.square(values).mean() or 1) if is_number else 0
-    return float(likeness(values, mates(codes)) - max(smooth, 0))
+    return float(correlation(values, group_pairs(codes)) - max(smooth, 0))
 
 
-def _is_sorted(ranks: Indices, within: Indices | None) -> bool:
+def _is_sorted(ranks: Indices, within: Indices | None = None) -> bool:
     """Whether they rise, or fall, from each row to the next of its group."""
-    pairs = neighbours(np.where(ranks < 0, -1, np.arange(len(ranks))), within)
+    pairs = adjacent_pairs(np.where(ranks < 0, -1, np.arange(len(ranks))), within)
     steps = np.sign(np.diff(ranks[pairs], axis=0))
     moves = np.count_nonzero(steps)
     return bool(moves and max(np.sum(steps > 0), np.sum(steps < 0)) >= _SORTED * moves)

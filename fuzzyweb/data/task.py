@@ -7,16 +7,11 @@ from dataclasses import dataclass, field, replace
 import numpy as np
 import pandas as pd
 
-from fuzzyweb.data.choices import (
-    Choices,
-    ClassWeight,
-    SplitMethod,
-    respelled,
-)
+from fuzzyweb.data.choices import Choices, ClassWeight, SplitMethod, column_named, respelled
 from fuzzyweb.data.column_types import to_words
 from fuzzyweb.data.columns import Column, describe
 from fuzzyweb.data.dates import moments
-from fuzzyweb.data.for_book import columns_for, inputs_for, targets_for
+from fuzzyweb.data.for_book import History, columns_for, inputs_for, targets_for
 from fuzzyweb.data.lags import made_notes, series_for
 from fuzzyweb.data.roles import Roles, decide
 from fuzzyweb.data.table import Table, strays_text, uncomputed_text
@@ -133,9 +128,7 @@ def _with_made(task: Task, table: Table, choices: Choices, roles: Roles) -> Task
     made = {each.name: each for each in (series.made if series else ())}
     names = Names([*table.frame.columns, *made])
     for name in choices.excluded:
-        if (place := names.find(name)) is None:
-            raise FuzzywebError(f"There is no column {name_text(name)}.{names.hint(name)}")
-        made.pop(names.all[place], None)
+        made.pop(column_named(names, name), None)
     if not (made or roles.inputs):
         raise FuzzywebError(
             f"There is no input to predict {listed(roles.targets)} from, without lags."
@@ -144,15 +137,14 @@ def _with_made(task: Task, table: Table, choices: Choices, roles: Roles) -> Task
         return task
     series, formats = replace(series, made=tuple(made.values())), dict(task.schema.formats)
     timeline = Timeline(series, table.frame, len(table.frame))
-    columns = {}
-    for each in (each for each in series.made if not each.is_target):
-        columns[each.name] = timeline.column(each, sources, slice(None)).set_axis(table.frame.index)
+    inputs = [each for each in series.made if not each.is_target]
+    columns = History(timeline, sources, inputs, table.frame.index).inputs(slice(None))
     for each in series.made:
         format = formats[each.source] if each.source else format_of(columns[each.name])
         formats[each.name] = replace(format, missing_codes=())
     return replace(
         task,
-        inputs=task.inputs.join(pd.DataFrame(columns)),
+        inputs=task.inputs.join(columns),
         notes=(*task.notes, *made_notes(series)),
         schema=replace(task.schema, formats=formats, series=series),
     )

@@ -107,9 +107,8 @@ class Timeline:
         if made.kind == "hour":
             return dates.dt.hour.astype(float)
         numbers = dates.dt.month - 1 if made.kind == "month" else dates.dt.day_of_week
-        return pd.Series(
-            pd.Categorical.from_codes(numbers.fillna(-1).astype(int), _NAMES[made.kind])
-        )
+        codes = numbers.fillna(-1).astype(int)
+        return pd.Series(pd.Categorical.from_codes(codes, _NAMES[made.kind]))
 
 
 def change_of(values: pd.Series, before: pd.Series) -> pd.Series:

@@ -9,13 +9,7 @@ import pandas as pd
 from fuzzyweb.evaluation import version_1, wording
 from fuzzyweb.evaluation.breakdown import breakdown, coverage
 from fuzzyweb.evaluation.classes import class_scores, never_predicted
-from fuzzyweb.evaluation.records import (
-    About,
-    RowCounts,
-    RuleScore,
-    Scorecard,
-    Training,
-)
+from fuzzyweb.evaluation.records import About, RowCounts, RuleScore, Scorecard, Training
 from fuzzyweb.evaluation.scores import Baseline, interval, score, scores_lost, worth_name
 from fuzzyweb.evaluation.second_scores import SecondScore
 from fuzzyweb.evaluation.split import Part, Split
@@ -100,9 +94,7 @@ def with_columns_changed(book: Book, old: Split, new: Split) -> Book:
     """While every row stays in its part, the book's held-out and test rows are still unseen."""
     if not book.about:
         return book
-    ours, theirs = (
-        [[*part.row_numbers] for part in (s.training, s.held_out, s.test)] for s in (old, new)
-    )
+    ours, theirs = ([[*part.row_numbers] for part in split.parts] for split in (old, new))
     trainings = [
         replace(each, digests=new.digests)
         if each.digests == old.digests and ours == theirs
@@ -117,11 +109,7 @@ def with_columns_changed(book: Book, old: Split, new: Split) -> Book:
 def scored_rows(book: FuzzySystem, split: Split) -> Scored:
     """The test rows if the book was last trained on this very split, and otherwise every row."""
     scored = _scored_rows(read_about(book).trainings, split)
-    return replace(scored, label=_marked(scored.label, split))
-
-
-def _marked(label: str, split: Split) -> str:
-    return label + wording.WEIGHTED * (split.examples.weights is not None)
+    return replace(scored, label=wording.with_weighting(scored.label, split))
 
 
 def _scored_rows(trainings: Sequence[Training], split: Split) -> Scored:
@@ -157,7 +145,7 @@ def judged_rules(book: FuzzySystem, split: Split, foreign: bool) -> tuple[str, l
         if set(training.digests) & set(split.digests) or training.source == split.source != ""
     ]
     is_unseen = not earlier if foreign else is_held_out and set(earlier) <= {split.digests}
-    table = [split.training.rows, part.rows, split.test.rows] if is_held_out else None
+    table = [each.rows for each in split.parts] if is_held_out else None
     found = rule_evidence(book, part.observed(is_unseen), training=split.training.rows, table=table)
     caveat = scored.caveat if foreign or scored.is_test else ""
     if not is_unseen:
@@ -174,9 +162,10 @@ def _findings(book: FuzzySystem, evidence: Sequence[Evidence]) -> list[Finding]:
 
 def guiding_rows(split: Split) -> tuple[Part, str]:
     """The rows by which a person makes choices, and their name. They are never the test rows."""
-    if not split.held_out.row_weights.any():
-        return split.training, _marked(wording.training_label(len(split.training)), split)
-    return split.held_out, _marked(wording.held_out_label(len(split.held_out), split.name), split)
+    part, label = split.held_out, wording.held_out_label(len(split.held_out), split.name)
+    if not part.row_weights.any():
+        part, label = split.training, wording.training_label(len(split.training))
+    return part, wording.with_weighting(label, split)
 
 
 def with_training_summary(book: Book, part: Part, refits: Sequence[FuzzySystem] = ()) -> Book:
@@ -221,7 +210,7 @@ def with_scores(
         with_discounted=score(book, Part.joined([part, discounted])) if discounted else None,
         baselines=list(baselines) if is_test else [],
         classes=class_scores(book, part) if book.class_target else None,
-        never_predicted=never_predicted(book, split.training, split.held_out, split.test),
+        never_predicted=never_predicted(book, *split.parts),
         rules={rule.number: RuleScore(each) for rule, each in zip(book.rules, lost, strict=True)},
         worth=worth_name(book),
         second=list(second) if scored.is_own else [],

@@ -49,10 +49,9 @@ def tree_baseline(split: Split, n_rules: int) -> Baseline:
 def _last_time(split: Split) -> list[Baseline]:
     """Each target as it was one step before, if the rules are given that too."""
     series, examples = split.schema.series, split.examples
-    lasts = (
-        {m.source: m.name for m in series.made if (m.kind, m.ago) == ("value", 1)} if series else {}
-    )
-    sources = {made.name: made.source for made in series.made} if series else {}
+    made = series.made if series else ()
+    lasts = {each.source: each.name for each in made if (each.kind, each.ago) == ("value", 1)}
+    sources = {each.name: each.source for each in made}
     names = [lasts.get(sources.get(target.name, target.name)) for target in examples.targets]
     inputs = {variable.name: place for place, variable in enumerate(examples.inputs)}
     places = [inputs[name] for name in names if name in inputs]

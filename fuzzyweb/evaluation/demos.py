@@ -6,6 +6,7 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
+from sklearn.datasets import load_diabetes, load_iris, load_wine
 
 from fuzzyweb.data.table import Table
 from fuzzyweb.data.task import prepare
@@ -81,24 +82,18 @@ def _random(x: Array) -> Array:
 
 
 def _iris() -> pd.DataFrame:
-    from sklearn.datasets import load_iris
-
     iris = load_iris()
     names = ["sepal_length", "sepal_width", "petal_length", "petal_width"]
     return pd.DataFrame(iris.data, columns=names).assign(species=iris.target_names[iris.target])
 
 
 def _wine() -> pd.DataFrame:
-    from sklearn.datasets import load_wine
-
     wine = load_wine()
     frame = pd.DataFrame(wine.data, columns=wine.feature_names)
     return frame.assign(cultivar=wine.target_names[wine.target])
 
 
 def _diabetes() -> pd.DataFrame:
-    from sklearn.datasets import load_diabetes
-
     diabetes = load_diabetes(scaled=False)
     names = ["age", "sex", "bmi", "blood_pressure", "total_cholesterol", "ldl", "hdl"]
     names += ["cholesterol_hdl_ratio", "log_triglycerides", "glucose"]

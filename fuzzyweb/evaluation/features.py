@@ -18,7 +18,8 @@ class Features:
 
     A category input is one-hot, or target-encoded if it has many values: each is replaced by the
     mean target of its training rows. A training row gets the mean of the other folds, so that it
-    does not see its own target.
+    does not see its own target. scikit-learn's TargetEncoder takes no weights and only one target,
+    and makes a column for every class, where this makes at most 8.
     """
 
     def __init__(self, inputs: Sequence[Input], training: Part, classify: bool) -> None:

@@ -8,7 +8,7 @@ import numpy as np
 from fuzzyweb.errors import FuzzywebError
 from fuzzyweb.evaluation import wording
 from fuzzyweb.evaluation.classes import auc
-from fuzzyweb.evaluation.partition import dealt_folds, folds_in_order
+from fuzzyweb.evaluation.partition import ordered_folds, stratified_folds
 from fuzzyweb.evaluation.scores import row_errors, score_of_errors
 from fuzzyweb.evaluation.split import Split
 from fuzzyweb.evaluation.split_methods import (
@@ -56,9 +56,9 @@ class Folds:
         self._folds: Indices = np.full(len(part), -1)
         if (part.row_weights > 0).sum() >= FEWEST_ROWS_TO_SPLIT and clusters.max() >= 2:
             self._folds = (
-                folds_in_order(clusters, count)
+                ordered_folds(clusters, count)
                 if self._in_time
-                else dealt_folds(clusters, strata, count)
+                else stratified_folds(clusters, strata, count)
             )
         self._numbers = np.unique(self._folds[(self._folds >= 0) & (part.row_weights > 0)])
 
@@ -93,9 +93,9 @@ class Folds:
                 offsets[left_out] -= part.levels[left_out].mean(axis=0)
         part = replace(part, offsets=offsets)
         link, rows = LINKS[book.link], self.split.examples.overview[:_COMPARED_ROWS]
-        pairs = zip(outputs.T, part.values.T, strict=False) if not book.class_target else ()
+        pairs = () if book.class_target else zip(outputs.T, part.values.T, strict=True)
         label = f"the {counted(len(part), 'row')} that {counted(len(refits), 'refit')} left out, "
-        label += self.name + wording.WEIGHTED * (self.split.examples.weights is not None)
+        label += wording.with_weighting(self.name, self.split)
         record = Refits(
             len(refits),
             label,
@@ -103,8 +103,8 @@ class Folds:
             score_of_errors(row_errors(book, outputs, part.values), part, self.split.classify),
             auc(np.asarray, replace(part, rows=outputs)) if book.class_target else None,
             [
-                errors_of(book, n, part.rows, *map(link.score_of, own))
-                for n, own in enumerate(pairs)
+                errors_of(book, place, part.rows, *map(link.score_of, pair))
+                for place, pair in enumerate(pairs)
             ],
             agreeing(own, refits, rows),
             changed(own, refits, rows),

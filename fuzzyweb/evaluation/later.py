@@ -7,7 +7,7 @@ from typing import Any
 import pandas as pd
 
 from fuzzyweb.book import RuleBook
-from fuzzyweb.data.choices import Choices
+from fuzzyweb.data.choices import Choices, column_named
 from fuzzyweb.data.for_book import columns_for, inputs_for, table_of, targets_for
 from fuzzyweb.data.reading import load_table
 from fuzzyweb.data.table import Table
@@ -18,7 +18,7 @@ from fuzzyweb.evaluation.split import Split, split_task
 from fuzzyweb.rules.asking.shifts import shift_sentences
 from fuzzyweb.rules.explaining.summary import read_summary
 from fuzzyweb.rules.rows.matching import Names
-from fuzzyweb.rules.spelling import listed, name_text
+from fuzzyweb.rules.spelling import listed
 
 
 @dataclass(frozen=True)
@@ -62,11 +62,7 @@ def split_to_score(task: Task, book: RuleBook) -> Split:
 def scored_on(
     book: RuleBook, table: Table, by: str | None = None, choices: Choices | None = None
 ) -> TableScore:
-    column, names = None, Names([*table.frame.columns])
-    if by is not None:
-        if (place := names.find(by)) is None:
-            raise FuzzywebError(f"There is no column {name_text(by)}.{names.hint(by)}")
-        column = table.frame.iloc[:, place]
+    column = None if by is None else table.frame[column_named(Names([*table.frame.columns]), by)]
     if not has_targets(book, table):
         lack = f"The table has no values of {listed(book.result_names)}, so there are no scores"
         if by is not None:

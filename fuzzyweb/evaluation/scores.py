@@ -1,4 +1,8 @@
-"""R² for numbers and accuracy for classes, with their intervals. Every score uses row weights."""
+"""R² for numbers and accuracy for classes, with their intervals. Every score uses row weights.
+
+They are made from each row's error, which the jackknife needs too. The page scores every frame,
+and scikit-learn's r2_score and accuracy_score take 6 to 70 times as long.
+"""
 
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
@@ -101,7 +105,7 @@ def scores_lost(book: FuzzySystem, part: Part) -> list[float | None]:
         scores, actual = book.scores(part.rows[block]), part.values[block]
         actual = actual == np.arange(len(scores)) if classify else actual
         whole = weights[block] @ np.square(book.outputs_of(scores) - actual)
-        for place, without in enumerate(_without_each(book, part.rows[block], scores)):
+        for place, without in enumerate(_ablations(book, part.rows[block], scores)):
             added[place] += weights[block] @ np.square(book.outputs_of(without) - actual) - whole
     if classify:
         totals = np.bincount(part.codes + 1, weights)
@@ -110,7 +114,7 @@ def scores_lost(book: FuzzySystem, part: Part) -> list[float | None]:
     return list((added[:, varies] / variation[varies]).mean(axis=1).tolist())
 
 
-def _without_each(book: FuzzySystem, rows: Array, scores: Array) -> Iterator[Array]:
+def _ablations(book: FuzzySystem, rows: Array, scores: Array) -> Iterator[Array]:
     """The scores as each rule in turn is left out."""
     if book.is_classical:
         truths, shape = book.truths(rows), (len(rows),)

@@ -33,9 +33,9 @@ def open_doubts(split: Split) -> list[Doubt]:
     """Those that get a second score."""
     doubts = split.task.roles.doubts if split.task else ()
     # One copy of the target would stand in for another, so they all go at once.
-    given_away = tuple(dict.fromkeys(sum(_given_away(split), ())))
+    leaking = tuple(dict.fromkeys(sum(_leaks(split), ())))
     others = [doubt for doubt in doubts if doubt.kind != "without" and len(split.test)]
-    return [Doubt("without", given_away)] * bool(given_away) + others
+    return [Doubt("without", leaking)] * bool(leaking) + others
 
 
 def other_scores(book: FuzzySystem, split: Split, settings: Settings) -> dict[Doubt, float | None]:
@@ -59,7 +59,7 @@ def cause_text(split: Split, doubt: Doubt) -> str:
         f"{name_text(each[0])} gives the answer away"
         if len(each) == 1
         else f"{names_text(each)} add up to the answer"
-        for each in _given_away(split)
+        for each in _leaks(split)
     )
     return {
         "without": f"{'; '.join(leaks)}.",
@@ -70,7 +70,7 @@ def cause_text(split: Split, doubt: Doubt) -> str:
     }[doubt.kind]
 
 
-def _given_away(split: Split) -> list[tuple[str, ...]]:
+def _leaks(split: Split) -> list[tuple[str, ...]]:
     doubts = split.task.roles.doubts if split.task else ()
     return [doubt.columns for doubt in doubts if doubt.kind == "without"]
 

@@ -21,20 +21,14 @@ _RULES = (3, 10)  # the least and most that the ceiling is, unless a person sets
 _FAITHFUL_SCORE, _FAITHFUL_GAP = 0.98, 0.15
 
 
-def surface_table(system: FuzzySystem) -> pd.DataFrame:
-    """The inputs in use and then the outputs, at points where the rules give a value."""
+def surface_split(system: FuzzySystem, source: str = "the system's surface") -> Split:
+    """The inputs in use and the outputs, at points where the rules give a value."""
     rows = _points(system, _POINTS, seed=0)
     if len(rows) < _FEWEST_POINTS or not system.rules:
         raise FuzzywebError("The rules fire almost nowhere, so there is no surface to learn from.")
-    outputs = dict(zip(system.output_names, system.evaluate(rows).T, strict=True))
-    return pd.concat([_frame(system, rows), pd.DataFrame(outputs)], axis="columns")
-
-
-def surface_split(system: FuzzySystem, source: str = "the system's surface") -> Split:
-    table, n_inputs = surface_table(system), len(system.used_inputs)
-    table.index += 1
-    inputs, targets = table.iloc[:, :n_inputs], table.iloc[:, n_inputs:]
-    note = f"The rows are {len(table):,} points of the system's own surface, where its rules fire."
+    inputs = _frame(system, rows)
+    targets = pd.DataFrame(system.evaluate(rows), inputs.index, list(system.output_names))
+    note = f"The rows are {len(rows):,} points of the system's own surface, where its rules fire."
     return split_task(Task(inputs, targets, False, {}, (note,), source, split="random"))
 
 
@@ -54,17 +48,17 @@ def gap_sentences(system: FuzzySystem, small: FuzzySystem) -> list[str]:
         gaps, span = np.abs(actual - copy), float(np.ptp(actual))
         if not span:
             continue
-        fit, worst = 1 - np.square(gaps).mean() / actual.var(), int(gaps.argmax())
+        r2, worst = 1 - np.square(gaps).mean() / actual.var(), int(gaps.argmax())
         where = (
             f"{name_text(str(input))} is {value if isinstance(value, str) else brief_text(value)}"
             for input, value in frame.iloc[worst].items()
         )
         sentences.append(
-            f"For {name_text(name)}, R² on {len(rows):,} fresh points is {fit:z.3f}. The largest "
+            f"For {name_text(name)}, R² on {len(rows):,} fresh points is {r2:z.3f}. The largest "
             f"gap is {brief_text(gaps[worst])}, or {share_text(gaps[worst] / span)} of the span of "
             f"its values, where {listed(where, spell=str)}."
         )
-        is_faithful &= fit >= _FAITHFUL_SCORE and gaps[worst] <= _FAITHFUL_GAP * span
+        is_faithful &= r2 >= _FAITHFUL_SCORE and gaps[worst] <= _FAITHFUL_GAP * span
     if not is_faithful:
         sentences.append(
             "This system does not shrink well to so few rules. Do not use the small book in its "
@@ -98,4 +92,4 @@ def _frame(system: FuzzySystem, rows: Array) -> pd.DataFrame:
         columns[variable.name] = (
             np.take(variable.term_names, values.astype(int)) if is_text else values
         )
-    return pd.DataFrame(columns)
+    return pd.DataFrame(columns, pd.RangeIndex(1, len(rows) + 1))

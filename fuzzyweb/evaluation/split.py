@@ -100,9 +100,9 @@ class Split:
     task: Task | None = None
 
     @classmethod
-    def training_only(cls, examples: Examples, source: str = "") -> "Split":
+    def training_only(cls, examples: Examples) -> "Split":
         nothing = Part(examples.rows[:0], examples.values[:0], np.arange(0))
-        return cls(examples, nothing, nothing, source=source, name=NO_SPLIT)
+        return cls(examples, nothing, nothing, name=NO_SPLIT)
 
     @cached_property
     def training(self) -> Part:
@@ -120,6 +120,10 @@ class Split:
         return replace(part, weights=weights)
 
     @property
+    def parts(self) -> tuple[Part, Part, Part]:
+        return self.training, self.held_out, self.test
+
+    @property
     def classify(self) -> bool:
         return self.examples.has_classes
 
@@ -129,7 +133,7 @@ class Split:
 
     @property
     def all_rows(self) -> Part:
-        parts = [part for part in (self.training, self.held_out, self.test) if len(part)]
+        parts = [part for part in self.parts if len(part)]
         if any(part.weights is not None for part in parts):
             parts = [replace(part, weights=part.row_weights) for part in parts]
         return Part.joined(parts)
@@ -137,8 +141,7 @@ class Split:
     @cached_property
     def digests(self) -> tuple[str, str]:
         """Checksums of the training rows and of the table, by which a book knows them again."""
-        parts = (self.training, self.held_out, self.test)
-        sums = [checksum(part.rows, part.values) for part in parts]
+        sums = [checksum(part.rows, part.values) for part in self.parts]
         return f"{sums[0]:016x}", f"{sum(sums) % 2**64:016x}"
 
 
@@ -167,22 +170,16 @@ def split_task(task: Task, book: FuzzySystem | None = None, *, all_rows: bool = 
             weights=of(weights, TRAINING),
             changes=set(task.targets.columns) - set(task.roles.targets or task.targets.columns),
         )
-    held_out, test = (
-        replace(
-            _with_offsets(
-                encode_part(examples, of(task.inputs, part), of(task.targets, part)),
-                examples,
-                task.schema,
-            ),
-            weights=of(weights, part),
-            clusters=of(assigned.clusters, part),
-        )
-        for part in (HELD_OUT, TEST)
-    )
+
+    def encoded(which: int) -> Part:
+        part = encode_part(examples, of(task.inputs, which), of(task.targets, which))
+        part = replace(part, weights=of(weights, which), clusters=of(assigned.clusters, which))
+        return _with_offsets(part, examples, task.schema)
+
     split = Split(
         examples,
-        held_out,
-        test,
+        encoded(HELD_OUT),
+        encoded(TEST),
         notes=(*task.notes, *weight_notes, *assigned.notes),
         training_row_numbers=inputs.index.to_numpy(),
         source=task.source,
@@ -217,8 +214,7 @@ def _with_offsets(part: Part, examples: Examples, schema: Schema) -> Part:
 
 
 def _noting_unseen_classes(split: Split) -> Split:
-    parts = (split.training, split.held_out, split.test)
-    numbers = np.concatenate([part.row_numbers[part.codes == UNSEEN] for part in parts])
+    numbers = np.concatenate([part.row_numbers[part.codes == UNSEEN] for part in split.parts])
     if not len(numbers):
         return split
     note = (
@@ -230,8 +226,7 @@ def _noting_unseen_classes(split: Split) -> Split:
 
 def _without_typos(split: Split) -> Split:
     """One wild target would decide R² alone, and only if chance put it among the test rows."""
-    parts = (split.training, split.held_out, split.test)
-    whole = Part.joined([replace(parts[0], weights=split.examples.weights), *parts[1:]])
+    whole = Part.joined([replace(split.training, weights=split.examples.weights), *split.parts[1:]])
     values, numbers = whole.values, whole.row_numbers
     wild = wild_places(whole.rows, values, whole.weights)
     later = [place for place in wild if place[0] >= len(split.training)]
@@ -246,7 +241,7 @@ def _without_typos(split: Split) -> Split:
     note = f"Not trained on or scored, as a likely typo far from the rest: {named}."
     kept = np.ones(len(values), dtype=bool)
     kept[[row for row, _ in later]] = False
-    _, held_out, test = np.split(kept, np.cumsum([len(part) for part in parts[:2]]))
+    _, held_out, test = np.split(kept, np.cumsum([len(part) for part in split.parts[:2]]))
     return replace(
         split,
         held_out=split.held_out.take(held_out),

@@ -7,7 +7,13 @@ import pandas as pd
 
 from fuzzyweb.data.task import Task
 from fuzzyweb.errors import FuzzywebError
-from fuzzyweb.evaluation.partition import TEST, TRAINING, dealt, in_order, shuffled
+from fuzzyweb.evaluation.partition import (
+    TEST,
+    TRAINING,
+    grouped_parts,
+    ordered_parts,
+    stratified_parts,
+)
 from fuzzyweb.learning.rows.repeats import record_numbers
 from fuzzyweb.rules.arrays import Indices
 from fuzzyweb.rules.spelling import counted, name_text
@@ -58,7 +64,7 @@ def _assigned(task: Task, records: Indices) -> Assignment:
             return _by_date(task, dates)
         except FuzzywebError as error:
             notes.append(f"{error} The split is random instead.")
-    return Assignment(dealt(records, _strata(task)), records, RANDOM, tuple(notes))
+    return Assignment(stratified_parts(records, _strata(task)), records, RANDOM, tuple(notes))
 
 
 def _noting(assigned: Assignment, *notes: str) -> Assignment:
@@ -95,7 +101,7 @@ def _by_date(task: Task, dates: pd.Series) -> Assignment:
 
 
 def _latest(task: Task, ranks: Indices, order: str) -> Assignment:
-    parts = in_order(ranks)
+    parts = ordered_parts(ranks)
     if (task.targets[parts == TRAINING].nunique() < 2).any() and task.targets.nunique().min() > 1:
         raise FuzzywebError(f"By {order}, the earlier rows all have the same target.")
     stretches = np.cumsum(np.bincount(ranks)) * _STRETCHES // (len(ranks) + 1)
@@ -110,7 +116,7 @@ def _by_group(task: Task, groups: pd.Series) -> Assignment:
             f"A split by group needs at least 3 groups, but {name} has {clusters.max() + 1}."
         )
     note = f"Each of the {clusters.max() + 1:,} values of {name} stays on one side of the split."
-    return Assignment(shuffled(clusters, _strata(task)), clusters, f"split by {name}", (note,))
+    return Assignment(grouped_parts(clusters, _strata(task)), clusters, f"split by {name}", (note,))
 
 
 def _strata(task: Task) -> Indices:

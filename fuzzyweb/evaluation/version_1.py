@@ -5,13 +5,7 @@ from dataclasses import dataclass
 
 import msgspec
 
-from fuzzyweb.evaluation.records import (
-    About,
-    RowCounts,
-    RuleScore,
-    Scorecard,
-    Training,
-)
+from fuzzyweb.evaluation.records import About, RowCounts, RuleScore, Scorecard, Training
 from fuzzyweb.evaluation.scores import Baseline, metric_name
 from fuzzyweb.evaluation.split_methods import NO_SPLIT, RANDOM
 from fuzzyweb.evaluation.wording import FLATTERS, test_label, training_label

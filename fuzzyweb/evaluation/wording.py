@@ -4,6 +4,7 @@ from collections.abc import Sequence
 
 from fuzzyweb.evaluation.classes import ClassScore, ClassScores
 from fuzzyweb.evaluation.scores import metric_name, score_text
+from fuzzyweb.evaluation.split import Split
 from fuzzyweb.rules.asking.intervals import LEVEL
 from fuzzyweb.rules.asking.refits import OUT_OF_DATE, is_out_of_date, read_refits
 from fuzzyweb.rules.spelling import counted, percent_text, share_text, term_text
@@ -37,6 +38,10 @@ def training_label(n_rows: int) -> str:
 
 def table_label(n_rows: int, source: str) -> str:
     return f"all {counted(n_rows, 'row')}{f' of {source}' if source else ''}"
+
+
+def with_weighting(label: str, split: Split) -> str:
+    return label + WEIGHTED * (split.examples.weights is not None)
 
 
 def is_weighted(label: str) -> bool:

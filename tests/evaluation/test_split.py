@@ -8,7 +8,7 @@ import pytest
 
 from fuzzyweb import FuzzywebError
 from fuzzyweb.evaluation.baselines import baselines
-from fuzzyweb.evaluation.weights import class_weights
+from fuzzyweb.evaluation.weights import with_class_weights
 from tests.evaluation.samples import rows, rows_of, split_of
 
 
@@ -201,7 +201,7 @@ def test_weights_follow_their_rows_into_every_part():
 
 
 def test_a_class_to_weigh_is_matched_as_a_cell_would_be():
-    assert class_weights(pd.Series([True, False]), {1: 3}).tolist() == [3, 1]
+    assert with_class_weights(None, pd.Series([True, False]), {1: 3}).tolist() == [3, 1]
 
 
 @pytest.mark.parametrize("name", ["training", "held_out", "test"])

@@ -1,11 +1,11 @@
-"""Inputs that give the answer away: a copy of the target, or the parts that add up to it."""
+"""Target leakage: an input that is a copy of the target, or inputs that add up to it."""
 
 from collections.abc import Sequence
 
 import numpy as np
 import pandas as pd
 
-from fuzzyweb.data.resemblance import Resemblance, mates, neighbours
+from fuzzyweb.data.resemblance import RowSample, adjacent_pairs, group_pairs
 from fuzzyweb.rules.arrays import Array
 
 FEWEST_ROWS = 30
@@ -15,26 +15,26 @@ _MISSES = 0.02  # of those that the rows would show in a random order
 _MOST_PARTS, _SUM_ERROR, _SUM_ROWS = 12, 1e-4, 5000
 
 
-def giveaways(
-    seen: Resemblance, inputs: Sequence[str], targets: Sequence[str]
+def leaks(
+    sample: RowSample, inputs: Sequence[str], targets: Sequence[str]
 ) -> list[tuple[str, ...]]:
     """Each is one input, or the parts of a sum."""
-    if len(seen.rows) < FEWEST_ROWS:
+    if len(sample.rows) < FEWEST_ROWS:
         return []
     found: list[tuple[str, ...]] = []
-    for target in (t for t in targets if seen.classify or seen.column(t).dtype.kind in "if"):
-        copies = [name for name in inputs if _is_copy(seen, name, target)]
+    for target in (t for t in targets if sample.classify or sample.column(t).dtype.kind in "if"):
+        copies = [name for name in inputs if _is_copy(sample, name, target)]
         found += [(name,) for name in copies]
-        if not seen.classify:
-            numbers = [n for n in inputs if n not in copies and seen.column(n).dtype.kind in "if"]
-            found += filter(None, [_parts(seen, numbers, target)])
+        if not sample.classify:
+            numbers = [n for n in inputs if n not in copies and sample.column(n).dtype.kind in "if"]
+            found += filter(None, [_parts(sample, numbers, target)])
     return list(dict.fromkeys(found))
 
 
-def _is_copy(seen: Resemblance, name: str, target: str) -> bool:
-    column, answers = seen.column(name), seen.column(target)
+def _is_copy(sample: RowSample, name: str, target: str) -> bool:
+    column, answers = sample.column(name), sample.column(target)
     is_number = column.dtype.kind in "if"
-    if is_number and not seen.classify:
+    if is_number and not sample.classify:
         x, y = column.to_numpy(float), answers.to_numpy(float)
         known = np.flatnonzero(np.isfinite(x + y))[:: len(x) // _SUM_ROWS + 1]
         if np.isfinite(x).mean() < 0.9 or len(known) < FEWEST_ROWS:
@@ -46,10 +46,10 @@ def _is_copy(seen: Resemblance, name: str, target: str) -> bool:
         )
         return bool(by_rank >= _COPY or (by_value >= _COPY and by_rank >= 0.9))
     # Rows with the same value, or for a number the next value, nearly always have one answer.
-    codes, own = seen.codes(name), seen.codes(target)
+    codes, own = sample.codes(name), sample.codes(target)
     codes = np.where(codes < 0, codes.max() + 1, codes)
     shuffled = codes * len(codes) + np.random.default_rng(0).permutation(len(codes))
-    pairs = neighbours(shuffled) if is_number else mates(codes)
+    pairs = adjacent_pairs(shuffled) if is_number else group_pairs(codes)
     shares = np.bincount(own) / len(own)
     by_chance = (1 - shares @ shares) * pairs.shape[1]
     misses = np.count_nonzero(own[pairs[0]] != own[pairs[1]]) - is_number * (len(shares) - 1)
@@ -57,10 +57,12 @@ def _is_copy(seen: Resemblance, name: str, target: str) -> bool:
     return bool(is_told and misses <= _MISSES * by_chance)
 
 
-def _parts(seen: Resemblance, numbers: Sequence[str], target: str) -> tuple[str, ...]:
+def _parts(sample: RowSample, numbers: Sequence[str], target: str) -> tuple[str, ...]:
     """Inputs whose sum or mean, with any signs, is the target. They are found one by one."""
-    stride = len(seen.rows) // _SUM_ROWS + 1
-    table = np.column_stack([seen.column(n).to_numpy(float)[::stride] for n in (*numbers, target)])
+    stride = len(sample.rows) // _SUM_ROWS + 1
+    table = np.column_stack(
+        [sample.column(n).to_numpy(float)[::stride] for n in (*numbers, target)]
+    )
     is_full = np.isfinite(table).mean(axis=0) >= 0.9
     table = table[np.isfinite(table[:, is_full]).all(axis=1)]
     if len(table) < FEWEST_ROWS or not is_full[-1]:
