@@ -44,5 +44,4 @@ export function mountFit({ state, palette }) {
 }
 
 /** @param {import("./types.js").Review} review */
-export const gaps = ({ hole_share: share }) =>
-  share ? `No rule covers ${percent(share)}.` : "";
+export const gaps = ({ hole_share: share }) => (share ? `No rule covers ${percent(share)}.` : "");
