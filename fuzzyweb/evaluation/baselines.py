@@ -61,8 +61,8 @@ def _last_time(split: Split) -> list[Baseline]:
     def scored(part: Part) -> float | None:
         last: Any = examples.inputs[places[0]]
         if isinstance(target := examples.targets[0], ClassTarget):
-            said = np.array([*last.categories, None])[part.rows[:, places].astype(int)]
-            errors = said != np.array([*target.class_names, ""])[part.values.astype(int)]
+            said = np.array([*last.categories, ""])[part.rows[:, places].astype(int)]
+            errors = said != np.array([*target.class_names, None])[part.values.astype(int)]
             return score_of_errors(errors, part, classify=True)
         fills = [getattr(examples.inputs[place], "fill", np.nan) for place in places]
         before = np.where(np.isnan(part.rows[:, places]), fills, part.rows[:, places])

@@ -223,3 +223,10 @@ def test_classes_are_forecast_too():
 def test_what_cannot_be_made_is_explained(choices, cause):
     with pytest.raises(FuzzywebError, match=cause):
         task_of(sales(), **choices)
+
+
+def test_a_class_that_training_never_met_is_not_the_same_as_a_missing_day():
+    days = pd.date_range("2001-01-01", periods=201).delete(-2)
+    frame = pd.DataFrame({"day": days.astype(str), "sky": ["sun", "rain"] * 99 + ["sun", "snow"]})
+    last = baselines(split_task(task_of(frame, lags=[1])), 2)[-1]
+    assert (last.label, last.test) == ("Same as last time", 0)
