@@ -20,7 +20,7 @@ from fuzzyweb.rules.rows.cells import is_word
 Source: TypeAlias = str | PathLike[str] | bytes | BinaryIO
 
 
-def bytes_of(source: Source, limits: Limits) -> bytes:
+def read_bytes(source: Source, limits: Limits) -> bytes:
     """Gzipped text is unpacked, and is then held to the limit on a file's size."""
     try:
         if isinstance(source, str | PathLike):
@@ -41,7 +41,7 @@ def bytes_of(source: Source, limits: Limits) -> bytes:
     return unpacked.getvalue()
 
 
-def grid_from(data: bytes, options: ReadOptions, limits: Limits, known: Collection[str]) -> Grid:
+def read_grid(data: bytes, options: ReadOptions, limits: Limits, known: Collection[str]) -> Grid:
     if data.startswith((ZIP, OLD_EXCEL)):
         grid = workbook_grid(data, options.sheet, limits, known)
     elif options.sheet is not None:

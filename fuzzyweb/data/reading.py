@@ -11,7 +11,7 @@ import pandas as pd
 
 from fuzzyweb.data import footer
 from fuzzyweb.data.column_types import decimal_marks, typed
-from fuzzyweb.data.formats import Source, bytes_of, grid_from
+from fuzzyweb.data.formats import Source, read_bytes, read_grid
 from fuzzyweb.data.grid import Grid
 from fuzzyweb.data.layout import TopRows, distinct_names, find_top, header_names
 from fuzzyweb.data.parquet import is_parquet, parquet_table
@@ -68,7 +68,7 @@ def load_table(
     book: FuzzySystem | None = None,
 ) -> Table:
     """With `book`, the file is read for prediction, and as the book's training file was."""
-    options, data = options or ReadOptions(), bytes_of(source, limits)
+    options, data = options or ReadOptions(), read_bytes(source, limits)
     name = name or (Path(source).name if isinstance(source, str | PathLike) else "table")
     if is_parquet(data):
         table, separator, native = parquet_table(data, limits), None, set[str]()
@@ -98,7 +98,7 @@ def _text_table(
 ) -> tuple[Table, str | None, set[str]]:
     """The table with its cells still as text, its separator, and its columns of native numbers."""
     known = {*book.schema.columns, *book.columns, *(t.name for t in book.targets)} if book else ()
-    grid = grid_from(data, options, limits, known)
+    grid = read_grid(data, options, limits, known)
     cells, notes = grid.cells, [*grid.notes]
     head = TopRows(cells, options.header_row)
     header, start = find_top(head, options, known, notes)

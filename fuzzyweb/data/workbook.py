@@ -38,7 +38,7 @@ def workbook_grid(data: bytes, wanted: str | None, limits: Limits, known: Collec
 
         offered = names if wanted is None else match_names([wanted], names).values()
         top, name, sheet, rest = max(map(begun, offered), key=lambda it: _merit(it[0], known))
-        grid = _with_facts(grid_of(_blocks(chain(top, rest), limits), limits), sheet)
+        grid = _without_margin(grid_of(_blocks(chain(top, rest), limits), limits), sheet)
     if wanted is None and (others := [other for other in names if other != name]):
         grid.notes = (f"Read the sheet {name_text(name)}. The others: {listed(others)}.",)
     return replace(grid, sheet=name, sheets=names)
@@ -90,8 +90,8 @@ def _blocks(rows: Iterable[tuple[int, list[str]]], limits: Limits) -> Iterator[l
     yield block
 
 
-def _with_facts(grid: Grid, sheet: Sheet) -> Grid:
-    """From the sheet's first column that has a cell."""
+def _without_margin(grid: Grid, sheet: Sheet) -> Grid:
+    """From the first column that has a cell, with the sheet's formulas and merged regions."""
     cells = grid.cells
     for place in (sheet.unsure.keys() - sheet.computed) & {*range(cells.shape[1])}:
         cells.loc[cells.index.intersection(sheet.unsure[place]), place] = NO_VALUE

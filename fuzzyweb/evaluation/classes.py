@@ -227,6 +227,7 @@ def threshold_errors(
 
 
 def _calibration(confidence: Array, came_true: np.ndarray) -> list[Bin]:
+    """scikit-learn's calibration_curve does not give each bin's rows."""
     bins = np.minimum(confidence * _CALIBRATION_BINS, _CALIBRATION_BINS - 1).astype(int)
     rows = np.bincount(bins)
     predicted, observed = (np.bincount(bins, each) for each in (confidence, came_true))
