@@ -1,4 +1,4 @@
-// The shapes that modules share. docs/architecture.md describes the protocol.
+// The shapes that modules share. Each area's types.js describes its sections of a frame.
 
 /**
  * @template T
@@ -8,10 +8,10 @@
 /**
  * @typedef {object} Declarations
  * @property {Record<string, import("./controls/types.js").Setting>} settings
- * @property {{key: string, title: string, watch: string, presets: Record<string, any>}[]} datasets
+ * @property {{key: string, title: string, presets: Record<string, any>}[]} datasets
  * @property {string} default_dataset
  * @property {{key: string, label: string, suffix: string}[]} formats
- * @property {{table_bytes: number, model_bytes: number, painted_points: number}} limits
+ * @property {{table_bytes: number, model_bytes: number}} limits
  */
 
 /**

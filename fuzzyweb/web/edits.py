@@ -17,7 +17,7 @@ from fuzzyweb.rules.rule import Condition, Connective, Pin, Relation
 from fuzzyweb.rules.text.parsing import with_rewritten, with_written
 from fuzzyweb.rules.variables import BLANK
 from fuzzyweb.web.limits import require_showable
-from fuzzyweb.web.messages import Count, Message, Number
+from fuzzyweb.web.messages import Count, Label, Message, Number
 
 RuleText: TypeAlias = Annotated[str, Meta(max_length=100_000)]
 
@@ -25,7 +25,7 @@ RuleText: TypeAlias = Annotated[str, Meta(max_length=100_000)]
 class _Edit(Message, frozen=True, tag_field="op", kw_only=True):
     """Edits in a row that share a `gesture`, such as the moves of one drag, are undone as one."""
 
-    gesture: Annotated[str, Meta(max_length=100)] | None = None
+    gesture: Label | None = None
 
 
 class Switch(_Edit, frozen=True, tag="switch"):
@@ -173,7 +173,7 @@ def applied(edit: Edit, book: RuleBook) -> RuleBook:
     return edited
 
 
-def consequences(edit: Edit, before: RuleBook, after: RuleBook) -> list[str]:
+def what_changed(edit: Edit, before: RuleBook, after: RuleBook) -> list[str]:
     """All that an edit did beyond what it asked for in so many words."""
     if isinstance(edit, PinRule | PinTerm):
         return []

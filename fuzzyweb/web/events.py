@@ -16,7 +16,7 @@ from fuzzyweb.web.frames.feed import Feed
 from fuzzyweb.web.sources import catalogue
 from fuzzyweb.web.sources.catalogue import Catalogue
 from fuzzyweb.web.state.explained_row import Explain
-from fuzzyweb.web.state.searches import Changes, Region
+from fuzzyweb.web.state.searches import Bounds, Counterfactuals
 from fuzzyweb.web.state.tab import Tab
 from fuzzyweb.web.state.tabs import ServerFullError, Tabs
 from fuzzyweb.web.state.view import ChangeView
@@ -53,8 +53,8 @@ class Events:
             "view": (ChangeView, Tab.change_view),
             "focus": (messages.Focus, Tab.focus),
             "explain": (Explain, Tab.explain),
-            "changes": (Changes, Tab.seek_changes),
-            "bounds": (Region, Tab.seek_bounds),
+            "counterfactuals": (Counterfactuals, Tab.seek_counterfactuals),
+            "bounds": (Bounds, Tab.seek_bounds),
             "break_down": (messages.BreakDown, Tab.break_down),
             "rows": (questions.Rows, _rows),
             "replay": (messages.Replay, Tab.replay),
@@ -107,8 +107,8 @@ class Events:
                 messages.from_event(arguments, messages.Message)
                 _BARE_REQUESTS[event](tab)
             else:
-                shape, handler = self._requests[event]
-                reply = handler(tab, messages.from_event(arguments, shape))
+                kind, handler = self._requests[event]
+                reply = handler(tab, messages.from_event(arguments, kind))
         tab.revision += 1
         tab.wake()
         return {**(reply or {}), "revision": tab.revision}

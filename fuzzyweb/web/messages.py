@@ -70,24 +70,24 @@ class Restore(Configure, frozen=True):
     painted: Dabs = []
 
 
-Shape = TypeVar("Shape", bound=Message)
+Request = TypeVar("Request", bound=Message)
 
 
-def from_json(text: str | bytes, shape: type[Shape]) -> Shape:
+def from_json(text: str | bytes, kind: type[Request]) -> Request:
     try:
-        return msgspec.json.decode(text, type=shape)
+        return msgspec.json.decode(text, type=kind)
     except (ValueError, RecursionError) as error:
         raise _invalid(error) from None
 
 
-def from_query(query: dict[str, str], shape: type[Shape]) -> Shape:
+def from_query(query: dict[str, str], kind: type[Request]) -> Request:
     try:
-        return msgspec.convert(query, shape, strict=False)
+        return msgspec.convert(query, kind, strict=False)
     except ValueError as error:
         raise _invalid(error) from None
 
 
-def from_event(arguments: tuple[Any, ...], shape: Any) -> Any:
+def from_event(arguments: tuple[Any, ...], kind: Any) -> Any:
     """Going back through strict JSON also refuses NaN, bytes and broken Unicode."""
     if len(arguments) > 1:
         raise FuzzywebError("A request takes one object.")
@@ -95,7 +95,7 @@ def from_event(arguments: tuple[Any, ...], shape: Any) -> Any:
         text = json.dumps(arguments[0] if arguments else {}, allow_nan=False)
     except (TypeError, ValueError, RecursionError):
         raise FuzzywebError("A request holds only text and finite numbers.") from None
-    return from_json(text, shape)
+    return from_json(text, kind)
 
 
 def _invalid(error: Exception) -> FuzzywebError:

@@ -38,11 +38,7 @@ class Routes:
         return {
             **self._datasets.declarations(),
             "formats": [{"key": key, **kind._asdict()} for key, kind in downloads.KINDS.items()],
-            "limits": {
-                "table_bytes": self._limits.file_bytes,
-                "model_bytes": storage.MAX_BYTES,
-                "painted_points": painting.MOST_POINTS,
-            },
+            "limits": {"table_bytes": self._limits.file_bytes, "model_bytes": storage.MAX_BYTES},
         }
 
     def load_model(self) -> Any:
@@ -70,7 +66,7 @@ class Routes:
             known = ", ".join(downloads.KINDS)
             raise FuzzywebError(f"There is no such download. Choose from {known}.")
         state, dataset, settings = tab.finished(), tab.workspace.dataset, tab.workspace.settings
-        by = tab.by if state.is_foreign else None
+        by = tab.scores_by if state.is_foreign else None
         if key in downloads.WITH_SCORES:
             state = state.refitted()
         name = downloads.file_name(dataset.title, f"rules{downloads.KINDS[key].suffix}")

@@ -40,9 +40,9 @@ def require_length(most: int, what: str) -> int:
     return length
 
 
-def json_body(shape: type[messages.Shape]) -> messages.Shape:
+def json_body(kind: type[messages.Request]) -> messages.Request:
     require_length(CHOICES_BYTES, "This request")
-    return messages.from_json(request.get_data() or b"{}", shape)
+    return messages.from_json(request.get_data() or b"{}", kind)
 
 
 def attachment(name: str, content: bytes | str | Iterable[str]) -> Response:

@@ -40,16 +40,16 @@ class Turns:
             if not queue.length:
                 del self._queues[sid]
 
-    def _receive(self, line_id: str, message: Any) -> None:
+    def _receive(self, socket_id: str, message: Any) -> None:
         """Others get a turn between a client's packets. One that reads no replies has to wait."""
         with suppress(ValueError, TypeError, LookupError):  # no page sends such a packet
-            self._dispatch(line_id, message)
+            self._dispatch(socket_id, message)
         green.sleep(0)
-        line = self._server.eio.sockets.get(line_id)
-        sid = self._server.manager.sid_from_eio_sid(line_id, "/")
-        while line and not line.closed and self._is_behind(sid, line):
+        socket = self._server.eio.sockets.get(socket_id)
+        sid = self._server.manager.sid_from_eio_sid(socket_id, "/")
+        while socket and not socket.closed and self._is_behind(sid, socket):
             green.sleep(0.02)
 
-    def _is_behind(self, sid: str, line: Any) -> bool:
+    def _is_behind(self, sid: str, socket: Any) -> bool:
         waiting = self._queues[sid].length if sid in self._queues else 0
-        return bool(waiting > MOST_WAITING or line.queue.qsize() > MOST_UNREAD_PACKETS)
+        return bool(waiting > MOST_WAITING or socket.queue.qsize() > MOST_UNREAD_PACKETS)

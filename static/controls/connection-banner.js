@@ -1,6 +1,7 @@
 // Says when the server is out of reach or full, and offers the rule book that the tab has kept.
 
 import { saveKeptBook } from "../files/saving.js";
+import { smallButton } from "../ui/fields.js";
 import { show } from "../ui/view.js";
 import { html, nothing } from "../vendor/lit-html.js";
 
@@ -11,13 +12,7 @@ export function mountConnectionBanner({ server, memory, notices }) {
     document.body.classList.toggle("offline", Boolean(trouble));
     if (!trouble) return null;
     const book = memory.kept.work?.book;
-    const save = html`<button
-      type="button"
-      class="small"
-      @click=${() => saveKeptBook(notices, book)}
-    >
-      Save the last rule book
-    </button>`;
+    const save = smallButton("Save the last rule book", () => saveKeptBook(notices, book));
     return html`<span>${trouble}</span>${book ? save : nothing}`;
   });
 }

@@ -1,7 +1,7 @@
 // The controls and the readout.
 
-import { signal } from "../vendor/signals.js";
 import { mountSaving } from "../files/saving.js";
+import { signal } from "../vendor/signals.js";
 import { mountConnectionBanner } from "./connection-banner.js";
 import { mountReadout } from "./readout.js";
 import { mountRecentMenu } from "./recent-menu.js";
@@ -35,7 +35,7 @@ export const createSections = () => ({
   revision: signal(null),
   /** @type {Signal<import("./types.js").History>} */
   history: signal(null),
-  /** @type {Signal<{id: string, edited: boolean, empty: boolean}>} */
+  /** @type {Signal<{id: string, edited: boolean, untouched: boolean}>} */
   work: signal(null),
   /** @type {Signal<number[][]>} */
   painted: signal(null),

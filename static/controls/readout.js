@@ -37,11 +37,7 @@ export function mountReadout({ state, notices }) {
 
   effect(() => void (byId("step").textContent = String(state.status.value?.step ?? 0)));
 
-  const scoreName = computed(() => {
-    const rows = state.readableStatus.value?.scored_on === "all rows" ? "All-rows" : "Held-out";
-    return `${rows} ${state.data.value?.metric ?? "R²"}`;
-  });
-  show("score-name", () => glossed(scoreName.value));
+  show("score-name", () => glossed(state.scoreName.value));
   effect(() => {
     byId("intro").hidden = Boolean(state.data.value?.has_table);
     byId("intro").classList.toggle("read", !state.untouched.value);

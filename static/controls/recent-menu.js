@@ -1,7 +1,7 @@
 // The list of recent books and paintings, to reopen or to forget.
 
 import { reopen } from "../session/opening.js";
-import { iconButton } from "../ui/fields.js";
+import { iconButton, linkButton } from "../ui/fields.js";
 import { byId } from "../ui/view.js";
 import { counted } from "../ui/words.js";
 import { html, nothing, render } from "../vendor/lit-html.js";
@@ -45,9 +45,7 @@ export function mountRecentMenu({ recent, server, notices }) {
     const works = await recent.list();
     const lasts = await navigator.storage?.persisted().catch(() => false);
     const caution = "The browser may clear them when it is short of space, so save what matters.";
-    const forgetAll = html`<button type="button" class="link" @click=${() => forget(works)}>
-      Forget all
-    </button>`;
+    const forgetAll = linkButton("Forget all", () => forget(works));
     render(
       html`<ul>
           ${works.map(entry)}

@@ -24,7 +24,7 @@
  * @property {string | null} problem
  */
 
-/** @typedef {{interval: [number, number] | null, never_predicted: string | null}} Certainty */
+/** @typedef {{interval: [number, number] | null, never_predicted: string}} Certainty */
 
 /**
  * @typedef {object} Edits
@@ -32,7 +32,7 @@
  * @property {string | null} redo
  * @property {boolean} undo_restores_edits
  * @property {number | null} score_before
- * @property {string[]} said What else the last edit or training changed.
+ * @property {string[]} what_changed In the last edit or training, beyond what was asked.
  */
 
 /**

@@ -1,7 +1,7 @@
 // Undo and redo, what an edit or a training changed, and the way back to edits put aside.
 
-import { iconButton } from "../ui/fields.js";
-import { byId, command, isTyping, show } from "../ui/view.js";
+import { iconButton, smallButton } from "../ui/fields.js";
+import { byId, command, isTyping, show, showWhile } from "../ui/view.js";
 import { score, scoreChange } from "../ui/words.js";
 import { html } from "../vendor/lit-html.js";
 import { computed, effect, signal } from "../vendor/signals.js";
@@ -13,9 +13,7 @@ export function mountUndo({ state, server }) {
     command(event, what, () => server.send(event));
     effect(() => void (byId(event).title = what() ? `${verb}: ${what()}` : verb));
   }
-  effect(() => {
-    byId("undo-redo").hidden = !state.edits.value?.undo && !state.edits.value?.redo;
-  });
+  showWhile("undo-redo", () => state.edits.value?.undo || state.edits.value?.redo);
 
   /** What a field held before the typing that has not been entered yet. */
   let beforeTyping = null;
@@ -45,18 +43,14 @@ export function mountUndo({ state, server }) {
   show("way-back", () => {
     if (!state.edits.value?.undo_restores_edits) return null;
     return html`<span>Your edited rule book was put aside.</span>
-      <button type="button" class="small" @click=${() => server.send("undo")}>
-        Bring it back
-      </button>`;
+      ${smallButton("Bring it back", () => server.send("undo"))}`;
   });
 
-  const takeBack = html`<button type="button" class="small" @click=${() => server.send("undo")}>
-    Take it back
-  </button>`;
-  const said = (afterEdit) =>
-    state.status.value?.edited === afterEdit ? (state.edits.value?.said ?? []) : [];
+  const takeBack = smallButton("Take it back", () => server.send("undo"));
+  const whatChanged = (afterEdit) =>
+    state.status.value?.edited === afterEdit ? (state.edits.value?.what_changed ?? []) : [];
 
-  const afterTraining = computed(() => said(false).join(" "));
+  const afterTraining = computed(() => whatChanged(false).join(" "));
   const isRead = signal(false);
   afterTraining.subscribe(() => (isRead.value = false));
   show("what-changed", () => {
@@ -73,18 +67,17 @@ export function mountUndo({ state, server }) {
     const [before, after] = [state.edits.value?.score_before, state.status.value?.score];
     if (before == null || after == null || state.replaying.value) return null;
     const { metric } = state.data.value;
-    const name = state.status.value.scored_on === "all rows" ? "All-rows" : "Held-out";
     const isSame = score(after, metric) === score(before, metric);
     const comparison = html`<span id="score-before">${score(before, metric)}</span> before the edit,
       <strong id="score-after">${score(after, metric)}</strong> now
       <span class=${after < before ? "worse" : "better"}
         >${scoreChange(after - before, metric)}</span
       >`;
-    return html`${name} ${metric} ${isSame ? `is still ${score(after, metric)}` : comparison}`;
+    return html`${state.scoreName.value} ${isSame ? `is still ${score(after, metric)}` : comparison}`;
   }
 
   show("edit-effect", () => {
-    const [compared, sentences] = [scores(), said(true)];
+    const [compared, sentences] = [scores(), whatChanged(true)];
     if (!compared && !sentences.length) return null;
     const others = html`<span id="edit-said" tabindex="0">${sentences.join("\n")}</span>`;
     return html`<span>${compared} ${sentences.length ? others : null}</span>${takeBack}`;

@@ -1,6 +1,6 @@
 // A canvas that follows its box and the screen's density, and is redrawn when its signals change.
 
-import { computed, effect, signal } from "../vendor/signals.js";
+import { effect, signal } from "../vendor/signals.js";
 
 export const font = (size = 11, weight = 400) =>
   `${weight} ${size}px "Inter Variable", system-ui, sans-serif`;
@@ -47,31 +47,6 @@ export function keepDrawn(canvas, size, draw) {
     draw(context);
   });
 }
-
-/**
- * What `read` gives, but during a run only when that has moved far enough to be worth drawing.
- * @template T
- * @param {{readonly value: boolean}} training
- * @param {() => T} read
- * @param {(drawn: T, latest: T) => boolean} hasMoved
- */
-export function steadied(training, read, hasMoved) {
-  /** @type {T} */
-  let drawn;
-  return computed(() => {
-    const latest = read();
-    if (!training.value || !drawn || !latest || hasMoved(drawn, latest)) drawn = latest;
-    return drawn;
-  });
-}
-
-/**
- * @param {number[]} first
- * @param {number[]} second
- * @param {number} amount
- */
-export const differBy = (first, second, amount) =>
-  first.length !== second.length || first.some((value, i) => Math.abs(value - second[i]) >= amount);
 
 const ruler = new OffscreenCanvas(1, 1).getContext("2d");
 let rulerFont = "";

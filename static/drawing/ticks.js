@@ -1,4 +1,4 @@
-// Which values an axis marks, and how they are written. Every axis offers several sets of ticks,
+// Which values an axis marks, and how they are written. Every axis tries several sets of ticks,
 // and takes the fullest whose labels stand well apart. It has two at least, and none touch.
 
 import { cell, clamp } from "../ui/words.js";
@@ -6,7 +6,7 @@ import { format } from "../vendor/d3.js";
 import { fitted, textWidth } from "./canvas.js";
 import { endsOf, scaleOf } from "./scales.js";
 
-export const LINE_HEIGHT = 12;
+const LINE_HEIGHT = 12;
 /** Pixels between two labels: the least that reads as a gap, and what looks uncrowded. */
 const [LEAST_GAP, EASY_GAP] = [5, 18];
 const LONGEST_CATEGORY = 72;
@@ -78,20 +78,20 @@ function axisOf(span, scale, { extentOf, limit, room }) {
     });
   };
 
-  const offers = (categories ? everyNth(categories.length) : numberOffers(span, origin)).filter(
+  const tickSets = (categories ? everyNth(categories.length) : numberTickSets(span, origin)).filter(
     ({ length }) => length > 1,
   );
-  if (!offers.length) return { name, scale, ticks: ticksAt(categories ? [0] : endsOf(span)) };
+  if (!tickSets.length) return { name, scale, ticks: ticksAt(categories ? [0] : endsOf(span)) };
   let ticks = null;
   // From few to many, so the first to be crowded ends the search.
-  for (const values of offers) {
-    const offer = ticksAt(values);
-    const isDistinct = categories || new Set(offer.map(({ text }) => text)).size === offer.length;
-    if (isDistinct && leastGap(offer) >= (ticks && !categories ? EASY_GAP : LEAST_GAP))
-      ticks = offer;
+  for (const values of tickSets) {
+    const tried = ticksAt(values);
+    const isDistinct = categories || new Set(tried.map(({ text }) => text)).size === tried.length;
+    if (isDistinct && leastGap(tried) >= (ticks && !categories ? EASY_GAP : LEAST_GAP))
+      ticks = tried;
     else if (ticks) break;
   }
-  const outerPairs = () => offers.map((values) => ticksAt([values[0], values.at(-1)]));
+  const outerPairs = () => tickSets.map((values) => ticksAt([values[0], values.at(-1)]));
   return { name, scale, ticks: ticks ?? widestApart(outerPairs()) };
 }
 
@@ -131,10 +131,10 @@ function everyNth(/** @type {number} */ count) {
  * @param {Span} span
  * @param {number} origin
  */
-function numberOffers(span, origin) {
+function numberTickSets(span, origin) {
   const [low, high] = endsOf(span).map((end) => end - origin);
   const smallest = span.log ? low : span.linear_width;
-  const powers = smallest && !origin ? powerOffers(low, high, smallest) : [];
+  const powers = smallest && !origin ? powerTickSets(low, high, smallest) : [];
   if (powers.some(({ length }) => length > 2)) return powers;
   const decade = 10 ** Math.floor(Math.log10(high - low));
   return [5, 2, 1, 0.5, 0.2, 0.1]
@@ -152,9 +152,9 @@ function numberOffers(span, origin) {
  * @param {number} high
  * @param {number} smallest
  */
-function powerOffers(low, high, smallest) {
+function powerTickSets(low, high, smallest) {
   const [first, last] = [smallest, Math.max(-low, high)].map((v) => Math.floor(Math.log10(v)));
-  const offer = (/** @type {number} */ stride, /** @type {number[]} */ multiples) => {
+  const tickSet = (/** @type {number} */ stride, /** @type {number[]} */ multiples) => {
     const exponents = upTo(last - first + 1).map((i) => first + i);
     const sizes = exponents
       .filter((exponent) => exponent % stride === 0)
@@ -164,7 +164,8 @@ function powerOffers(low, high, smallest) {
     return values.filter((value) => low <= value && value <= high);
   };
   const strides = [100, 50, 20, 10, 6, 4, 3, 2, 1];
-  return [...strides.map((stride) => offer(stride, [1])), offer(1, [1, 3]), offer(1, [1, 2, 5])];
+  const sparse = strides.map((stride) => tickSet(stride, [1]));
+  return [...sparse, tickSet(1, [1, 3]), tickSet(1, [1, 2, 5])];
 }
 
 const [PLAIN, GROUPED, PREFIXED, EXPONENT] = [".12~r", ",.12~r", ".12~s", ".11~e"].map(format);

@@ -5,9 +5,7 @@ const OBJECT_URL_LIFE_MS = 60_000;
 /** @param {Response} response */
 export async function saveAttachment(response) {
   const disposition = response.headers.get("Content-Disposition");
-  const encoded = disposition.match(/filename\*=UTF-8''([^;]+)/)?.[1];
-  const name = encoded ? decodeURIComponent(encoded) : disposition.match(/filename="?([^";]+)/)[1];
-  saveBlob(await response.blob(), name);
+  saveBlob(await response.blob(), disposition.match(/filename="?([^";]+)/)[1]);
 }
 
 /**

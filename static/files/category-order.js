@@ -1,5 +1,6 @@
 // Putting a column's categories in order, by pressing them from least to most.
 
+import { linkButton } from "../ui/fields.js";
 import { html, nothing } from "../vendor/lit-html.js";
 import { signal } from "../vendor/signals.js";
 import { withEntry } from "./choices.js";
@@ -62,13 +63,8 @@ export function createOrdering(choose) {
       <td colspan="100">
         <div class="ordering" role="group" aria-label="Values of ${name}">
           <p class="hint">Press the values from least to most. Rules can then say AT LEAST.</p>
-          ${values.map(chip)}
-          <button type="button" class="link" @click=${(event) => finish(whole, event)}>
-            The rest as listed
-          </button>
-          <button type="button" class="link" @click=${(event) => finish(undefined, event)}>
-            No order
-          </button>
+          ${values.map(chip)} ${linkButton("The rest as listed", (event) => finish(whole, event))}
+          ${linkButton("No order", (event) => finish(undefined, event))}
         </div>
       </td>
     </tr>`;

@@ -35,8 +35,8 @@
  */
 
 /** @typedef {"input" | "target" | "weight" | "group" | "time" | "unused"} Role */
-/** @typedef {(choices: Choices, columns: Column[]) => Choices} Revision */
-/** @typedef {(revise: Revision) => Promise<boolean>} Choose */
+/** @typedef {(choices: Choices, columns: Column[]) => Choices} Update */
+/** @typedef {(update: Update) => Promise<boolean>} Choose */
 
 /** The choice for each role that only one column can have. */
 const DUTIES = { weight: "weight", group: "group", time: "date" };
@@ -64,7 +64,7 @@ export const withEntry = (map, name, value) => (choices) => {
  * Give a column a role. As the "only target", it returns the other targets to their usual roles.
  * @param {string} name
  * @param {Role | "only target"} role
- * @returns {Revision}
+ * @returns {Update}
  */
 export const withRole = (name, role) => (choices, columns) => {
   const column = columns.find((other) => other.name === name);

@@ -1,6 +1,6 @@
 // A line for each column of a table: its role and why, its kind, its codes or order, and cells.
 
-import { selectField, textField } from "../ui/fields.js";
+import { selectField, smallButton, textField } from "../ui/fields.js";
 import { counted } from "../ui/words.js";
 import { html, nothing } from "../vendor/lit-html.js";
 import { withEntry, withRole } from "./choices.js";
@@ -57,7 +57,6 @@ function remarkOn({ name, remark, blanks }, choices) {
 function roleField({ name, role }, columns, choose) {
   const otherTargets = columns.filter((other) => other.role === "target" && other.name !== name);
   if (role === "target" && !otherTargets.length) return html`<b>target</b>`;
-  /** @type {[any, string][]} */
   const options = ROLES.map((text) => {
     const isAnother = text === "target" && role !== "target" && otherTargets.length;
     return [text, isAnother ? "another target" : text];
@@ -67,8 +66,7 @@ function roleField({ name, role }, columns, choose) {
 }
 
 function kindField({ name, kind }, choose) {
-  /** @type {[string, string][]} */
-  const options = [...new Set([kind, ...KINDS])].sort().map((text) => [text, text]);
+  const options = [...new Set([kind, ...KINDS])].sort();
   const commit = (chosen) =>
     choose((choices) =>
       withEntry("kinds", name, chosen)(withEntry("orders", name, undefined)(choices)),
@@ -91,9 +89,7 @@ function suspectsOffer(suspects, choose) {
   const codes = [...new Set(suspects.map((column) => column.suspected_code))];
   return html`<p class="offer">
     ${counted(suspects.length, "column")} may use ${codes.join(" or ")} to mean “missing”.
-    <button type="button" class="small" @click=${() => choose(withSuspectedCodes(suspects))}>
-      Treat it as missing in all of them
-    </button>
+    ${smallButton("Treat it as missing in all of them", () => choose(withSuspectedCodes(suspects)))}
   </p>`;
 }
 

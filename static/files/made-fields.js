@@ -1,20 +1,17 @@
 // The columns that are made from a table's time: which lags, whether rules give a change, and
 // which of them to leave out.
 
-import { selectField, textField } from "../ui/fields.js";
+import { labelled, selectField, textField } from "../ui/fields.js";
 import { html, live, nothing } from "../vendor/lit-html.js";
-import { labelled } from "./reading-fields.js";
 
 /** @import { Choices, Choose } from "./choices.js" */
 
-/** @type {[string | undefined, string][]} */
 const LAGS = [
   [undefined, "automatic"],
   ["none", "none"],
   ["auto", "the usual steps"],
 ];
 
-/** @type {[boolean | undefined, string][]} */
 const CHANGES = [
   [undefined, "automatic"],
   [true, "the change"],

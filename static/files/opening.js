@@ -1,7 +1,6 @@
 // Tables, saved rule books and fuzzy systems come in by picker, drop or paste.
 
-import { byId } from "../ui/view.js";
-import { effect } from "../vendor/signals.js";
+import { byId, showWhile } from "../ui/view.js";
 import { onFilePicked, requireWithin, sendTable } from "./picking.js";
 import { createTableDialog } from "./table-dialog.js";
 
@@ -20,7 +19,7 @@ export function mountOpening(app) {
     notices.during(`Loading ${file.name}…`, async () => {
       requireWithin(file, declarations.limits.model_bytes, "a rule book");
       const query = new URLSearchParams({ name: file.name });
-      const { matched } = await (await server.fetch(`/model?${query}`, file)).json();
+      const { matched } = await server.json(`/model?${query}`, file);
       const alone = SYSTEM_FILE.test(file.name) ? "" : "Open its table to score it.";
       const next = matched ? "It is scored on the data in use." : alone;
       notices.tell(`Loaded ${file.name}. ${next}`);
@@ -46,12 +45,10 @@ export function mountOpening(app) {
 
   byId("choose-columns").addEventListener("click", () =>
     notices.during("Reading the table…", async () => {
-      dialog.open(await (await server.fetch("/table")).json());
+      dialog.open(await server.json("/table"));
     }),
   );
-  effect(() => {
-    byId("choose-columns").hidden = !state.data.value?.has_table;
-  });
+  showWhile("choose-columns", () => state.data.value?.has_table);
 }
 
 /** @param {DataTransfer} clipboard */

@@ -1,6 +1,6 @@
 // The fields that overrule how a file is read: its sheet, header, encoding and decimal mark.
 
-import { numberField, selectField } from "../ui/fields.js";
+import { labelled, numberField, selectField } from "../ui/fields.js";
 import { html, nothing } from "../vendor/lit-html.js";
 
 /**
@@ -17,24 +17,14 @@ import { html, nothing } from "../vendor/lit-html.js";
  * @typedef {{sheets: string[], encodings: [string, string][]}} Offers
  */
 
-/** @type {[boolean, string][]} */
 const HEADERS = [
   [true, "names"],
   [false, "data"],
 ];
-/** @type {[string, string][]} */
 const DECIMALS = [
   [".", "point"],
   [",", "comma"],
 ];
-
-/**
- * A field with its label before it.
- * @param {string} label
- * @param {unknown} field
- */
-export const labelled = (label, field) =>
-  html`<label><span class="hint">${label}</span> ${field}</label>`;
 
 /**
  * @param {Offers} offers

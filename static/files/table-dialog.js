@@ -48,8 +48,7 @@ export function createTableDialog(app) {
     return queue;
   }
 
-  const post = async (route, body) =>
-    (await server.fetch(route, JSON.stringify({ ...reading.value, ...body }))).json();
+  const post = (route, body) => server.json(route, JSON.stringify({ ...reading.value, ...body }));
 
   /** @param {Choices} revised */
   async function previewWith(revised) {
@@ -58,8 +57,8 @@ export function createTableDialog(app) {
   }
 
   /** @type {Choose} */
-  const choose = (revise) =>
-    inTurn(() => previewWith(revise(choices.value, preview.value.columns)));
+  const choose = (update) =>
+    inTurn(() => previewWith(update(choices.value, preview.value.columns)));
 
   /** A reading that fails stays on show, since it may take a second change to put it right. */
   async function reread(/** @type {Reading} */ asked) {

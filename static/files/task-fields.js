@@ -1,31 +1,18 @@
 // What to predict from a table, which rows to test on, and how much each row counts.
 
-import { selectField } from "../ui/fields.js";
+import { labelled, selectField } from "../ui/fields.js";
 import { count, counted } from "../ui/words.js";
 import { html, nothing } from "../vendor/lit-html.js";
 import { withRole } from "./choices.js";
-import { labelled } from "./reading-fields.js";
 
 /** @import { Choices, Choose, Column } from "./choices.js" */
 
-/** @type {[string, string][]} */
 const SPLITS = [
   ["auto", "automatic"],
   ["random", "random"],
   ["latest", "last rows of the file"],
   ["group", "by the group"],
 ];
-
-/**
- * @param {Column[]} columns
- * @param {string} [blank] The text of a first option that names no column.
- * @returns {[string | undefined, string][]}
- */
-function optionsOf(columns, blank) {
-  /** @type {[string | undefined, string][]} */
-  const named = columns.map(({ name }) => [name, name]);
-  return blank ? [[undefined, blank], ...named] : named;
-}
 
 /**
  * The one choice that everybody has to check.
@@ -36,6 +23,7 @@ function optionsOf(columns, blank) {
 export function targetField({ columns, made, classify }, choices, choose) {
   const named = (role) => columns.filter((column) => column.role === role).map(({ name }) => name);
   const [target, ...others] = named("target");
+  const unchosen = target === undefined ? [[undefined, "choose a column"]] : [];
   const kept = made.filter(({ name, added_to: to }) => !to && !choices.unmade?.includes(name));
   const nInputs = named("input").length + kept.length;
   return html`<p id="table-task">
@@ -43,7 +31,7 @@ export function targetField({ columns, made, classify }, choices, choose) {
     ${selectField({
       label: "Column to predict",
       value: target,
-      options: optionsOf(columns, target === undefined ? "choose a column" : undefined),
+      options: [...unchosen, ...columns.map(({ name }) => name)],
       commit: (name) => choose(withRole(name, "only target")),
     })}
     ${others.map((name) => html`and <b>${name}</b> `)} from

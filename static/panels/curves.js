@@ -1,24 +1,16 @@
 // The middle row: the terms of the two inputs on the axes, over the data's distribution, and those
 // of a fuzzy output. The lower canvas holds what stands still in a run, and the upper one the terms.
 
-import {
-  crisp,
-  differBy,
-  dot,
-  keepDrawn,
-  label,
-  line,
-  sizeOf,
-  steadied,
-} from "../drawing/canvas.js";
+import { crisp, dot, keepDrawn, label, line, sizeOf } from "../drawing/canvas.js";
 import { termColourName } from "../drawing/colours.js";
 import { drawAxes, layOut } from "../drawing/plot.js";
 import { partOn } from "../rules/attention.js";
+import { differBy, steadied } from "../session/steady.js";
 import { byId, show } from "../ui/view.js";
 import { cell, clamp, count, fraction } from "../ui/words.js";
 import { html } from "../vendor/lit-html.js";
 import { computed, effect } from "../vendor/signals.js";
-import { explainedValue } from "./field.js";
+import { explainedValue } from "./slice.js";
 import { mountTermHandles } from "./term-handles.js";
 import { NAME_LINE, TERM_FONT, linesFor, placedNames } from "./term-names.js";
 

@@ -1,9 +1,9 @@
 // The live panels, and the ways in for a table.
 
-import { signal } from "../vendor/signals.js";
 import { mountOpening } from "../files/opening.js";
 import { mountPredicting } from "../files/predicting.js";
 import { mountMenus } from "../ui/menus.js";
+import { signal } from "../vendor/signals.js";
 import { mountCurves } from "./curves.js";
 import { mountLoss } from "./loss.js";
 import { mountSurface } from "./surface.js";

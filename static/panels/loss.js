@@ -1,17 +1,8 @@
 // Bottom right: the loss on a log scale, with the run's phases and where rules were pruned.
 
-import {
-  crisp,
-  dot,
-  font,
-  keepDrawn,
-  label,
-  line,
-  sizeOf,
-  steadied,
-  textWidth,
-} from "../drawing/canvas.js";
+import { crisp, dot, font, keepDrawn, label, line, sizeOf, textWidth } from "../drawing/canvas.js";
 import { drawAxes, drawPlaceholder, layOut } from "../drawing/plot.js";
+import { steadied } from "../session/steady.js";
 import { glossed } from "../ui/glossary.js";
 import { byId, show } from "../ui/view.js";
 import { clamp } from "../ui/words.js";

@@ -3,7 +3,7 @@
 import { dot } from "../drawing/canvas.js";
 import { valueColour } from "../drawing/colours.js";
 import { arrowSteps, onHover, onPressAndDrag } from "../drawing/gestures.js";
-import { swatch } from "../ui/fields.js";
+import { smallButton, swatch } from "../ui/fields.js";
 import { show } from "../ui/view.js";
 import { clamp } from "../ui/words.js";
 import { html } from "../vendor/lit-html.js";
@@ -37,9 +37,9 @@ export function createBrush({ state, server, palette }) {
     return server.send("paint", { points, gesture });
   }
 
-  function attach({ element, field }) {
+  function attach({ element, slice }) {
     const toUnit = (/** @type {number[]} */ [x, y]) =>
-      [field.value.x.scale.invert(x), field.value.y.scale.invert(y)].map((v) => clamp(v, 0, 1));
+      [slice.value.x.scale.invert(x), slice.value.y.scale.invert(y)].map((v) => clamp(v, 0, 1));
     let lastDab = null;
 
     effect(() => {
@@ -101,9 +101,7 @@ export function createBrush({ state, server, palette }) {
     return html`<span class="bar-label">Brush</span>
       ${VALUES.map((value) => choice(value, html`${swatch(valueColour(value))}${value}`))}
       ${choice(ERASER, "Eraser")}
-      <button type="button" class="small" @click=${() => server.send("paint", { clear: true })}>
-        Clear
-      </button>`;
+      ${smallButton("Clear", () => server.send("paint", { clear: true }))}`;
   });
 
   return { active, attach, draw };

@@ -13,10 +13,10 @@ import {
 import { drawPlaceholder } from "../drawing/plot.js";
 import { scaleOf, valueAt } from "../drawing/scales.js";
 import { swatch } from "../ui/fields.js";
-import { byId, show } from "../ui/view.js";
+import { show } from "../ui/view.js";
 import { html } from "../vendor/lit-html.js";
-import { computed, effect } from "../vendor/signals.js";
-import { createField, drawBackdrop, drawCrosshair, explainedValue } from "./field.js";
+import { computed } from "../vendor/signals.js";
+import { createSlice, drawBackdrop, drawCrosshair, explainedValue } from "./slice.js";
 
 const KEY_STEPS_ACROSS = 40;
 /** Grey shows on every colour of the surface, in both themes. */
@@ -77,7 +77,7 @@ export function mountSurface(app) {
 
   askWhy(
     app,
-    createField(app, "surface", { drawGround, drawCover, drawMarks, hasMarks, isPictured }),
+    createSlice(app, "surface", { drawGround, drawCover, drawMarks, hasMarks, isPictured }),
   );
 
   const hasGaps = computed(() => {
@@ -93,9 +93,7 @@ export function mountSurface(app) {
     const blank = onAxes.find((c) => isNumber(c.input) && c.covered[0] === "" && !c.negated);
     return blank ? `Rule ${rule.number} fits only the bright dots: ${blank.input} is blank.` : null;
   });
-  effect(() => {
-    byId("surface-title").textContent = state.isSystem.value ? "Surface" : "Learned surface";
-  });
+  show("surface-title", () => (state.isSystem.value ? "Surface" : "Learned surface"));
   show("surface-caption", () => {
     if (state.untouched.value) return "A first guess. Training will shape it.";
     if (ruleRemark.value) return ruleRemark.value;
@@ -127,7 +125,7 @@ function piecesOf(grid, plot) {
   return pieces;
 }
 
-function askWhy({ state, server }, { element, field }) {
+function askWhy({ state, server }, { element, slice }) {
   const explain = server.sendLatest("explain");
   const inputs = () => [state.axes.value.x, state.axes.value.y].filter(Boolean);
   /** The values last asked about, which the server's answer may lag behind. */
@@ -142,14 +140,14 @@ function askWhy({ state, server }, { element, field }) {
   }
 
   onPressAndDrag(element, ([x, y]) => {
-    const plot = field.value;
+    const plot = slice.value;
     if (plot) ask([(x - plot.left) / plot.width, (plot.bottom - y) / plot.height]);
   });
   state.axes.subscribe(() => (asked = null));
   element.addEventListener("blur", () => (asked = null));
   element.addEventListener("keydown", (event) => {
     const steps = arrowSteps(event) ?? (event.key === "Enter" ? [0, 0] : null);
-    if (!steps || !field.value) return;
+    if (!steps || !slice.value) return;
     const moved = (input, i) => {
       const from = asked?.[i] ?? explainedValue(state.explanation.value, input);
       const share = from === null ? 0.5 : scaleOf(input)(from);

@@ -1,18 +1,10 @@
 // Bottom left: a bar for each rule's switch. A few lie flat, each with its number and its value.
 // Many stand side by side along an axis of rule numbers, so that each keeps its full length.
 
-import {
-  crisp,
-  differBy,
-  font,
-  keepDrawn,
-  label,
-  line,
-  sizeOf,
-  steadied,
-} from "../drawing/canvas.js";
+import { crisp, font, keepDrawn, label, line, sizeOf } from "../drawing/canvas.js";
 import { onHover, positionIn } from "../drawing/gestures.js";
 import { NAME_FONT, drawAxes, layOut } from "../drawing/plot.js";
+import { differBy, steadied } from "../session/steady.js";
 import { byId, show } from "../ui/view.js";
 import { clamp } from "../ui/words.js";
 import { computed, effect } from "../vendor/signals.js";

@@ -5,8 +5,8 @@ import { valueColour } from "../drawing/colours.js";
 import { classCellImage, drawImage, planesOf, valueImage } from "../drawing/grid.js";
 import { drawPlaceholder } from "../drawing/plot.js";
 import { show } from "../ui/view.js";
-import { createField, drawBackdrop } from "./field.js";
 import { createBrush } from "./painting.js";
+import { createSlice, drawBackdrop } from "./slice.js";
 
 const BYTES_PER_ROW = 3 * Float32Array.BYTES_PER_ELEMENT;
 
@@ -48,7 +48,7 @@ export function mountTarget(app) {
   }
 
   const marks = { drawMarks: brush.draw, hasMarks: () => brush.active.value };
-  brush.attach(createField(app, "target", { drawGround, isPictured, ...marks }));
+  brush.attach(createSlice(app, "target", { drawGround, isPictured, ...marks }));
 
   show("target-caption", () => {
     const data = state.data.value;

@@ -25,7 +25,7 @@ export function mountViewBar({ state, server }) {
     </label>`;
 
   function axisPickers(inputs) {
-    const options = inputs.map(({ name }) => [name, name]);
+    const options = inputs.map(({ name }) => name);
     return html`${picker("Across", "x", options)} ${picker("Up", "y", options)}
       <label title="Keep the two inputs that matter most on the axes">
         <input

@@ -1,15 +1,15 @@
 // What readability costs: the rules beside other models, on the same split.
 
-import { bar } from "../ui/fields.js";
+import { lastKnown } from "../session/steady.js";
+import { bar, figuresTable } from "../ui/fields.js";
 import { glossed } from "../ui/glossary.js";
 import { show } from "../ui/view.js";
 import { counted, score } from "../ui/words.js";
 import { html, nothing } from "../vendor/lit-html.js";
-import { latest } from "./latest.js";
 
 /** @param {import("../types.js").App} app */
 export function mountBaselines({ state }) {
-  const [review, baselines] = [latest(state, state.review), latest(state, state.baselines)];
+  const [review, baselines] = [state.lastReview, lastKnown(state, state.baselines)];
 
   show("baselines", () => {
     if (!review.value) return null;
@@ -32,19 +32,10 @@ export function mountBaselines({ state }) {
         <td>${score(model.test, metric)}</td>
         ${hasAuc ? html`<td>${score(model.auc, "AUC")}</td>` : nothing}
       </tr>`;
-    const heading = (rows, name) => html`<th>${glossed(rows)}<br />${glossed(name)}</th>`;
-    return html`<table class="figures">
-        <thead>
-          <tr>
-            <th>model</th>
-            ${heading("held-out", metric)} ${heading("test", metric)}
-            ${hasAuc ? heading("test", "AUC") : nothing}
-          </tr>
-        </thead>
-        <tbody>
-          ${[ours, ...(baselines.value ?? [])].map(line)}
-        </tbody>
-      </table>
+    const heading = (rows, name) => html`${glossed(rows)}<br />${glossed(name)}`;
+    const headings = ["model", heading("held-out", metric), heading("test", metric)];
+    if (hasAuc) headings.push(heading("test", "AUC"));
+    return html`${figuresTable(headings, [ours, ...(baselines.value ?? [])].map(line))}
       <p class="hint">${baselines.value ? "" : "Fitting the other models…"}</p>`;
   });
 

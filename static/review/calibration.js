@@ -2,11 +2,10 @@
 
 import { dot, keepDrawn, line, sizeOf } from "../drawing/canvas.js";
 import { drawAxes, layOut } from "../drawing/plot.js";
-import { byId, show } from "../ui/view.js";
+import { byId, show, showWhile } from "../ui/view.js";
 import { counted, percent } from "../ui/words.js";
 import { format } from "../vendor/d3.js";
-import { computed, effect } from "../vendor/signals.js";
-import { latest } from "./latest.js";
+import { computed } from "../vendor/signals.js";
 
 const share = (name) => ({ name, low: 0, high: 1, format: format(".0%") });
 
@@ -14,10 +13,10 @@ const share = (name) => ({ name, low: 0, high: 1, format: format(".0%") });
 export function mountCalibration({ state, palette }) {
   const canvas = /** @type {HTMLCanvasElement} */ (byId("calibration"));
   const size = sizeOf(canvas);
-  const review = latest(state, state.review);
+  const review = state.lastReview;
   const scores = computed(() => review.value?.classes);
 
-  effect(() => void (byId("calibration-card").hidden = !state.data.value?.classes));
+  showWhile("calibration-card", () => state.data.value?.classes);
 
   keepDrawn(canvas, size, (context) => {
     if (!scores.value) return;

@@ -1,14 +1,13 @@
 // Each class's recall and precision, and which classes are taken for which.
 
 import { classColour } from "../drawing/colours.js";
-import { swatch } from "../ui/fields.js";
+import { figuresTable, swatch } from "../ui/fields.js";
 import { glossed } from "../ui/glossary.js";
-import { byId, show } from "../ui/view.js";
+import { show, showWhile } from "../ui/view.js";
 import { count, counted, percent, score } from "../ui/words.js";
 import { html } from "../vendor/lit-html.js";
-import { computed, effect } from "../vendor/signals.js";
-import { gaps } from "./fit.js";
-import { latest } from "./latest.js";
+import { computed } from "../vendor/signals.js";
+import { holesText } from "./fit.js";
 
 /** With more classes than this, a matrix would not fit a phone, and its mistakes are listed. */
 const MOST_IN_MATRIX = 6;
@@ -18,15 +17,12 @@ const MOST_LETTERS_ACROSS = 30;
 
 /** @param {import("../types.js").App} app */
 export function mountClasses({ state }) {
-  const review = latest(state, state.review);
+  const review = state.lastReview;
   const scores = computed(() => review.value?.classes);
   const names = () => scores.value.classes.map(({ name }) => name);
 
-  effect(() => {
-    for (const id of ["classes-card", "confusion-card"]) {
-      byId(id).hidden = !state.data.value?.classes;
-    }
-  });
+  for (const id of ["classes-card", "confusion-card"])
+    showWhile(id, () => state.data.value?.classes);
 
   show("class-scores", () => scores.value && scoreTable(scores.value));
   show("class-figures", () => {
@@ -46,7 +42,7 @@ export function mountClasses({ state }) {
     if (!scores.value) return null;
     return `${review.value.rows}. Recall is the share of a class that the rules find. Precision is
       the share of their finds that are right. ${scores.value.unweighted}
-      ${review.value.never_predicted}`;
+      ${state.certainty.value?.never_predicted ?? ""}`;
   });
 
   show("confusion", () => {
@@ -62,7 +58,7 @@ export function mountClasses({ state }) {
     const others = unseen
       ? `Not shown: ${counted(unseen, "row")} of a class that training never saw.`
       : "";
-    return `${review.value.rows}. ${reading} ${others} ${gaps(review.value)}`;
+    return `${review.value.rows}. ${reading} ${others} ${holesText(review.value)}`;
   });
 }
 
@@ -75,19 +71,7 @@ function scoreTable({ table, classes }) {
       <td class="recall">${recall}</td>
       <td class="precision">${precision}</td>
     </tr>`;
-  return html`<table class="figures">
-    <thead>
-      <tr>
-        <th>class</th>
-        <th>rows</th>
-        <th>recall</th>
-        <th>precision</th>
-      </tr>
-    </thead>
-    <tbody>
-      ${table.map(line)}
-    </tbody>
-  </table>`;
+  return figuresTable(["class", "rows", "recall", "precision"], table.map(line));
 }
 
 function matrix(cells, names) {
@@ -126,22 +110,9 @@ function mistakeList(cells, names) {
   const line = ([actual, predicted, rows]) =>
     html`<tr>
       <th scope="row">${names[actual]}</th>
-      <td class="words">${names[predicted]}</td>
+      <td>${names[predicted]}</td>
       <td>${count(rows)}</td>
     </tr>`;
-  return html`<table class="figures">
-    <thead>
-      <tr>
-        <th>actual</th>
-        <th class="words">taken for</th>
-        <th>rows</th>
-      </tr>
-    </thead>
-    <tbody>
-      ${mistakes
-        .sort((a, b) => b[2] - a[2])
-        .slice(0, MOST_MISTAKES)
-        .map(line)}
-    </tbody>
-  </table>`;
+  const commonest = mistakes.sort((a, b) => b[2] - a[2]).slice(0, MOST_MISTAKES);
+  return figuresTable(["actual", "taken for", "rows"], commonest.map(line));
 }

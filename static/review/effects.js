@@ -3,12 +3,12 @@
 import { keepDrawn, line, sizeOf } from "../drawing/canvas.js";
 import { classColour } from "../drawing/colours.js";
 import { drawAxes, layOut } from "../drawing/plot.js";
-import { byId, show } from "../ui/view.js";
+import { lastKnown } from "../session/steady.js";
+import { byId, markWhileStale, show } from "../ui/view.js";
 import { count, inRange, percent } from "../ui/words.js";
 import { format } from "../vendor/d3.js";
 import { html, nothing } from "../vendor/lit-html.js";
 import { computed, signal } from "../vendor/signals.js";
-import { latest, markWhileStale } from "./latest.js";
 
 const FIRST_SHOWN = 8;
 /** Of the partner input's values, from the first to the last. */
@@ -21,7 +21,7 @@ const wholePercent = format(".0%");
 /** @param {import("../types.js").App} app */
 export function mountEffects(app) {
   const { state } = app;
-  const section = latest(state, state.effects);
+  const section = lastKnown(state, state.effects);
   const showsAll = signal(false);
   const effects = computed(() =>
     section.value?.map((effect) => ({ ...effect, curves: styledCurves(app, effect.curves) })),

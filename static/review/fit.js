@@ -2,18 +2,16 @@
 
 import { dot, keepDrawn, line, sizeOf } from "../drawing/canvas.js";
 import { drawAxes, layOut } from "../drawing/plot.js";
-import { byId, show } from "../ui/view.js";
+import { byId, show, showWhile } from "../ui/view.js";
 import { percent } from "../ui/words.js";
-import { effect } from "../vendor/signals.js";
-import { latest } from "./latest.js";
 
 /** @param {import("../types.js").App} app */
 export function mountFit({ state, palette }) {
   const canvas = /** @type {HTMLCanvasElement} */ (byId("fit"));
   const size = sizeOf(canvas);
-  const review = latest(state, state.review);
+  const review = state.lastReview;
 
-  effect(() => void (byId("fit-card").hidden = Boolean(state.data.value?.classes)));
+  showWhile("fit-card", () => !state.data.value?.classes);
 
   keepDrawn(canvas, size, (context) => {
     if (!review.value?.fit) return;
@@ -39,9 +37,10 @@ export function mountFit({ state, palette }) {
 
   show("fit-caption", () => {
     if (!review.value?.fit) return null;
-    return `${review.value.rows}. On the line, the rules are exact. ${gaps(review.value)}`;
+    return `${review.value.rows}. On the line, the rules are exact. ${holesText(review.value)}`;
   });
 }
 
 /** @param {import("./types.js").Review} review */
-export const gaps = ({ hole_share: share }) => (share ? `No rule covers ${percent(share)}.` : "");
+export const holesText = ({ hole_share: share }) =>
+  share ? `No rule covers ${percent(share)}.` : "";

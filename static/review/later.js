@@ -1,10 +1,10 @@
 // Whether a book still holds on a table other than its own: what has shifted, and scores by group.
 
-import { selectField } from "../ui/fields.js";
+import { lastKnown } from "../session/steady.js";
+import { figuresTable, selectField } from "../ui/fields.js";
 import { byId, show } from "../ui/view.js";
 import { html, nothing } from "../vendor/lit-html.js";
 import { effect } from "../vendor/signals.js";
-import { latest } from "./latest.js";
 import { finalScore } from "./verdict.js";
 
 /**
@@ -17,7 +17,7 @@ import { finalScore } from "./verdict.js";
 
 /** @param {import("../types.js").App} app */
 export function mountLater({ state, server }) {
-  const [later, review] = [latest(state, state.later), latest(state, state.review)];
+  const [later, review] = [lastKnown(state, state.later), state.lastReview];
   effect(() => {
     const { settled, hasRows } = state;
     byId("review").hidden = !settled.value || !(hasRows.value || later.value);
@@ -71,15 +71,6 @@ function groupTable([heading, ...lines]) {
       ${cells.map((text) => html`<td>${text}</td>`)}
     </tr>`;
   return html`<div id="groups" class="scroller" tabindex="0" role="group" aria-label="Each group">
-    <table class="figures">
-      <thead>
-        <tr>
-          ${heading.map((text) => html`<th>${text}</th>`)}
-        </tr>
-      </thead>
-      <tbody>
-        ${lines.map(line)}
-      </tbody>
-    </table>
+    ${figuresTable(heading, lines.map(line))}
   </div>`;
 }

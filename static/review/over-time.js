@@ -2,11 +2,11 @@
 
 import { dot, keepDrawn, line, sizeOf } from "../drawing/canvas.js";
 import { drawAxes, layOut } from "../drawing/plot.js";
-import { selectField, swatch } from "../ui/fields.js";
-import { byId, show } from "../ui/view.js";
+import { lastKnown } from "../session/steady.js";
+import { labelled, selectField, swatch } from "../ui/fields.js";
+import { byId, markWhileStale, show, showWhile } from "../ui/view.js";
 import { html, nothing } from "../vendor/lit-html.js";
-import { computed, effect, signal } from "../vendor/signals.js";
-import { latest, markWhileStale } from "./latest.js";
+import { computed, signal } from "../vendor/signals.js";
 
 /**
  * @typedef {object} Line
@@ -34,14 +34,14 @@ const DAY = 86400;
 export function mountOverTime({ state, palette }) {
   const canvas = /** @type {HTMLCanvasElement} */ (byId("over-time"));
   const size = sizeOf(canvas);
-  const chart = latest(state, state.over_time);
+  const chart = lastKnown(state, state.over_time);
   const group = signal(null);
   const shown = computed(() => {
     const lines = chart.value?.lines ?? [];
     return lines.find((each) => each.group === group.value) ?? lines[0];
   });
 
-  effect(() => void (byId("over-time-card").hidden = !chart.value));
+  showWhile("over-time-card", () => chart.value);
   markWhileStale("over-time-card", state.over_time);
 
   keepDrawn(canvas, size, (context) => {
@@ -75,12 +75,12 @@ export function mountOverTime({ state, palette }) {
     const groups = selectField({
       label: "Group to draw",
       value: shown.value.group,
-      options: lines.map((each) => [each.group, each.group]),
+      options: lines.map((each) => each.group),
       commit: async (chosen) => Boolean((group.value = chosen)),
     });
     return html`<span>${swatch("var(--held-out)")} actual</span>
       <span>${swatch("var(--accent)")} predicted</span>
-      ${by ? html`<label><span class="hint">${by}</span> ${groups}</label>` : nothing}`;
+      ${by ? labelled(by, groups) : nothing}`;
   });
 
   show("over-time-caption", () => shown.value && `${chart.value.caption} ${shown.value.remark}`);

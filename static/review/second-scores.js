@@ -1,5 +1,6 @@
 // Where a column's role leaves a score in doubt: the other score, and a way to take that reading.
 
+import { smallButton } from "../ui/fields.js";
 import { show } from "../ui/view.js";
 import { html, nothing } from "../vendor/lit-html.js";
 
@@ -16,18 +17,15 @@ import { html, nothing } from "../vendor/lit-html.js";
 export function mountSecondScores({ state, server, notices }) {
   const adopt = (kind) =>
     notices.during("Reading the table…", async () => {
-      const reply = await server.fetch("/table/otherwise", JSON.stringify({ kind }));
-      const { notes } = await reply.json();
+      const { notes } = await server.json("/table/otherwise", JSON.stringify({ kind }));
       if (notes.length) notices.warn(notes.join(" "));
       await server.send("train");
     });
 
   show("second-scores", () =>
     state.second.value?.map(({ kind, text, action }) => {
-      const button = html`<button type="button" class="small" @click=${() => adopt(kind)}>
-        ${action}
-      </button>`;
-      return html`<p class="caution"><span>${text}</span> ${action ? button : nothing}</p>`;
+      const button = action ? smallButton(action, () => adopt(kind)) : nothing;
+      return html`<p class="caution"><span>${text}</span> ${button}</p>`;
     }),
   );
 

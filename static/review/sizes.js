@@ -3,7 +3,7 @@
 import { keepDrawn, line, sizeOf } from "../drawing/canvas.js";
 import { drawAxes, drawPlaceholder, layOut } from "../drawing/plot.js";
 import { glossed } from "../ui/glossary.js";
-import { byId, show } from "../ui/view.js";
+import { byId, show, showWhile } from "../ui/view.js";
 import { counted, score } from "../ui/words.js";
 import { format } from "../vendor/d3.js";
 import { html, repeat } from "../vendor/lit-html.js";
@@ -29,7 +29,7 @@ export function mountSizes({ state, server, palette }) {
     if (wanted && state.book.value && state.settings.value) server.ask("sizes");
   });
 
-  effect(() => void (byId("sizes-card").hidden = state.isClassical.value));
+  showWhile("sizes-card", () => !state.isClassical.value);
 
   keepDrawn(canvas, size, (context) => {
     if (!plot.value) return;

@@ -1,16 +1,15 @@
 // The decision threshold of two classes, with the misses and false alarms that follow it.
 
-import { bar, percentField, selectField } from "../ui/fields.js";
+import { bar, linkButton, percentField, selectField } from "../ui/fields.js";
 import { byId, show } from "../ui/view.js";
 import { count } from "../ui/words.js";
 import { html, nothing } from "../vendor/lit-html.js";
 import { computed, effect, signal } from "../vendor/signals.js";
-import { latest } from "./latest.js";
 
 /** @param {import("../types.js").App} app */
 export function mountThreshold({ state, server }) {
   const slider = /** @type {HTMLInputElement} */ (byId("threshold"));
-  const review = latest(state, state.review);
+  const review = state.lastReview;
   const choice = computed(() => review.value?.threshold);
   const send = server.sendLatest("edit");
   const edit = (probability, subject = choice.value.subject) =>
@@ -93,9 +92,7 @@ export function mountThreshold({ state, server }) {
 
   show("threshold-caption", () => {
     if (!choice.value) return null;
-    const clear = html`<button type="button" class="link" @click=${() => edit(null)}>
-      Say the likelier class
-    </button>`;
+    const clear = linkButton("Say the likelier class", () => edit(null));
     return html`${review.value.rows}. ${choice.value.remark} The threshold is saved with the rules.
     ${state.book.value?.threshold ? clear : nothing}`;
   });

@@ -55,7 +55,6 @@
  * @property {string} source Where their evidence is from, and which inputs are twins.
  * @property {string} worth Names the score of `score_lost`.
  * @property {string} split
- * @property {string} never_predicted A sentence, or empty.
  * @property {Omit<Baseline, "label"> | null} compared The book's own line among the baselines.
  * @property {string} rows Names the rows of the figures below.
  * @property {number | null} score

@@ -1,14 +1,13 @@
 // The book's final score, with its interval and the rows that it was measured on.
 
 import { glossed } from "../ui/glossary.js";
-import { show } from "../ui/view.js";
+import { markWhileStale, show } from "../ui/view.js";
 import { score } from "../ui/words.js";
 import { html, nothing } from "../vendor/lit-html.js";
-import { latest, markWhileStale } from "./latest.js";
 
 /** @param {import("../types.js").App} app */
 export function mountVerdict({ state }) {
-  const review = latest(state, state.review);
+  const review = state.lastReview;
   markWhileStale("scores", state.review);
 
   show("verdict", () => {

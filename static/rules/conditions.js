@@ -60,7 +60,7 @@ function conditionLine({ state }, rule, edit, place) {
   const verb = selectField({
     label: `${name} is or is not`,
     value: verbText(relation, negated),
-    options: [...verbs.keys()].map((text) => [text, text]),
+    options: [...verbs.keys()],
     commit: (text) => {
       const chosen = verbs.get(text);
       return change({ ...chosen, terms: chosen.relation === "one_of" ? terms : terms.slice(0, 1) });

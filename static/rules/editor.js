@@ -1,20 +1,18 @@
 // The open rule: its conditions, its consequent, its weight and its pin, or its line as text.
 
-import { numberField, percentField, selectField } from "../ui/fields.js";
+import { numberField, percentField, selectField, smallButton } from "../ui/fields.js";
 import { byId } from "../ui/view.js";
 import { BASE_RULE, stepOf } from "../ui/words.js";
 import { html, nothing } from "../vendor/lit-html.js";
 import { axesFor } from "./attention.js";
 import { conditionLines } from "./conditions.js";
 
-/** @type {[string, string][]} */
 const PINS = [
   ["none", "may change all of it"],
   ["conditions", "keeps its conditions"],
   ["whole", "keeps all of it"],
 ];
 
-/** @type {[number, string][]} */
 const DIRECTIONS = [
   [1, "RISES BY"],
   [-1, "FALLS BY"],
@@ -101,7 +99,7 @@ function wordFields({ name, terms, is_fuzzy: isFuzzy }, said, edit) {
   const word = selectField({
     label: `Term of ${name}`,
     value: term,
-    options: [...terms.map((each) => [each.name, each.name]), [null, "(left out)"]],
+    options: [...terms.map((each) => each.name), [null, "(left out)"]],
     commit: (chosen) => change({ term: chosen }),
   });
   return [isFuzzy && said ? verb : nothing, word];
@@ -169,8 +167,6 @@ function finishOnEnter(event) {
 
 function wholeRuleLines({ state, server, attention }, rule, edit) {
   const axes = axesFor(rule, state.view.value);
-  const button = (text, action) =>
-    html`<button type="button" class="small" @click=${action}>${text}</button>`;
   const remove = async () => {
     if (!(await edit("delete", {}))) return;
     attention.select(null);
@@ -186,7 +182,7 @@ function wholeRuleLines({ state, server, attention }, rule, edit) {
       @change=${({ target }) => edit("rewrite", { text: target.value })}
     ></textarea>
     <div class="editor-line">
-      ${axes ? button("Put its inputs on the axes", () => server.send("view", axes)) : nothing}
-      ${button("Delete the rule", remove)}
+      ${axes ? smallButton("Put its inputs on the axes", () => server.send("view", axes)) : nothing}
+      ${smallButton("Delete the rule", remove)}
     </div>`;
 }

@@ -1,6 +1,6 @@
 // Why this prediction? One row's values, and what each rule does to its prediction.
 
-import { iconButton, numberField, selectField } from "../ui/fields.js";
+import { iconButton, linkButton, numberField, selectField } from "../ui/fields.js";
 import { byId, show } from "../ui/view.js";
 import { cell, counted, inRange, probability, stepOf } from "../ui/words.js";
 import { html, nothing } from "../vendor/lit-html.js";
@@ -106,7 +106,7 @@ function headline({ state, server }, explanation) {
     server.send("explain", { tries: true });
   };
   const tried = html`<p class="hint">
-    This tries a change. <button type="button" class="link" @click=${back}>Back to the row</button>
+    This tries a change. ${linkButton("Back to the row", back)}
   </p>`;
   return html`${explanation.is_tried ? tried : nothing}
     <p class="headline">${place}: ${targets.map(outcome)}.</p>
@@ -122,7 +122,7 @@ function reasonList({ reasons }) {
 }
 
 /** The waterfall or the union of one target or class, and a way to choose another. */
-function breakdown(app, { waterfalls, unions, prediction, shares }, shown, chosenOutput, union) {
+function breakdown(app, { waterfalls, unions, prediction }, shown, chosenOutput, union) {
   const { outputs, classes } = app.state.data.value;
   const all = [...waterfalls, ...unions];
   if (!shown) return nothing;
@@ -138,7 +138,7 @@ function breakdown(app, { waterfalls, unions, prediction, shares }, shown, chose
   const options = html`<div class="outputs" role="group" aria-label="What to explain">
     ${all.map(option)}
   </div>`;
-  const parts = unions.length ? union() : waterfallTable(app, shown, shown.shares ?? shares);
+  const parts = unions.length ? union() : waterfallTable(app, shown);
   return [all.length > 1 ? options : nothing, parts];
 }
 

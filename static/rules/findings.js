@@ -1,13 +1,12 @@
 // What the server has to say of a system: its check, its log, its tuning, and its small copy.
 
-import { latest, markWhileStale } from "../review/latest.js";
-import { byId, show } from "../ui/view.js";
+import { lastKnown } from "../session/steady.js";
+import { byId, markWhileStale, show, showWhile } from "../ui/view.js";
 import { html } from "../vendor/lit-html.js";
-import { effect } from "../vendor/signals.js";
 
 /** @param {import("../types.js").App} app */
 export function mountFindings({ state, server }) {
-  const findings = latest(state, state.findings);
+  const findings = lastKnown(state, state.findings);
   markWhileStale("findings", state.findings);
   show("findings", () =>
     findings.value?.map(
@@ -21,7 +20,7 @@ export function mountFindings({ state, server }) {
     ),
   );
 
-  effect(() => void (byId("shrink").hidden = !state.isSystem.value || state.training.value));
+  showWhile("shrink", () => state.isSystem.value && !state.training.value);
   byId("shrink").addEventListener("click", async () => {
     if (await server.send("shrink")) byId("book").focus({ preventScroll: true });
   });

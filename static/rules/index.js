@@ -21,6 +21,10 @@ import { mountMonotone } from "./monotone.js";
 import { mountTerms } from "./terms.js";
 import { mountWriter } from "./writer.js";
 
+/** @import { Baseline, InputEffect, Refits, Review, Sizes } from "../review/types.js" */
+/** @import { Signal } from "../types.js" */
+/** @import { Answer, Book, Explanation, Findings } from "./types.js" */
+
 export const PARTS = [
   mountRules,
   mountGrid,
@@ -45,32 +49,32 @@ export const PARTS = [
 
 /** A signal for each section of a frame that belongs to this area. */
 export const createSections = () => ({
-  /** @type {import("../types.js").Signal<import("./types.js").Book | null>} */
+  /** @type {Signal<Book>} */
   book: signal(null),
-  /** @type {import("../types.js").Signal<import("./types.js").Explanation | null>} */
+  /** @type {Signal<Explanation>} */
   explanation: signal(null),
-  /** @type {import("../types.js").Signal<import("./types.js").Answer | null>} */
-  changes: signal(null),
-  /** @type {import("../types.js").Signal<import("./types.js").Answer | null>} */
+  /** @type {Signal<Answer>} */
+  counterfactuals: signal(null),
+  /** @type {Signal<Answer>} */
   bounds: signal(null),
-  /** @type {import("../types.js").Signal<import("../review/types.js").Refits | null>} */
+  /** @type {Signal<Refits>} */
   refits: signal(null),
-  /** @type {import("../types.js").Signal<import("../review/later.js").Later | null>} */
+  /** @type {Signal<import("../review/later.js").Later>} */
   later: signal(null),
-  /** @type {import("../types.js").Signal<import("../review/types.js").Review | null>} */
+  /** @type {Signal<Review>} */
   review: signal(null),
-  /** @type {import("../types.js").Signal<import("../review/types.js").InputEffect[] | null>} */
+  /** @type {Signal<InputEffect[]>} */
   effects: signal(null),
-  /** @type {import("../types.js").Signal<import("../review/types.js").Baseline[] | null>} */
+  /** @type {Signal<Baseline[]>} */
   baselines: signal(null),
-  /** @type {import("../types.js").Signal<import("../review/over-time.js").OverTime | null>} */
+  /** @type {Signal<import("../review/over-time.js").OverTime>} */
   over_time: signal(null),
-  /** @type {import("../types.js").Signal<import("../review/second-scores.js").Second[] | null>} */
+  /** @type {Signal<import("../review/second-scores.js").Second[]>} */
   second: signal(null),
-  /** @type {import("../types.js").Signal<import("../review/types.js").Sizes | null>} */
+  /** @type {Signal<Sizes>} */
   sizes: signal(null),
-  /** @type {import("../types.js").Signal<string[] | null>} How the book breaks `monotone`. */
+  /** @type {Signal<string[]>} How the book breaks `monotone`. */
   breaks: signal(null),
-  /** @type {import("../types.js").Signal<import("./types.js").Findings | null>} */
+  /** @type {Signal<Findings>} */
   findings: signal(null),
 });

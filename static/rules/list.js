@@ -1,11 +1,10 @@
 // Discovered Rules: each rule with what its words mean, its evidence, its pin and its switch.
 
 import { classColour, outcomeColours } from "../drawing/colours.js";
-import { latest, markWhileStale } from "../review/latest.js";
-import { iconButton, swatch } from "../ui/fields.js";
+import { iconButton, linkButton, swatch } from "../ui/fields.js";
 import { createPager } from "../ui/pager.js";
-import { byId, show } from "../ui/view.js";
-import { BASE_RULE, ruleName } from "../ui/words.js";
+import { byId, markWhileStale, show } from "../ui/view.js";
+import { BASE_RULE } from "../ui/words.js";
 import { html, live, nothing, repeat } from "../vendor/lit-html.js";
 import { computed, effect, signal } from "../vendor/signals.js";
 import { ruleEditor } from "./editor.js";
@@ -22,7 +21,7 @@ const MOST_IN_TRAINING = 40;
 export function mountRules(app) {
   const { state, attention } = app;
   const book = state.readableBook;
-  const review = latest(state, state.review);
+  const review = state.lastReview;
   const evidence = computed(() => new Map(review.value?.rules.map((line) => [line.number, line])));
   const places = steadyPlaces(state);
   const isFound = mountSearch(app);
@@ -76,9 +75,7 @@ export function mountRules(app) {
   show("book-remark", () => book.value?.remark);
   markWhileStale("book", state.review);
 
-  effect(() => {
-    byId("book-title").textContent = state.isSystem.value ? "Rules" : "Discovered Rules";
-  });
+  show("book-title", () => (state.isSystem.value ? "Rules" : "Discovered Rules"));
   effect(() => {
     byId("book").classList.toggle("is-draft", Boolean(book.value?.draft));
     byId("book").dataset.form = book.value?.form;
@@ -176,15 +173,11 @@ function leavingOut({ state, server, notices }, { conditions }) {
   if (!hasTable || inputs.length < 2 || state.isClassical.value || isBusy) return nothing;
   const leaveOut = (input) =>
     notices.during("Reading the table…", async () => {
-      const reply = await server.fetch("/table/without", JSON.stringify({ input }));
-      const { notes } = await reply.json();
+      const { notes } = await server.json("/table/without", JSON.stringify({ input }));
       notices.warn([`Left out ${input}.`, ...notes, "Train fits the rest without it."].join(" "));
       byId("book").focus({ preventScroll: true });
     });
-  const offer = ({ input }) =>
-    html`<button type="button" class="link" @click=${() => leaveOut(input)}>
-      Leave out ${input} altogether
-    </button>`;
+  const offer = ({ input }) => linkButton(`Leave out ${input} altogether`, () => leaveOut(input));
   return html`<p class="hint leave-out">${conditions.map(offer)}</p>`;
 }
 
@@ -219,7 +212,7 @@ function ruleTools({ state, server }, { number, pin }, on) {
   const edit = (op, fields) => server.edit(op, { rule: number, ...fields });
   const pinButton = iconButton({
     name: "pin",
-    label: `Pin ${number === BASE_RULE ? baseName(state.readableBook.value) : ruleName(number)}`,
+    label: `Pin ${number === BASE_RULE ? baseName(state.readableBook.value) : `rule ${number}`}`,
     pressed: pin !== "none",
     action: () => edit("pin_rule", { pin: pin === "none" ? "whole" : "none" }),
   });
@@ -228,14 +221,14 @@ function ruleTools({ state, server }, { number, pin }, on) {
   };
   const deleteButton = iconButton({
     name: "close",
-    label: `Delete ${ruleName(number)}`,
+    label: `Delete rule ${number}`,
     action: async () => (await edit("delete", {})) && byId("book").focus({ preventScroll: true }),
   });
   const toggle = html`<input
     id="switch-${number}"
     type="checkbox"
     role="switch"
-    aria-label="Use ${ruleName(number)}"
+    aria-label="Use rule ${number}"
     title=${on ? "Switch off" : "Switch on"}
     .checked=${live(on)}
     @change=${switched}

@@ -1,12 +1,11 @@
 // What the user knows: inputs with which the prediction may only rise, or only fall.
 
 import { selectField } from "../ui/fields.js";
-import { byId, show } from "../ui/view.js";
+import { byId, show, showWhile } from "../ui/view.js";
 import { count } from "../ui/words.js";
 import { html } from "../vendor/lit-html.js";
 import { computed, effect, signal } from "../vendor/signals.js";
 
-/** @type {[number, string][]} */
 const DIRECTIONS = [
   [0, "may go either way"],
   [1, "never falls"],
@@ -23,7 +22,7 @@ export function mountMonotone({ state, server }) {
     return state.hasRows.value && state.book.value?.form === "effects" && !hasManyClasses;
   });
   card.addEventListener("toggle", () => (isOpen.value = card.open));
-  effect(() => void (card.hidden = !applies.value));
+  showWhile("monotone", () => applies.value);
 
   // A second choice may be made before the frame that shows the first.
   let chosen = {};

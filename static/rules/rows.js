@@ -1,5 +1,6 @@
 // A page of the table's rows, with their predictions. Picking one asks why.
 
+import { figuresTable } from "../ui/fields.js";
 import { cell, count, fraction, inRange } from "../ui/words.js";
 import { html, nothing } from "../vendor/lit-html.js";
 import { effect, signal } from "../vendor/signals.js";
@@ -77,19 +78,8 @@ function rowTable(server, data, rows, conditions) {
       ${columns.map(([place]) => html`<td>${cell(row.inputs[place])}</td>`)}
       <td>${row.part}</td>
     </tr>`;
-  return html`<table class="figures">
-    <thead>
-      <tr>
-        <th>row</th>
-        <th>actual</th>
-        <th>predicted</th>
-        ${conditions.length ? html`<th>strength</th>` : nothing}
-        ${columns.map(([, { name }]) => html`<th><span class="name" title=${name}>${name}</span></th>`)}
-        <th>part</th>
-      </tr>
-    </thead>
-    <tbody>
-      ${rows.map(line)}
-    </tbody>
-  </table>`;
+  const strength = conditions.length ? ["strength"] : [];
+  const heading = ([, { name }]) => html`<span class="name" title=${name}>${name}</span>`;
+  const headings = ["row", "actual", "predicted", ...strength, ...columns.map(heading), "part"];
+  return figuresTable(headings, rows.map(line));
 }

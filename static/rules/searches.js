@@ -1,6 +1,6 @@
 // In the explanation: what would change this prediction, and how high and low any can go.
 
-import { NUMBER_KEYS, selectField, typedNumber } from "../ui/fields.js";
+import { NUMBER_KEYS, selectField, smallButton, typedNumber } from "../ui/fields.js";
 import { cell } from "../ui/words.js";
 import { html, live, nothing } from "../vendor/lit-html.js";
 import { computed, effect, signal } from "../vendor/signals.js";
@@ -56,7 +56,7 @@ export function createSearches({ state, server, notices }, shownOutput) {
     });
 
   /** @param {Explanation} explanation */
-  function changesForm({ label, results, used, changeable }) {
+  function counterfactualsForm({ label, results, used, changeable }) {
     const { classes, targets, inputs } = state.data.value;
     const names = targets.map((name, i) => results.find((r) => r.output === i)?.name ?? name);
     const goal = typed.value.Goal ?? (classes?.find((name) => name !== label) || names[0]);
@@ -81,14 +81,13 @@ export function createSearches({ state, server, notices }, shownOutput) {
     const limits = html`${names.length > 1 ? choice("Goal", goal, names) : goal} is
       <label>at least ${numberInput("Goal at least")}</label>
       <label>at most ${numberInput("Goal at most")}</label>`;
-    return html`<form @submit=${(event) => submit(event, "changes", question)}>
+    return html`<form @submit=${(event) => submit(event, "counterfactuals", question)}>
       <p class="line">
         ${classes ? html`${targets[0]} is ${choice("Goal", goal, classes)}` : limits}
       </p>
       <p class="line">
         <span id="may-vary">These may vary:</span>
-        <button type="button" class="small" @click=${() => setAll(true)}>All</button>
-        <button type="button" class="small" @click=${() => setAll(false)}>None</button>
+        ${smallButton("All", () => setAll(true))} ${smallButton("None", () => setAll(false))}
       </p>
       <div class="ticks" role="group" aria-labelledby="may-vary">${offered.map(tick)}</div>
       <button class="small primary">Find changes</button>
@@ -147,8 +146,8 @@ export function createSearches({ state, server, notices }, shownOutput) {
       <div class="region">${inputs.map(field)}</div>
       <p class="line">
         <button class="small primary">Find both ends</button>
-        <button type="button" class="small" @click=${() => fill(point)}>Use this row</button>
-        <button type="button" class="small" @click=${() => fill({})}>Empty all</button>
+        ${smallButton("Use this row", () => fill(point))}
+        ${smallButton("Empty all", () => fill({}))}
       </p>
     </form>`;
   }
@@ -184,7 +183,8 @@ export function createSearches({ state, server, notices }, shownOutput) {
   return (explanation) =>
     html`<details id="what-would-change" class="search">
         <summary>What would change it</summary>
-        ${changesForm(explanation)} ${answer(state.changes.value, explanation, true)}
+        ${counterfactualsForm(explanation)}
+        ${answer(state.counterfactuals.value, explanation, true)}
       </details>
       <details id="most-and-least" class="search">
         <summary>The most and the least</summary>

@@ -98,7 +98,7 @@
  * @property {string} start_label
  * @property {Step[]} steps
  * @property {number} result
- * @property {Record<number, number> | null} shares Of each classical rule, by its number.
+ * @property {Record<number, number> | null} shares Of each rule, by its number. Effects have none.
  */
 
 /**
@@ -139,7 +139,6 @@
  * @property {boolean} is_tried Whether it only tries a change to the row in question.
  * @property {string[]} used The inputs that the rules read.
  * @property {string[]} changeable Those of them that are not made from time.
- * @property {Record<number, number> | null} shares Of each case, by its number.
  * @property {Waterfall[]} waterfalls For each target, or for the likeliest classes.
  * @property {Union[]} unions For each fuzzy output for which a rule fires.
  * @property {Record<string, {position: number, terms: Record<string, number>}>} memberships

@@ -10,10 +10,9 @@ const [MOST_STEPS, MOST_CLASSICAL_STEPS] = [40, 16];
 /**
  * @param {import("../types.js").App} app
  * @param {import("./types.js").Waterfall} waterfall
- * @param {Record<number, number> | null} shares Of each case, by its number.
  */
-export function waterfallTable({ state, attention }, waterfall, shares) {
-  const { output, start, start_label: startLabel, steps, result } = waterfall;
+export function waterfallTable({ state, attention }, waterfall) {
+  const { output, start, start_label: startLabel, steps, result, shares } = waterfall;
   const [book, data] = [state.book.value, state.data.value];
   const write = (value) =>
     data.classes ? probability(value) : inRange(value, data.outputs[output]);

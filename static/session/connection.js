@@ -102,6 +102,11 @@ export class Connection {
     throw Object.assign(new Error(error), { needs });
   }
 
+  /** `fetch`, for a reply that is JSON. */
+  async json(/** @type {string} */ path, /** @type {Blob | string} */ body = undefined) {
+    return (await this.fetch(path, body)).json();
+  }
+
   #releaseHeldBack() {
     const releases = [...this.#heldBack];
     this.#heldBack.clear();

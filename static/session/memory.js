@@ -44,7 +44,7 @@ export function createMemory(state, recent) {
     if (!data || !inHand) return;
     const earlier = kept.work?.id === inHand.id ? kept.work : null;
     // The server sends no copy of a run in motion, so the last finished one stands.
-    const book = inHand.empty ? null : (state.saved.value ?? earlier?.book ?? null);
+    const book = inHand.untouched ? null : (state.saved.value ?? earlier?.book ?? null);
     const painted = state.painted.value ?? [];
     const { id, edited } = inHand;
     const settings = state.settings.value;
@@ -52,7 +52,7 @@ export function createMemory(state, recent) {
     const isWorthKeeping = Boolean(book) || painted.length > 0;
     const [was, is] = [earlier, work].map((w) => w && contentOf(w) + JSON.stringify(w.settings));
     if (isWorthKeeping && was !== is) recent.keep(work);
-    keep({ work: isWorthKeeping ? work : null, begun: !inHand.empty || data.key === "table" });
+    keep({ work: isWorthKeeping ? work : null, begun: !inHand.untouched || data.key === "table" });
     const decided = { link: settings.link, monotone: settings.monotone };
     keep({ table: data.key === "table" ? { title: data.title, settings: decided } : null });
   });

@@ -75,7 +75,7 @@ export function openSession(app) {
  */
 export async function reopen(server, { dataset, title, settings, book, painted }) {
   const body = JSON.stringify({ dataset, title, settings, painted, text: book?.text });
-  const { matched } = await (await server.fetch("/restore", body)).json();
+  const { matched } = await server.json("/restore", body);
   const remarks = [book?.finishing, !matched && "Open its table again to score it or to train on."];
   return remarks.filter(Boolean).join(" ");
 }

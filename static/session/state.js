@@ -4,6 +4,7 @@ import * as controls from "../controls/index.js";
 import * as panels from "../panels/index.js";
 import * as rules from "../rules/index.js";
 import { batch, computed, signal } from "../vendor/signals.js";
+import { lastKnown } from "./steady.js";
 
 /** Text that changes on every frame cannot be read, so in training it changes this often. */
 const TEXT_INTERVAL_MS = 200;
@@ -15,6 +16,7 @@ export function createState() {
     ...rules.createSections(),
   };
   const training = computed(() => sections.status.value?.state === "Training");
+  const settled = computed(() => Boolean(sections.status.value?.settled));
   const readableBook = signal(sections.book.peek());
   const readableStatus = signal(sections.status.peek());
   let readableAt = 0;
@@ -42,12 +44,17 @@ export function createState() {
     training,
     hasRows: computed(() => sections.data.value?.counts.training > 0),
     /** Nothing has been learned, written or loaded yet. */
-    untouched: computed(() => sections.work.value?.empty ?? true),
+    untouched: computed(() => sections.work.value?.untouched ?? true),
     /** The book is a Mamdani or Sugeno system, which somebody wrote and nothing discovered. */
     isSystem: computed(() => ["mamdani", "sugeno"].includes(sections.book.value?.form)),
     /** The book has classical outputs: it is a system, or a learned book of lines. */
     isClassical: computed(() => sections.book.value?.outputs.length > 0),
-    settled: computed(() => Boolean(sections.status.value?.settled)),
+    settled,
+    lastReview: lastKnown({ settled, data: sections.data }, sections.review),
+    scoreName: computed(() => {
+      const rows = readableStatus.value?.scored_on === "all rows" ? "All-rows" : "Held-out";
+      return `${rows} ${sections.data.value?.metric ?? "R²"}`;
+    }),
     replaying: computed(() => Boolean(sections.status.value?.replaying)),
   };
 }

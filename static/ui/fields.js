@@ -148,22 +148,48 @@ export function textField({ label, value, commit }) {
 }
 
 /**
- * @template T
  * @param {object} field
  * @param {string} field.label
- * @param {T} field.value
- * @param {[T, string][]} field.options Each value with its text.
- * @param {(value: T) => Promise<boolean>} field.commit
+ * @param {unknown} field.value
+ * @param {(string | unknown[])[]} field.options Each value with its text, or a word for both.
+ * @param {(value: any) => Promise<boolean>} field.commit
  */
 export function selectField({ label, value, options, commit }) {
-  const chosen = options.findIndex(([option]) => option === value);
+  const pairs = options.map((option) => (Array.isArray(option) ? option : [option, option]));
+  const chosen = pairs.findIndex(([option]) => option === value);
   const changed = async ({ target }) => {
-    if (!(await commit(options[target.selectedIndex][0]))) target.selectedIndex = chosen;
+    if (!(await commit(pairs[target.selectedIndex][0]))) target.selectedIndex = chosen;
   };
   return html`<select aria-label=${label} @change=${changed}>
-    ${options.map(([, text], i) => html`<option .selected=${live(i === chosen)}>${text}</option>`)}
+    ${pairs.map(([, text], i) => html`<option .selected=${live(i === chosen)}>${text}</option>`)}
   </select>`;
 }
+
+/** @type {(kind: string) => (text: string, action: (event: Event) => void) => unknown} */
+const button = (kind) => (text, action) =>
+  html`<button type="button" class=${kind} @click=${action}>${text}</button>`;
+
+export const [smallButton, linkButton] = ["small", "link"].map(button);
+
+/** A field with its label before it. */
+export const labelled = (/** @type {string} */ label, /** @type {unknown} */ field) =>
+  html`<label><span class="hint">${label}</span> ${field}</label>`;
+
+/**
+ * @param {unknown[]} headings
+ * @param {unknown[]} lines Each is a `tr`.
+ */
+export const figuresTable = (headings, lines) =>
+  html`<table class="figures">
+    <thead>
+      <tr>
+        ${headings.map((heading) => html`<th>${heading}</th>`)}
+      </tr>
+    </thead>
+    <tbody>
+      ${lines}
+    </tbody>
+  </table>`;
 
 /** A picture from the page's sprite sheet. */
 export const icon = (name) =>

@@ -2,7 +2,7 @@
 
 import { html } from "../vendor/lit-html.js";
 import { signal } from "../vendor/signals.js";
-import { iconButton } from "./fields.js";
+import { iconButton, smallButton } from "./fields.js";
 import { show } from "./view.js";
 
 const READING_TIME_MS = 10_000;
@@ -12,14 +12,12 @@ export class Notices {
   #timer;
 
   constructor() {
-    const remedy = ({ label, action }) =>
-      html`<button type="button" class="small" @click=${action}>${label}</button>`;
     show("notice", () => {
       const notice = this.#current.value;
       if (!notice) return html``; // a live region must stay in place to be announced
       return html`<div class="notice ${notice.kind}">
         <p>${notice.text}</p>
-        ${notice.remedies?.map(remedy)}
+        ${notice.remedies?.map(({ label, action }) => smallButton(label, action))}
         ${iconButton({ name: "close", label: "Dismiss", action: () => this.clear() })}
       </div>`;
     });

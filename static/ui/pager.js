@@ -2,6 +2,7 @@
 
 import { html } from "../vendor/lit-html.js";
 import { effect, signal } from "../vendor/signals.js";
+import { smallButton } from "./fields.js";
 import { count, counted } from "./words.js";
 
 const PAGE = 64;
@@ -20,10 +21,8 @@ export function createPager(state, noun) {
   function button(/** @type {number} */ total) {
     if (total <= listed.value) return null;
     return html`<span class="pager hint">
-      <button type="button" class="small" @click=${() => (listed.value += PAGE)}>
-        Show more ${noun}s
-      </button>
-      ${count(listed.value)} of ${counted(total, noun)} are listed.
+      ${smallButton(`Show more ${noun}s`, () => (listed.value += PAGE))} ${count(listed.value)} of
+      ${counted(total, noun)} are listed.
     </span>`;
   }
   return { count: listed, button };

@@ -5,7 +5,7 @@ import { byId } from "./view.js";
 
 const KEY = "fuzzyweb-theme";
 const TERM_COLOURS = Array.from({ length: 7 }, (_, place) => `term-${place}`);
-const COLOURS = ["card", "ink", "muted", "line", "wash", "accent", "held-out", ...TERM_COLOURS];
+const COLOURS = ["card", "ink", "muted", "line", "edge", "wash", "accent", "held-out"];
 
 /** @returns {import("../types.js").Signal<Record<string, string>>} the stylesheet's colours */
 export function createPalette() {
@@ -23,7 +23,8 @@ export function createPalette() {
   effect(() => {
     document.documentElement.dataset.theme = theme.value;
     button.ariaPressed = String(theme.value === "dark");
-    palette.value = Object.fromEntries(COLOURS.map((name) => [name, resolved(name)]));
+    const names = [...COLOURS, ...TERM_COLOURS];
+    palette.value = Object.fromEntries(names.map((name) => [name, resolved(name)]));
   });
   return palette;
 }

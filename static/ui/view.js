@@ -21,6 +21,21 @@ export function show(id, template) {
 }
 
 /**
+ * @param {string} id
+ * @param {() => unknown} isShown
+ */
+export const showWhile = (id, isShown) => effect(() => void (byId(id).hidden = !isShown()));
+
+/**
+ * Dim an element's figures while they belong to the book before the last edit.
+ * @param {string} id
+ * @param {import("../types.js").Signal<unknown>} section
+ */
+export function markWhileStale(id, section) {
+  effect(() => void byId(id).classList.toggle("stale", !section.value));
+}
+
+/**
  * Make a button act only while `enabled`. Unlike `disabled`, this keeps the keyboard's focus on it.
  * @param {string} id
  * @param {() => unknown} enabled

@@ -53,5 +53,3 @@ export function cell(value) {
 
 /** The number of the base rule: START among effects, OTHERWISE among cases. */
 export const BASE_RULE = 0;
-
-export const ruleName = (number) => `rule ${number}`;

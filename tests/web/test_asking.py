@@ -172,7 +172,7 @@ def test_the_veil_covers_where_no_row_lies(loaded):
 
 def test_changes_are_the_librarys_and_stay_while_one_is_tried(loaded, model):
     book, start = RuleBook.loads(model), explained(loaded)
-    found = answer(loaded, "changes", at_most=66, vary=["load", "oil"])
+    found = answer(loaded, "counterfactuals", at_most=66, vary=["load", "oil"])
     expected = book.counterfactuals(ROW, at_most=66, vary=["load", "oil"])
     assert [row["text"] for row in found["rows"]] == expected.attrs["notes"]
     for row in found["rows"]:
@@ -180,15 +180,17 @@ def test_changes_are_the_librarys_and_stay_while_one_is_tried(loaded, model):
         assert tried["point"] == ROW | row["point"]
         assert tried["prediction"][0] <= 66
         assert tried["interval"] == row["interval"]
-        assert loaded.state["changes"] == found
+        assert loaded.state["counterfactuals"] == found
     assert loaded.act("explain", tries=True).state["explanation"] == start
 
-    none = answer(loaded, "changes", at_least=500, vary=["load"])
+    none = answer(loaded, "counterfactuals", at_least=500, vary=["load"])
     assert (none["rows"], none["text"][:18]) == ([], "There is no change")
-    assert "No change is needed" in answer(loaded, "changes", at_least=0, vary=["oil"])["text"]
+    assert (
+        "No change is needed" in answer(loaded, "counterfactuals", at_least=0, vary=["oil"])["text"]
+    )
     for bad in ({"vary": ["oil"]}, {"at_most": 1, "vary": []}, {"at_most": 1, "vary": ["x"]}):
-        assert "error" in loaded.ask("changes", bad)
-    assert loaded.act("explain").act("explain", point=ROW).state["changes"] is None
+        assert "error" in loaded.ask("counterfactuals", bad)
+    assert loaded.act("explain").act("explain", point=ROW).state["counterfactuals"] is None
 
 
 def test_bounds_are_reached_by_their_rows_and_other_forms_are_refused(loaded, model):

@@ -12,9 +12,9 @@ from fuzzyweb.web.state.model_state import ModelState
 
 def plan(scene: Scene) -> Recipe:
     dataset, wanted = scene.dataset, NOTHING
-    if dataset.upload and scene.settled and scene.shown.is_foreign:
-        wanted = recipe(_scored, dataset, scene.shown, scene.by)
-    section = scene.later("later", wanted)
+    if dataset.upload and scene.tab.settled and scene.shown.is_foreign:
+        wanted = recipe(_scored, dataset, scene.shown, scene.tab.scores_by)
+    section = scene.in_background("later", wanted)
     return ready({"shifts": dataset.shifts, "columns": []}) if dataset.shifts else section
 
 

@@ -7,10 +7,10 @@ import pandas as pd
 
 from fuzzyweb.book import RuleBook
 from fuzzyweb.evaluation import wording
-from fuzzyweb.evaluation.about import guiding_rows, scored_rows
 from fuzzyweb.evaluation.split import Part
 from fuzzyweb.rules.spelling import counted, listed, name_text
 from fuzzyweb.rules.variables import UNSEEN, label_text
+from fuzzyweb.web.frames.review import judged_rows
 from fuzzyweb.web.sources.dataset import Dataset
 from fuzzyweb.web.state.model_state import ModelState
 
@@ -27,10 +27,7 @@ def over_time(dataset: Dataset, state: ModelState, output: int) -> dict[str, Any
     book, split, task = state.book, dataset.rows, dataset.rows.task
     if not task or not (task.dates is not None or dataset.series or task.split == "latest"):
         return None
-    part, label = guiding_rows(split)
-    if state.is_foreign:
-        final = scored_rows(book, split)
-        part, label = final.part, final.label
+    part, label = judged_rows(state, split)
     numbers = part.row_numbers
     rows = pd.DataFrame(
         {
@@ -47,8 +44,7 @@ def over_time(dataset: Dataset, state: ModelState, output: int) -> dict[str, Any
         {"group": label_text(group), **_line(book, part, rows[rows["group"] == group], output)}
         for group in counts.index[: MOST_GROUPS * is_grouped].sort_values()
     ]
-    label = wording.counts_label(label[0].upper() + label[1:])
-    caption = f"{label}."
+    caption = f"{wording.counts_label(label)}."
     if any(made.source in book.result_names for made in book.made.values()):
         caption += " Each prediction knows the true values before it."
     if len(counts) > len(lines) > 0:

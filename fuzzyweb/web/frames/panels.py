@@ -6,37 +6,39 @@ from typing import Any
 
 import numpy as np
 
+from fuzzyweb.book import RuleBook
 from fuzzyweb.rules.shapes import Shape
 from fuzzyweb.rules.terms import Term
-from fuzzyweb.rules.variables import NumberInput, NumberTarget
+from fuzzyweb.rules.variables import Input, NumberInput, NumberTarget
 from fuzzyweb.web.frames import grids
 from fuzzyweb.web.frames.recipes import NOTHING, Recipe, ready, recipe
 from fuzzyweb.web.frames.scene import Scene
 from fuzzyweb.web.sources.axes import Axis, NumberAxis, axis_of
 from fuzzyweb.web.sources.dataset import Dataset
-from fuzzyweb.web.sources.preview import made_columns
+from fuzzyweb.web.sources.preview import made_columns, row_counts
 from fuzzyweb.web.state.model_state import ModelState
-from fuzzyweb.web.state.view import View, decoded
+from fuzzyweb.web.state.view import View, decoded_row
 
 
 def plan(scene: Scene) -> dict[str, Recipe]:
-    dataset, shown, worded, places = scene.dataset, scene.shown, scene.worded, scene.view.axes
-    cells = grids.moving_cells(scene.n_training) if scene.training else grids.SURFACE_CELLS
+    tab, dataset, shown, worded = scene.tab, scene.dataset, scene.shown, scene.worded
+    places = tab.view.axes
+    cells = grids.moving_cells(scene.n_training) if tab.training else grids.SURFACE_CELLS
     # A point that is explained moves along the axes, and that changes no picture.
-    at = tuple(0 if place in places else value for place, value in enumerate(scene.view.at))
-    sliced, region = replace(scene.view, at=at), NOTHING
-    if scene.focused is not None and scene.focused in worded.numbers:
-        region = recipe(grids.region, dataset, worded, scene.focused, sliced)
+    at = tuple(0 if place in places else value for place, value in enumerate(tab.view.at))
+    sliced, region = replace(tab.view, at=at), NOTHING
+    if tab.focused is not None and tab.focused in worded.numbers:
+        region = recipe(grids.region, dataset, worded, tab.focused, sliced)
     return {
         "data": recipe(data, dataset),
-        "view": recipe(view, dataset, scene.view),
+        "view": recipe(view, dataset, tab.view),
         "axes": recipe(axes, dataset, places),
         "target": recipe(grids.target, dataset, sliced),
         "surface": recipe(grids.surface, dataset, shown, sliced, cells),
         "unfamiliar": recipe(grids.unfamiliar, dataset, places),
-        "points": recipe(grids.points, dataset, places, scene.view.output),
+        "points": recipe(grids.points, dataset, places, tab.view.output),
         "histograms": recipe(grids.histograms, dataset, places),
-        "curves": recipe(curves, dataset, worded, places, scene.view.output),
+        "curves": recipe(curves, dataset, worded, places, tab.view.output),
         "switches": ready(shown.switches),
         "region": region,
     }
@@ -44,7 +46,6 @@ def plan(scene: Scene) -> dict[str, Recipe]:
 
 def data(dataset: Dataset) -> dict[str, Any]:
     split = dataset.split
-    parts = (split.training, split.held_out, split.test) if split else ((), (), ())
     ranges = [(t.name, t.low, t.high) for t in dataset.targets if isinstance(t, NumberTarget)]
     ranges += [(name, 0, 1) for name in dataset.classes or ()]
     return {
@@ -54,7 +55,7 @@ def data(dataset: Dataset) -> dict[str, Any]:
         "metric": "accuracy" if dataset.classes else "R²",
         "notes": split.notes if split else (),
         "has_table": dataset.upload is not None,
-        "counts": dict(zip(("training", "held_out", "test"), map(len, parts), strict=True)),
+        "counts": row_counts(split),
         "inputs": [
             axis_of(dataset, place).described()
             if isinstance(v, NumberInput)
@@ -69,7 +70,7 @@ def data(dataset: Dataset) -> dict[str, Any]:
 
 
 def view(dataset: Dataset, view: View) -> dict[str, Any]:
-    at = {v.name: decoded(v, cell) for v, cell in zip(dataset.inputs, view.at, strict=True)}
+    at = decoded_row(dataset.inputs, view.at)
     names = grids.by_side([dataset.inputs[place].name for place in view.axes])
     return {**names, "follow": view.follow, "output": view.output, "at": at}
 
@@ -83,8 +84,7 @@ def curves(dataset: Dataset, state: ModelState, places: grids.Axes, shown: int) 
     book, sides = state.book, []
     for place in places:
         variable = book.inputs[place]
-        conditions = book.conditions_on.get(variable.name, ())
-        used = {term for condition in conditions for term in condition.covered(variable)}
+        used = covered_terms(book, variable)
         side: dict[str, Any] = {"input": variable.name, "used": sorted(used), "terms": []}
         if isinstance(variable, NumberInput):
             side |= _drawn_terms(axis_of(dataset, place), variable)
@@ -98,6 +98,11 @@ def curves(dataset: Dataset, state: ModelState, places: grids.Axes, shown: int) 
         drawn = _drawn_terms(NumberAxis(variable, None), variable)
         output = {"input": fuzzy.name, "used": sorted(used), **drawn}
     return {**grids.by_side(sides), "output": output}
+
+
+def covered_terms(book: RuleBook, variable: Input) -> set[str]:
+    conditions = book.conditions_on.get(variable.name, ())
+    return {term for condition in conditions for term in condition.covered(variable)}
 
 
 def _drawn_terms(axis: Axis, variable: NumberInput) -> dict[str, Any]:

@@ -24,7 +24,7 @@ class Planner:
         self._slow: dict[str, Background] = defaultdict(lambda: Background(tab, on_built))
         self._slow["saved"] = Background(tab, on_built, QUIET_SECONDS)
         self._slow["findings"] = Background(tab, on_built, CHECK_SECONDS)
-        for name in ("second", "changes", "bounds"):
+        for name in ("second", "counterfactuals", "bounds"):
             self._slow[name] = Background(tab, on_built, CHECK_SECONDS, long=True)
         self._worded, self._worded_run, self._age = tab.shown, tab.workspace.run, 0
 
@@ -34,31 +34,15 @@ class Planner:
 
     def plan(self, n_training: int) -> dict[str, Recipe]:
         """`n_training` is how many tabs are training on the whole server."""
-        tab, workspace, shown = self._tab, self._tab.workspace, self._tab.shown
+        tab = self._tab
         worded = self._to_word(in_a_crowd=tab.training and n_training > CROWD)
         if not worded.is_random:
-            tab.view = tab.view.following(worded.book, not worded.settle, workspace.dataset)
-        scene = Scene(
-            dataset=tab.shown_dataset,
-            settings=workspace.settings,
-            shown=shown,
-            worded=worded,
-            view=tab.view,
-            focused=tab.focused,
-            explained=tab.explained,
-            changes=tab.changes,
-            region=tab.region,
-            by=tab.by,
-            size_chart=workspace.chart,
-            tuned_from=workspace.tuned_from,
-            training=tab.training,
-            n_training=n_training,
-            untouched=workspace.untouched,
-            settled=tab.settled,
-            heavy=workspace.heavy,
-            later=lambda name, wanted: self._slow[name].result(wanted),
-        )
-        return status.plan(scene, tab) | panels.plan(scene) | sections.plan(scene)
+            tab.view = tab.view.following(worded.book, not worded.settle, tab.workspace.dataset)
+        scene = Scene(tab, tab.shown_dataset, tab.shown, worded, n_training, self._in_background)
+        return status.plan(scene) | panels.plan(scene) | sections.plan(scene)
+
+    def _in_background(self, name: str, wanted: Recipe) -> Recipe:
+        return self._slow[name].result(wanted)
 
     def _to_word(self, in_a_crowd: bool) -> ModelState:
         run, self._age = self._tab.workspace.run, self._age + 1

@@ -22,7 +22,7 @@ from fuzzyweb.web.messages import Count, Message
 from fuzzyweb.web.sources.dataset import Dataset
 from fuzzyweb.web.state.explained_row import ExplainedRow
 from fuzzyweb.web.state.model_state import ModelState
-from fuzzyweb.web.state.view import decoded
+from fuzzyweb.web.state.view import decoded_row
 
 PAGE_ROWS = 50
 MOST_EXPLAINED_CLASSES = 4
@@ -41,7 +41,7 @@ def explanation(state: ModelState, explained: ExplainedRow, axes: Axes) -> dict[
     places = [place for place in _explained(book, outputs) if not holes[place]]
     is_fuzzy = FORMS[book.form].fuzzy_outputs
     return {
-        "point": dict(zip(book.input_names, _cells(book, encoded[0]), strict=True)),
+        "point": decoded_row(book.inputs, encoded[0]),
         "row": explained.row,
         "actual": None if explained.actual is None else _outcome(book, explained.actual),
         "draft": state.draft,
@@ -54,7 +54,6 @@ def explanation(state: ModelState, explained: ExplainedRow, axes: Axes) -> dict[
         "prediction": outputs[0].tolist(),
         "results": [*_results(book, explained)],
         "label": _predicted(book, outputs)[0] if book.class_target else None,
-        "shares": _by_number(book, book.shares(encoded)) if book.form == "cases" else None,
         "waterfalls": [] if is_fuzzy else [_waterfall(book, encoded, place) for place in places],
         "unions": systems.unions(book, encoded, places) if is_fuzzy else [],
         "memberships": {book.input_names[a]: _memberships(book, a, encoded) for a in axes},
@@ -88,7 +87,7 @@ def _listed(book: RuleBook, part: Part, rule: int | None) -> Iterator[dict[str, 
     for place, number in enumerate(part.row_numbers):
         yield {
             "row": number,
-            "inputs": _cells(book, part.rows[place]),
+            "inputs": [*decoded_row(book.inputs, part.rows[place]).values()],
             "actual": _outcome(book, part.values[place]),
             "predicted": _predicted(book, outputs[[place]]),
             "strength": None if rule is None else strengths[rule, place],
@@ -120,12 +119,11 @@ def _explained(book: RuleBook, outputs: Array) -> list[int]:
 
 def _waterfall(book: RuleBook, encoded: Array, output: int) -> dict[str, Any]:
     """A classical rule may leave an output out, so each output has shares of its own."""
-    shares = _by_number(book, next(book.addends(encoded, [output]))[0]) if book.outputs else None
+    shares = None
+    if book.form != "effects":
+        column = next(book.addends(encoded, [output]))[0][:, 0].tolist()
+        shares = dict(zip((rule.number for rule in book.all_rules), column, strict=True))
     return vars(waterfall(book, encoded, output)) | {"output": output, "shares": shares}
-
-
-def _by_number(book: RuleBook, shares: Array) -> dict[int, float]:
-    return dict(zip((rule.number for rule in book.all_rules), shares[:, 0].tolist(), strict=True))
 
 
 def _interval(state: ModelState, encoded: Array) -> str:
@@ -135,10 +133,6 @@ def _interval(state: ModelState, encoded: Array) -> str:
         return "Working out its interval…"
     was_due = bool(state.refitting and (state.refitting.books or not state.refitting.done))
     return interval_sentence(state.book, encoded) or OUT_OF_DATE * was_due
-
-
-def _cells(book: RuleBook, row: Array) -> list[float | str | None]:
-    return [decoded(variable, cell) for variable, cell in zip(book.inputs, row, strict=True)]
 
 
 def _outcome(book: RuleBook, values: np.ndarray) -> list[Any]:

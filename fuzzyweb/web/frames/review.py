@@ -25,13 +25,10 @@ REFITTING = "Refitting on folds of the training rows, to see how sure these rule
 def review(dataset: Dataset, state: ModelState, output: int) -> dict[str, Any]:
     book, split = state.book, dataset.rows
     final = scored_rows(book, split)
-    part, label = (final.part, final.label) if state.is_foreign else guiding_rows(split)
-    label = label[0].upper() + label[1:]
+    part, label = judged_rows(state, split)
     remark = "Test rows play no part." * (part is split.held_out) or final.caveat
-    unpredicted = classes.never_predicted(book, split.training, split.held_out)
     return {
         "final": _final(book, final),
-        "never_predicted": classes.never_predicted_text(unpredicted),
         "split": split.name + wording.WEIGHTED * wording.is_weighted(label),
         "compared": None if state.is_foreign or not len(split.test) else _compared(book, split),
         **_evidence(state, split),
@@ -42,6 +39,15 @@ def review(dataset: Dataset, state: ModelState, output: int) -> dict[str, Any]:
         "classes": _classes(book, part, label) if book.class_target else None,
         "threshold": _threshold(book, part, remark) if _has_two_classes(book) else None,
     }
+
+
+def judged_rows(state: ModelState, split: Split) -> tuple[Part, str]:
+    """With their name, to begin a caption. All rows can judge a book that was learned elsewhere."""
+    part, label = guiding_rows(split)
+    if state.is_foreign:
+        final = scored_rows(state.book, split)
+        part, label = final.part, final.label
+    return part, label[0].upper() + label[1:]
 
 
 def effects(dataset: Dataset, state: ModelState) -> list[InputEffect]:

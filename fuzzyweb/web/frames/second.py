@@ -24,13 +24,13 @@ _WORDS = {
 def plan(scene: Scene) -> Recipe:
     dataset, shown, fitting, section = scene.dataset, scene.shown, NOTHING, NOTHING
     if dataset.split and (doubts := doubts_of(dataset.split, shown)):
-        is_due = scene.settled and not shown.is_foreign
+        is_due = scene.tab.settled and not shown.is_foreign
         section = recipe(named, dataset, doubts, is_due)
-        if is_due and (known := dataset.known_scores(shown.book, scene.settings)):
+        if is_due and (known := dataset.known_scores(shown.book, scene.tab.workspace.settings)):
             section = recipe(scored, dataset, shown, known)
         elif is_due:
-            fitting = recipe(dataset.other_scores, shown.book, scene.settings)
-    scene.later("second", fitting)  # once it is built, the next plan finds the scores known
+            fitting = recipe(dataset.other_scores, shown.book, scene.tab.workspace.settings)
+    scene.in_background("second", fitting)  # once it is built, the next plan finds the scores known
     return section
 
 

@@ -12,35 +12,37 @@ from fuzzyweb.rules.rule import Condition, Rule
 from fuzzyweb.rules.text.printing import no_rules_remark
 from fuzzyweb.rules.variables import NumberInput
 from fuzzyweb.web.frames import later, over_time, questions, review, searches, second, systems
+from fuzzyweb.web.frames.panels import covered_terms
 from fuzzyweb.web.frames.recipes import NOTHING, Recipe, ready, recipe
 from fuzzyweb.web.frames.scene import Scene
 from fuzzyweb.web.state.model_state import ModelState
 
 
 def plan(scene: Scene) -> dict[str, Recipe]:
-    dataset, shown, worded, output = scene.dataset, scene.shown, scene.worded, scene.view.output
-    explanation = reviewed = effects = baselines = course = broken = NOTHING
-    if scene.explained:
-        explanation = recipe(questions.explanation, worded, scene.explained, scene.view.axes)
-    if dataset.split and not scene.training and not scene.untouched:
+    tab, dataset, shown, worded = scene.tab, scene.dataset, scene.shown, scene.worded
+    workspace, output = tab.workspace, tab.view.output
+    explanation = reviewed = effects = baselines = timeline = broken = NOTHING
+    if tab.explained:
+        explanation = recipe(questions.explanation, worded, tab.explained, tab.view.axes)
+    if dataset.split and not tab.training and not workspace.untouched:
         reviewed = recipe(review.review, dataset, shown, output)
-    if dataset.split and scene.settled:
+    if dataset.split and tab.settled:
         effects = recipe(review.effects, dataset, shown)
         baselines = recipe(dataset.baselines, len(shown.book.rules))
-        course = recipe(over_time.over_time, dataset, shown, output)
-    if scene.settled:
-        broken = recipe(breaks, shown, scene.settings.monotone)
+        timeline = recipe(over_time.over_time, dataset, shown, output)
+    if tab.settled:
+        broken = recipe(breaks, shown, workspace.settings.monotone)
     return {
-        "book": recipe(book, worded, scene.training),
+        "book": recipe(book, worded, tab.training),
         "explanation": explanation,
-        "review": scene.later("review", reviewed) if scene.heavy else reviewed,
-        "effects": scene.later("effects", effects),
-        "baselines": scene.later("baselines", baselines),
-        "over_time": scene.later("over_time", course) if scene.heavy else course,
+        "review": scene.in_background("review", reviewed) if workspace.heavy else reviewed,
+        "effects": scene.in_background("effects", effects),
+        "baselines": scene.in_background("baselines", baselines),
+        "over_time": scene.in_background("over_time", timeline) if workspace.heavy else timeline,
         "second": second.plan(scene),
-        "refits": recipe(review.refits, shown) if scene.settled else NOTHING,
+        "refits": recipe(review.refits, shown) if tab.settled else NOTHING,
         "later": later.plan(scene),
-        "sizes": ready(review.sizes(scene.size_chart)),
+        "sizes": ready(review.sizes(workspace.chart)),
         "breaks": broken,
         **searches.plan(scene),
         **systems.plan(scene),
@@ -53,12 +55,7 @@ def book(state: ModelState, training: bool) -> dict[str, Any]:
     nothing_found = state.phase == "finished" and not model.rules and not model.off
     inputs = model.used_inputs if training else model.inputs
     numbers = [variable for variable in inputs if isinstance(variable, NumberInput)]
-    covered = {
-        (name, term)
-        for name, conditions in model.conditions_on.items()
-        for condition in conditions
-        for term in condition.covered(model.input(name))
-    }
+    covered = {variable.name: covered_terms(model, variable) for variable in numbers}
     parts: dict[Condition | Said, int] = {}
     has_meanings = not (training and state.draft)
     return {
@@ -82,7 +79,7 @@ def book(state: ModelState, training: bool) -> dict[str, Any]:
             variable.name: [
                 systems.term(term)
                 | {
-                    "used": (variable.name, term.name) in covered,
+                    "used": term.name in covered[variable.name],
                     "meaning": model.term_meaning(variable.name, term.name) if has_meanings else "",
                 }
                 for term in variable.terms

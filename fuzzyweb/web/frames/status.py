@@ -20,23 +20,23 @@ _MOST_RULES_SAVED_AT_ONCE = 500
 _NOT_IN_A_LINK = {"table": "your table", "draw": "your painting", "model": "a saved rule book"}
 
 
-def plan(scene: Scene, tab: Tab) -> dict[str, Recipe]:
-    workspace, dataset = tab.workspace, scene.dataset
-    work = f"{tab.id}-{workspace.work}"
+def plan(scene: Scene) -> dict[str, Recipe]:
+    tab, workspace, dataset = scene.tab, scene.tab.workspace, scene.dataset
+    work = {"id": f"{tab.id}-{workspace.work}", "edited": workspace.edited}
     scored = copy = NOTHING
-    if dataset.split and not scene.shown.settle and not scene.untouched:
+    if dataset.split and not scene.shown.settle and not workspace.untouched:
         scored = recipe(certainty, dataset, scene.shown)
     if not workspace.untouched and tab.mode != "training":
         copy = recipe(saved, workspace.dataset, workspace.present)
     is_quick = workspace.result and len(workspace.result.numbers) <= _MOST_RULES_SAVED_AT_ONCE
-    slow_copy = scene.later("saved", NOTHING if is_quick else copy)
+    slow_copy = scene.in_background("saved", NOTHING if is_quick else copy)
     return {
         "status": ready(status(tab, scene.worded)),
-        "certainty": scene.later("certainty", scored),
+        "certainty": scene.in_background("certainty", scored),
         "edits": ready(edits(tab)),
         "settings": ready({**vars(workspace.settings), SPEED: tab.speed}),
         "revision": ready(tab.revision),
-        "work": ready({"id": work, "edited": workspace.edited, "empty": workspace.untouched}),
+        "work": ready(work | {"untouched": workspace.untouched}),
         "painted": recipe(painted, workspace.dataset),
         "saved": copy if is_quick else slow_copy,
     }
@@ -73,10 +73,9 @@ def certainty(dataset: Dataset, state: ModelState) -> dict[str, Any]:
     """What must be read beside a book's score."""
     split, book = dataset.rows, state.book
     parts = [split.all_rows] if state.is_foreign else [split.training, split.held_out]
-    missing = never_predicted(book, *parts)
     return {
         "interval": interval(book, parts[-1]) if len(parts[-1]) else None,
-        "never_predicted": never_predicted_text(missing) if missing else None,
+        "never_predicted": never_predicted_text(never_predicted(book, *parts)),
     }
 
 
@@ -87,7 +86,7 @@ def edits(tab: Tab) -> dict[str, Any]:
         "redo": future[-1].action if future else None,
         "undo_restores_edits": bool(past) and past[-1].workspace.edited and not workspace.edited,
         "score_before": workspace.score_before,
-        "said": [] if tab.replayed else workspace.present.said,
+        "what_changed": [] if tab.replayed else workspace.present.what_changed,
     }
 
 

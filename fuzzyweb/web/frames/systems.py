@@ -33,9 +33,9 @@ class Finding:
 
 def plan(scene: Scene) -> dict[str, Recipe]:
     found = NOTHING
-    if scene.settled and (scene.dataset.imitated or scene.shown.book.is_classical):
-        found = recipe(findings, scene.dataset, scene.shown, scene.tuned_from)
-    return {"findings": scene.later("findings", found)}
+    if scene.tab.settled and (scene.dataset.imitated or scene.shown.book.is_classical):
+        found = recipe(findings, scene.dataset, scene.shown, scene.tab.workspace.tuned_from)
+    return {"findings": scene.in_background("findings", found)}
 
 
 def findings(dataset: Dataset, state: ModelState, tuned_from: RuleBook | None) -> list[Finding]:

@@ -52,8 +52,7 @@ class Catalogue:
                 for name, setting in CONTROLS.items()
             },
             "datasets": [
-                {"key": d.key, "title": d.title, "watch": d.watch, "presets": dict(d.presets)}
-                for d in self.datasets
+                {"key": d.key, "title": d.title, "presets": dict(d.presets)} for d in self.datasets
             ],
             "default_dataset": self.datasets[0].key,
         }

@@ -46,6 +46,7 @@ class Dataset:
     key: str
     title: str
     watch: str
+    """What to watch for in it, or what to do next."""
     inputs: tuple[Input, ...]
     targets: tuple[Target, ...]
     split: Split | None = None

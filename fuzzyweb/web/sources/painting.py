@@ -49,8 +49,8 @@ def thinned(points: Array) -> Array:
         return points
     cells = np.minimum(points[:, :2] * _CELLS, _CELLS - 1).astype(int) @ [1, _CELLS]
     n_newer = pd.Series(cells).groupby(cells).cumcount(ascending=False).to_numpy()
-    crowding = np.bincount(cells)[cells]
-    return points[np.sort(np.lexsort((crowding, n_newer))[:MOST_POINTS])]
+    n_in_cell = np.bincount(cells)[cells]
+    return points[np.sort(np.lexsort((n_in_cell, n_newer))[:MOST_POINTS])]
 
 
 def unpainted_book(settings: Settings) -> RuleBook:

@@ -48,7 +48,7 @@ def preview(upload: Upload, choices: TableChoices, book: RuleBook | None) -> dic
         ),
         "made": made_columns(task.schema.series if task else None),
         "classify": bool(split and split.classify),
-        "split": split and _split(split),
+        "split": split and {"name": split.name, **row_counts(split)},
         "notes": split.notes if split else table.notes,
         "fits_book": book is not None and _fits(table, book),
         "problem": problem,
@@ -75,9 +75,9 @@ def made_columns(series: Series | None) -> list[dict[str, Any]]:
     ]
 
 
-def _split(split: Split) -> dict[str, Any]:
-    parts = {"training": split.training, "held_out": split.held_out, "test": split.test}
-    return {"name": split.name, **{key: len(part) for key, part in parts.items()}}
+def row_counts(split: Split | None) -> dict[str, int]:
+    parts = ("training", "held_out", "test")
+    return {part: len(getattr(split, part)) if split else 0 for part in parts}
 
 
 def _roles_anyway(upload: Upload, choices: TableChoices) -> Roles:

@@ -58,8 +58,8 @@ class ModelState:
     """The book was learned from other rows, so none of these was held out from it."""
     finishing: str | None = None
     """Says so, if a run was cut short to give this book."""
-    said: tuple[str, ...] = ()
-    """What the training or the edit that gave this book changed, beyond what was asked."""
+    what_changed: tuple[str, ...] = ()
+    """In the training or the edit that gave this book, beyond what was asked."""
     origin: Origin | None = None
     """Of the run that came to this step."""
     repeated_by: Settings | None = None
@@ -124,8 +124,8 @@ class ModelState:
         if not self.settle:
             return self
         state = of_book(self.settle(keep), dataset, self.step, n_switches=len(self.switches))
-        said = f"The draft at step {self.step} was finished into a book: {state.summary}."
-        return replace(state, finishing=said, origin=self.origin)
+        finishing = f"The draft at step {self.step} was finished into a book: {state.summary}."
+        return replace(state, finishing=finishing, origin=self.origin)
 
 
 def of_snapshot(

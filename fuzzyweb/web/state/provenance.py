@@ -36,7 +36,7 @@ class Provenance:
         note = f"The run was stopped at its step {snapshot.step}, and finished from there."
         return self.recorded(snapshot.settle(keep), note)
 
-    def changes(self, book: RuleBook) -> tuple[str, ...]:
+    def what_changed(self, book: RuleBook) -> tuple[str, ...]:
         """What the run did to the rules that it was given. Tuning has findings of its own."""
         if not self.start or self.follows_paint or book.is_classical:
             return ()

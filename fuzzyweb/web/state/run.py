@@ -119,7 +119,7 @@ class Run:
             book = provenance.recorded(snapshot.book)
             state = model_state.of_book(book, dataset, step, n_switches=len(snapshot.switches))
             refitting = refitting_of(book, dataset, provenance.settings, provenance.start)
-            state = replace(state, refitting=refitting, said=provenance.changes(book))
+            state = replace(state, refitting=refitting, what_changed=provenance.what_changed(book))
         else:
             settle = partial(provenance.settled, snapshot)
             state = model_state.of_snapshot(

@@ -10,7 +10,7 @@ from fuzzyweb.rules.system import FuzzySystem
 from fuzzyweb.web.messages import Message, Number
 
 
-class Changes(Message, frozen=True):
+class Counterfactuals(Message, frozen=True):
     """What would bring the explained row to the class `to`, or its `output` within limits?"""
 
     vary: Annotated[tuple[str, ...], Meta(max_length=PAGE_LIMITS.columns)]
@@ -23,7 +23,7 @@ class Changes(Message, frozen=True):
         return goal_of(book, self.at_least, self.at_most, self.to, self.output)
 
 
-class Region(Message, frozen=True):
+class Bounds(Message, frozen=True):
     """How high and how low can `output` go here? An end that is None is left open."""
 
     ranges: dict[str, tuple[Number | None, Number | None]] = field(default_factory=dict)

@@ -20,10 +20,10 @@ from fuzzyweb.web.sources.dataset import Dataset
 from fuzzyweb.web.sources.uploads import Upload
 from fuzzyweb.web.state.explained_row import NO_ROW, Explain, ExplainedRow, explained_row
 from fuzzyweb.web.state.model_state import ModelState
-from fuzzyweb.web.state.searches import Changes, Region
+from fuzzyweb.web.state.searches import Bounds, Counterfactuals
 from fuzzyweb.web.state.size_chart import SizeChart
 from fuzzyweb.web.state.trainer import Trainer
-from fuzzyweb.web.state.undo import Step, Undo
+from fuzzyweb.web.state.undo import Undo, UndoStep
 from fuzzyweb.web.state.view import ChangeView, View
 from fuzzyweb.web.state.workspace import Workspace
 
@@ -40,9 +40,9 @@ class Tab(Trainer):
         self.view = View.of(workspace.dataset)
         self.focused: int | None = None
         self.explained: ExplainedRow | None = None
-        self.changes: Changes | None = None
-        self.region: Region | None = None
-        self.by: str | None = None
+        self.counterfactuals: Counterfactuals | None = None
+        self.bounds: Bounds | None = None
+        self.scores_by: str | None = None
         """The column by which a later table's scores are broken down."""
         self.undo = Undo()
         self.previewed: Upload | None = None
@@ -77,8 +77,8 @@ class Tab(Trainer):
         workspace = own(self.workspace)
         twin = Tab(green.offload(workspace.loaded), self.speed)
         twin.view = self.view
-        twin.undo.past = [Step(step.action, own(step.workspace)) for step in self.undo.past]
-        twin.undo.future = [Step(step.action, own(step.workspace)) for step in self.undo.future]
+        twin.undo.past = [UndoStep(step.action, own(step.workspace)) for step in self.undo.past]
+        twin.undo.future = [UndoStep(step.action, own(step.workspace)) for step in self.undo.future]
         return twin
 
     def configure(self, dataset: Dataset | None, changes: dict[str, Any]) -> None:
@@ -144,18 +144,18 @@ class Tab(Trainer):
         if self.explained:
             self.view = self.view.through(self.explained.encoded[0], self.workspace.dataset)
         else:
-            self.changes = self.region = None
+            self.counterfactuals = self.bounds = None
 
-    def seek_changes(self, changes: Changes) -> None:
-        self._require_question(changes.vary)
-        changes.goal(self.shown.book)
-        if not changes.vary:
+    def seek_counterfactuals(self, question: Counterfactuals) -> None:
+        self._require_row(question.vary)
+        question.goal(self.shown.book)
+        if not question.vary:
             raise FuzzywebError("Choose at least one input that may vary.")
-        self.changes = changes
+        self.counterfactuals = question
 
-    def seek_bounds(self, region: Region) -> None:
-        self._require_question([*region.ranges, *region.categories])
-        self.region = region
+    def seek_bounds(self, question: Bounds) -> None:
+        self._require_row([*question.ranges, *question.categories])
+        self.bounds = question
 
     def break_down(self, choice: messages.BreakDown) -> None:
         dataset, shown = self.workspace.dataset, self.shown
@@ -163,7 +163,7 @@ class Tab(Trainer):
             if not shown.is_foreign:
                 raise FuzzywebError("Only the scores on a later table are broken down.")
             green.offload(lambda: breakdown(shown.book, dataset.rows.all_rows, column))  # or refuse
-        self.by = choice.column
+        self.scores_by = choice.column
 
     def replay(self, replay: messages.Replay) -> None:
         if replay.step is None:
@@ -194,8 +194,8 @@ class Tab(Trainer):
                 seen = old.score_before
             heavy = old.heavy or not old.result or edits.is_slow(edit)
             new = self._unless_reset(lambda: old.with_edit(edit, seen), heavy)
-            if goes_on and not new.present.said:
-                new = new.noting(said=old.present.said)
+            if goes_on and not new.present.what_changed:
+                new = new.noting(what_changed=old.present.what_changed)
             self._go_to(new, "Edit", edit.gesture)
 
     def go_back(self) -> None:
@@ -272,7 +272,7 @@ class Tab(Trainer):
             self._go_to(workspace, action)
         self.wake()
 
-    def _require_question(self, inputs: Iterable[str]) -> None:
+    def _require_row(self, inputs: Iterable[str]) -> None:
         if not self.explained:
             raise FuzzywebError(NO_ROW)
         for name in inputs:
@@ -296,7 +296,7 @@ class Tab(Trainer):
         self._show(new)
         self._gesture = gesture
 
-    def _revisit(self, steps: list[Step], move: Callable[[Workspace], Workspace]) -> None:
+    def _revisit(self, steps: list[UndoStep], move: Callable[[Workspace], Workspace]) -> None:
         if steps and steps[-1].workspace.run:
             green.offload(steps[-1].workspace.loaded)
         is_stroke = bool(steps) and steps[-1].action == "Painting" and self.mode != "paused"
@@ -308,7 +308,7 @@ class Tab(Trainer):
         old, new = self.workspace.dataset, workspace.dataset
         if new is not old and not (old.key == new.key == "draw"):
             self.view, self.explained = View.of(new), None
-            self.changes = self.region = self.by = None
+            self.counterfactuals = self.bounds = self.scores_by = None
         if workspace.run is not self.workspace.run:
             self.focused = None
         self.workspace, self.mode, self.replayed, self._gesture = workspace, "idle", None, None

@@ -11,15 +11,15 @@ MOST_REPLAYS = 4
 
 
 @dataclass(frozen=True)
-class Step:
+class UndoStep:
     action: str
     workspace: Workspace
 
 
 class Undo:
     def __init__(self) -> None:
-        self.past: list[Step] = []
-        self.future: list[Step] = []
+        self.past: list[UndoStep] = []
+        self.future: list[UndoStep] = []
 
     @property
     def workspaces(self) -> list[Workspace]:
@@ -27,11 +27,11 @@ class Undo:
 
     def remember(self, action: str, workspace: Workspace) -> None:
         self.future.clear()
-        self.past = [*self.past, Step(action, workspace)][-MOST_STEPS:]
+        self.past = [*self.past, UndoStep(action, workspace)][-MOST_STEPS:]
         runs = dict.fromkeys(w.run for w in reversed(self.workspaces) if w.run)
         old = set(list(runs)[MOST_REPLAYS:])
         self.past = [
-            Step(step.action, step.workspace.shelved()) if step.workspace.run in old else step
+            UndoStep(step.action, step.workspace.shelved()) if step.workspace.run in old else step
             for step in self.past
         ]
 
@@ -49,7 +49,7 @@ class Undo:
     def release_tables(self, present: Workspace) -> None:
         """Let go of tables other than the present one. Their books stay, without the rows."""
 
-        def released(step: Step) -> Step | None:
+        def released(step: UndoStep) -> UndoStep | None:
             old = step.workspace
             if old.dataset.key != "table" or old.dataset is present.dataset:
                 return step
@@ -61,9 +61,11 @@ class Undo:
             steps[:] = filter(None, map(released, steps))
 
 
-def _move(source: list[Step], destination: list[Step], present: Workspace, verb: str) -> Workspace:
+def _move(
+    source: list[UndoStep], destination: list[UndoStep], present: Workspace, verb: str
+) -> Workspace:
     if not source:
         raise FuzzywebError(f"There is nothing to {verb}.")
     step = source.pop()
-    destination.append(Step(step.action, present))
+    destination.append(UndoStep(step.action, present))
     return step.workspace

@@ -94,7 +94,7 @@ class View:
         picked = change.x is not None or change.y is not None
         follow = not picked and (self.follow if change.follow is None else change.follow)
         at = row_with(self.at, change.at, dataset)
-        if any(dataset.inputs[p].name in change.at for p in _unseen(at, dataset)):
+        if None in map(decoded_row(dataset.inputs, at).get, change.at):
             raise FuzzywebError("The panels can only be set to a category that training met.")
         kept = self.chosen_for if follow else ()
         return replace(self, axes=tuple(axes), at=at, output=output, follow=follow, chosen_for=kept)
@@ -103,7 +103,7 @@ class View:
         """The slice that an encoded row lies on, as the terms see it."""
         cells = (variable.cleaned(row[[place]])[0] for place, variable in enumerate(dataset.inputs))
         at = [
-            old if decoded(variable, cell) is None else float(cell)
+            old if _decoded(variable, cell) is None else float(cell)
             for variable, cell, old in zip(dataset.inputs, cells, self.at, strict=True)
         ]
         return replace(self, at=tuple(at))
@@ -120,8 +120,12 @@ def row_with(
     return tuple(cells)
 
 
-def decoded(variable: Input, cell: float) -> float | str | None:
-    """A cell of an encoded row as the user knows it. None is a blank or an unseen category."""
+def decoded_row(inputs: Iterable[Input], row: Iterable[float]) -> dict[str, Value]:
+    """An encoded row as the user knows it. None is a blank or an unseen category."""
+    return {v.name: _decoded(v, cell) for v, cell in zip(inputs, row, strict=True)}
+
+
+def _decoded(variable: Input, cell: float) -> Value:
     if isinstance(variable, NumberInput):
         return None if np.isnan(cell) else float(cell)
     return variable.categories[int(cell)] if cell >= 0 else None
@@ -145,7 +149,3 @@ def _encoded(variable: Input, value: Value) -> float:
         raise FuzzywebError(f"{name_text(variable.name)} takes the name of a category.")
     category = value or BLANK
     return variable.codes.get(category, UNSEEN)
-
-
-def _unseen(row: tuple[float, ...], dataset: Dataset) -> list[int]:
-    return [p for p, cell in enumerate(row) if decoded(dataset.inputs[p], cell) is None]

@@ -132,13 +132,13 @@ class Workspace:
         if self.untouched and self.dataset.split:
             book = self._first_book(edit)
             bare = replace(book, rules=())  # what came before, and not the search's first guess
-            said = edits.consequences(edit, bare, book)
-            return self.with_book(book, model_state.of_book(bare, self.dataset).score, said)
+            changed = edits.what_changed(edit, bare, book)
+            return self.with_book(book, model_state.of_book(bare, self.dataset).score, changed)
         number = getattr(edit, "rule", None)
         before = present.finished(self.dataset, keep=(number,) if number in present.numbers else ())
         edited = replace(self, held=before, chart=None)
         book = edits.applied(edit, before.book)
-        edited = edited.with_book(book, score_seen, edits.consequences(edit, before.book, book))
+        edited = edited.with_book(book, score_seen, edits.what_changed(edit, before.book, book))
         if before is present:
             return edited
         return edited.noting(finishing=before.finishing)
@@ -173,12 +173,12 @@ class Workspace:
         self,
         book: RuleBook,
         score_seen: float | None,
-        said: Iterable[str],
+        what_changed: Iterable[str],
         refitting: Refitting | None = None,
     ) -> "Workspace":
         old, settings = self.present, self.settings
         held = model_state.of_book(book, self.dataset, old.step, old.phase, len(old.switches))
-        held = replace(held, refitting=refitting or old.refitting, said=tuple(said))
+        held = replace(held, refitting=refitting or old.refitting, what_changed=tuple(what_changed))
         held.record_refits()  # at once, so that they do not flicker as a threshold is dragged
         if book.monotone and book.monotone != old.book.monotone:
             settings = replace(settings, monotone=book.monotone)

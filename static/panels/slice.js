@@ -1,4 +1,4 @@
-// What the target and the learned surface share: the two axes, the colour bar and the rows.
+// A slice of the inputs, as the target and the learned surface draw it: axes, colour bar and rows.
 // Each is three stacked canvases, so that a frame of training redraws only the lowest.
 
 import { crisp, dot, keepDrawn, label, line, sizeOf } from "../drawing/canvas.js";
@@ -18,7 +18,7 @@ const BAR = 9;
 
 /**
  * @typedef {import("../drawing/plot.js").Plot & {
- *   continuous: boolean[], isCurve: boolean, output: Span, narrow: boolean}} Field
+ *   continuous: boolean[], isCurve: boolean, output: Span, narrow: boolean}} Slice
  * With one input the vertical axis is the target, and `isCurve` unless that is a class.
  */
 
@@ -26,24 +26,24 @@ const BAR = 9;
  * @param {import("../types.js").App} app
  * @param {string} id The element that holds the three canvases.
  * @param {object} panel
- * @param {(context: CanvasRenderingContext2D, field: Field) => void} panel.drawGround
- * @param {(context: CanvasRenderingContext2D, field: Field) => void} panel.drawMarks
- * @param {(context: CanvasRenderingContext2D, field: Field) => void} [panel.drawCover] Over the
+ * @param {(context: CanvasRenderingContext2D, slice: Slice) => void} panel.drawGround
+ * @param {(context: CanvasRenderingContext2D, slice: Slice) => void} panel.drawMarks
+ * @param {(context: CanvasRenderingContext2D, slice: Slice) => void} [panel.drawCover] Over the
  * ground, but not redrawn with it.
- * @param {(field: Field) => boolean} panel.hasMarks
- * @param {(field: Field) => boolean} panel.isPictured Whether the rows lie on a picture.
+ * @param {(slice: Slice) => boolean} panel.hasMarks
+ * @param {(slice: Slice) => boolean} panel.isPictured Whether the rows lie on a picture.
  */
-export function createField(app, id, { drawGround, drawCover, drawMarks, hasMarks, isPictured }) {
+export function createSlice(app, id, { drawGround, drawCover, drawMarks, hasMarks, isPictured }) {
   const { state, palette } = app;
   const element = byId(id);
   const [ground, rows, marks] = element.querySelectorAll("canvas");
   const size = sizeOf(ground);
   const output = computed(() => state.view.value?.output);
-  const field = computed(
-    () => size.value && state.axes.value && layOutField(size.value, state, output.value),
+  const slice = computed(
+    () => size.value && state.axes.value && layOutSlice(size.value, state, output.value),
   );
   const layer = (canvas, draw) =>
-    keepDrawn(canvas, size, (context) => field.value && draw(context, field.value));
+    keepDrawn(canvas, size, (context) => slice.value && draw(context, slice.value));
 
   const region = computed(() =>
     state.region.value?.rule === app.attention.lit.value ? state.region.value : null,
@@ -64,12 +64,12 @@ export function createField(app, id, { drawGround, drawCover, drawMarks, hasMark
   });
   layer(marks, drawMarks);
   // Even an empty canvas is blended into every frame.
-  effect(() => void (marks.hidden = !field.value || !hasMarks(field.value)));
-  return { element, field };
+  effect(() => void (marks.hidden = !slice.value || !hasMarks(slice.value)));
+  return { element, slice };
 }
 
-/** @returns {Field} */
-function layOutField(size, state, shownOutput) {
+/** @returns {Slice} */
+function layOutSlice(size, state, shownOutput) {
   const { x, y } = state.axes.value;
   const { classes, targets, outputs } = state.data.value;
   const output = outputs[shownOutput];
@@ -81,8 +81,8 @@ function layOutField(size, state, shownOutput) {
   return { ...layOut(size, x, up, margins), continuous, isCurve: !y && !classes, output, narrow };
 }
 
-function drawColourBar(context, field, palette) {
-  const { left, right, top, bottom, output } = field;
+function drawColourBar(context, slice, palette) {
+  const { left, right, top, bottom, output } = slice;
   const tickStyle = { colour: palette.muted };
   const fill = (from, to, box) => {
     context.fillStyle = context.createLinearGradient(...from, ...to);
@@ -91,23 +91,23 @@ function drawColourBar(context, field, palette) {
     context.roundRect(...box, 2);
     context.fill();
   };
-  if (field.narrow) {
-    fill([left, 0], [right, 0], [left, bottom + 39, field.width, BAR - 2]);
-    const { name, ticks } = horizontalAxis(output, left, right, field.size.width);
+  if (slice.narrow) {
+    fill([left, 0], [right, 0], [left, bottom + 39, slice.width, BAR - 2]);
+    const { name, ticks } = horizontalAxis(output, left, right, slice.size.width);
     for (const { middle, text } of ticks) label(context, text, middle, bottom + 55, tickStyle);
-    drawName(context, field, name, bottom + 68, palette);
+    drawName(context, slice, name, bottom + 68, palette);
     return;
   }
   const axis = verticalAxis(output, bottom, top);
-  fill([0, bottom], [0, top], [right + 9, top, BAR, field.height]);
+  fill([0, bottom], [0, top], [right + 9, top, BAR, slice.height]);
   for (const { middle, text } of axis.ticks) {
     label(context, text, right + BAR + 13, middle, { ...tickStyle, align: "left" });
   }
-  drawUprightName(context, field, axis.name, field.size.width - 7, palette);
+  drawUprightName(context, slice, axis.name, slice.size.width - 7, palette);
 }
 
 /** With a rule lit, each row fades by as much as the rule misses it. */
-function drawRows(context, field, state, region, rimColour) {
+function drawRows(context, slice, state, region, rimColour) {
   const triples = new Float32Array(state.points.value);
   const strengths = region && new Uint8Array(region.points);
   const [{ x, y }, { classes }] = [state.axes.value, state.data.value];
@@ -115,8 +115,8 @@ function drawRows(context, field, state, region, rimColour) {
   const places = new Set(
     Array.from({ length: count }, (_, row) => `${triples[3 * row]} ${triples[3 * row + 1]}`),
   );
-  const crowd = field.continuous.includes(false) ? count : places.size;
-  const spacing = Math.sqrt((field.width * field.height) / crowd);
+  const crowd = slice.continuous.includes(false) ? count : places.size;
+  const spacing = Math.sqrt((slice.width * slice.height) / crowd);
   // Dots shrink as they crowd, so that the picture still shows between them.
   const radius = clamp(Math.max(spacing / 5.5, Math.min(spacing / 3.3, 1.9)), 1, 4.5);
   const rim = { stroke: rimColour, width: radius > 4 ? 1.2 : radius / 6 };
@@ -129,7 +129,7 @@ function drawRows(context, field, state, region, rimColour) {
     const across = first + spread(x.categories, row, 0.7549);
     const up = (y ? second : outcomeShare) + spread(y ? y.categories : classes, row, 0.5698);
     if (strengths) context.globalAlpha = 0.12 + (0.88 * strengths[row]) / 255;
-    dot(context, field.left + across * field.width, field.bottom - up * field.height, radius, {
+    dot(context, slice.left + across * slice.width, slice.bottom - up * slice.height, radius, {
       fill: (classes ? classColour : valueColour)(outcome),
       ...rim,
     });
@@ -149,17 +149,17 @@ export function explainedValue(explanation, { name, low, high, codes }) {
 }
 
 /** A pale ground for a plot that a picture does not fill. */
-export function drawBackdrop(context, field, palette) {
+export function drawBackdrop(context, slice, palette) {
   context.fillStyle = palette.wash;
-  context.fillRect(field.left, field.top, field.width, field.height);
+  context.fillRect(slice.left, slice.top, slice.width, slice.height);
 }
 
 /** A ring that shows on any colour, with dashed lines to the axes. */
-export function drawCrosshair(context, field, x, y) {
+export function drawCrosshair(context, slice, x, y) {
   const guides = [
-    [field.left, crisp(y)],
+    [slice.left, crisp(y)],
     [crisp(x), crisp(y)],
-    [crisp(x), field.bottom],
+    [crisp(x), slice.bottom],
   ];
   line(context, guides, { colour: "#0007" });
   line(context, guides, { colour: "#fff", dash: [3, 3] });
