@@ -31,7 +31,8 @@ class Spellings(NamedTuple):
 def spellings(book: FuzzySystem, variable: CategoryInput) -> Spellings:
     missing = book.schema.format(variable.name).missing_codes
     blanks = [*sorted(BLANKS), *(text for code in missing for text in _as_stored(code))]
-    exact = _codes(book, variable, [*variable.categories, *_cased(variable), *blanks])
+    trimmed = [category.strip(" \t") for category in variable.categories]
+    exact = _codes(book, variable, [*variable.categories, *trimmed, *_cased(variable), *blanks])
     likely = [*map(_lowered, variable.categories), *TRUTHS, "1", "0", "1.0", "0.0"]
     for category in variable.categories:
         with suppress(ValueError):

@@ -74,7 +74,7 @@ def is_among(book: FuzzySystem, variable: CategoryInput, text: str, names: Colle
     # SQLite lowers only ASCII letters.
     exact = [t for t in exact if not (t.isascii() and t.lower() in lower)]
     tests = [(f"LOWER({text})", lower), (text, exact)]
-    return " OR ".join(f"{x} IN ({literals(among)})" for x, among in tests if among)
+    return " OR ".join(f"{x} IN ({literals(among)})" for x, among in tests if among) or "1 = 0"
 
 
 def double(expression: str) -> str:

@@ -185,10 +185,11 @@ def odds(labels):
 
 
 def with_targets(book, *targets):
-    *rules, base = (
-        replace(r, consequent=replace(r.consequent, targets=targets)) for r in book.all_rules
-    )
-    return replace(book, targets=targets, rules=tuple(rules), otherwise=base)
+    def moved(*rules):
+        return tuple(replace(r, consequent=replace(r.consequent, targets=targets)) for r in rules)
+
+    rules, off, (base,) = moved(*book.rules), moved(*book.off), moved(book.otherwise)
+    return replace(book, targets=targets, rules=rules, off=off, otherwise=base)
 
 
 def with_inputs(book, *inputs):

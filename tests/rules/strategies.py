@@ -84,10 +84,17 @@ def consequents(draw, targets, form, link, is_base):
     return Consequent(targets, factors, form, link, subject)
 
 
+KINDS = [
+    (form, classify, link)
+    for form in ("effects", "cases")
+    for classify in (False, True)
+    for link in FORMS[form].links(classify)
+]
+
+
 @st.composite
-def books(draw):
-    form, classify = draw(st.sampled_from(["effects", "cases"])), draw(st.booleans())
-    link = draw(st.sampled_from(FORMS[form].links(classify)))
+def books(draw, kinds=KINDS):
+    form, classify, link = draw(st.sampled_from(kinds))
     variables = tuple(draw(inputs(name, form)) for name in draw(distinct(1, 3)))
     if classify:
         labels = draw(st.sampled_from([names, st.integers(), names | st.booleans() | numbers]))
