@@ -1,5 +1,6 @@
 import os
 
+import pytest
 from hypothesis import HealthCheck, settings
 
 # On small tables more threads only wait for one another, badly so on a busy machine.
@@ -14,3 +15,14 @@ settings.register_profile(
     suppress_health_check=[HealthCheck.too_slow],
 )
 settings.load_profile("seeded")
+
+
+def pytest_addoption(parser):
+    parser.addoption("--all-seeds", action="store_true", help="Run each sweep in full.")
+
+
+@pytest.fixture
+def seeds(request):
+    """Those of a test with the mark `sweep`."""
+    counts = request.node.get_closest_marker("sweep").kwargs
+    return range(counts["full" if request.config.getoption("all_seeds") else "few"])

@@ -1,4 +1,4 @@
-"""What the demo sets promise, for the printed rules on fresh points, on each of 20 seeds."""
+"""What the demo sets promise, for the printed rules on fresh points, on every seed."""
 
 from functools import cache
 
@@ -13,7 +13,8 @@ from fuzzyweb.learning.learner import Learner
 from fuzzyweb.settings import Settings
 from tests.learning.checks import greatest_overlap
 
-SEEDS = range(20)
+pytestmark = pytest.mark.sweep(few=3, full=20)
+
 TRUTH_TABLE = {("low", "low"): 0, ("low", "high"): 1, ("high", "low"): 1, ("high", "high"): 0}
 
 
@@ -34,11 +35,12 @@ def run(name, seed):
     return book, score, np.sort(searched.switches) if name == "xor" else None
 
 
-def holds(name, claim):
-    return all(claim(*run(name, seed)) for seed in SEEDS)
+@pytest.fixture
+def holds(seeds):
+    return lambda name, claim: all(claim(*run(name, seed)) for seed in seeds)
 
 
-def test_xor_becomes_its_truth_table():
+def test_xor_becomes_its_truth_table(holds):
     def claim(book, score, _):
         table = {tuple(c.term for c in r.conditions): round(r.values[0]) for r in book.rules}
         return len(book.rules) == 4 and table == TRUTH_TABLE and score >= 0.95
@@ -46,11 +48,11 @@ def test_xor_becomes_its_truth_table():
     assert holds("xor", claim)
 
 
-def test_xors_rules_carry_no_weights():
+def test_xors_rules_carry_no_weights(holds):
     assert holds("xor", lambda book, *_: all(rule.weight == 1 for rule in book.rules))
 
 
-def test_xors_switches_are_decided_by_gradient_alone():
+def test_xors_switches_are_decided_by_gradient_alone(holds):
     assert holds("xor", lambda _, __, switches: switches[1] < 0.1 and switches[2] > 0.9)
 
 
@@ -63,16 +65,16 @@ def test_xors_closed_switches_stay_closed():
     assert counts == sorted(counts, reverse=True)
 
 
-def test_sparse_names_only_the_two_inputs_that_matter():
+def test_sparse_names_only_the_two_inputs_that_matter(holds):
     assert holds("sparse", lambda book, r2, _: book.input_names == ("x0", "x3") and r2 >= 0.97)
 
 
 @pytest.mark.parametrize(("name", "floor", "rules"), [("step", 0.85, 6), ("peaks", 0.97, 8)])
-def test_a_surface_is_followed_by_few_rules(name, floor, rules):
+def test_a_surface_is_followed_by_few_rules(name, floor, rules, holds):
     assert holds(name, lambda book, score, _: score >= floor and len(book.rules) <= rules)
 
 
-def test_random_needs_all_five_inputs():
+def test_random_needs_all_five_inputs(holds):
     def claim(book, score, _):
         return score >= 0.95 and len(book.rules) <= 12 and len(book.inputs) == 5
 

@@ -49,7 +49,8 @@ def test_a_straight_line_is_one_exact_rule(x):
 
 
 @pytest.mark.parametrize("inputs", [50, 100])
-def test_xor_is_found_among_many_inputs(inputs):
+@pytest.mark.sweep(few=2, full=10)
+def test_xor_is_found_among_many_inputs(inputs, seeds):
     def found(seed):
         X, pair = rng(seed).random((4000, inputs)), sorted(rng(seed).choice(inputs, 2, False))
         a, b = X[:, pair].T
@@ -61,20 +62,21 @@ def test_xor_is_found_among_many_inputs(inputs):
         book, score = fitted(X, y, 2000, random_state=seed)
         return [v.name for v in book.used_inputs] == [f"x{i}" for i in pair] and score >= 0.95
 
-    assert sum(map(found, range(10))) >= 9
+    assert np.mean([*map(found, seeds)]) >= 0.9
 
 
 @pytest.mark.parametrize(
     ("rows", "classes"), [(30, 0), (100, 0), (500, 0), (300, 2), (300, 5), (200, 15)]
 )
-def test_pure_noise_gives_no_rules_and_says_so(rows, classes):
+@pytest.mark.sweep(few=2, full=10)
+def test_pure_noise_gives_no_rules_and_says_so(rows, classes, seeds):
     def text(seed):
         random = rng(seed)
         y = random.integers(classes, size=rows) if classes else random.normal(size=rows)
         model = (FuzzyClassifier if classes else FuzzyRegressor)(random_state=seed)
         return str(model.fit(random.random((rows, 6)), y).rulebook_)
 
-    assert sum(text(seed).startswith("# No rules: START alone") for seed in range(10)) >= 9
+    assert np.mean([text(seed).startswith("# No rules: START alone") for seed in seeds]) >= 0.9
 
 
 def test_copies_of_noise_prove_nothing():
@@ -83,12 +85,13 @@ def test_copies_of_noise_prove_nothing():
 
 
 @pytest.mark.parametrize(("rows", "floor"), [(30, 0.5), (50, 0.6)])
-def test_few_rows_are_not_memorised(rows, floor):
+@pytest.mark.sweep(few=3, full=15)
+def test_few_rows_are_not_memorised(rows, floor, seeds):
     def score(seed):
         X = rng(seed).normal(size=(rows + 1000, 11))
         return fitted(X[:, :10], X[:, 0] + 0.6 * X[:, 10], rows)[1]
 
-    assert np.median([*map(score, range(15))]) >= floor
+    assert np.median([*map(score, seeds)]) >= floor
 
 
 @pytest.mark.parametrize(

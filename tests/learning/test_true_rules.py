@@ -164,10 +164,11 @@ def test_a_few_large_claims_get_no_rule(seed):
 
 
 @pytest.mark.parametrize(("side", "spread"), [(3, 8), (4, 3), (5, 8), (5, 1)])
-def test_whole_noise_on_a_grid_is_no_truth_table(side, spread):
+@pytest.mark.sweep(few=3, full=10)
+def test_whole_noise_on_a_grid_is_no_truth_table(side, spread, seeds):
     X = np.array(list(product(range(side), repeat=2)))
-    noise = (rng(seed).normal(50, spread, len(X)).round() for seed in range(10))
-    assert sum(not FuzzyRegressor().fit(X, y).rulebook_.rules for y in noise) >= 9
+    noise = (rng(seed).normal(50, spread, len(X)).round() for seed in seeds)
+    assert np.mean([not FuzzyRegressor().fit(X, y).rulebook_.rules for y in noise]) >= 0.9
 
 
 def hires(cranes):
@@ -229,13 +230,14 @@ def test_a_blank_reads_as_the_median_however_wide_the_column():
     assert FuzzyRegressor().fit(X, np.log(X.level)).rulebook_.input("level").fill == 20
 
 
-def test_effects_find_both_peaks():
+@pytest.mark.sweep(few=2, full=10)
+def test_effects_find_both_peaks(seeds):
     demo = DEMOS["peaks"]
     split, presets = demo.split(), {**demo.presets, "form": "effects"}
-    books = [train(split.examples, Settings(seed=seed, **presets)) for seed in range(10)]
+    books = [train(split.examples, Settings(seed=seed, **presets)) for seed in seeds]
     points = np.array([[0.3, 0.3], [0.5, 0.5], [0.7, 0.7]])
     heights = [book.evaluate(points)[:, 0] for book in books]
     found = (
         score(b, split.test) >= 0.9 and h.argmin() == 1 for b, h in zip(books, heights, strict=True)
     )
-    assert sum(found) >= 9
+    assert np.mean([*found]) >= 0.9
