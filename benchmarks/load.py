@@ -98,7 +98,7 @@ def neighbour() -> Findings:
 
 def stalled() -> Findings:
     """A client reads nothing, but starts one run after another and then floods with requests."""
-    with Server() as server, Client(server).open("random", steps_per_frame=100) as tab:
+    with Server(forked=False) as server, Client(server).open("random", steps_per_frame=100) as tab:
         for _ in range(MOST_REPLAYS + 2):  # as many runs as undo keeps whole
             tab.act("reset").finish().awaited("baselines")
         before = _megabytes(server)
@@ -127,7 +127,7 @@ def idle() -> Findings:
 
 def cycles() -> Findings:
     """Tabs connect, train and leave in mid-run. The first 200 fill the room for absent tabs."""
-    with Server(prelude=COUNT_GREENLETS) as server:
+    with Server(prelude=COUNT_GREENLETS, forked=False) as server:
 
         def after(count: int) -> tuple[int, float]:
             for _ in range(count):
@@ -147,7 +147,7 @@ def cycles() -> Findings:
 
 def limits() -> Findings:
     """Input past each limit and a table just within them, on a server with a cap on its memory."""
-    with Server(prelude=CAP_MEMORY) as server, ExitStack() as stack:
+    with Server(prelude=CAP_MEMORY, forked=False) as server, ExitStack() as stack:
         tab = stack.enter_context(Client(server).open(steps_per_frame=100))
         for name, (path, words, make) in OVERSIZE.items():
             body, began = make(), time.monotonic()
@@ -178,7 +178,7 @@ def classes() -> Findings:
     frame, peaks = wave(1_000_000, 3), []
     for n_classes in (5, 200):
         bands = pd.qcut(frame.x0, n_classes, labels=[f"c{n}" for n in range(n_classes)])
-        with Server() as server, Client(server).open(steps_per_frame=100) as tab:
+        with Server(forked=False) as server, Client(server).open(steps_per_frame=100) as tab:
             _open_and_train(tab, csv(frame.assign(y=bands)))
             for section in ("review", "certainty", "baselines"):
                 tab.until(lambda section=section: tab.state[section], patience=LONG_PATIENCE)
@@ -194,7 +194,11 @@ def draft() -> Findings:
     """A small table of 200 classes. Its draft is finished once, and once overtaken by Reset."""
     X, y = make_blobs(12_000, 6, centers=200, cluster_std=0.4, random_state=0)
     table = csv(pd.DataFrame(X.round(3)).add_prefix("x").assign(y=[f"c{n}" for n in y]))
-    with Server() as server, Client(server).open() as tab, ThreadPoolExecutor(1) as pool:
+    with (
+        Server(forked=False) as server,
+        Client(server).open() as tab,
+        ThreadPoolExecutor(1) as pool,
+    ):
         began = time.monotonic()
         tab.use_table(table).advance_to(12).until(lambda: tab.state["saved"], LONG_PATIENCE)
         finishing, peak = time.monotonic() - began, _peak(server)

@@ -1,3 +1,4 @@
+import subprocess
 from pathlib import Path
 
 import pytest
@@ -5,7 +6,14 @@ import pytest
 from fuzzyweb.assets import build_libraries
 from tests.browser.driver import LAPTOP, Tab, chromium
 from tests.browser.samples import FAN_RULES, TRUTH_TABLE, csv, fans
-from tests.web.client import Server
+from tests.web.client import ROOT, Server
+
+SEND_BUNDLE = """
+from flask import Flask, send_file
+def send(app, filename, send=Flask.send_static_file):
+    return send_file({bundle!r}) if filename == "main.js" else send(app, filename)
+Flask.send_static_file, Flask.get_send_file_max_age = send, lambda *_: 3600
+"""
 
 
 @pytest.fixture(scope="session")
@@ -16,15 +24,24 @@ def browser():
 
 
 @pytest.fixture(scope="session")
-def page_server(browser):
-    with Server() as server:
+def page_server(browser, tmp_path_factory):
+    """A hundred modules take a second to fetch, so this server sends them as one.
+
+    Tests that start a server of their own load the modules as a user does.
+    """
+    bundle = tmp_path_factory.mktemp("page") / "main.js"
+    options = ["--bundle", "--format=esm", "--log-level=error", f"--outfile={bundle}"]
+    subprocess.run(["node_modules/.bin/esbuild", "static/main.js", *options], cwd=ROOT, check=True)
+    with Server(prelude=SEND_BUNDLE.format(bundle=str(bundle))) as server:
         yield server
 
 
 @pytest.fixture(scope="session")
-def window(browser):
-    """Tabs share a window where they can, since a new one costs a second."""
-    return browser.new_context(viewport=LAPTOP)
+def window(browser, page_server):
+    """Tabs share a window where they can. Its first tab keeps their process and its caches."""
+    context = browser.new_context(viewport=LAPTOP)
+    context.new_page().goto(f"http://{page_server.address}/health")
+    return context
 
 
 @pytest.fixture
@@ -39,7 +56,7 @@ def new_tab(browser, window, page_server):
 
     yield make
     for context in browser.contexts:
-        for opened in context.pages if context is window else [context]:
+        for opened in context.pages[1:] if context is window else [context]:
             opened.close()
     assert [fault for tab in tabs for fault in tab.faults] == []
 

@@ -15,6 +15,8 @@ import numpy as np
 import websocket
 from socketio import packet
 
+from tests.web.forks import Fork
+
 ROOT = Path(__file__).parents[2]
 PATIENCE = 180
 MB = 2**20
@@ -31,19 +33,20 @@ _IMPORTS = "from fuzzyweb.web.limits import Limits\nfrom fuzzyweb.web.server imp
 
 
 class Server:
-    """`prelude` is Python that runs first, such as a fault to inject. `limits` are `Limits`'."""
+    """`prelude` is Python that runs first, such as a fault to inject. `limits` are `Limits`'.
 
-    def __init__(self, file=None, port=0, allowed_hosts=(), prelude="", **limits):
+    A `forked` server starts at once, but shares memory, so its own cannot be measured.
+    """
+
+    def __init__(self, file=None, port=0, allowed_hosts=(), prelude="", forked=True, **limits):
         arguments = repr((file and str(file), "127.0.0.1", port, False, allowed_hosts))
         code = f"{prelude}\n{_IMPORTS}\nserve(*{arguments}, Limits(**{limits}))"
         self._log = tempfile.TemporaryFile("a+")  # noqa: SIM115
-        self.process = subprocess.Popen(
-            [sys.executable, "-c", code],
-            cwd=ROOT,
-            stdout=subprocess.PIPE,
-            stderr=self._log,
-            text=True,
-        )
+        if forked:
+            self.process = Fork(code, self._log)
+        else:
+            options = {"cwd": ROOT, "stdout": subprocess.PIPE, "stderr": self._log, "text": True}
+            self.process = subprocess.Popen([sys.executable, "-c", code], **options)
         self.greeting = self.process.stdout.readline()
         assert "http://127.0.0.1:" in self.greeting, self.log
         self.address = self.greeting.split("http://")[1].split("/")[0]
@@ -70,7 +73,8 @@ class Server:
 
     def __exit__(self, *_):
         self.process.kill()
-        self.process.communicate()
+        self.process.wait()
+        self.process.stdout.close()
         self._log.close()
 
 
