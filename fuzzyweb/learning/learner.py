@@ -6,7 +6,6 @@ from copy import copy
 from dataclasses import replace
 from functools import cache, partial
 from itertools import islice
-from typing import Any
 
 import numpy as np
 
@@ -14,7 +13,7 @@ from fuzzyweb.learning.cancelling import stop_if_unwanted
 from fuzzyweb.learning.classical.lines import with_lines
 from fuzzyweb.learning.commit.commit import Commit
 from fuzzyweb.learning.commit.moves import allowed
-from fuzzyweb.learning.constants import CLASSICAL, COMMIT, EFFECTS, ROWS, TUNE
+from fuzzyweb.learning.constants import CLASSICAL, COMMIT, EFFECTS, ROWS, SEARCH, TUNE
 from fuzzyweb.learning.cost.fit import Fit
 from fuzzyweb.learning.finishing import finished
 from fuzzyweb.learning.model import Model
@@ -55,7 +54,7 @@ class Learner:
         self.loss = self._search.loss
         self.step_count = 0
         self._steps = self._run()
-        self._worded: tuple[Model | None, Any] = None, None
+        self._shown: tuple[Fit | None, Snapshot] | None = None
 
     @property
     def finished(self) -> bool:
@@ -90,7 +89,7 @@ class Learner:
 
         committed = _or_unchanged(fit, self._start)
         fit = _on_more_rows(committed)
-        if fit.cost > Fit.of(fit.problem, committed.model).cost + COMMIT.mending:
+        if fit.cost > Fit.of(fit.problem, committed.model).cost + COMMIT.recommit:
             # More rows showed that a strong rule breaks a limit. Others must take its place.
             fit = _last(_committing(fit.problem, self._start, fit.model, COMMIT.settling_trials))
         for _ in range(TUNE.steps):
@@ -112,24 +111,32 @@ class Learner:
         problem, search, final = self._problem, self._search, self._book
         if final:
             return Snapshot.of_book(final, self.step_count, self.phase, self.loss, problem.n_slots)
+        fit = self._fit
+        if fit and self._shown and self._shown[0] is fit:  # the commit rejected a change
+            return replace(self._shown[1], step=self.step_count, phase=self.phase)
         settings, vector = self._settings, search.vector.copy()
-        model = self._fit.model if self._fit else search.draft(vector)
-        if model is not self._worded[0]:  # a change that the commit rejects leaves it as it was
-            self._worded = model, cache(partial(book_of, problem, model))
-        book = self._worded[1]
-        switches = np.bincount(model.slots, minlength=problem.n_slots)
+        if fit:
+            book = cache(partial(book_of, problem, fit.model))
+            slots = fit.model.slots
+            switches = np.bincount(slots, minlength=problem.n_slots)
+        else:
+            book = cache(lambda: book_of(problem, search.draft(vector)))
+            switches = search.switches(vector)
+            slots = np.flatnonzero(switches > SEARCH.shown).tolist()
         soft = partial(_soft_outputs, problem, search, vector)
-        return Snapshot(
+        snapshot = Snapshot(
             step=self.step_count,
             phase=self.phase,
             loss=self.loss,
             circuit_size=len(vector),
-            switches=tuple(map(float, switches if self._fit else search.switches(vector))),
-            slots=tuple(sorted(model.slots)),
+            switches=tuple(switches.astype(float).tolist()),
+            slots=tuple(sorted(slots)),
             get_book=book,
-            evaluate=(lambda encoded: book().evaluate(encoded)) if self._fit else soft,
+            evaluate=(lambda encoded: book().evaluate(encoded)) if fit else soft,
             settle=lambda keep=(): _settled(problem, settings, book(), keep),
         )
+        self._shown = fit, snapshot
+        return snapshot
 
 
 def _committing(problem: Problem, start: Model, model: Model, n_trials: int) -> Iterator[Fit]:

@@ -34,7 +34,7 @@ def plan(scene: Scene) -> dict[str, Recipe]:
         "view": recipe(view, dataset, tab.view),
         "axes": recipe(axes, dataset, places),
         "target": recipe(grids.target, dataset, sliced),
-        "surface": recipe(grids.surface, dataset, shown, sliced, cells),
+        "surface": recipe(grids.surface, dataset, shown if shown.draft else worded, sliced, cells),
         "unfamiliar": recipe(grids.unfamiliar, dataset, places),
         "points": recipe(grids.points, dataset, places, tab.view.output),
         "histograms": recipe(grids.histograms, dataset, places),

@@ -47,6 +47,7 @@ class Planner:
     def _to_word(self, in_a_crowd: bool) -> ModelState:
         run, self._age = self._tab.workspace.run, self._age + 1
         is_stale = run is not self._worded_run or self._age >= FRAMES_A_WORDING
-        if is_stale or not in_a_crowd:
+        is_same = self._tab.training and self._tab.shown.get_book is self._worded.get_book
+        if (is_stale or not in_a_crowd) and not is_same:
             self._worded, self._worded_run, self._age = self._tab.shown, run, 0
         return self._worded

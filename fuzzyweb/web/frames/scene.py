@@ -16,7 +16,7 @@ class Scene:
     dataset: Dataset
     shown: ModelState
     worded: ModelState
-    """The state to put into words: `shown`, or on a crowded server one a few steps older."""
+    """The state whose book is on show: `shown`, or on a crowded server one a few steps older."""
     n_training: int
     """How many tabs are training on the whole server."""
     in_background: Callable[[str, Recipe], Recipe]

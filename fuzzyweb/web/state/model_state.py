@@ -9,7 +9,14 @@ import numpy as np
 
 from fuzzyweb.book import RuleBook
 from fuzzyweb.evaluation.about import is_foreign
-from fuzzyweb.evaluation.scores import Evaluate, metric_name, score, score_text
+from fuzzyweb.evaluation.scores import (
+    Evaluate,
+    metric_name,
+    row_errors,
+    score,
+    score_of_errors,
+    score_text,
+)
 from fuzzyweb.evaluation.split import Part, Split
 from fuzzyweb.learning.snapshot import Phase, Snapshot
 from fuzzyweb.rules.spelling import counted
@@ -188,7 +195,11 @@ def of_book(
 
 def _live_measure(book: FuzzySystem, evaluate: Evaluate, dataset: Dataset) -> Measure:
     part = dataset.live_part
-    return Measure(_loss(book, evaluate, part, dataset.rows), score(book, part, evaluate))
+    if not len(part):
+        return Measure()
+    outputs, is_classes = evaluate(part.rows), bool(book.class_target)
+    loss = dataset.rows.examples.loss(book, outputs, part.values, part.weights)
+    return Measure(loss, score_of_errors(row_errors(book, outputs, part.values), part, is_classes))
 
 
 def _loss(book: FuzzySystem, evaluate: Evaluate, part: Part, split: Split) -> float:

@@ -32,6 +32,8 @@ class Run:
         self._first_step = earlier.latest.step if earlier else 0
         self._rates: list[float] = []
         self._history: History | None = None
+        self._last: ModelState | None = None
+        """The last new model. A step that changes nothing shares its book and its scores."""
         self._stepping = green.Semaphore()
 
     @property
@@ -120,9 +122,11 @@ class Run:
             state = model_state.of_book(book, dataset, step, n_switches=len(snapshot.switches))
             refitting = refitting_of(book, dataset, provenance.settings, provenance.start)
             state = replace(state, refitting=refitting, what_changed=provenance.what_changed(book))
+        elif self._last and self._last.evaluate is snapshot.evaluate:
+            state = replace(self._last, step=step, phase=snapshot.phase, progress=progress)
         else:
             settle = partial(provenance.settled, snapshot)
-            state = model_state.of_snapshot(
+            state = self._last = model_state.of_snapshot(
                 snapshot, dataset, step, progress, settle, self._first_book
             )
         if state.is_checkpoint:
