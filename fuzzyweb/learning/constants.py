@@ -147,7 +147,7 @@ class COMMIT:
     round_gain, round_gain_per_row = 3.0, 0.02  # in nats, for there to be another round
     promised = 0.2  # of that, for a rewording to be tried
     hope = 100.0  # nats that tuning the terms may win back
-    mending = 30.0  # nats that the limits may cost on more rows, before the commit goes on there
+    recommit = 30.0  # nats that the limits may cost on more rows, before the commit goes on there
     enough = 0.6  # of its promise, for a new rule to be taken without comparing more
 
 

@@ -141,48 +141,48 @@ class Numbers:
         variables = (*self.book.inputs, *self.book.outputs)
         for owner in (v for v in variables if isinstance(v, NumberInput | Output)):
             terms: list[Any] = [t for t in owner.terms if not getattr(t, "slopes", ())]
-            forms = {term.name: self._forms(owner, term) for term in terms}
+            affine = {term.name: self._affine_rows(owner, term) for term in terms}
             for term in (term for term in terms if (owner.name, term.name) in self._places):
-                limits += self._own_limits(owner, term, forms[term.name])
+                limits += self._own_limits(owner, term, affine[term.name])
             for below, above in pairwise(sorted(terms, key=_centre)):
-                limits += _order_limits(below, above, forms[below.name], forms[above.name])
+                limits += _order_limits(below, above, affine[below.name], affine[above.name])
         stacked = np.vstack(limits)
         stacked = stacked[stacked[:, :-1].any(axis=1)]
         return stacked[:, :-1], stacked[:, -1]
 
-    def _forms(self, owner: NumberInput | Output, term: Any) -> Array:
+    def _affine_rows(self, owner: NumberInput | Output, term: Any) -> Array:
         """Each of a term's numbers as a row that multiplies the vector with a 1 after it."""
-        forms = np.zeros((len(term.numbers), len(self.start) + 1))
+        affine = np.zeros((len(term.numbers), len(self.start) + 1))
         if places := self._places.get((owner.name, term.name)):
-            forms[:, places] = np.eye(len(forms))
+            affine[:, places] = np.eye(len(affine))
         else:
-            forms[:, -1] = term.numbers
-        return forms
+            affine[:, -1] = term.numbers
+        return affine
 
-    def _own_limits(self, owner: NumberInput | Output, term: Any, forms: Array) -> list[Array]:
+    def _own_limits(self, owner: NumberInput | Output, term: Any, affine: Array) -> list[Array]:
         if isinstance(term, Linear):
             return []
-        one = np.eye(1, forms.shape[1], forms.shape[1] - 1)[0]
+        one = np.eye(1, affine.shape[1], affine.shape[1] - 1)[0]
         places = [place for place, role in enumerate(term.roles) if role == "place"]
         limits = [
-            forms[second] - forms[first]
+            affine[second] - affine[first]
             for first, second in {*term.ascending, *pairwise(places)}
             if term.numbers[first] <= term.numbers[second]
         ]
-        for form, number, role in zip(forms, term.numbers, term.roles, strict=True):
+        for row, number, role in zip(affine, term.numbers, term.roles, strict=True):
             if role != "place":
-                signed = form * math.copysign(1, number)
+                signed = row * math.copysign(1, number)
                 limits.append(signed - abs(number) * CLASSICAL.least_kept * one)
         margin = CLASSICAL.overhang * (owner.high - owner.low)
         for place in np.flatnonzero(_shoulders(owner, term)):
             side = 1 if term.numbers[place] <= owner.low else -1
-            inwards = side * (forms[place] - term.numbers[place] * one)
+            inwards = side * (affine[place] - term.numbers[place] * one)
             limits += [inwards, margin * one - inwards]
         if (extent := term.numbers[places[-1]] - term.numbers[places[0]]) > 0:
             limits.append(
-                forms[places[-1]] - forms[places[0]] - CLASSICAL.least_kept * extent * one
+                affine[places[-1]] - affine[places[0]] - CLASSICAL.least_kept * extent * one
             )
-        centre = _centre_form(term, forms)
+        centre = _centre_row(term, affine)
         limits.append(centre - min(owner.low - margin, term.centre) * one)
         return [*limits, max(owner.high + margin, term.centre) * one - centre]
 
@@ -206,7 +206,7 @@ def _order_limits(below: Any, above: Any, lower: Array, upper: Array) -> list[Ar
     """Neighbours stay apart, their corners stay in order, and neither swallows the other."""
     one = np.eye(1, lower.shape[1], lower.shape[1] - 1)[0]
     gap, began = (
-        _centre_form(above, upper) - _centre_form(below, lower),
+        _centre_row(above, upper) - _centre_row(below, lower),
         _centre(above) - _centre(below),
     )
     limits = [gap - CLASSICAL.least_kept * began * one] if began else []
@@ -226,13 +226,13 @@ def _centre(term: Any) -> float:
     return float(term.constant if isinstance(term, Linear) else term.centre)
 
 
-def _centre_form(term: Any, forms: Array) -> Array:
+def _centre_row(term: Any, affine: Array) -> Array:
     """The median of its places, which keep their order."""
     if isinstance(term, Linear):
-        return np.asarray(forms[0])
+        return np.asarray(affine[0])
     places = [place for place, role in enumerate(term.roles) if role == "place"]
     places.sort(key=lambda place: term.numbers[place])
-    return np.asarray(forms[places[(len(places) - 1) // 2]] + forms[places[len(places) // 2]]) / 2
+    return np.asarray(affine[places[(len(places) - 1) // 2]] + affine[places[len(places) // 2]]) / 2
 
 
 def _terms(book: FuzzySystem) -> Iterator[tuple[NumberInput | Output, Any, Any]]:

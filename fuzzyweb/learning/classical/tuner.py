@@ -49,10 +49,10 @@ class Tuner:
 
     def snapshot(self) -> Snapshot:
         book = self._descent.point.book
-        return Snapshot.of_book(book, self.step_count, self.phase, loss_of(book, self.examples))
+        return Snapshot.of_book(book, self.step_count, self.phase, _loss(book, self.examples))
 
 
-def loss_of(book: FuzzySystem, examples: Examples) -> float:
+def _loss(book: FuzzySystem, examples: Examples) -> float:
     rows, values, weights, _ = sample_of(examples, CLASSICAL.rows)
     return examples.loss(book, with_value_everywhere(book).evaluate(rows), values, weights)
 

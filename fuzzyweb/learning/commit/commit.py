@@ -100,7 +100,7 @@ class Commit:
     def grown(self, tolerance: float, far: bool = False, keep: Collection[int] = ()) -> Fit | None:
         """With the best new rule: a small step from the present ones, or one from `far`."""
         problem, model, near = self._problem, self.fit.model, self._near
-        free = set(range(problem.n_slots)) - set(model.slots) - problem.off_slots
+        free = set(range(problem.n_slots)) - set(model.slots) - problem.barred_slots
         if len(model.rules) >= problem.max_rules or not free:
             return None
         # A number that the starting book used goes to another rule only as a last resort.

@@ -47,10 +47,10 @@ class Limits:
         falls *= values.any(axis=1)  # a rule may be left out
         # The fall in another rule varies from row to row, and is counted as a little less kind.
         along = values[rules] @ values.T
-        doubt = np.maximum(np.abs(falls) - np.square(falls), 0) * along
-        doubt[np.arange(len(rules)), rules] = 0
-        deviation = np.sqrt(np.vecdot(doubt, along)[:, None] + 1e-30)
-        return rules, falls - LIMIT.caution * doubt / deviation
+        variation = np.maximum(np.abs(falls) - np.square(falls), 0) * along
+        variation[np.arange(len(rules)), rules] = 0
+        deviation = np.sqrt(np.vecdot(variation, along)[:, None] + 1e-30)
+        return rules, falls - LIMIT.caution * variation / deviation
 
     def margins(self, kept: float = LIMIT.kept_aim) -> tuple[Array, Array, Array]:
         """By how much each way of leaving keeps more than that, and the two factors of the margin's

@@ -52,9 +52,10 @@ class Problem:
         """A ceiling above the automatic one asks for finer terms, and for a longer look."""
         self.n_terms = settings.n_terms
         self.most_terms = self.n_terms or max(TERM.most, min(n_classes, TERM.most_for_classes))
-        self.off_slots = {n - 1 for n in (*book.retired, *(rule.number for rule in book.off))}
+        self.barred_slots = {n - 1 for n in (*book.retired, *(rule.number for rule in book.off))}
+        """Those of rules that were switched off or dropped. No new rule gets one."""
         numbers = (rule.number for rule in (*book.rules, *book.off))
-        self.n_slots = max([self.max_rules + len(self.off_slots), *numbers])
+        self.n_slots = max([self.max_rules + len(self.barred_slots), *numbers])
 
         most: float = ROWS.sample * min(max(len(examples.shuffled) / ROWS.sample, 1) ** 0.3, 3)
         # Where nearly all rows have one class, each says less, and the few near the others count.

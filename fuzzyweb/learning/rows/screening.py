@@ -11,18 +11,18 @@ from fuzzyweb.rules.variables import Input, NumberInput
 
 def shortlist(book: FuzzySystem, rows: Array, loss: Loss, size: int) -> list[int]:
     """The columns of the inputs that the book's rules name, then up to `size` promising ones."""
-    usable = list(range(len(book.inputs)))
+    columns = list(range(len(book.inputs)))
     named = [book.input_names.index(variable.name) for variable in book.used_inputs]
-    if len(usable) > INPUTS.searched:
+    if len(columns) > INPUTS.searched:
         root = np.sqrt(loss.weights)
         residual = (loss.derivatives(loss.null_scores).residual / root).T
-        features = np.array([_features(book.inputs[c], rows[:, c], residual) for c in usable])
+        features = np.array([_features(book.inputs[c], rows[:, c], residual) for c in columns])
         features -= (features @ loss.weights / loss.weights.sum())[:, :, None]
         alone, left = _forward_selection(features * root, residual, size)
         paired = _by_interaction(features[: INPUTS.most_paired, 0], left * root[:, None])
         ranked = alone[: INPUTS.searched - INPUTS.paired] + paired[: INPUTS.paired] + alone + paired
-        usable = list(dict.fromkeys(ranked))[:size]
-    return list(dict.fromkeys([*named, *usable]))
+        columns = list(dict.fromkeys(ranked))[:size]
+    return list(dict.fromkeys([*named, *columns]))
 
 
 def _features(variable: Input, column: Array, residual: Array) -> Array:

@@ -27,7 +27,7 @@ class Search:
         n_outputs = len(loss.null)
         by_rows = problem.inputs.n_rows // SEARCH.rows_per_rule
         useful = max(SEARCH.fewest_rules, by_rows, n_outputs * 3 // 2)
-        free = sorted(set(range(problem.n_slots)) - set(start.slots) - problem.off_slots)
+        free = sorted(set(range(problem.n_slots)) - set(start.slots) - problem.barred_slots)
         self.slots = start.slots + free[: max(min(useful, problem.max_rules - len(start.rules)), 0)]
         pins = np.array([problem.pins.get(slot, "none") for slot in self.slots])
         self._fixed_conditions, self._fixed_values = pins != "none", pins == "whole"
