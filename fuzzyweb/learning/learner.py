@@ -118,7 +118,7 @@ class Learner:
         if fit:
             book = cache(partial(book_of, problem, fit.model))
             slots = fit.model.slots
-            switches = np.bincount(slots, minlength=problem.n_slots)
+            switches = np.bincount(slots, minlength=problem.n_slots).astype(float)
         else:
             book = cache(lambda: book_of(problem, search.draft(vector)))
             switches = search.switches(vector)
@@ -129,7 +129,7 @@ class Learner:
             phase=self.phase,
             loss=self.loss,
             circuit_size=len(vector),
-            switches=tuple(switches.astype(float).tolist()),
+            switches=tuple(switches.tolist()),
             slots=tuple(sorted(slots)),
             get_book=book,
             evaluate=(lambda encoded: book().evaluate(encoded)) if fit else soft,

@@ -23,3 +23,19 @@ def test_in_a_crowd_only_a_moving_draft_lags_behind_its_surface():
     assert shown("surface", CROWD + 1)["width"] < shown("surface", 1)["width"]
     for section in ("book", "status"):
         assert shown(section, CROWD + 1, "paused") == shown(section, 0, "paused")
+
+
+def test_the_surface_of_a_commit_is_drawn_again_only_when_a_change_is_kept():
+    tab = Tab(Workspace.fresh(Catalogue().find("xor"), Settings(form="cases")), speed=1)
+    planner, redrawn, changed = Planner(tab, lambda: None), [], []
+    while tab.shown.phase != "commit":
+        tab.step()
+    while tab.shown.phase == "commit":
+        tab.mode = "training"
+        before, surface = tab.shown, planner.plan(1)["surface"]
+        tab.step()
+        tab.mode = "training"
+        redrawn.append(planner.plan(1)["surface"] != surface)
+        changed.append(tab.shown.loss != before.loss or tab.shown.phase != "commit")
+    assert redrawn == changed
+    assert set(changed) == {False, True}
