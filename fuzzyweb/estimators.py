@@ -17,7 +17,7 @@ from fuzzyweb.book import RuleBook
 from fuzzyweb.data.choices import ClassWeight
 from fuzzyweb.errors import FuzzywebError
 from fuzzyweb.evaluation.about import with_training, with_training_summary
-from fuzzyweb.evaluation.folds import refitted
+from fuzzyweb.evaluation.folds import checked_folds, refitted
 from fuzzyweb.evaluation.split import Split
 from fuzzyweb.evaluation.weights import with_class_weights
 from fuzzyweb.learning.problem.blank_book import blank_book, starting_book
@@ -103,6 +103,7 @@ class _FuzzyEstimator(BaseEstimator):
             text = lines if isinstance(lines, str) else "\n".join(map(str, lines))
             start = starting_book(examples, settings, text, schema)
         start = replace(start, threshold=threshold or start.threshold)
+        folds = checked_folds(self.folds or 0)
         book = train(examples, settings, start, self.n_restarts, self.n_jobs)
 
         notes = tuple(_discounted_note(examples, *place) for place in examples.discounted)
@@ -111,9 +112,9 @@ class _FuzzyEstimator(BaseEstimator):
         split = replace(Split.training_only(examples), notes=notes, schema=schema)
         book = with_training(book, split, settings, start, self.n_restarts)
         refits: list[FuzzySystem] = []
-        if self.folds:
+        if folds:
             split = _with_clusters(split, inputs, targets, groups)
-            book, refits = refitted(book, split, settings, start, self.folds)
+            book, refits = refitted(book, split, settings, start, folds)
         self.refit_score_ = record.score if (record := read_refits(book)) else None
         part = split.training
         if len(part) > _SUMMARY_ROWS:

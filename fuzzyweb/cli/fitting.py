@@ -17,7 +17,7 @@ from fuzzyweb.data.task import prepare
 from fuzzyweb.errors import FuzzywebError
 from fuzzyweb.evaluation.about import with_scores, with_training
 from fuzzyweb.evaluation.classes import subject_class
-from fuzzyweb.evaluation.folds import refitted
+from fuzzyweb.evaluation.folds import checked_folds, refitted
 from fuzzyweb.evaluation.second_scores import second_scores
 from fuzzyweb.evaluation.shrinking import gap_sentences, shrinking_settings, surface_split
 from fuzzyweb.evaluation.split import Split, split_task
@@ -40,6 +40,7 @@ def fit_file(file: Path, out: Path | None, given: Options) -> None:
     declared = {name: given[name] for name in SETTINGS}
     settings, choices = Settings(**declared, monotone=dict(given["monotone"])), choices_of(given)
     system = RuleBook.load(file) if files.is_system(file) else None
+    folds = 0 if system else checked_folds(given["folds"])
     if system:
         if choices != choices_of({"link": settings.link}) or given["all_rows"]:
             raise click.UsageError("A system's surface has no columns or rows to choose.")
@@ -64,7 +65,6 @@ def fit_file(file: Path, out: Path | None, given: Options) -> None:
     book = RuleBook.of(_with_threshold(learned, given, split))
     book = with_training(book, split, settings, start, restarts)
     with progress_bar("Refitting") as on_progress:
-        folds = 0 if system else given["folds"]
         book, refits = refitted(book, split, settings, start, folds, on_progress)
     with waiting("Scoring"):
         others = []

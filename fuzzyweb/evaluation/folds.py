@@ -119,6 +119,13 @@ def refit_start(start: FuzzySystem | None) -> FuzzySystem | None:
     return replace(start, rules=tuple(rule for rule in start.rules if rule.pin != "none"))
 
 
+def checked_folds(count: object) -> int:
+    folds: int = FOLDS.checked("folds", count)
+    if folds == 1:
+        raise FuzzywebError("Refits need at least 2 folds.")
+    return folds
+
+
 def refitted(
     book: Book,
     split: Split,
@@ -128,8 +135,6 @@ def refitted(
     on_progress: Progress = lambda share: None,
 ) -> tuple[Book, list[FuzzySystem]]:
     """The book with its record of so many refits, and those refits."""
-    if FOLDS.checked("folds", count) == 1:
-        raise FuzzywebError("Refits need at least 2 folds.")
     if not count:
         return book, []
     folds, refits = Folds(split, count), []

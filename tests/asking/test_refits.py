@@ -171,3 +171,10 @@ def test_curves_show_how_far_refits_disagree_and_true_rules_recur(loan_book):
     assert read_refits(loan_book).agreeing[1] == 5
     report = report_html(loan_book)
     assert all(words in report for words in ("in 5 of 5 refits", "of the decisions", "<polygon"))
+
+
+def test_one_fold_is_refused_before_any_training(monkeypatch):
+    monkeypatch.delattr("fuzzyweb.estimators.train")
+    rows = mixes(50)
+    with pytest.raises(FuzzywebError, match="at least 2 folds"):
+        FuzzyRegressor(folds=1).fit(rows.drop(columns="strength"), rows.strength)

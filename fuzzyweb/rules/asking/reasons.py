@@ -1,6 +1,7 @@
 """A row's strongest rules, in words, with its own values."""
 
 from collections.abc import Iterator
+from numbers import Integral
 
 import numpy as np
 import pandas as pd
@@ -21,8 +22,8 @@ _FAINT = 0.005  # of a rule's full say
 
 def reasons(book: FuzzySystem, rows: Array, most: int = MOST_REASONS) -> pd.DataFrame:
     """`result`, then `reason_1` and so on, which are "" where fewer rules act."""
-    if most < 1:
-        raise FuzzywebError("Ask for at least one reason.")
+    if not isinstance(most, Integral) or most < 1:
+        raise FuzzywebError("Ask for at least one reason, as a whole number.")
     texts, results = np.full((len(rows), 1 + most), "", object), book.results(rows)
     texts[:, 0] = [result_text(book, each) for each in results]
     for block in blocks(len(rows) * bool(book.rules), len(book.rules)):
