@@ -13,7 +13,6 @@ import numpy as np
 from fuzzyweb.evaluation.jackknife import Interval, Jackknife
 from fuzzyweb.evaluation.split import Part
 from fuzzyweb.rules.arrays import Array
-from fuzzyweb.rules.forms import FORMS
 from fuzzyweb.rules.system import FuzzySystem, blocks, values_in, with_value_everywhere
 
 Evaluate: TypeAlias = Callable[[Array], Array]
@@ -124,7 +123,7 @@ def _ablations(book: FuzzySystem, rows: Array, scores: Array) -> Iterator[Array]
         return
     for values, share in zip(book.consequents, book.shares(rows)[:-1], strict=False):
         without = scores - np.outer(values, share)
-        yield without / (1 - share) if FORMS[book.form].averages else without
+        yield without / (1 - share) if book.averages else without
 
 
 def _errors(book: FuzzySystem, part: Part, evaluate: Evaluate | None = None) -> Array:

@@ -18,7 +18,6 @@ from fuzzyweb.exports.curves import Curve, plateau
 from fuzzyweb.exports.names import identifiers, input_key, output_keys, output_labels, series_notes
 from fuzzyweb.exports.outline import (
     addends_by_output,
-    averages,
     defaults,
     held_targets,
     last_inputs,
@@ -229,7 +228,7 @@ class Layout:
         book = self.book
         for place, addends in enumerate(addends_by_output(book)):
             # A rule that gives a class nothing still counts in its average.
-            rules = range(len(self.rules)) if averages(book) else [a.place for a in addends]
+            rules = range(len(self.rules)) if book.averages else [a.place for a in addends]
             values = book.consequents[rules, place].tolist()
             output = Output(
                 book.output_names[place],
@@ -245,7 +244,7 @@ class Layout:
             return sum(min(value, 0) for value in values) - 1, sum(max(v, 0) for v in values) + 1
         low, high = result_span(book, output)
         # A person may write a case beyond the target's range. A sum is held to that range.
-        return (min(low, *values), max(high, *values)) if averages(book) else (low, high)
+        return (min(low, *values), max(high, *values)) if book.averages else (low, high)
 
 
 def result_span(book: FuzzySystem, output: int) -> tuple[float, float]:

@@ -169,11 +169,6 @@ def statements(book: FuzzySystem) -> list[Condition]:
     return sorted(found, key=lambda statement: book.place_of(statement.input))
 
 
-def averages(book: FuzzySystem) -> bool:
-    """Whether a rule's share is its vote divided by all the votes, or else the vote itself."""
-    return FORMS[book.form].averages
-
-
 def limits(variable: NumberInput) -> tuple[float, float]:
     return (variable.low, variable.high) if variable.clamps else (-LARGEST, LARGEST)
 

@@ -9,7 +9,6 @@ import numpy as np
 from fuzzyweb.exports.outline import (
     Program,
     addends_by_output,
-    averages,
     defaults,
     held_targets,
     rule_name,
@@ -89,7 +88,7 @@ class Steps(Program):
 
     def _linked(self, votes: Sequence[Symbol]) -> Outcome:
         book, total, holes = self.book, None, []
-        if averages(book):
+        if book.averages:
             self.stage("totals")
             total = self.fold("sum", "all votes", votes)
             holes.append(f"{votes[-1]} > 0.5 * {total}")

@@ -9,7 +9,6 @@ import numpy as np
 from fuzzyweb.learning.constants import COMMIT
 from fuzzyweb.learning.problem.problem import Problem
 from fuzzyweb.rules.arrays import Array
-from fuzzyweb.rules.forms import FORMS
 from fuzzyweb.rules.system import FuzzySystem
 
 
@@ -27,7 +26,7 @@ def with_numbers_kept(
     for _, new, old in sorted(_likenesses(book, problem), reverse=True):
         if new not in numbers and old not in numbers.values():
             numbers[new] = old
-    taken = {*had, *book.retired, *(rule.number for rule in (*book.rules, *book.off))}
+    taken = {*had, *book.retired, *(rule.number for rule in book.on_and_off)}
     unused = (number for number in count(1) if number not in taken)
     rules = (
         replace(r, number=numbers.get(r.number) or (next(unused) if r.number in had else r.number))
@@ -40,7 +39,7 @@ def _likenesses(book: FuzzySystem, problem: Problem) -> Iterator[tuple[float, in
     """For each related pair: how alike they are, the new rule's number, and the starting one's."""
     start, rows = problem.book, problem.sample.rows
     together = _standardised(book, rows) @ _standardised(start, rows).T
-    if not FORMS[book.form].averages:  # an effect may have been turned round
+    if not book.averages:  # an effect may have been turned round
         together = np.abs(together)
     for new, correlations in zip(book.rules, together.tolist(), strict=True):
         inputs = {condition.input for condition in new.conditions}

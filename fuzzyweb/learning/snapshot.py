@@ -35,7 +35,7 @@ class Snapshot:
     ) -> "Snapshot":
         """For a state that is a finished book already."""
         slots = {rule.number - 1 for rule in book.rules}
-        n_slots = max([n_slots, *(rule.number for rule in (*book.rules, *book.off))])
+        n_slots = max([n_slots, *(rule.number for rule in book.on_and_off)])
         switches = tuple(float(slot in slots) for slot in range(n_slots))
         counted = step, phase, loss, 0, switches, tuple(sorted(slots))
         return cls(*counted, lambda: book, book.evaluate, lambda keep=(): book)

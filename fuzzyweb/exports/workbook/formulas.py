@@ -16,7 +16,6 @@ from fuzzyweb.exports.outline import (
     Addend,
     Program,
     addends_by_output,
-    averages,
     class_labels,
     groups_with_points,
     limits,
@@ -264,9 +263,9 @@ class Formulas(Program):
         }
         votes, strengths = [], book.strengths(example)[:, 0]
         for place, rule in enumerate(voting_rules(book)):
-            weight = self.symbol(self.listing.weights[place]) if averages(book) else 1
+            weight = self.symbol(self.listing.weights[place]) if book.averages else 1
             vote = self.text(self.vote(rule, terms, weight))
-            heading = f"{'vote' if averages(book) else 'strength'} of {rule_name(book, rule)}"
+            heading = f"{'vote' if book.averages else 'strength'} of {rule_name(book, rule)}"
             votes.append(self._work(heading, vote, strengths[place] * rule.weight))
         return votes
 
@@ -311,7 +310,7 @@ class Formulas(Program):
     def _shares(self, votes: list[str]) -> list[str]:
         """For each effect or case, what its numbers count by."""
         book, example = self.book, self._example
-        if not averages(book):
+        if not book.averages:
             return votes
         voted = book.strengths(example)[:, 0] @ [rule.weight for rule in book.all_rules]
         total = self._work("all votes", f"SUM({votes[0]}:{votes[-1]})", voted)
@@ -336,7 +335,7 @@ class Formulas(Program):
                 (number,), share = self.listing.numbers_of(addend), shares[addend.place]
                 formula = f"POWER({number},{share})" if link.multiplies else f"{number}*{share}"
                 heading = rule_name(book, addend.rule)
-                heading += f" {verb}" if addend.rule.conditions or averages(book) else ""
+                heading += f" {verb}" if addend.rule.conditions or book.averages else ""
                 heading += f" ({term_text(name)})" if len(book.output_names) > 1 else ""
                 cells.append(self._add(Group.ADDEND, heading, formula, link.stated(example), shown))
             combined = f"{'PRODUCT' if link.multiplies else 'SUM'}({cells[0]}:{cells[-1]})"

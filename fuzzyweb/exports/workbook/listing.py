@@ -9,7 +9,6 @@ from fuzzyweb.exports.names import series_notes
 from fuzzyweb.exports.outline import (
     Addend,
     addends,
-    averages,
     class_labels,
     held_targets,
     read_inputs,
@@ -85,7 +84,7 @@ class Listing:
         return self._lines[addend.output, addend.line.name or addend.place]
 
     def write_rules(self, sheet: Sheet) -> None:
-        book, weighs = self.book, averages(self.book)
+        book, weighs = self.book, self.book.averages
         title = f"Rules for {', '.join(book.result_names)}"
         remarks = [*_how_rules_combine(book), _INVITATION, *series_notes(book)]
         sheet.open(title, remarks, [11, 50, 38, 11, *[9] * weighs, 58])
@@ -124,7 +123,7 @@ class Listing:
             *(Cell(text if is_first else None) for text in opening),
             Cell(_then(book, addend)),
             Cell(None) if addend.line.name else Cell(addend.line.constant, "editable"),
-            *[weight] * averages(book),
+            *[weight] * book.averages,
             Cell(_meanings(book, rule) if is_first else None, "aside"),
         )
         if not addend.line.name:
@@ -132,7 +131,7 @@ class Listing:
                 references[3],
                 *_write_slopes(sheet, addend.line, 2),
             ]
-        if is_first and averages(book):
+        if is_first and book.averages:
             self.weights[addend.place] = references[4]
 
     def write_terms(self, sheet: Sheet) -> None:
@@ -225,7 +224,7 @@ class Listing:
 
 def _how_rules_combine(book: FuzzySystem) -> list[str]:
     if not book.is_classical:
-        return [_HOW_RULES_COMBINE["cases" if averages(book) else book.link], _STRENGTH]
+        return [_HOW_RULES_COMBINE["cases" if book.averages else book.link], _STRENGTH]
     operators = book.operators
     return [
         *(f"{name_text(o.name)} is {o.defuzzifier.equation}." for o in book.outputs),
@@ -281,7 +280,7 @@ def _then(book: FuzzySystem, addend: Addend) -> str:
     name = term_text(book.output_names[addend.output])
     if addend.line.name:
         return f"{name} is {term_text(addend.line.name)}"
-    if averages(book):
+    if book.averages:
         return f"the probability of {name} is" if book.class_target else f"{name} is"
     if book.class_target:
         return f"the odds of {name} {'are multiplied by' if addend.rule.conditions else 'start at'}"

@@ -54,7 +54,7 @@ class Problem:
         self.most_terms = self.n_terms or max(TERM.most, min(n_classes, TERM.most_for_classes))
         self.barred_slots = {n - 1 for n in (*book.retired, *(rule.number for rule in book.off))}
         """Those of rules that were switched off or dropped. No new rule gets one."""
-        numbers = (rule.number for rule in (*book.rules, *book.off))
+        numbers = (rule.number for rule in book.on_and_off)
         self.n_slots = max([self.max_rules + len(self.barred_slots), *numbers])
 
         most: float = ROWS.sample * min(max(len(examples.shuffled) / ROWS.sample, 1) ** 0.3, 3)
