@@ -134,6 +134,8 @@ def test_a_case_and_a_rewritten_rule_can_compare_too():
             {"room": ["office", "kitchen"]},
             [-50, 0],
         ),
+        ("IF 20 < temperature < 30 THEN speed += 5", {"temperature": [15, 25, 35]}, [0, 5, 0]),
+        ("IF room = hall THEN increase speed by 20", {"room": ["hall", "office"]}, [20, 0]),
         ("temperature > 30 -> speed +100", {"temperature": [29, 31]}, [0, 100]),
         ("IF temperature > 30,5 THEN speed += 1", {"temperature": [30.5]}, [0.5]),
         ("IF people > 3 THEN speed = 900", {"people": [3, 4]}, [0, 900]),

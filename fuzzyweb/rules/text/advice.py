@@ -20,7 +20,8 @@ _NUMBER = re.compile(r"(?<![\w.])-?\d+\.?\d*(?!\w)")
 _DOWN = re.compile(r"fall|drop|decreas|reduc|down|lower|less|minus|subtract|-")
 _DECLARATION = re.compile(r"\s*(input|term|output|system|time|made|monotone|threshold)\b")
 _ADVISED = re.compile(r"for example|such as|as in|Did you mean|Choose from|Write |earlier line")
-_SEVERAL_WORDS = re.compile(r'unknown input: ".*')
+_NO_INPUT = re.compile(r'unknown input: ["\d-].*')
+_NO_TARGET = re.compile(r'unknown target: ".*')
 
 
 @contextmanager
@@ -31,9 +32,11 @@ def with_example(book: FuzzySystem, text: str) -> Iterator[None]:
     except RuleSyntaxError as error:
         line = text.splitlines()[int(str(error).split()[1].rstrip(",")) - 1][:500].lower()
         line = re.sub(r"(?<=\d),(?=\d\d?\b)", ".", line)
+        line = re.sub(r"(-?[\d.]+)\s*<=?\s*([^<>]+?)\s*<", r"\2 > \1 <", line)  # 20 < heat < 30
         cause, named = str(error), _named(book, line)
         if named:
-            cause = _SEVERAL_WORDS.sub("expected an input, and then IS or a comparison.", cause)
+            cause = _NO_INPUT.sub("expected an input, and then IS or a comparison.", cause)
+            cause = _NO_TARGET.sub("expected the target first after THEN.", cause)
         if book.is_classical or not named or _DECLARATION.match(line) or _ADVISED.search(cause):
             raise
         raise RuleSyntaxError(f"{cause} Write, for example: {_example(book, line)}") from None
