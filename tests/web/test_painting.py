@@ -48,6 +48,19 @@ def test_without_points_there_are_no_rules(painted, wipe, edited):
     assert painted.act("undo").rules == rules
 
 
+def test_strokes_give_no_other_rule_the_number_of_one_that_an_edited_book_had(painted):
+    painted.edit("write", text="IF x1 IS high THEN y IS 1")
+    random, gone, before = np.random.default_rng(1), set(), set(painted.numbered)
+    for value in (0, 1, 0, 1):
+        for dab in (random.random(2) * 0.7 + random.random((3, 30, 2)) * 0.3).tolist():
+            painted.do("paint", points=[[x, y, value] for x, y in dab])
+        painted.caught_up().until(lambda: painted.status["state"] == "Finished")
+        after = set(painted.numbered)
+        assert not after & gone
+        gone, before = gone | before - after, after
+    assert gone
+
+
 def test_thinning_keeps_old_strokes_however_much_is_painted_after_them():
     random = np.random.default_rng(0)
     first = np.column_stack([np.linspace(0, 1, 60), np.full(60, 0.05), np.zeros(60)])

@@ -22,6 +22,8 @@ class Provenance:
     start: RuleBook | None = None
     follows_paint: bool = False
     """`start` is only where the last stroke left off, and nobody's given rules."""
+    before_stroke: RuleBook | None = None
+    """The book that stood before a stroke. Each dab starts a run from the draft of the last."""
     rate_changed: bool = False
 
     def recorded(self, book: FuzzySystem, *notes: str) -> RuleBook:
@@ -40,7 +42,7 @@ class Provenance:
         """What the run did to the rules that it was given. Tuning has findings of its own."""
         if not self.start or self.follows_paint or book.is_classical:
             return ()
-        return tuple(differences(self.start, book)) or ("Nothing changed.",)
+        return tuple(differences(self.before_stroke or self.start, book)) or ("Nothing changed.",)
 
 
 class Origin(NamedTuple):

@@ -220,13 +220,15 @@ class Workspace:
 
     def repainted(self, dataset: Dataset) -> "Workspace":
         if dataset.split:
-            book, start = self.present.book, self.run and self.run.provenance.start
-            if not self.held:
-                # Rules come and go with every dab, so only an edit retires their numbers. A draft
-                # has no `about`, without which its pinned rules would not hold their terms.
-                book = replace(book, retired=start.retired if start else frozenset())
-                book = replace(book, about=book.about or (start.about if start else {}))
-            return replace(self, dataset=dataset)._training_from(book)
+            book, seen = self.present.book, self.result.book if self.result else None
+            if self.run and not seen:
+                seen = self.run.provenance.before_stroke or self.run.provenance.start
+            # Rules come and go with every dab, and each retired number keeps an empty switch. So
+            # they retire only once a person works on the rules, and only from a finished book.
+            retired = seen.retired | set(seen.rule_places) if seen and self.edited else frozenset()
+            # A draft has no `about`, without which its pinned rules would not hold their terms.
+            book = replace(book, retired=retired, about=book.about or (seen.about if seen else {}))
+            return replace(self, dataset=dataset)._training_from(book, seen)
         if self.edited and dataset.has_paint:
             book = self.present.finished(self.dataset).book
             workspace = Workspace.of_book(book, self.settings, dataset)
@@ -263,10 +265,12 @@ class Workspace:
             book = edits.applied(edit, RuleBook.of(blank_book(examples, self.settings)))
         return replace(book, schema=self.dataset.rows.schema)
 
-    def _training_from(self, start: RuleBook | None) -> "Workspace":
+    def _training_from(
+        self, start: RuleBook | None, before_stroke: RuleBook | None = None
+    ) -> "Workspace":
         start = start and replace(start, monotone=self.settings.monotone)
         follows_paint = self.dataset.painted is not None and not self.edited
-        provenance = Provenance(self.dataset, self.settings, start, follows_paint)
+        provenance = Provenance(self.dataset, self.settings, start, follows_paint, before_stroke)
         run = Run(provenance, self.run.history if self.run else None)
         system = start if start and start.is_classical else None
         return Workspace(
