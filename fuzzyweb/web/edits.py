@@ -12,7 +12,7 @@ from fuzzyweb.book import RuleBook
 from fuzzyweb.errors import FuzzywebError
 from fuzzyweb.rules import editing, editing_terms
 from fuzzyweb.rules.consequents import Linear, Said
-from fuzzyweb.rules.differences import new_pins, side_effects
+from fuzzyweb.rules.differences import differences, new_pins, side_effects
 from fuzzyweb.rules.rule import Condition, Connective, Pin, Relation
 from fuzzyweb.rules.text.parsing import with_rewritten, with_written
 from fuzzyweb.rules.variables import BLANK
@@ -177,6 +177,8 @@ def what_changed(edit: Edit, before: RuleBook, after: RuleBook) -> list[str]:
     """All that an edit did beyond what it asked for in so many words."""
     if isinstance(edit, PinRule | PinTerm):
         return []
+    if isinstance(edit, MoveTerm) and not after.is_classical:  # its neighbours' edges move too
+        return [*new_pins(before, after), *differences(before, after)]
     if not isinstance(edit, Write | Rewrite):
         return new_pins(before, after)
     old = {rule.number for rule in before.rules} - {getattr(edit, "rule", None)}

@@ -94,11 +94,13 @@ export function mountSurface(app) {
     return blank ? `Rule ${rule.number} fits only the bright dots: ${blank.input} is blank.` : null;
   });
   show("surface-title", () => (state.isSystem.value ? "Surface" : "Learned surface"));
+  const isDraft = computed(() => state.book.value?.draft);
   show("surface-caption", () => {
     if (state.untouched.value) return "A first guess. Training will shape it.";
     if (ruleRemark.value) return ruleRemark.value;
     const isSlice = state.data.value.inputs.length > 2;
-    const plain = isSlice ? "A slice, with the other inputs held." : "What the rules predict.";
+    const whole = isDraft.value ? "What the draft predicts." : "What the rules predict.";
+    const plain = isSlice ? "A slice, with the other inputs held." : whole;
     const gaps = hasGaps.value && "No rule covers the hatched area. ";
     const grey = html`${gaps || (isSlice ? "A slice. " : "")}${swatch(VEIL)} Grey is beyond the
     data.`;

@@ -21,15 +21,15 @@ export function settingFrom(setting, text) {
 
 /**
  * The URL's wishes, as `open` and `configure` take them. What it does not name has its default.
- * `missing` is the key of rows that no link can hold, if it asks for such.
+ * `missing` is the key of rows that no link can hold, if it asks for such. The `settings` are then
+ * for those rows, and not among the wishes.
  * @param {import("../types.js").Declarations} declarations
  */
 export function readLink({ settings: declared, datasets, default_dataset: first }) {
   const query = new URLSearchParams(location.search);
   const named = query.get("dataset") ?? first;
-  if (named === "table" || named === "model") return { missing: named, wishes: { dataset: first } };
   const presets = datasets.find(({ key }) => key === named)?.presets ?? {};
-  const settings = Object.entries(declared).map(([name, setting]) => [
+  const entries = Object.entries(declared).map(([name, setting]) => [
     name,
     query.has(name) ? settingFrom(setting, query.get(name)) : (presets[name] ?? setting.default),
   ]);
@@ -37,8 +37,10 @@ export function readLink({ settings: declared, datasets, default_dataset: first 
     const colon = text.lastIndexOf(":");
     return [text.slice(0, colon), Number(text.slice(colon + 1))];
   });
-  settings.push(["monotone", Object.fromEntries(monotone)]);
-  return { missing: null, wishes: { dataset: named, settings: Object.fromEntries(settings) } };
+  const settings = { ...Object.fromEntries(entries), monotone: Object.fromEntries(monotone) };
+  if (["table", "model"].includes(named))
+    return { missing: named, settings, wishes: { dataset: first } };
+  return { missing: null, settings, wishes: { dataset: named, settings } };
 }
 
 /**

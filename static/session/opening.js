@@ -18,7 +18,7 @@ export function openSession(app) {
 
   async function open() {
     clearTimeout(retry);
-    const { missing, wishes } = readLink(declarations);
+    const { missing, settings, wishes } = readLink(declarations);
     const { token, work, begun, table } = memory.kept;
     let reply = await server.ask("open", { token, page, ...wishes });
     if (reply.error && !reply.busy && socket.connected) {
@@ -40,8 +40,10 @@ export function openSession(app) {
       const next = missing ? "Open the table again." : "Train repeats it.";
       notices.warn(`${RUN_LOST}, and it had no finished book yet. ${next}`);
     }
-    if (missing === "table" && isFirst && reply.resumed) {
-      await server.send("return", { dataset: missing }); // Back, from a link that was followed
+    // Back may lead to a table from a link that was followed, and a person may edit a table's link.
+    const mayHaveTable = missing === "table" && isFirst && reply.resumed;
+    if (mayHaveTable && (await server.ask("return", { dataset: missing })).found) {
+      if (linkIsNew) await server.send("configure", { settings });
     } else if (missing && linkIsNew) {
       notices.warn("This link was made with a table or a rule book, which a link cannot hold.");
     } else if (linkIsNew && (reply.resumed || work)) await server.send("configure", wishes);

@@ -61,6 +61,7 @@ def test_an_edit_pins_what_it_touched_and_training_says_what_it_changed(learned)
     tab.type("Start speed", 333)
     tab.type("Exact centre of temperature high", 38.5)
     expect(tab("#edit-said")).to_contain_text("the term temperature high")
+    expect(tab("#edit-said")).to_contain_text("terms that moved")
 
     tab.train()
     expect(tab.rule("BY 777")).to_have_count(1)
@@ -193,6 +194,14 @@ def test_recent_drops_only_learned_books_and_asks_for_lasting_storage(new_tab):
     kinds = [entry.split()[0] for entry in recent(tab)]
     assert (kinds.count("edited"), kinds.count("learned")) == (32, 30)
     assert tab.page.evaluate("window.askedToLast")
+
+
+def test_a_new_seed_in_the_address_applies_to_the_table_in_hand(tab):
+    tab.open_table(TABLE, "fans.csv")
+    expect(tab.page).to_have_url(re.compile("dataset=table"))
+    tab.page.goto(tab.page.url.replace("seed=0", "seed=5"))
+    expect(tab.online().field("Seed")).to_have_value("5")
+    expect(tab("#watch")).to_contain_text("fans.csv")
 
 
 def dots(tab):

@@ -121,8 +121,10 @@ def test_every_dot_of_a_painting_stays_on_show(new_tab):
     assert tab("#target canvas").nth(1).evaluate("canvas => canvas.dots") == len(painted) > 40
 
 
-def test_on_a_phone_the_preview_opens_on_its_target(new_tab):
+def test_on_a_phone_the_preview_opens_on_its_target_and_the_page_on_its_charts(new_tab):
     tab = new_tab(**SMALL_PHONE).visit()
     tab.pick_file("Open a table", "fans.csv", csv(fans()))
     expect(tab.button("Open and train")).to_be_focused()
     assert in_sight(tab, "#table-task")
+    tab.use_table("fans.csv")
+    assert in_sight(tab, "#surface")

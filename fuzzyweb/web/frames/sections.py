@@ -17,6 +17,8 @@ from fuzzyweb.web.frames.recipes import NOTHING, Recipe, ready, recipe
 from fuzzyweb.web.frames.scene import Scene
 from fuzzyweb.web.state.model_state import ModelState
 
+_TRY_AGAIN = "A search can miss one, above all in few rows: try another seed or form."
+
 
 def plan(scene: Scene) -> dict[str, Recipe]:
     tab, dataset, shown, worded = scene.tab, scene.dataset, scene.shown, scene.worded
@@ -72,7 +74,7 @@ def book(state: ModelState, training: bool) -> dict[str, Any]:
         "outputs": systems.outputs(model),
         "threshold": model.threshold,
         "text": None if training or state.is_random else str(model),
-        "remark": no_rules_remark(model) if nothing_found else None,
+        "remark": f"{no_rules_remark(model)} {_TRY_AGAIN}" if nothing_found else None,
         "ordered": [variable.name for variable in inputs if variable.order],
         "ranges": {v.name: {"low": v.low, "high": v.high} for v in numbers},
         "terms": {

@@ -194,8 +194,9 @@ class Tab(Trainer):
                 seen = old.score_before
             heavy = old.heavy or not old.result or edits.is_slow(edit)
             new = self._unless_reset(lambda: old.with_edit(edit, seen), heavy)
-            if goes_on and not new.present.what_changed:
-                new = new.noting(what_changed=old.present.what_changed)
+            if goes_on:
+                sentences = (*old.present.what_changed, *new.present.what_changed)
+                new = new.noting(what_changed=tuple(dict.fromkeys(sentences)))
             self._go_to(new, "Edit", edit.gesture)
 
     def go_back(self) -> None:
