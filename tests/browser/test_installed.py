@@ -36,7 +36,8 @@ def elsewhere(built, tmp_path_factory):
     folder = tmp_path_factory.mktemp("elsewhere")
     venv.create(folder, symlinks=True)
     (folder / "bin" / "git").symlink_to(shutil.which("git"))
-    variables = {name: value for name, value in os.environ.items() if name != "PYTHONPATH"}
+    unset = ("PYTHONPATH", "PYTHONDONTWRITEBYTECODE")  # or each command would compile pandas anew
+    variables = {name: value for name, value in os.environ.items() if name not in unset}
     options = {"cwd": folder, "env": {**variables, "PATH": str(folder / "bin")}}
     install(options, next(built.glob("*.tar.gz")))
     areas = (20 + 37 * row % 101 for row in range(100))
