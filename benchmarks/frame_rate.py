@@ -95,7 +95,7 @@ def main() -> None:
     build_libraries()
     misses = []
     with Server() as server, chromium() as browser:
-        tab = Tab(browser.new_context(viewport=LAPTOP), server.address)
+        tab = Tab(browser.new_context(viewport=LAPTOP), server)
         if sys.argv[1:] == ["large"]:
             return time_a_large_system(tab)
         for dataset in sys.argv[1:] or DEMOS:

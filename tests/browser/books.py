@@ -28,12 +28,12 @@ def loans(n_rows=600):
 
 
 def with_fan_effects(tab):
-    return tab.open_table(csv(fans()), "fans.csv").write("START speed AT 280", *FAN_EFFECTS)
+    return tab.begin_with("START speed AT 280", *FAN_EFFECTS, table=csv(fans()), name="fans.csv")
 
 
 def with_loan_effects(tab):
     start = "START ODDS OF bad AT 0.1 AND ODDS OF good AT 1"
-    return tab.open_table(csv(loans()), "loans.csv").write(start, *LOAN_EFFECTS)
+    return tab.begin_with(start, *LOAN_EFFECTS, table=csv(loans()), name="loans.csv")
 
 
 def column(tab, selector):

@@ -32,7 +32,7 @@ def page_server(browser, tmp_path_factory):
     bundle = tmp_path_factory.mktemp("page") / "main.js"
     options = ["--bundle", "--format=esm", "--log-level=error", f"--outfile={bundle}"]
     subprocess.run(["node_modules/.bin/esbuild", "static/main.js", *options], cwd=ROOT, check=True)
-    with Server(prelude=SEND_BUNDLE.format(bundle=str(bundle))) as server:
+    with Server(prelude=SEND_BUNDLE.format(bundle=str(bundle)), absent_tabs=10) as server:
         yield server
 
 
@@ -46,13 +46,30 @@ def window(browser, page_server):
 
 @pytest.fixture
 def new_tab(browser, window, page_server):
-    """Makes tabs. One with options gets a window of its own. A fault in any fails the test."""
+    """Makes tabs, which start with nothing stored. A fault in any fails the test.
+
+    One with a `device`'s options gets a window of its own, and the page's transitions.
+    """
     tabs = []
 
-    def make(server=page_server, **options):
-        context = browser.new_context(**{"viewport": LAPTOP, **options}) if options else window
-        tabs.append(Tab(context, server.address))
-        return tabs[-1]
+    def forget(server):
+        session = window.new_cdp_session(window.pages[0])
+        kinds = {"origin": f"http://{server.address}", "storageTypes": "indexeddb,local_storage"}
+        session.send("Storage.clearDataForOrigin", kinds)
+        session.detach()
+
+    def make(server=page_server, viewport=LAPTOP, color_scheme="light", **device):
+        if all(tab.server.address != server.address for tab in tabs):
+            forget(server)
+        if device:
+            looks = {"viewport": viewport, "color_scheme": color_scheme}
+            tab = Tab(browser.new_context(**looks, **device), server)
+        else:
+            tab = Tab(window, server)
+            tab.page.set_viewport_size(viewport)
+            tab.page.emulate_media(color_scheme=color_scheme, reduced_motion="reduce")
+        tabs.append(tab)
+        return tab
 
     yield make
     for context in browser.contexts:
@@ -76,12 +93,12 @@ def watched(new_tab):
 
 
 @pytest.fixture
-def xor(tab):
+def xor(new_tab):
     """XOR with its truth table written by hand."""
-    return tab.write(*TRUTH_TABLE)
+    return new_tab().begin_with(*TRUTH_TABLE)
 
 
 @pytest.fixture
-def fan(tab):
+def fan(new_tab):
     """A table with a text column, and four rules written by hand."""
-    return tab.open_table(csv(fans()), "fans.csv").write(*FAN_RULES)
+    return new_tab().begin_with(*FAN_RULES, table=csv(fans()), name="fans.csv")

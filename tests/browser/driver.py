@@ -1,5 +1,6 @@
 """Chromium, and one tab of the page as a user works it."""
 
+import json
 import re
 import shutil
 import time
@@ -10,6 +11,7 @@ from playwright.sync_api import expect, sync_playwright
 
 from fuzzyweb.settings import SETTINGS
 from tests.browser.calculator import ScreenBook
+from tests.web.client import Client
 
 PATIENCE = 60
 FLAGS = [
@@ -63,8 +65,8 @@ def number(text):
 class Tab:
     """`faults` collects script errors, breaches of the content policy and other hosts contacted."""
 
-    def __init__(self, context, address):
-        self.page, self.address, self.faults = context.new_page(), address, []
+    def __init__(self, context, server):
+        self.page, self.server, self.faults = context.new_page(), server, []
         self.page.set_default_timeout(PATIENCE * 1000)
         self.page.on("pageerror", lambda error: self.faults.append(error.stack))
         self.page.on("console", self._note_error)
@@ -78,8 +80,21 @@ class Tab:
         return self.page.locator(selector)
 
     def visit(self, **link):
-        self.page.goto(f"http://{self.address}/?{urlencode(link)}")
+        self.page.goto(f"http://{self.server.address}/?{urlencode(link)}")
         return self.online()
+
+    def begin_with(self, *lines, table=None, name="table.csv"):
+        """Opens the page on XOR or a table, with these rules, in half the time of the dialogs."""
+        with Client(self.server).open("xor", steps_per_frame=100) as client:
+            if table:
+                client.post(f"/table?name={name}", table.encode())
+                client.post("/table/use", {})
+            if lines:
+                client.do("edit", op="write", text="\n".join(lines))
+        kept = json.dumps({"token": client.token})
+        self.page.add_init_script(f"sessionStorage.fuzzyweb ??= {kept!r}")
+        expect(self.visit()("#edit-effect")).to_be_visible(visible=bool(lines))
+        return self
 
     def online(self):
         expect(self.field("Dataset")).to_be_enabled()
@@ -229,5 +244,5 @@ class Tab:
 
     def _note_host(self, request):
         url = urlsplit(request.url.removeprefix("blob:"))
-        if url.scheme != "data" and url.netloc != self.address:
+        if url.scheme != "data" and url.netloc != self.server.address:
             self.faults.append(f"Contacted {request.url}")

@@ -27,7 +27,7 @@ def assert_fits_and_is_accessible(tab):
 
 
 def test_a_refused_loan_gets_reasons_changes_and_bounds_by_keyboard_on_a_phone(new_tab):
-    tab = new_tab(viewport=PHONE, reduced_motion="reduce", color_scheme="dark").visit()
+    tab = new_tab(viewport=PHONE, color_scheme="dark")
     explain(with_loan_effects(tab), months=70, savings="none")
     expect(tab("#reasons li").last).to_have_text("Rule 2: savings is none, so the odds of bad ×4.")
     unfold(tab, "What would change it")
@@ -54,9 +54,9 @@ def test_a_refused_loan_gets_reasons_changes_and_bounds_by_keyboard_on_a_phone(n
 
 
 def test_refits_then_a_later_table_with_and_without_its_target(new_tab):
-    tab = new_tab(viewport=PHONE, reduced_motion="reduce").visit(steps_per_frame=100)
+    tab = new_tab(viewport=PHONE)
     named = {"oil": MARKUP}
-    tab.open_table(csv(engines().rename(columns=named))).type("Rules", 3)
+    tab.begin_with(table=csv(engines().rename(columns=named))).type("Rules", 3)
     tab.train().field("Across").select_option("load")
     tab.field("Up").select_option("speed")
     expect(tab("#surface-caption")).to_contain_text("Grey is beyond the data")

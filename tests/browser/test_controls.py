@@ -56,8 +56,8 @@ def test_an_empty_field_is_auto_or_is_refused_by_its_label(new_tab):
     expect(tab.field("Learning rate")).to_have_value("0.1")
 
 
-def test_settings_apply_when_an_edited_book_trains_on(tab):
-    tab.open_table(csv(fans()), "fans.csv").train()
+def test_settings_apply_when_an_edited_book_trains_on(new_tab):
+    tab = new_tab().begin_with(table=csv(fans())).train()
     expect(tab("#rules")).to_contain_text(" BY ")
     tab.type("Name of temperature high", "hot")
     expect(tab("#edit-effect")).to_be_visible()

@@ -6,7 +6,6 @@ import pytest
 from playwright.sync_api import expect
 
 from tests.browser.books import explain
-from tests.browser.driver import LAPTOP
 from tests.browser.samples import csv, fans
 from tests.browser.test_nothing_is_lost import KEEP, recent
 from tests.web.client import Client, Server
@@ -26,15 +25,15 @@ def saved(page_server):
 
 
 def with_book(tab, saved):
-    tab.open_table(TABLE, "fans.csv").drop("fans.json", saved)
+    tab.begin_with(table=TABLE, name="fans.csv").drop("fans.json", saved)
     expect(tab.notice).to_contain_text("scored on the data in use")
     expect(tab.rule("kitchen").first).to_be_visible()
     return tab
 
 
 @pytest.fixture
-def learned(tab, saved):
-    return with_book(tab, saved)
+def learned(new_tab, saved):
+    return with_book(new_tab(), saved)
 
 
 def number_of(rule):
@@ -78,8 +77,8 @@ def test_an_edit_pins_what_it_touched_and_training_says_what_it_changed(learned)
     expect(tab("#what-changed")).to_be_hidden()
 
 
-def test_a_draft_is_pinned_as_it_is_on_screen(tab):
-    tab.open_table(TABLE, "fans.csv").pause_at(12)
+def test_a_draft_is_pinned_as_it_is_on_screen(new_tab):
+    tab = new_tab().begin_with(table=TABLE).pause_at(12)
     rule = tab.rule("temperature").first
 
     def reading(rule):
@@ -159,7 +158,7 @@ def test_other_columns_keep_the_link_and_the_directions_that_still_apply(tab):
 
 def test_a_direction_that_was_not_trained_outlasts_a_restart(new_tab, saved):
     with Server() as server:
-        tab, bare = with_book(new_tab(server).visit(), saved), new_tab(server).visit()
+        tab, bare = with_book(new_tab(server), saved), new_tab(server).visit()
         for each in (tab, bare.open_table(TABLE, "fans.csv")):
             set_monotone(each, "humidity")
     with Server(port=int(server.address.split(":")[1])):
@@ -171,7 +170,7 @@ def test_a_direction_that_was_not_trained_outlasts_a_restart(new_tab, saved):
 
 
 def test_adopting_a_smaller_book_keeps_the_larger_under_recent(new_tab, saved):
-    tab = with_book(new_tab(viewport=LAPTOP).visit(), saved)
+    tab = with_book(new_tab(), saved)
     count = tab.rules.count()
     tab("#sizes").scroll_into_view_if_needed()
     tab.page.get_by_role("button", name="Adopt 1 rule").click()
@@ -182,7 +181,7 @@ def test_adopting_a_smaller_book_keeps_the_larger_under_recent(new_tab, saved):
 
 
 def test_recent_drops_only_learned_books_and_asks_for_lasting_storage(new_tab):
-    tab = new_tab(viewport=LAPTOP)
+    tab = new_tab()
     tab.page.add_init_script(NOTE_PERSIST)
     tab.visit()
     for edited in (False, True):
@@ -214,7 +213,7 @@ def paint(tab, value, up):
 
 
 def test_a_painting_outlasts_a_new_seed_and_replays_with_the_points_of_each_step(new_tab):
-    tab = new_tab(viewport=LAPTOP).visit(dataset="draw", steps_per_frame=100)
+    tab = new_tab().visit(dataset="draw", steps_per_frame=100)
     paint(tab, 1, 0.3)
     paint(tab, 0, 0.5)
     first, early = tab.finished().number("#step"), dots(tab)

@@ -14,8 +14,8 @@ def fit_to_fans(text):
 
 
 @pytest.fixture
-def draft(tab):
-    tab.open_table(csv(fans()), "fans.csv").pause_at(60)
+def draft(new_tab):
+    tab = new_tab().begin_with(table=csv(fans())).pause_at(60)
     expect(tab("#draft")).to_be_visible()
     expect(tab("#score-remarks")).to_contain_text("draft")
     return tab

@@ -21,8 +21,8 @@ SHOWN_MEANING = "clause => getComputedStyle(clause, '::after').content"
 
 
 @pytest.fixture
-def effects(tab):
-    return with_fan_effects(tab)
+def effects(new_tab):
+    return with_fan_effects(new_tab())
 
 
 def await_prediction(tab, point):
@@ -126,8 +126,9 @@ def test_a_waterfall_runs_from_the_start_to_the_prediction_and_shows_a_hold(effe
     assert sum(shown) == pytest.approx(book.limits[1], abs=2)
 
 
-def test_with_the_log_link_rules_multiply(tab):
-    tab.open_table(csv(fans())).field("Scale of effects").select_option("log")
+def test_with_the_log_link_rules_multiply(new_tab):
+    tab = new_tab().begin_with(table=csv(fans()))
+    tab.field("Scale of effects").select_option("log")
     tab.write("START speed AT 500", "IF temperature IS high THEN speed TIMES 2")
     tab.open_rule("temperature")
     tab.type("Then speed", 2.5)
@@ -138,8 +139,9 @@ def test_with_the_log_link_rules_multiply(tab):
     expect(tab(".step .contribution")).to_have_text(f"×{factor:.3g}")
 
 
-def test_a_factor_on_the_odds_and_its_class_can_be_changed(tab):
-    with_loan_effects(tab).open_rule(LOAN_EFFECTS[1])
+def test_a_factor_on_the_odds_and_its_class_can_be_changed(new_tab):
+    tab = with_loan_effects(new_tab())
+    tab.open_rule(LOAN_EFFECTS[1])
     tab.type("Then factor", 0.2)
     expect(tab.rules.last.locator(".printed")).to_contain_text("ODDS OF bad TIMES 0.2")
     tab.field("Class that the rule speaks for").select_option("ODDS OF good")
@@ -159,8 +161,9 @@ def test_the_writers_example_is_a_rule_that_the_book_accepts(new_tab, dataset):
     assert tab.write(example).lines == [example]
 
 
-def test_a_direction_is_kept_by_training_and_an_edit_that_breaks_it_says_so(tab):
-    tab.open_table(csv(fans())).page.get_by_text("Monotone inputs").click()
+def test_a_direction_is_kept_by_training_and_an_edit_that_breaks_it_says_so(new_tab):
+    tab = new_tab().begin_with(table=csv(fans()))
+    tab.page.get_by_text("Monotone inputs").click()
     tab.field("As temperature rises").select_option("never falls")
     expect(tab("#monotone-count")).to_have_text("1 set")
     book = tab.train().book
@@ -178,12 +181,12 @@ def test_a_direction_is_kept_by_training_and_an_edit_that_breaks_it_says_so(tab)
     expect(tab("#monotone-breaks")).to_be_hidden()
 
 
-def test_a_set_of_many_zones_is_folded_and_can_be_searched_and_edited(tab):
+def test_a_set_of_many_zones_is_folded_and_can_be_searched_and_edited(new_tab):
     zones = [f"zone_{number:03}" for number in range(150)]
     rows = np.arange(3000)
     frame = pd.DataFrame({"zone": zones * 20, "rent": rows % 3 * 100 + rows / 1000})
     line = f"IF zone IS ONE OF {', '.join(zones[2::3])} THEN rent RISES BY 150"
-    tab.open_table(csv(frame)).write(line)
+    tab = new_tab().begin_with(line, table=csv(frame))
     assert tab.lines == [line]
     assert tab("#rules .listed:visible").count() == 6
     assert tab("#rules .fold").get_attribute("data-more") == "44"

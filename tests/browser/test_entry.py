@@ -24,15 +24,17 @@ def test_a_centre_typed_past_its_neighbour_is_refused_and_the_next_entry_stays_w
     assert fan.book.terms == before | {low: (*before[low][:2], 4.5)}
 
 
-def test_a_typed_number_is_kept_to_its_last_digit(tab):
-    with_fan_effects(tab).type("Exact centre of temperature medium", 32.25)
+def test_a_typed_number_is_kept_to_its_last_digit(new_tab):
+    tab = with_fan_effects(new_tab())
+    tab.type("Exact centre of temperature medium", 32.25)
     expect(tab("#book-text")).to_contain_text("TERM medium: at 32.25")
     expect(tab.field("Exact centre of temperature medium")).to_have_value("32.25")
     expect(tab.rules.first).to_contain_text("from 32.25")
 
 
-def test_no_press_of_a_held_arrow_key_is_lost(tab):
-    with_fan_effects(tab).open_rule(FAN_EFFECTS[0])
+def test_no_press_of_a_held_arrow_key_is_lost(new_tab):
+    tab = with_fan_effects(new_tab())
+    tab.open_rule(FAN_EFFECTS[0])
     tab.field("Then speed").focus()
     for _ in range(30):
         tab.page.keyboard.down("ArrowUp")
@@ -40,8 +42,9 @@ def test_no_press_of_a_held_arrow_key_is_lost(tab):
     expect(tab.field("Then speed")).to_have_value("750")
 
 
-def test_a_frame_does_not_overwrite_a_field_that_is_being_typed_in(tab):
-    with_fan_effects(tab).field("Exact centre of temperature low").click()
+def test_a_frame_does_not_overwrite_a_field_that_is_being_typed_in(new_tab):
+    tab = with_fan_effects(new_tab())
+    tab.field("Exact centre of temperature low").click()
     tab.page.keyboard.type("12\n")
     tab.page.keyboard.type(".5")
     expect(tab("#book-text")).to_contain_text("TERM low: at 12 ")
@@ -49,8 +52,9 @@ def test_a_frame_does_not_overwrite_a_field_that_is_being_typed_in(tab):
     expect(tab("#book-text")).to_contain_text("TERM low: at 12.5 ")
 
 
-def test_a_probability_is_typed_as_it_is_printed(tab):
-    tab.open_table(csv(loans())).write("IF months IS high THEN risk IS bad (70%) OR good (30%)")
+def test_a_probability_is_typed_as_it_is_printed(new_tab):
+    line = "IF months IS high THEN risk IS bad (70%) OR good (30%)"
+    tab = new_tab().begin_with(line, table=csv(loans()))
     tab.open_rule("months")
     expect(tab.field("Then probability of bad")).to_have_value("70")
     for typed, rest in (("90", "10"), ("66.7", "33.3")):

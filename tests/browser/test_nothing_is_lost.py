@@ -6,7 +6,6 @@ import pytest
 from playwright.sync_api import expect
 
 from fuzzyweb import RuleBook
-from tests.browser.driver import LAPTOP, Tab
 from tests.browser.samples import FAN_RULES, TRUTH_TABLE, csv, fans
 from tests.web.client import Server
 
@@ -32,6 +31,12 @@ KEEP = """async (work) => {
   const { Recent } = await import("/static/session/recent.js");
   await new Recent().keep(work);
 }"""
+
+
+@pytest.fixture
+def fan(tab):
+    """Opened and written in this very page, as what that leaves behind is under test."""
+    return tab.open_table(csv(fans()), "fans.csv").write(*FAN_RULES)
 
 
 def recent(tab):
@@ -152,11 +157,11 @@ def test_a_reload_before_the_page_has_marked_its_entry_keeps_the_table(fan):
     expect(fan("#rules .printed")).to_have_text(FAN_RULES)
 
 
-def test_recent_books_outlast_the_tab_and_the_server_and_can_be_forgotten(browser):
-    window, table = browser.new_context(viewport=LAPTOP), fans()
+def test_recent_books_outlast_the_tab_and_the_server_and_can_be_forgotten(new_tab):
+    table = fans()
     table.insert(0, "owner", [f"Quennell {n}" for n in table.index])
     with Server() as server:
-        first = Tab(window, server.address).visit()
+        first = new_tab(server).visit()
         first.open_table(csv(table), "fans.csv").write(*FAN_RULES)
         first.field("Use rule 2").click()
         expect(first.rules).to_have_count(3)
@@ -173,7 +178,7 @@ def test_recent_books_outlast_the_tab_and_the_server_and_can_be_forgotten(browse
     assert "Quennell" not in stored
 
     with Server(port=int(server.address.split(":")[1])):
-        later = Tab(window, server.address).visit()
+        later = new_tab(server).visit()
         assert [entry.splitlines()[0] for entry in recent(later)] == ["Draw your own", "fans.csv"]
         reopen(later, "fans.csv")
         later.until(lambda: later.book == book)
@@ -188,15 +193,13 @@ def test_recent_books_outlast_the_tab_and_the_server_and_can_be_forgotten(browse
             expect(later("#recent-menu")).not_to_contain_text(title)
         later.page.reload()
         assert recent(later.online()) == []
-    window.close()
-    assert first.faults + later.faults == []
 
 
 def test_a_book_that_0_2_0_left_under_recent_opens_whole_and_stays_one_entry(new_tab):
     path = Path(__file__).parents[1] / "rules" / "saved" / "version-2-numbers.json"
     book = {"text": path.read_text("utf-8"), "name": "rules.json", "summary": "some rules"}
     work = {"id": "old", "dataset": "table", "title": "old.csv", "edited": True, "book": book}
-    tab = new_tab(viewport=LAPTOP).visit()
+    tab = new_tab().visit()
     tab.page.evaluate(KEEP, work | {"settings": {}, "painted": []})
     reopen(tab, "old.csv")
     expect(tab("#rules .printed")).to_have_text([str(rule) for rule in RuleBook.load(path).rules])

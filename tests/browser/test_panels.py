@@ -7,10 +7,10 @@ from playwright.sync_api import expect
 from tests.browser.samples import csv, fans
 
 
-def test_a_knot_on_a_logarithmic_axis_moves_by_the_distance_dragged(tab):
+def test_a_knot_on_a_logarithmic_axis_moves_by_the_distance_dragged(new_tab):
     frame = fans().assign(dose=10 ** np.linspace(-6, 6, 200)).sample(frac=1, random_state=0)
-    tab.open_table(csv(frame[["dose", "humidity", "speed"]]))
-    tab.write("IF dose IS AT LEAST medium THEN speed RISES BY 100")
+    line = "IF dose IS AT LEAST medium THEN speed RISES BY 100"
+    tab = new_tab().begin_with(line, table=csv(frame[["dose", "humidity", "speed"]]))
     expect(tab("#curves-x-handles .width")).to_have_count(0)
     knot = tab.field("dose medium centre")
     before, box = knot.get_attribute("aria-valuenow"), knot.bounding_box()

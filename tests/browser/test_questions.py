@@ -148,8 +148,8 @@ def test_an_open_rule_borrows_the_axes(fan):
     expect(fan("#curves-x-title")).to_contain_text("temperature")
 
 
-def test_inputs_that_no_rule_covers_are_marked(tab):
-    tab.open_table(csv(fans())).write("IF room IS kitchen THEN speed IS 900")
+def test_inputs_that_no_rule_covers_are_marked(new_tab):
+    tab = new_tab().begin_with("IF room IS kitchen THEN speed IS 900", table=csv(fans()))
     expect(tab("#surface-caption")).to_contain_text("No rule covers the hatched area")
     uncovered = re.search(r"No rule covers (\S+%)", tab("#fit-caption").inner_text())[1]
     assert number(uncovered) == pytest.approx(2 / 3, abs=0.2)

@@ -30,13 +30,14 @@ def held_out_loans(tab):
 
 
 def watching(new_tab, **options):
-    tab = new_tab(reduced_motion="reduce", **options)
+    tab = new_tab(**options)
     tab.page.add_init_script(path=Path(__file__).with_name("legibility.js"))
-    return tab.visit()
+    return tab
 
 
-def test_two_classes_get_the_scores_that_scikit_learn_gives(tab):
-    is_bad, probability = held_out_loans(with_loan_effects(tab))
+def test_two_classes_get_the_scores_that_scikit_learn_gives(new_tab):
+    tab = with_loan_effects(new_tab())
+    is_bad, probability = held_out_loans(tab)
     actual, said = ~is_bad, probability < 0.5
     expect(tab("#classes-caption")).to_contain_text(f"{len(actual)} held-out rows, random split")
     for name, measure in {"recall": recall_score, "precision": precision_score}.items():
@@ -53,8 +54,9 @@ def test_two_classes_get_the_scores_that_scikit_learn_gives(tab):
     expect(tab("#calibration-summary")).to_contain_text(f"{first_bin}{is_bad[lowest].mean():.1%}")
 
 
-def test_misses_and_false_alarms_follow_the_threshold_which_becomes_part_of_the_book(tab):
-    is_bad, probability = held_out_loans(with_loan_effects(tab))
+def test_misses_and_false_alarms_follow_the_threshold_which_becomes_part_of_the_book(new_tab):
+    tab = with_loan_effects(new_tab())
+    is_bad, probability = held_out_loans(tab)
 
     def check(threshold):
         expect(tab("#misses")).to_have_text(str(np.sum(is_bad & (probability < threshold))))
@@ -89,7 +91,7 @@ def test_misses_and_false_alarms_follow_the_threshold_which_becomes_part_of_the_
 
 
 def test_weighted_figures_stand_marked_beside_those_of_the_counts(new_tab):
-    tab = watching(new_tab)
+    tab = watching(new_tab).visit()
     tab.pick_file("Open a table", "loans.csv", csv(loans()))
     tab.field("Balance the classes").check()
     tab.use_table("loans.csv")
@@ -108,8 +110,9 @@ def test_weighted_figures_stand_marked_beside_those_of_the_counts(new_tab):
     assert_legible(tab, (1100, 320))
 
 
-def test_inputs_are_ranked_and_drawn_with_what_they_depend_on(tab):
-    book = with_fan_effects(tab).book
+def test_inputs_are_ranked_and_drawn_with_what_they_depend_on(new_tab):
+    tab = with_fan_effects(new_tab())
+    book = tab.book
     expect(tab(".effect .input")).to_have_text(["temperature", "room", "humidity"])
     assert sum(column(tab, ".effect .importance b")) == pytest.approx(1, abs=0.02)
     curve, bars = tab(".effect").first, tab(".effect").nth(1)
@@ -132,8 +135,8 @@ def test_dozens_of_classes_with_long_names_stay_usable(new_tab):
     names = [f"the_class_with_the_long_name_number_{number:02}" for number in range(40)]
     codes = np.arange(800) % 40
     frame = pd.DataFrame({"batch": [f"b{code}" for code in codes], "size": np.arange(800) % 17})
-    tab = watching(new_tab).open_table(csv(frame.assign(kind=np.take(names, codes))))
-    tab.write(*(f"IF batch IS b{n} THEN ODDS OF {names[n]} TIMES 500" for n in range(38)))
+    lines = (f"IF batch IS b{n} THEN ODDS OF {names[n]} TIMES 500" for n in range(38))
+    tab = watching(new_tab).begin_with(*lines, table=csv(frame.assign(kind=np.take(names, codes))))
     expect(tab("#classes-caption")).to_contain_text(f"never predict {names[38]}, {names[39]}.")
     expect(tab("#class-scores tbody tr")).to_have_count(40)
     expect(tab("#confusion tbody th")).to_have_text(names[38:])
@@ -152,7 +155,7 @@ def test_dozens_of_classes_with_long_names_stay_usable(new_tab):
 def test_long_names_fit_from_320_px(new_tab):
     names = {"bad": "defaulted_within_the_first_year", "good": "repaid in full and on time"}
     frame = loans().replace({"risk": names}).rename(columns={"months": "agreed_duration_in_months"})
-    tab = watching(new_tab, color_scheme="dark").open_table(csv(frame))
+    tab = watching(new_tab, color_scheme="dark").begin_with(table=csv(frame))
     tab.type("Terms per input", 7)
     tab.write(
         "IF agreed_duration_in_months IS AT LEAST medium_high AND savings IS ONE OF none, some "
@@ -172,7 +175,7 @@ def test_long_names_fit_from_320_px(new_tab):
 
 
 def test_a_vertical_swipe_on_the_review_only_scrolls(new_tab):
-    tab = with_loan_effects(new_tab(viewport=PHONE, has_touch=True, is_mobile=True).visit())
+    tab = with_loan_effects(new_tab(viewport=PHONE, has_touch=True, is_mobile=True))
     expect(tab(".effect")).to_have_count(2)
     for chart in ("#threshold", "#calibration", ".effect canvas", ".effect table"):
         assert swipe(tab, chart, (10, 90)) < -30, chart

@@ -64,7 +64,7 @@ def test_the_content_policy_stops_an_inline_script(tab):
 
 @pytest.mark.parametrize("theme", ["light", "dark"])
 def test_axe_finds_nothing(new_tab, theme):
-    tab = new_tab(color_scheme=theme, reduced_motion="reduce").visit(steps_per_frame=100)
+    tab = new_tab(color_scheme=theme).visit(steps_per_frame=100)
     assert violations(tab) == []
     tab.unfold().press("R²")
     assert violations(tab) == []
@@ -90,7 +90,7 @@ def test_axe_finds_nothing(new_tab, theme):
 
 
 def test_axe_finds_nothing_on_a_phone_with_classes_or_a_brush(new_tab):
-    tab = new_tab(viewport=PHONE, reduced_motion="reduce")
+    tab = new_tab(viewport=PHONE)
     tab.visit(dataset="iris", steps_per_frame=100, max_rules=3).train()
     tab("#sizes").scroll_into_view_if_needed()
     expect(tab(".size-point").first).to_be_visible()

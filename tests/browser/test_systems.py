@@ -182,7 +182,7 @@ def test_of_2000_rules_a_page_is_listed_and_any_can_be_found_and_edited(tab):
 
 @pytest.mark.parametrize("look", [{"color_scheme": "dark"}, {"viewport": PHONE}])
 def test_axe_finds_nothing_in_a_system(new_tab, look):
-    tab = new_tab(reduced_motion="reduce", **look).visit(dataset="fan-log")
+    tab = new_tab(**look).visit(dataset="fan-log")
     expect(tab("#findings .fault")).to_contain_text("Against the training rows")
     tab.ask_at(0.6, 0.5)
     tab.open_rule(FAN_LINES[0])

@@ -127,9 +127,9 @@ def test_a_table_given_to_the_server_is_what_the_page_opens_on(new_tab, tmp_path
         assert tab.train().number("#score") > 0.9
 
 
-def test_a_text_input_has_a_band_of_its_own_for_each_category(tab):
-    tab.open_table(csv(fans()))
-    tab.write("IF room IS hall THEN speed IS 300", "IF room IS NOT hall THEN speed IS 1300")
+def test_a_text_input_has_a_band_of_its_own_for_each_category(new_tab):
+    lines = "IF room IS hall THEN speed IS 300", "IF room IS NOT hall THEN speed IS 1300"
+    tab = new_tab().begin_with(*lines, table=csv(fans()))
     tab.field("Up").select_option("room")
     expect(tab("#curves-y-title")).to_contain_text("room")
     ups = [0.25, 0.36, 0.4, 0.44, 0.48, 0.6]
