@@ -13,7 +13,7 @@ QUICK += tests/data/test_predictions.py tests/data/test_schema.py tests/pictures
 QUICK += tests/exports/test_any_book.py tests/web/test_guard.py
 
 .PHONY: run test quick test-lowest test-firefox test-postgres test-libreoffice lint format
-.PHONY: wheel clean libraries app-tools test-tools
+.PHONY: lint-types lint-rest wheel clean libraries app-tools test-tools
 
 run: .venv/app | app-tools
 	$(BIN)/python app.py $(ARGS)
@@ -41,10 +41,16 @@ test-libreoffice: .venv/dev
 	$(call install,$(if $(shell command -v soffice),,libreoffice-calc-nogui))
 	$(BIN)/python -m pytest -m libreoffice tests/exports $(ARGS)
 
+# mypy takes as long as all the others, so it runs beside them.
 lint: .venv/dev libraries
+	$(MAKE) --no-print-directory --jobs 2 lint-types lint-rest
+
+lint-types:
+	$(BIN)/mypy
+
+lint-rest:
 	$(BIN)/ruff check
 	$(BIN)/ruff format --check
-	$(BIN)/mypy
 	$(BIN)/lint-imports
 	$(BIN)/hadolint Dockerfile
 	npm run --silent lint
