@@ -92,6 +92,16 @@ def test_nothing_is_scored_or_pointed_out_before_it_is_there(new_tab):
     expect(panels).not_to_contain_text("grey bars")
 
 
+def test_before_training_each_switch_is_a_grey_bar(tab):
+    """Its colour is the stylesheet's for the edge of a field."""
+    has_grey = """canvas => {
+      const { data } = canvas.getContext("2d").getImageData(0, 0, canvas.width, canvas.height);
+      const grey = getComputedStyle(document.getElementById("dataset")).borderColor.match(/\\d+/g);
+      return data.join().includes(Array(20).fill([...grey, 255]).join());
+    }"""
+    tab.until(lambda: tab("#switches").evaluate(has_grey))
+
+
 def test_the_surface_opens_on_what_matters_most_with_the_review_one_screen_down(tab):
     frame = pd.DataFrame(np.random.default_rng(0).random((300, 3)), columns=["sand", "lime", "age"])
     tab.open_table(csv(frame.assign(y=frame.lime + frame.age**2))).write(
