@@ -3,6 +3,7 @@
 Nothing is monkey-patched: a greenlet gives way only in the calls offered here, and on sockets.
 """
 
+import io
 import socket
 import sys
 import warnings
@@ -107,9 +108,16 @@ def run_server(listener: socket.socket, app: Any) -> None:
     _allow_open_files()
     if _uses_select():
         spawn(_keep_waking)
+
+    def quietly(environ: dict[str, Any], start_response: Any) -> Any:
+        # If a page leaves while it connects, its socket is closed twice, which eventlet would log.
+        if environ["PATH_INFO"].startswith("/socket.io/"):
+            environ["wsgi.errors"] = io.StringIO()
+        return app(environ, start_response)
+
     wsgi.server(
         listener,
-        app,
+        quietly,
         max_size=most_connections(),
         log_output=False,
         debug=False,

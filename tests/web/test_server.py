@@ -58,3 +58,21 @@ def test_a_server_with_512_sockets_turns_pages_away_and_still_answers():
         assert set(refusals) == {503}
         assert server.http("/health")[0] == 200
         assert server.log == ""
+
+
+def test_a_page_that_leaves_while_it_connects_is_not_logged():
+    with Server() as server:
+        host, port = server.address.split(":")
+        handshake = (
+            f"GET /socket.io/?EIO=4&transport=websocket HTTP/1.1\r\nHost: {server.address}\r\n"
+            "Connection: Upgrade\r\nUpgrade: websocket\r\nSec-WebSocket-Version: 13\r\n"
+            f"Sec-WebSocket-Key: {'A' * 22}==\r\n\r\n"
+        )
+        server.process.send_signal(signal.SIGSTOP)
+        with socket.create_connection((host, port)) as line:
+            line.sendall(handshake.encode())
+            line.shutdown(socket.SHUT_WR)
+            server.process.send_signal(signal.SIGCONT)
+            assert b" 101 " in line.makefile("rb").read()
+        assert server.http("/health")[0] == 200
+        assert server.log == ""
