@@ -147,7 +147,7 @@ class Dataset:
                 row.append(float(np.bincount(codes[codes >= 0].astype(int), minlength=1).argmax()))
         return tuple(row)
 
-    @property
+    @cached_property
     def nbytes(self) -> int:
         parts = (self.split.training, self.split.held_out, self.split.test) if self.split else ()
         task = self.split and self.split.task  # kept for second scores
