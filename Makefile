@@ -5,7 +5,8 @@ BIN := .venv/bin
 PIP := $(BIN)/python -m pip install --quiet
 LOWEST := .venv-lowest
 NODE_MODULES := node_modules/.package-lock.json
-PYTEST := -m pytest -n auto --maxprocesses 4 --dist loadfile
+# In the order of their paths, the slow files of tests/browser start early.
+PYTEST := -m pytest -n auto --maxprocesses 4 --dist loadfile --no-loadscope-reorder
 
 # The tests that matter most. They need no browser and no program but Python.
 QUICK := tests/rules tests/learning/test_gradients.py tests/evaluation/test_split.py

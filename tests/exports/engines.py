@@ -171,23 +171,17 @@ def fuzzylite_fll(book, rows, folder):
     return Answers(outputs[:, -len(book.output_names) :])
 
 
-_PYFUZZYLITE_CALLER = """
-import json, sys
-import fuzzylite, numpy
-numpy.seterr(all="ignore")  # it divides 0 by 0 where no rule fires
-engine = fuzzylite.FllImporter().from_file(sys.argv[1])
-for row in json.load(sys.stdin):
-    for variable, value in zip(engine.input_variables, row, strict=True):
-        variable.value = value
-    engine.process()
-    print(*(variable.value.item() for variable in engine.output_variables))
-"""
-
-
 def pyfuzzylite_file(path, values):
-    feed = json.dumps(np.asarray(values).tolist())
-    printed = run(sys.executable, "-c", _PYFUZZYLITE_CALLER, path, feed=feed)
-    return np.loadtxt(io.StringIO(printed), ndmin=2)
+    from fuzzylite import FllImporter  # the quick tests run without it
+
+    engine, outputs = FllImporter().from_file(path), []
+    for row in np.asarray(values).tolist():
+        for variable, value in zip(engine.input_variables, row, strict=True):
+            variable.value = value
+        with np.errstate(all="ignore"):  # it divides 0 by 0 where no rule fires
+            engine.process()
+        outputs.append([variable.value.item() for variable in engine.output_variables])
+    return np.array(outputs, float)
 
 
 def pyfuzzylite(book, rows, folder):

@@ -6,6 +6,7 @@ Each gives the prediction for what the cell means, or flags the row.
 import io
 import math
 import warnings
+from collections import defaultdict
 from dataclasses import replace
 from typing import NamedTuple
 from unicodedata import normalize
@@ -201,12 +202,15 @@ def test_python():
 
 
 def test_sql(query):
-    def tool(case):
-        row = query(text, rows_of(case)).iloc[0]
-        return None if pd.isna(row["predicted_y"]) else row["predicted_y"], bool(row["uncovered"])
-
-    text = BOOK.export("sql")
-    assert faults(tool) == ""
+    """Cells of one column and one type go in one table, whose column then has their type."""
+    text, tables, answers = BOOK.export("sql"), defaultdict(list), {}
+    for case in CASES:
+        tables[case.column, type(case.cell)].append(case)
+    for chosen in tables.values():
+        table = query(text, pd.concat(map(rows_of, chosen), ignore_index=True))
+        for case, row in zip(chosen, table.itertuples(), strict=True):
+            answers[case] = None if pd.isna(row.predicted_y) else row.predicted_y, row.uncovered > 0
+    assert faults(answers.get) == ""
 
 
 @pytest.mark.parametrize("engine", [engines.gcc, engines.pyfuzzylite, engines.octave])

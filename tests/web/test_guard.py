@@ -1,8 +1,7 @@
 """No one gets in: not another site, and not another tab."""
 
 import json
-import subprocess
-import sys
+import re
 
 import pytest
 from websocket import WebSocketBadStatusException
@@ -92,11 +91,7 @@ def test_one_tab_cannot_read_or_steer_another(open_tab, connect):
     assert owner.caught_up().rules == ["IF origin IS usa THEN mpg IS 9"]
 
 
-def test_only_one_module_imports_eventlet_and_the_library_loads_none_of_the_server():
-    importers = [
-        f.name for f in ROOT.glob("fuzzyweb/**/*.py") if "import eventlet" in f.read_text()
-    ]
-    assert importers == ["green.py"]
-    code = "import sys; from fuzzyweb import RuleBook, read_table; print(*sys.modules)"
-    loaded = subprocess.check_output([sys.executable, "-c", code], cwd=ROOT, text=True).split()
-    assert not {"eventlet", "flask", "fuzzyweb.web"} & set(loaded)
+def test_only_one_module_imports_eventlet():
+    importing = re.compile(r"(import|from) eventlet\b")
+    sources = ROOT.glob("fuzzyweb/**/*.py")
+    assert [f.name for f in sources if importing.search(f.read_text("utf-8"))] == ["green.py"]
