@@ -77,7 +77,7 @@ def no_rules_remark(book: FuzzySystem) -> str:
     if book.is_classical:
         return "No rules: OTHERWISE alone predicts."
     base = book.base_name
-    return f"No rules: {base} alone predicts, as no pattern stood out from noise."
+    return f"No rules: {base} alone predicts, as training found no pattern clear of the noise."
 
 
 def fingerprint(book: FuzzySystem) -> str:
