@@ -11,6 +11,7 @@ from fuzzyweb.learning.constants import TERM
 from fuzzyweb.learning.cost.fit import Fit
 from fuzzyweb.learning.model import Model
 from fuzzyweb.learning.problem.conversion import book_of, with_terms_rounded
+from fuzzyweb.learning.problem.problem import Problem
 from fuzzyweb.rules.explaining.agreement import LEAST_KEPT, kept_shares
 from fuzzyweb.rules.explaining.importance import rule_importance
 from fuzzyweb.rules.system import FuzzySystem
@@ -20,20 +21,23 @@ def finished(fit: Fit) -> tuple[Fit, FuzzySystem]:
     """Its rules come in order of importance, and agree with it as they are printed."""
     problem = copy(fit.problem)
     problem.headroom = 0
-    if problem.form.averages:
-        fit = _simplest_cases(fit)
-    else:
-        model = with_terms_rounded(problem, fit.model)
-        whole = within_limits(problem, model, needed=model.slots)
-        fit = _turned_round(whole or allowed(problem, model))
-    book = book_of(problem, fit.model)
-    for rule, kept in zip(book.rules, kept_shares(book, problem.examples.overview), strict=True):
-        if kept < LEAST_KEPT and rule.pin == "none" and problem.must_agree:
-            smaller = fit.model.without(fit.model.slots.index(rule.number - 1))
-            return finished(allowed(problem, smaller))
+    while True:
+        fit = _simplest_cases(fit) if problem.form.averages else _rounded(problem, fit.model)
+        book = book_of(problem, fit.model)
+        shares = zip(book.rules, kept_shares(book, problem.examples.overview), strict=True)
+        arguing = [rule for rule, kept in shares if kept < LEAST_KEPT and rule.pin == "none"]
+        if not (arguing and problem.must_agree):
+            break
+        fit = allowed(problem, fit.model.without(fit.model.slots.index(arguing[0].number - 1)))
     importance = rule_importance(book, problem.sample.rows, problem.sample.weights)
     order = np.argsort(-importance, kind="stable")
     return fit, replace(book, rules=tuple(book.rules[place] for place in order))
+
+
+def _rounded(problem: Problem, model: Model) -> Fit:
+    model = with_terms_rounded(problem, model)
+    whole = within_limits(problem, model, needed=model.slots)
+    return _turned_round(whole or allowed(problem, model))
 
 
 def _turned_round(fit: Fit) -> Fit:

@@ -1,5 +1,6 @@
 """Ordinary awkward tables, under default settings, scored on rows that training never saw."""
 
+import weakref
 from itertools import combinations, product
 
 import numpy as np
@@ -9,6 +10,7 @@ from sklearn.datasets import load_diabetes, load_wine, make_blobs, make_friedman
 from sklearn.model_selection import StratifiedKFold, cross_val_score
 
 from fuzzyweb import FuzzyClassifier, FuzzyRegressor
+from fuzzyweb.learning.cost.fit import Fit
 from fuzzyweb.learning.rows.outliers import usual_range
 from tests.learning.checks import faults
 
@@ -274,3 +276,17 @@ def test_many_weak_inputs_are_all_used():
     book, score = fitted(X[:, :40], X[:, :30].sum(axis=1) + X[:, 40], 2000, max_rules=40)
     assert len(book.used_inputs) >= 30
     assert score > 0.95
+
+
+def test_few_fits_are_held_while_many_rules_are_dropped(monkeypatch):
+    alive, counts, make = weakref.WeakSet(), [], Fit.__init__
+
+    def counted(fit, *arguments, **options):
+        alive.add(fit)
+        counts.append(len(alive))
+        make(fit, *arguments, **options)
+
+    monkeypatch.setattr(Fit, "__init__", counted)
+    X = np.random.default_rng(0).random((3000, 3))
+    FuzzyClassifier().fit(X, (60 * X[:, 0]).astype(int))
+    assert max(counts) < 20, max(counts)

@@ -67,26 +67,29 @@ def within_limits(
 ) -> Fit | None:
     """The model with its values refitted. A rule that breaks a limit is held to it or dropped,
     whichever costs less. None if that misses `goal`, or drops one of the `needed` slots."""
-    before = Fit.of(problem, model)
-    fit = refitted(before, limited=False)
-    if problem.form.averages:
-        return fit
-    while 0 < fit.cost - goal < before.cost - fit.cost:  # one step falls short of a long way
-        before, fit = fit, refitted(fit, limited=False)
-    if fit.cost > goal:
-        return None
-    if not fit.limits.broken.any():
-        return fit
-    held = refitted(fit) if fit.limits.argues.any() else fit
-    best = held if held.cost < goal and not held.limits.broken.any() else None
-    if {model.slots[place] for place in np.flatnonzero(fit.limits.broken)} <= set(needed):
-        return best
-    losses = Linearisation(fit, values_only=True).losses_without()
-    losses[~fit.limits.broken] = np.inf
-    weakest, goal = int(losses.argmin()), best.cost if best else goal
-    if model.rules[weakest].slot in needed or fit.cost + losses[weakest] > goal:
-        return best
-    return within_limits(problem, tidied(problem, fit.model.without(weakest)), goal, needed) or best
+    best = None
+    while True:  # not by recursion, which would hold a fit for every rule that it drops
+        before = Fit.of(problem, model)
+        fit = refitted(before, limited=False)
+        if problem.form.averages:
+            return fit
+        while 0 < fit.cost - goal < before.cost - fit.cost:  # one step falls short of a long way
+            before, fit = fit, refitted(fit, limited=False)
+        if fit.cost > goal:
+            return best
+        if not fit.limits.broken.any():
+            return fit
+        held = refitted(fit) if fit.limits.argues.any() else fit
+        if held.cost < goal and not held.limits.broken.any():
+            best, goal = held, held.cost
+        if {model.slots[place] for place in np.flatnonzero(fit.limits.broken)} <= set(needed):
+            return best
+        losses = Linearisation(fit, values_only=True).losses_without()
+        losses[~fit.limits.broken] = np.inf
+        weakest = int(losses.argmin())
+        if model.rules[weakest].slot in needed or fit.cost + losses[weakest] > goal:
+            return best
+        model = tidied(problem, fit.model.without(weakest))
 
 
 def allowed(problem: Problem, model: Model) -> Fit:
