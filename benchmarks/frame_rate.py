@@ -94,7 +94,7 @@ def time_a_large_system(tab: Tab) -> None:
 def main() -> None:
     build_libraries()
     misses = []
-    with Server() as server, chromium() as browser:
+    with Server(forked=False) as server, chromium() as browser:
         tab = Tab(browser.new_context(viewport=LAPTOP), server)
         if sys.argv[1:] == ["large"]:
             return time_a_large_system(tab)

@@ -40,7 +40,7 @@ Findings = Iterator[tuple[bool, str]]
 def classroom() -> Findings:
     """Many tabs train at once, each on its own seed, while one more pauses and resumes."""
     for dataset in ("xor", "random"):
-        with Server() as server, ExitStack() as stack:
+        with Server(forked=False) as server, ExitStack() as stack:
             tabs = [stack.enter_context(Client(server).open(dataset, seed=n)) for n in range(TABS)]
             pauser = stack.enter_context(Client(server).open(dataset))
             before = _cpu_seconds(server)
@@ -72,7 +72,11 @@ def classroom() -> Findings:
 def neighbour() -> Findings:
     """One tab parses and trains a large table while another runs XOR again and again."""
     table = csv(wave(100_000, 20))
-    with Server() as server, Client(server).open() as small, Client(server).open() as large:
+    with (
+        Server(forked=False) as server,
+        Client(server).open() as small,
+        Client(server).open() as large,
+    ):
         alone, times = _rate_to_finish(small), []
 
         def parse_and_train() -> None:
@@ -116,7 +120,7 @@ def stalled() -> Findings:
 
 
 def idle() -> Findings:
-    with Server() as server, Client(server).open(steps_per_frame=100) as tab:
+    with Server(forked=False) as server, Client(server).open(steps_per_frame=100) as tab:
         tab.finish().awaited("baselines")
         tab.caught_up()
         before = _cpu_seconds(server)
@@ -221,7 +225,7 @@ def signals() -> Findings:
     for stop in (signal.SIGINT, signal.SIGTERM):
         with (
             ThreadPoolExecutor(1) as pool,
-            Server() as server,
+            Server(forked=False) as server,
             Client(server).open() as tab,
             Client(server).open() as other,
         ):

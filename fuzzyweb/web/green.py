@@ -3,7 +3,9 @@
 Nothing is monkey-patched: a greenlet gives way only in the calls offered here, and on sockets.
 """
 
+import ctypes
 import io
+import platform
 import socket
 import sys
 import warnings
@@ -29,6 +31,7 @@ _SILENT_REQUEST_SECONDS = 60
 _KEEP_ALIVE_SECONDS = 5
 _OPEN_FILES = 4096
 _CONNECTIONS = 1024
+_M_ARENA_MAX = -8
 
 # Windows waits with select(), which takes 512 sockets. One that is both read and written counts
 # twice. Ctrl-C does not interrupt it, so it must never be left to wait for long.
@@ -106,6 +109,7 @@ def run_server(listener: socket.socket, app: Any) -> None:
     # would wait Python's default of 5 ms to get it back after each.
     sys.setswitchinterval(0.0002)
     _allow_open_files()
+    _share_one_heap()
     if _uses_select():
         spawn(_keep_waking)
 
@@ -133,6 +137,12 @@ def _uses_select() -> bool:
 def _keep_waking() -> None:
     while True:
         sleep(_LONGEST_SELECT_SECONDS)
+
+
+def _share_one_heap() -> None:
+    """glibc keeps a heap for each thread, and slices of a run would grow every one in turn."""
+    if platform.libc_ver()[0] == "glibc":
+        ctypes.CDLL(None).mallopt(_M_ARENA_MAX, 1)
 
 
 def _allow_open_files() -> None:
