@@ -1,11 +1,11 @@
 from fuzzyweb.settings import Settings
-from fuzzyweb.web.frames.plan import CROWD, FRAMES_A_WORDING, Planner
+from fuzzyweb.web.frames.plan import CROWD, FRAMES_A_DRAFT, FRAMES_A_WORDING, Planner
 from fuzzyweb.web.sources.catalogue import Catalogue
 from fuzzyweb.web.state.tab import Tab
 from fuzzyweb.web.state.workspace import Workspace
 
 
-def test_in_a_crowd_only_a_moving_draft_lags_behind_its_surface():
+def test_only_a_moving_draft_lags_behind_its_surface():
     tab = Tab(Workspace.fresh(Catalogue().find("xor"), Settings()), speed=1)
     planner = Planner(tab, lambda: None)
 
@@ -21,6 +21,9 @@ def test_in_a_crowd_only_a_moving_draft_lags_behind_its_surface():
     assert books[0] == book != books[-1] == shown("book", 1)
     assert (shown("surface", CROWD + 1)["cells"] != surface["cells"]).any()
     assert shown("surface", CROWD + 1)["width"] < shown("surface", 1)["width"]
+    tab.step()
+    alone = [shown("book", 1) for _ in range(FRAMES_A_DRAFT)]
+    assert alone[-1]["terms"] != books[-1]["terms"]
     for section in ("book", "status"):
         assert shown(section, CROWD + 1, "paused") == shown(section, 0, "paused")
 

@@ -10,8 +10,9 @@ from fuzzyweb.web.state.model_state import ModelState
 from fuzzyweb.web.state.tab import Tab
 
 CROWD = 16
-FRAMES_A_WORDING = 8
-"""Putting rules into words costs half of a frame, so a crowd's runs get it only this often."""
+FRAMES_A_WORDING, FRAMES_A_DRAFT = 8, 2
+"""Putting rules into words costs half of a frame. In a run it is done only this often: in a crowd,
+and otherwise for a draft, which changes faster than anyone reads."""
 QUIET_SECONDS = 0.5
 """A paused draft is finished for the browser's copy only once it has stood still this long."""
 CHECK_SECONDS = 0.25
@@ -35,7 +36,7 @@ class Planner:
     def plan(self, n_training: int) -> dict[str, Recipe]:
         """`n_training` is how many tabs are training on the whole server."""
         tab = self._tab
-        worded = self._to_word(in_a_crowd=tab.training and n_training > CROWD)
+        worded = self._to_word(n_training)
         if not worded.is_random:
             tab.view = tab.view.following(worded.book, not worded.settle, tab.workspace.dataset)
         scene = Scene(tab, tab.shown_dataset, tab.shown, worded, n_training, self._in_background)
@@ -44,10 +45,10 @@ class Planner:
     def _in_background(self, name: str, wanted: Recipe) -> Recipe:
         return self._slow[name].result(wanted)
 
-    def _to_word(self, in_a_crowd: bool) -> ModelState:
-        run, self._age = self._tab.workspace.run, self._age + 1
-        is_stale = run is not self._worded_run or self._age >= FRAMES_A_WORDING
-        is_same = self._tab.training and self._tab.shown.get_book is self._worded.get_book
-        if (is_stale or not in_a_crowd) and not is_same:
-            self._worded, self._worded_run, self._age = self._tab.shown, run, 0
+    def _to_word(self, n_training: int) -> ModelState:
+        tab, self._age = self._tab, self._age + 1
+        frames = FRAMES_A_WORDING if n_training > CROWD else FRAMES_A_DRAFT * tab.shown.draft
+        may_stay = self._age < frames or tab.shown.get_book is self._worded.get_book
+        if not (may_stay and tab.training and tab.workspace.run is self._worded_run):
+            self._worded, self._worded_run, self._age = tab.shown, tab.workspace.run, 0
         return self._worded
