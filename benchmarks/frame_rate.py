@@ -2,8 +2,9 @@
 
 python -m benchmarks.frame_rate [DATASET ... | large]
 
-A frame counts when the learned surface is redrawn with a new step, at most once for each refresh
-of the screen. Chromium runs headless, without a GPU, on the same machine as the server.
+A frame counts when a new step is on screen with its surface, at most once for each refresh. A step
+that leaves the loss as it was is a rejected change, whose surface needs no drawing.
+Chromium runs headless, without a GPU, on the same machine as the server.
 The processor time of a frame says how much room is left: 50 frames a second allow 20 ms each.
 `large` instead times the page's answers with a system of 2,000 rules.
 """
@@ -16,7 +17,7 @@ from functools import partial
 from typing import NamedTuple
 
 import psutil
-from playwright.sync_api import Browser
+from playwright.sync_api import Browser, expect
 
 from fuzzyweb.assets import build_libraries
 from fuzzyweb.evaluation.demos import DEMOS
@@ -31,14 +32,14 @@ XOR_SECONDS = (5, 10)
 _WATCH_A_RUN = """() => new Promise((resolve) => {
   const text = (id) => document.getElementById(id).textContent;
   const surface = document.querySelector("#surface canvas").getContext("2d");
-  let [frames, step, redrawn] = [0, text("step"), false];
+  let [frames, step, loss, redrawn] = [0, text("step"), text("loss-value"), false];
   surface.drawImage = new Proxy(surface.drawImage, {
     apply: (...call) => ((redrawn = true), Reflect.apply(...call)),
   });
   const start = performance.now();
   (function refresh() {
-    if (redrawn && text("step") !== step) frames += 1;
-    [step, redrawn] = [text("step"), false];
+    if ((redrawn || text("loss-value") === loss) && text("step") !== step) frames += 1;
+    [step, loss, redrawn] = [text("step"), text("loss-value"), false];
     if (text("status") !== "Finished") requestAnimationFrame(refresh);
     else resolve([frames, (performance.now() - start) / 1000]);
   })();
@@ -54,6 +55,7 @@ class Run(NamedTuple):
 
 
 def watched_run(browser: Browser, server: Server, tab: Tab) -> Run:
+    expect(tab.status).to_have_text("Ready")
     processes = browser.new_browser_cdp_session()
 
     def processor_seconds() -> tuple[float, float]:
