@@ -109,7 +109,6 @@ def run_server(listener: socket.socket, app: Any) -> None:
     # would wait Python's default of 5 ms to get it back after each.
     sys.setswitchinterval(0.0002)
     _allow_open_files()
-    _share_one_heap()
     if _uses_select():
         spawn(_keep_waking)
 
@@ -139,8 +138,11 @@ def _keep_waking() -> None:
         sleep(_LONGEST_SELECT_SECONDS)
 
 
-def _share_one_heap() -> None:
-    """glibc keeps a heap for each thread, and slices of a run would grow every one in turn."""
+def share_one_heap() -> None:
+    """glibc keeps a heap for each thread, and slices of a run would grow every one in turn.
+
+    Heaps that exist stay in use, so this must come before any thread starts.
+    """
     if platform.libc_ver()[0] == "glibc":
         ctypes.CDLL(None).mallopt(_M_ARENA_MAX, 1)
 

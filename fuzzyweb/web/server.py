@@ -33,6 +33,7 @@ def serve(
     limits: Limits = LIMITS,
 ) -> None:
     """Serve until Ctrl-C or SIGTERM. Port 0 is any free port, and None the default or one near."""
+    green.share_one_heap()
     for stop in (signal.SIGINT, signal.SIGTERM):
         signal.signal(stop, _exit)
     # Half of the connections stay free for HTTP.
