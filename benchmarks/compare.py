@@ -77,6 +77,8 @@ def plot(results: pd.DataFrame, path: Path) -> None:
             axis.scatter(row.conditions, max(row.score, floor), size, marker=marker, label=learner)
         axis.set(title=table, xscale="log")
         axis.margins(0.1)
+    for axis in axes.flat[len(tables) :]:
+        axis.remove()
     figure.supxlabel("conditions in the whole model")
     figure.supylabel("test R², AUC or accuracy")
     figure.legend(*axes.flat[0].get_legend_handles_labels(), loc="outside upper center", ncols=11)
