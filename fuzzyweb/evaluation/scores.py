@@ -45,9 +45,8 @@ def score_text(value: float | None, metric: str) -> str:
     return format(value, "z.1%" if metric in _PERCENTAGES else "z.3f")
 
 
-def score(book: FuzzySystem, part: Part, evaluate: Evaluate | None = None) -> float | None:
-    """`evaluate` stands in for the book's own, as a circuit in training does."""
-    return score_of_errors(_errors(book, part, evaluate), part, bool(book.class_target))
+def score(book: FuzzySystem, part: Part) -> float | None:
+    return score_of_errors(_errors(book, part), part, bool(book.class_target))
 
 
 def score_of_errors(errors: Array, part: Part, classify: bool) -> float | None:
@@ -126,10 +125,10 @@ def _ablations(book: FuzzySystem, rows: Array, scores: Array) -> Iterator[Array]
         yield without / (1 - share) if book.averages else without
 
 
-def _errors(book: FuzzySystem, part: Part, evaluate: Evaluate | None = None) -> Array:
+def _errors(book: FuzzySystem, part: Part) -> Array:
     errors, book = np.empty(part.values.shape), with_value_everywhere(book)
     for block in blocks(len(part)):
-        outputs = (evaluate or book.evaluate)(part.rows[block])
+        outputs = book.evaluate(part.rows[block])
         errors[block] = row_errors(book, outputs, part.values[block])
     return errors
 
