@@ -89,7 +89,8 @@ class Learner:
 
         committed = _or_unchanged(fit, self._start)
         fit = _on_more_rows(committed)
-        if fit.cost > Fit.of(fit.problem, committed.model).cost + COMMIT.recommit:
+        lost = (fit.cost - Fit.of(fit.problem, committed.model).cost) / fit.problem.evidence
+        if lost * problem.evidence > COMMIT.recommit:
             # More rows showed that a strong rule breaks a limit. Others must take its place.
             fit = _last(_committing(fit.problem, self._start, fit.model, COMMIT.settling_trials))
         for _ in range(TUNE.steps):

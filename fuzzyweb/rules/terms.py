@@ -145,7 +145,7 @@ class Triangle:
     @staticmethod
     def profile(z: Array) -> Array:
         """One rising edge. A triangle is the difference of two."""
-        return np.minimum(np.maximum(z, 0), 1)
+        return np.clip(z, 0, 1)
 
     @staticmethod
     def slope(z: Array, profile: Array) -> Array:

@@ -57,6 +57,11 @@ def test_a_middle_term_is_left_on_both_sides():
     assert kept(middle, "a IS low THEN y RISES BY 2")[0] == pytest.approx((0.5 + 1) / 2)
 
 
+def test_a_term_that_ends_just_past_the_last_row_is_left_on_that_side_too():
+    rules = ("a IS medium THEN y RISES BY 4", "a IS high THEN y RISES BY 12")
+    assert kept(*rules, rows=ROWS.replace({"a": {2: 1.999}}))[0] == pytest.approx(-0.5, abs=0.01)
+
+
 def test_a_blank_moves_to_the_values_that_occur():
     rows = pd.concat([ROWS, ROWS.assign(b=np.nan)])
     rules = ("b IS BLANK THEN y RISES BY 1", "b IS low THEN y RISES BY 8")

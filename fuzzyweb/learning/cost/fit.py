@@ -202,6 +202,7 @@ class Fit:
                 self.factors[rules, positions],
                 self.others[rules, positions],
                 rows.numbers[lines],
+                rows.outermost[:, lines],
                 self.problem.sample.counts,
                 lambda nearest: np.array([nearest, rows.farther[[[0], [1]], inputs, nearest]]),
             )

@@ -6,7 +6,7 @@ import numpy as np
 
 from fuzzyweb.learning.constants import LIMIT
 from fuzzyweb.learning.problem.problem import Problem
-from fuzzyweb.rules.arrays import Array, Mask
+from fuzzyweb.rules.arrays import Array, Indices, Mask
 from fuzzyweb.rules.explaining.agreement import HALF, Agreement
 
 
@@ -15,10 +15,15 @@ def lack_rows(strengths: Array, factors: Array, headroom: float = 0) -> Mask:
 
     `factors` is (rules, conditions, rows). A slope over most rows rests on them all.
     """
-    leave_few = (factors < HALF - headroom).sum(axis=-1) < LIMIT.rows
-    full = (factors[leave_few] >= 2 * HALF).mean(axis=-1)
+    leave_few = _count(factors < HALF - headroom) < LIMIT.rows
+    full = _count(factors[leave_few] >= 2 * HALF) / factors.shape[-1]
     leave_few[leave_few] = (full > 0.5) & (full < 1)
-    return leave_few.any(axis=1) | ((strengths >= HALF + headroom).sum(axis=1) < LIMIT.rows)
+    return leave_few.any(axis=1) | (_count(strengths >= HALF + headroom) < LIMIT.rows)
+
+
+def _count(mask: Mask) -> Indices:
+    """Along the last axis. Counting bits is several times faster than `sum`."""
+    return np.bitwise_count(np.packbits(mask, axis=-1)).sum(axis=-1)
 
 
 class Limits:

@@ -11,6 +11,7 @@ from fuzzyweb.learning.model import BLANK_TERM, Literal
 from fuzzyweb.learning.rows.axes import Axis, NumberAxis
 from fuzzyweb.learning.rows.examples import Examples
 from fuzzyweb.rules.arrays import Array, Indices, Mask
+from fuzzyweb.rules.explaining.agreement import outermost_of
 
 
 class Sample(NamedTuple):
@@ -50,14 +51,18 @@ class ScaledRows:
         return numbers
 
     @cached_property
+    def outermost(self) -> Indices:
+        return outermost_of(self.numbers)
+
+    @cached_property
     def farther(self) -> Indices:
         """(2, inputs, rows): the row that lies a little below each, and a little above."""
         farther, reach = np.zeros((2, *self.x.shape), np.intp), int(self.n_rows * LIMIT.overshoot)
         for input, blanks in self._blanks.items():
             order = np.argsort(self.numbers[input])[: max(self.n_rows - blanks.sum(), 1)]
-            x, ascending = self.x[input], self.x[input, order]
-            ends = ascending.searchsorted(x, "right") - 1 - reach, ascending.searchsorted(x) + reach
-            farther[:, input] = order.take(ends, mode="clip")
+            x = self.x[input, order]
+            ends = x.searchsorted(x, "right") - 1 - reach, x.searchsorted(x) + reach
+            farther[:, input, order] = order.take(ends, mode="clip")
         return farther
 
     def truth(self, literal: Literal) -> Array:

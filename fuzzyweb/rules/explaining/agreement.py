@@ -19,6 +19,7 @@ _ROUNDING = 1e-4  # of a truth, in the single precision that training uses
 HALF = 0.5 - _ROUNDING
 """A rule fits a row from this strength, which allows for rounding."""
 
+_FAINT = 0.1
 _MOST_CELLS = 4_000_000  # conditions times rows
 _ODDS_ROWS = 40, 200  # the fewest and most of a rule's rows on which many classes are compared
 
@@ -28,7 +29,7 @@ class Agreement:
 
     Condition c belongs to `rules[c]` and names `inputs[c]`. The next three have a column for each
     row: its truth, the product of its rule's other conditions, and its input's value, which is NaN
-    for a category or a blank. A row stands for `counts` rows.
+    for a category or a blank. `outermost` is `outermost_of(x)`. A row stands for `counts` rows.
 
     A number leaves a condition downwards or upwards, to the nearest row at which that is gone, or
     to the rows that `stops` gives for it. A category goes to all rows at which it is gone.
@@ -43,6 +44,7 @@ class Agreement:
         truths: Array,
         others: Array,
         x: Array,
+        outermost: Indices,
         counts: Array,
         stops: Callable[[Indices], Indices] = lambda nearest: nearest[None],
     ) -> None:
@@ -53,6 +55,8 @@ class Agreement:
         self._fits = fits = np.divide(fits, fits.sum(axis=1, keepdims=True), out=fits)
 
         gone = truths <= truths.min(axis=1, keepdims=True) + _ROUNDING
+        # A term that ends just past the last row is as good as gone there.
+        gone[each, outermost] |= (truths[each, outermost] < _FAINT) & ~np.isnan(x[each, outermost])
         offsets = x - x[each, (truths * ~np.isnan(x)).argmax(axis=1), None]
         with np.errstate(all="ignore"):
             nearness = np.divide(gone, offsets, out=offsets)
@@ -109,6 +113,11 @@ class Agreement:
         return gains * stated.sum(axis=1)
 
 
+def outermost_of(x: Array) -> Indices:
+    """(2, lines): the places of each line's lowest number and of its highest."""
+    return np.array([np.fmin(x, np.inf).argmin(axis=1), np.fmax(x, -np.inf).argmax(axis=1)])
+
+
 def _logsumexp(scores: Array) -> Array:
     largest = scores.max(axis=0)
     return largest + np.log(np.exp(np.maximum(scores - largest, -50)).sum(axis=0))
@@ -133,7 +142,8 @@ def kept_shares(book: FuzzySystem, rows: Array) -> Array:
         if isinstance(variable, NumberInput) and condition.term != BLANK:
             x[line] = np.where(variable.is_blank(column), np.nan, variable.cleaned(column))
     rules, inputs = np.array([(place, book.place_of(c.input)) for place, c in owned]).T
-    agreement = Agreement(len(shares), rules, inputs, truths, others, x, np.ones(len(rows)))
+    on_rows = truths, others, x, outermost_of(x), np.ones(len(rows))
+    agreement = Agreement(len(shares), rules, inputs, *on_rows)
     values, n_classes = book.consequents[:-1], len(book.output_names) * bool(book.class_target)
     if n_classes == 2:
         values = np.diff(values)
