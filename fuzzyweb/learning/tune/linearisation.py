@@ -14,6 +14,7 @@ from fuzzyweb.learning.tune import jacobian
 from fuzzyweb.rules.arrays import Array
 
 _HELD = 1e6  # how many times stiffer than the data a parameter is that may not move
+_NEAR = 0.1  # of a large step
 _ROUNDING = 2e-5  # of the curvature's diagonal, added to it because its sums are in float32
 
 
@@ -152,16 +153,22 @@ class Linearisation:
 
 
 def constrained_minimum(matrix: Array, downhill: Array, rows: Array, slack: Array) -> Array:
-    """Of a constrained quadratic, by Lawson and Hanson's reduction to non-negative fitting."""
-    factor, step, _ = dposv(matrix, downhill, lower=True)
-    shortfall = -(rows @ step + slack)
-    if not (shortfall > 1e-9).any():
-        return step
-    whitened = dtrtrs(factor, rows.T, lower=True)[0]
-    sizes = np.linalg.norm(whitened, axis=0)
-    scale = (shortfall / sizes).max()
-    system, target = np.vstack([whitened, shortfall / scale]) / sizes, np.eye(len(step) + 1)[-1]
-    miss = system @ nnls(system, target, maxiter=30 * len(rows))[0] - target
-    if miss[-1] > -1e-9:  # no step meets them all
-        return step
-    return step - scale / miss[-1] * dtrtrs(factor, miss[:-1], lower=True, trans=True)[0]
+    """Of a constrained quadratic, by Lawson and Hanson's reduction to non-negative fitting.
+
+    Most constraints are far from binding, so each is taken in only once a step comes near it.
+    """
+    factor, free, _ = dposv(matrix, downhill, lower=True)
+    step, margins, taken = free, rows @ free + slack, np.zeros(len(rows), bool)
+    shortfall, target = -margins, np.append(0 * free, 1)
+    while (margins[~taken] < -1e-9).any():
+        taken |= margins < _NEAR
+        whitened = dtrtrs(factor, rows[taken].T, lower=True)[0]
+        sizes = np.linalg.norm(whitened, axis=0)
+        scale = (shortfall[taken] / sizes).max()
+        system = np.vstack([whitened, shortfall[taken] / scale]) / sizes
+        miss = system @ nnls(system, target, maxiter=30 * len(rows))[0] - target
+        if miss[-1] > -1e-9:  # no step meets them all
+            return free
+        step = free - scale / miss[-1] * dtrtrs(factor, miss[:-1], lower=True, trans=True)[0]
+        margins = rows @ step + slack
+    return step

@@ -1,6 +1,7 @@
 """The pictures in the panels, as bytes. static/panels/types.js gives their layout."""
 
 from functools import reduce
+from functools import lru_cache
 from typing import Any, TypeAlias
 
 import numpy as np
@@ -196,14 +197,18 @@ def _commonest(cells: Indices, codes: Indices, n_cells: int) -> tuple[Indices, A
 
 def _slice(dataset: Dataset, view: View, cells: int = SURFACE_CELLS) -> tuple[Array, Shape]:
     """An encoded row for the middle of each cell, x running fastest."""
-    axes = _axes(dataset, view.axes)
+    middles, shape = _middles(cells, *_axes(dataset, view.axes))
+    rows = np.empty((len(middles), len(view.at)), order="F")
+    rows[:] = view.at
+    rows[:, view.axes] = middles
+    return rows, shape
+
+
+@lru_cache(maxsize=64)  # a run asks for the same cells in every frame
+def _middles(cells: int, *axes: Axis) -> tuple[Array, Shape]:
     shape = tuple(axis.n_cells(cells if len(axes) == 2 else LINE_CELLS) for axis in axes)
     middles = (a.values((np.arange(n) + 0.5) / n) for a, n in zip(axes, shape, strict=True))
-    rows = np.empty((np.prod(shape), len(view.at)), order="F")
-    rows[:] = view.at
-    for place, values in zip(view.axes, np.meshgrid(*middles, copy=False), strict=True):
-        rows[:, place] = values.ravel()
-    return rows, shape
+    return np.column_stack([values.ravel() for values in np.meshgrid(*middles)]), shape
 
 
 def _levels(dataset: Dataset, output: int, values: Array) -> Array:

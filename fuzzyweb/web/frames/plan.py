@@ -36,8 +36,8 @@ class Planner:
     def plan(self, n_training: int) -> dict[str, Recipe]:
         """`n_training` is how many tabs are training on the whole server."""
         tab = self._tab
-        worded = self._to_word(n_training)
-        if not worded.is_random:
+        before, worded = self._worded, self._to_word(n_training)
+        if not (worded.is_random or (tab.training and worded is before)):
             tab.view = tab.view.following(worded.book, not worded.settle, tab.workspace.dataset)
         scene = Scene(tab, tab.shown_dataset, tab.shown, worded, n_training, self._in_background)
         return status.plan(scene) | panels.plan(scene) | sections.plan(scene)
