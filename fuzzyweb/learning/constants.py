@@ -31,7 +31,7 @@ class CASES(EFFECTS):
     max_conditions, conditions_per_rule = 4, 4.0
     search_steps, batch = 400, 128
     idle_rounds, failures, proposals, tolerance = 3, 4, 1, 1000.0
-    reworded, trial_steps = 12, 6
+    reworded = trial_steps = 12
     rule, condition, input = 0.4, 1.0, 1.0
     few_rows = interaction = interaction_per_row = knot = 0.0
 

@@ -50,6 +50,14 @@ def test_a_straight_line_is_one_exact_rule(x):
     assert model.predict(x[:, None]) == pytest.approx(50 * x, abs=0.01 * np.ptp(50 * x))
 
 
+@pytest.mark.parametrize("side", [5, 6, 7])
+@pytest.mark.sweep(few=2, full=10)
+def test_xor_is_found_in_few_rows_where_half_of_it_does_not_pay(side, seeds):
+    X = np.vstack([list(product(np.linspace(0, 1, side), repeat=2)), rng(0).random((500, 2))])
+    y = X.sum(axis=1) - 2 * X.prod(axis=1)
+    assert min(fitted(X, y, side**2, random_state=seed)[1] for seed in seeds) > 0.99
+
+
 @pytest.mark.parametrize("inputs", [50, 100])
 @pytest.mark.sweep(few=2, full=10)
 def test_xor_is_found_among_many_inputs(inputs, seeds):

@@ -9,7 +9,7 @@ from fuzzyweb.learning.commit import moves
 from fuzzyweb.learning.commit.knots import tidied
 from fuzzyweb.learning.commit.neighbourhood import Neighbourhood
 from fuzzyweb.learning.commit.proposals import Proposal, proposals
-from fuzzyweb.learning.constants import COMMIT
+from fuzzyweb.learning.constants import COMMIT, ROWS
 from fuzzyweb.learning.cost.fit import Fit
 from fuzzyweb.learning.model import Model
 from fuzzyweb.learning.problem.prices import FORBIDDEN
@@ -37,8 +37,9 @@ class Commit:
         """Whether each change lowered the cost. The run began with the rules of `start`."""
         yield from self._straightening()
         yield from self._pruning()
-        if 2 * self.fit.error > self._problem.null_error:
-            yield self._try(self._afresh(start))
+        is_poor = 2 * self.fit.error > self._problem.null_error
+        if is_poor or self.fit.cost > Fit.of(self._problem, start).cost - self._round_gain:
+            yield self._try(min(self._afresh(start), key=lambda fit: fit.cost, default=None))
         idle_rounds = 0
         while idle_rounds < self._problem.defaults.idle_rounds:
             yield from self._growing()
@@ -48,13 +49,19 @@ class Commit:
             idle_rounds += before - self.fit.cost < self._round_gain
         yield from self._straightening(most_knots=3)
 
-    def _afresh(self, start: Model) -> Fit:
-        """Far steps from the start, while they keep up. A poor draft's knots may be in the way."""
-        other = Commit(moves.allowed(self._problem, start))
-        while other._try(other.grown(self._problem.defaults.tolerance, far=True)):
-            if not 0 < other.fit.cost - self.fit.cost < 2 * self._round_gain:
+    def _afresh(self, start: Model) -> Iterator[Fit]:
+        """Far steps from the start, while they keep up. A poor draft's knots may be in the way.
+
+        In few rows, half of a pattern such as XOR does not pay. So they count as more on the way.
+        """
+        problem = self._problem
+        times = max(ROWS.truth_table / problem.evidence, 1)
+        other = Commit(moves.allowed(problem.repeated(times), start))
+        while other._try(other.grown(problem.defaults.tolerance, far=True)):
+            yield (fit := moves.allowed(problem, other.fit.model))
+            behind = fit.cost - self.fit.cost
+            if behind > 2 * self._round_gain * times or (behind <= 0 and times == 1):
                 break
-        return other.fit
 
     def _straightening(self, most_knots: float = math.inf) -> Iterator[bool]:
         for input in filter(self._problem.earns_terms, self.fit.model.terms):

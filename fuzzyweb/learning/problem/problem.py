@@ -80,6 +80,14 @@ class Problem:
         other._read(sample)
         return other
 
+    def repeated(self, times: float) -> Self:
+        """As if each row proved so many times as much, at the same prices."""
+        other = copy(self)
+        other.loss = self.loss.on(self.sample.values, self.loss.weights * times)
+        other.evidence, other.null_error = self.evidence * times, self.null_error * times
+        other.needs_support &= times == 1
+        return other
+
     def _weigh(self, sample: Sample) -> None:
         """Scale the weights so that they add up to what the rows prove (Kish's effective size)."""
         self.sample, loss = sample, self.examples.loss_for(self.book.link).on(sample.values)
