@@ -58,6 +58,15 @@ def test_xor_is_found_in_few_rows_where_half_of_it_does_not_pay(side, seeds):
     assert min(fitted(X, y, side**2, random_state=seed)[1] for seed in seeds) > 0.99
 
 
+def test_rounding_keeps_rules_that_a_refit_would_set_against_each_other():
+    random = rng(0)
+    X = random.random((2150, 4))
+    y = (X[:, :2] > 0.7).any(axis=1) * 1.0
+    book, score = fitted(X, y + random.normal(0, 0.1 * y.std(), len(y)), 150)
+    assert score > 0.85
+    assert faults(book, X[:150]) == (0, 0, 0)
+
+
 @pytest.mark.parametrize("inputs", [50, 100])
 @pytest.mark.sweep(few=2, full=10)
 def test_xor_is_found_among_many_inputs(inputs, seeds):

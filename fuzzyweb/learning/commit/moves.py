@@ -69,7 +69,7 @@ def within_limits(
     whichever costs less. None if that misses `goal`, or drops one of the `needed` slots."""
     best = None
     while True:  # not by recursion, which would hold a fit for every rule that it drops
-        before = Fit.of(problem, model)
+        given = before = Fit.of(problem, model)
         fit = refitted(before, limited=False)
         if problem.form.averages:
             return fit
@@ -79,9 +79,10 @@ def within_limits(
             return best
         if not fit.limits.broken.any():
             return fit
-        held = refitted(fit) if fit.limits.argues.any() else fit
-        if held.cost < goal and not held.limits.broken.any():
-            best, goal = held, held.cost
+        # A refit can lead out of the limits, and find no good way back.
+        for held in (refitted(fit) if fit.limits.argues.any() else fit, given):
+            if held.cost < goal and not held.limits.broken.any():
+                best, goal = held, held.cost
         if {model.slots[place] for place in np.flatnonzero(fit.limits.broken)} <= set(needed):
             return best
         losses = Linearisation(fit, values_only=True).losses_without()
