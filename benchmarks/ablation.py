@@ -57,6 +57,7 @@ def mechanisms() -> dict[str, Patches]:
         "parents turned round": replacing("commit.neighbourhood.Neighbourhood.parts", unturned),
         "comparing several proposals": setting("EFFECTS", proposals=1),
         "growing from far": replacing("commit.commit.Commit.grown", near_only),
+        "growing past a limit": skipping("_unblocking"),
         "rewording": skipping("_rewording"),
         "straightening": skipping("_straightening"),
         "new knots": replacing("problem.shapes.Partition.earns_terms", False),

@@ -67,6 +67,11 @@ def test_rounding_keeps_rules_that_a_refit_would_set_against_each_other():
     assert faults(book, X[:150]) == (0, 0, 0)
 
 
+def test_rules_at_their_limit_do_not_end_the_search():
+    tables = (make_friedman1(3000, 20, noise=1, random_state=seed) for seed in range(3))
+    assert min(fitted(X, y, 2000)[1] for X, y in tables) > 0.94
+
+
 @pytest.mark.parametrize("inputs", [50, 100])
 @pytest.mark.sweep(few=2, full=10)
 def test_xor_is_found_among_many_inputs(inputs, seeds):

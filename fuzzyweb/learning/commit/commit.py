@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Collection, Hashable, Iterable, Iterator
+from itertools import chain, compress
 
 import numpy as np
 
@@ -9,7 +10,7 @@ from fuzzyweb.learning.commit import moves
 from fuzzyweb.learning.commit.knots import tidied
 from fuzzyweb.learning.commit.neighbourhood import Neighbourhood
 from fuzzyweb.learning.commit.proposals import Proposal, proposals
-from fuzzyweb.learning.constants import COMMIT, ROWS
+from fuzzyweb.learning.constants import COMMIT, LIMIT, ROWS
 from fuzzyweb.learning.cost.fit import Fit
 from fuzzyweb.learning.model import Model
 from fuzzyweb.learning.problem.prices import FORBIDDEN
@@ -28,6 +29,7 @@ class Commit:
         hope = COMMIT.hope / 10 + fit.problem.defaults.tolerance
         self._hope = math.inf if fit.layout.price > FORBIDDEN else hope
         self._tried: set[Hashable] = set()
+        self._unmet = 0.0  # the most that a new rule promised, when growth last ended
 
     @property
     def fit(self) -> Fit:
@@ -47,7 +49,18 @@ class Commit:
             yield from self._rewording()
             yield from self._pruning()
             idle_rounds += before - self.fit.cost < self._round_gain
+        if self._unmet > self._round_gain and not self._problem.form.averages:
+            yield from self._unblocking()
         yield from self._straightening(most_knots=3)
+
+    def _unblocking(self) -> Iterator[bool]:
+        """Grow again without the rules that stand at their limit, and so bar every new one."""
+        problem, model = self._problem, self.fit.model
+        is_held = self.fit.limits.keeps_at_most(LIMIT.kept_aim + LIMIT.headroom)
+        rest = model._replace(rules=tuple(compress(model.rules, ~is_held)))
+        other = Commit(tuned(moves.allowed(problem, rest), problem.defaults.trial_steps))
+        yield from (False for _ in chain(other._growing(), other._rewording(), other._pruning()))
+        yield self._try(other.fit)
 
     def _afresh(self, start: Model) -> Iterator[Fit]:
         """Far steps from the start, while they keep up. A poor draft's knots may be in the way.
@@ -107,6 +120,7 @@ class Commit:
     def grown(self, tolerance: float, far: bool = False, keep: Collection[int] = ()) -> Fit | None:
         """With the best new rule: a small step from the present ones, or one from `far`."""
         problem, model, near = self._problem, self.fit.model, self._near
+        self._unmet = self._unmet if far else 0
         free = set(range(problem.n_slots)) - set(model.slots) - problem.barred_slots
         if len(model.rules) >= problem.max_rules or not free:
             return None
@@ -120,6 +134,7 @@ class Commit:
         fits: list[Fit | None] = []
         for proposal, changed in self._untried(found, tolerance, model, slot):
             fits.append(self._fitted(changed, (slot, *keep)))
+            self._unmet = max(self._unmet, -proposal.cost)
             best = min((fit.cost - self.fit.cost for fit in fits if fit), default=np.inf)
             is_slight = proposal.cost > -COMMIT.promised * self._round_gain
             may_stop = is_slight or len(fits) >= problem.defaults.proposals

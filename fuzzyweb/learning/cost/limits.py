@@ -65,10 +65,12 @@ class Limits:
         falls[np.arange(len(rules)), rules] *= 1 - kept
         return np.vecdot(falls @ self._values, stated), falls, stated
 
+    def keeps_at_most(self, kept: float) -> Mask:
+        return np.bincount(self._changes[0], self.margins(kept)[0] <= 0, len(self._judged)) > 0
+
     @cached_property
     def argues(self) -> Mask:
-        fails = self.margins(LIMIT.kept)[0] <= 0
-        return np.bincount(self._changes[0], fails, len(self._judged)) > 0
+        return self.keeps_at_most(LIMIT.kept)
 
     @cached_property
     def broken(self) -> Mask:
