@@ -21,6 +21,7 @@ Reason: TypeAlias = Literal["id", "counter", "constant", "date", "free text", "e
 _FEW = 20  # up to this many values, a column of codes is a grouping and not an id
 _COUNTED_ROWS = 50_000
 _LISTED_VALUES = 200
+_WEEK_SECONDS = 7 * 24 * 3600
 _SHORTEST_COUNT = 20  # fewer rows that count up are as likely a hand-made series
 
 # These match a name's words, in lower case with single spaces.
@@ -154,8 +155,7 @@ def _number_reason(
         words in _MOMENTS and are_serials
     ):
         return "date"
-    is_period = words in (*_MOMENTS, "period", "yyyymm", "yyyymmdd") and whole.min() > 100_000
-    if is_period and moments([pd.Series(whole[:1000])]).dtype.kind == "M":
+    if whole.min() > 100_000 and _are_moments(whole, words in (*_MOMENTS, "period")):
         return "date"
     all_differ = distinct == min(len(whole), _COUNTED_ROWS)
     if _ID_NAME.fullmatch(words) and (distinct > _FEW or all_differ):
@@ -175,6 +175,16 @@ def _number_reason(
     # A dose starts at 0. So may a counter, which then gives away what the rows are sorted by.
     is_dose = whole[0] == 0 and sum(_is_sorted(column) for _, column in frame.items()) < 2
     return None if is_dose else "counter"
+
+
+def _are_moments(whole: np.ndarray, is_named: bool) -> bool:
+    """It is no chance if many numbers all spell a day or month, or lie whole minutes apart."""
+    some = pd.unique(whole)[:1000]
+    if moments([pd.Series(some)]).dtype.kind != "M":
+        return False
+    step = np.gcd.reduce(np.diff(some).astype(int)) // (1000 if some[0] > 10**12 else 1)
+    is_timed = some[0] < 10**9 or (step > 0 and step % 60 == 0 and _WEEK_SECONDS % step == 0)
+    return is_named or bool(len(some) > _FEW / 2 and is_timed)
 
 
 def _is_sorted(column: pd.Series) -> bool:

@@ -170,6 +170,26 @@ def test_a_series_is_tested_on_its_latest_rows_however_its_time_is_written(writt
         assert set(task.dates[split_task(task).test.row_numbers]) == set(dates[-45:])
 
 
+@pytest.mark.parametrize(
+    "written",
+    [
+        DAYS.dt.strftime("%Y%m%d"),
+        MONTHS.dt.strftime("%Y%m"),
+        1_600_000_000 + 900 * np.arange(300),
+        1_600_000_000_000 + 3_600_000 * np.arange(300),
+    ],
+    ids=["days", "months", "seconds", "milliseconds"],
+)
+def test_numbers_that_can_only_be_times_need_no_telling_name(written):
+    assert task_of(walks().assign(a=written).sample(frac=1, random_state=0)).roles.time == ("a",)
+
+
+@pytest.mark.parametrize(("first", "step"), [(190_000, 100), (1_500_000_000, 3_000_000)])
+def test_prices_and_frequencies_of_that_size_are_not_times(first, step):
+    frame = plain().assign(a=first + step * np.random.default_rng(0).permutation(300))
+    assert [*task_of(frame).inputs] == [*"abc"]
+
+
 def test_walks_with_no_time_get_the_score_of_their_last_rows_too():
     kind, (latest,) = scores(walks())
     assert kind > 0.5 > latest.score
