@@ -150,7 +150,8 @@ class RuleBook(FuzzySystem):
 
         `region` gives an input one value, a number `(low, high)`, or a category a list of values.
         """
-        return bounds(self, region or {}, dataframes.output_place(self, output))
+        given = {} if region is None else dict(region)
+        return bounds(self, given, dataframes.output_place(self, output))
 
     def explain(self, row: Any) -> pd.DataFrame:
         """A line for each rule, for START or OTHERWISE, and for any hold to the target's range.

@@ -19,7 +19,7 @@ from fuzzyweb.settings import Settings
 
 
 def fit_series(
-    table: pd.DataFrame | str | PathLike[str],
+    table: pd.DataFrame | pd.Series | str | PathLike[str],
     target: str | None = None,
     *,
     time: str | None = None,
@@ -36,6 +36,8 @@ def fit_series(
     `settings` are `max_rules`, `max_conditions`, `n_terms`, `form`, `link`, `monotone` and `seed`.
     """
     chosen = Settings(**settings)
+    if isinstance(table, pd.Series):
+        table = table.to_frame(table.name or "y")
     read = load_table(table) if isinstance(table, str | PathLike) else table_of(table)
     change = False if change is None and chosen.link == "log" else change
     choices = Choices([target] if target else [], date=time, group=group, lags=lags, change=change)

@@ -63,6 +63,7 @@ def test_a_peak_between_the_corners_is_found():
     text = BOOKS["effects on a number"].replace("MONOTONE x: rising", "")
     book = RuleBook.parse(text.replace("AT LEAST medium", "medium"))
     found = book.bounds({"X": (0.2, None), "room": "SHED"})
+    assert book.bounds(pd.Series({"X": (0.2, pd.NA), "room": "SHED"})).text == found.text
     assert (found.low, found.high, found.high_row["x"]) == (0, 0.3, 0.5)
     assert "The greatest y is 0.3, where x is 0.5, room is shed." in str(found)
 

@@ -176,6 +176,12 @@ def test_the_book_takes_the_raw_table_in_any_form(book):
         book.predict(frame[["sold"]])
 
 
+@pytest.mark.parametrize("name", ["sold", None])
+def test_a_pandas_series_is_learned_and_forecast_as_its_table_is(book, name):
+    series = pd.Series(sales().sold.to_numpy(), pd.to_datetime(sales().Month), name=name)
+    np.testing.assert_array_equal(fit_series(series[:120]).predict(series), book.predict(sales()))
+
+
 def test_last_rows_without_a_target_get_forecasts_that_build_on_each_other(book):
     frame = sales()
     frame.loc[[50, *range(132, 144)], "sold"] = np.nan

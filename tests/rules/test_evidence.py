@@ -342,6 +342,7 @@ def test_a_row_without_a_target_value_plays_no_part():
         (CARS, [1, 2, 3], None, "4 rows, but 3 target values"),
         (CARS, [1, 2, 3, "many"], None, "row 4 has 'many'"),
         (CARS, [1, 2, 3, 4], [1, 1, 1, -1], "cannot be negative"),
+        (CARS, [1, 2, 3, 4], [1, 1, 1, "heavy"], "must be a number"),
         (CARS, [1, 2, 3, 4], [0, 0, 0, 0], "no rows"),
         (LOANS, [0, 1, 0, 1], None, "classes: good, bad"),
     ],

@@ -15,7 +15,7 @@ from fuzzyweb.learning.rows import losses
 from fuzzyweb.learning.rows.outliers import usual_range, wild_places
 from fuzzyweb.learning.rows.repeats import record_numbers
 from fuzzyweb.rules.arrays import Array, Indices
-from fuzzyweb.rules.checks import require_distinct, require_finite
+from fuzzyweb.rules.checks import as_weights, require_distinct, require_finite
 from fuzzyweb.rules.links import LinkName
 from fuzzyweb.rules.rounding import round_to_span, rounded_range
 from fuzzyweb.rules.rows.matching import distinct_texts
@@ -172,7 +172,7 @@ def target_values(targets: Sequence[Target], frame: pd.DataFrame) -> Array:
 def checked_weights(given: Any, n_rows: int) -> Array | None:
     if given is None:
         return None
-    weights = np.full(n_rows, float(given)) if isinstance(given, Real) else np.array(given, float)
+    weights = np.full(n_rows, float(given)) if isinstance(given, Real) else as_weights(given)
     if weights.shape != (n_rows,):
         raise FuzzywebError(f"{n_rows} rows need as many weights, not the shape {weights.shape}.")
     if (bad := np.flatnonzero(~(np.isfinite(weights) & (weights >= 0)))).size:

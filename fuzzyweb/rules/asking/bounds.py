@@ -117,7 +117,7 @@ def _ends(book: FuzzySystem, variable: NumberInput, allowed: Any) -> tuple[float
     name = name_text(variable.name)
     if len(ends) != 2:
         raise FuzzywebError(f"Give {name} one number, or the least and the most.")
-    ends = [None if end in (-np.inf, np.inf) else end for end in ends]
+    ends = [None if pd.isna(end) or end in (-np.inf, np.inf) else end for end in ends]
     cells = pd.Series(ends, [1, 2], name=variable.name, dtype=object)
     numbers = book.schema.numbers(cells, variable, strict=True)
     if len(numbers.strays):

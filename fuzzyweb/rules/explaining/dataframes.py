@@ -9,6 +9,7 @@ import pandas as pd
 
 from fuzzyweb.errors import FuzzywebError
 from fuzzyweb.rules.arrays import Array
+from fuzzyweb.rules.checks import as_weights
 from fuzzyweb.rules.explaining.contributions import contribution_table, held_by_range
 from fuzzyweb.rules.explaining.evidence import rule_evidence
 from fuzzyweb.rules.explaining.findings import NO_VERDICT, joined
@@ -114,7 +115,7 @@ def observations(
     book: FuzzySystem, rows: Array, y: Any, sample_weight: Any, groups: Any
 ) -> Observations:
     values = target_values(book, y)
-    weights = np.ones(len(rows)) if sample_weight is None else np.asarray(sample_weight, float)
+    weights = np.ones(len(rows)) if sample_weight is None else as_weights(sample_weight)
     if len(values) != len(rows) or weights.shape != (len(rows),):
         raise FuzzywebError(
             f"There are {len(rows):,} rows, but {len(values):,} target values"

@@ -47,6 +47,8 @@ def _pandas_frame(rows: Any) -> pd.DataFrame:
     if is_frame(rows):
         frame = nw.from_native(rows)
         return (frame.collect() if isinstance(frame, nw.LazyFrame) else frame).to_pandas()
+    if isinstance(rows, pd.Series) and isinstance(rows.index, pd.DatetimeIndex | pd.PeriodIndex):
+        return rows.to_frame(rows.name or "y")  # values over time; any other Series is one row
     if isinstance(rows, Mapping | pd.Series):
         one_row = all(np.ndim(value) == 0 for _, value in rows.items())
         # Series are left out, since pandas lines them up by their indexes.

@@ -1,7 +1,6 @@
 """The pictures in the panels, as bytes. static/panels/types.js gives their layout."""
 
-from functools import reduce
-from functools import lru_cache
+from functools import lru_cache, reduce
 from typing import Any, TypeAlias
 
 import numpy as np
