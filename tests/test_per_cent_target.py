@@ -10,7 +10,7 @@ import pytest
 
 from fuzzyweb import FuzzyRegressor, FuzzywebError, RuleBook, read_table
 from fuzzyweb.rules.text.printing import fingerprint
-from tests.test_cli import QUICK, output
+from tests.cli.running import QUICK, output
 from tests.web.client import Client, Server
 
 RULE = "IF x IS high THEN growth RISES BY 12%"

@@ -17,8 +17,8 @@ import pytest
 from fuzzyweb import FuzzywebError, RuleBook
 from fuzzyweb.rules.file_format.storage import dumps
 from fuzzyweb.rules.rows.schema import ColumnFormat, Schema
+from tests.cli.running import run
 from tests.exports import engines
-from tests.test_cli import run
 from tests.web.client import Client, Server
 
 # Each number's range, its value for a blank, and how training had it.
