@@ -1,7 +1,6 @@
 """fuzzyweb against its peers on a folder of tables: python -m benchmarks.compare FOLDER"""
 
 import warnings
-from dataclasses import replace
 from itertools import product
 from pathlib import Path
 
@@ -41,7 +40,7 @@ def show(title: str, cells: pd.Series, last: str, summary: pd.Series) -> None:
     print_table(["table", *table.columns], table.itertuples())
 
 
-def report(results: pd.DataFrame, folds: int) -> None:
+def report(results: pd.DataFrame) -> None:
     means = results.groupby("learner").mean()
     show("Score", results.score.map("{:.3f}".format), "mean", means.score.map("{:.3f}".format))
 
@@ -56,7 +55,7 @@ def report(results: pd.DataFrame, folds: int) -> None:
     text = "{:.2g}".format
     show("Seconds for one fit", results.seconds.map(text), "geometric mean", seconds.map(text))
     print(f"{US} takes {seconds[US] / seconds[YARDSTICK]:.2f} times as long as {YARDSTICK}.")
-    ours = (folds * results.xs(US, level="learner").sum()).round()
+    ours = (5 * results.xs(US, level="learner").sum()).round()
     print(
         f"Of its {ours.rules:.0f} rules, {ours.arguing:.0f} argue with their book and "
         f"{ours.unsupported:.0f} fit fewer than 4 rows; {ours.misnamed:.0f} words are untrue. "
@@ -89,21 +88,14 @@ def plot(results: pd.DataFrame, path: Path) -> None:
 @click.argument("folder", type=FOLDER)
 @click.option("--peer", "peers", multiple=True, type=click.Choice(list(PEERS)), default=list(PEERS))
 @click.option("--plot", "picture", type=click.Path(path_type=Path), help="Draw score against size.")
-@click.option("--folds", default=5, type=click.IntRange(1, 5), help="Run only the first so many.")
 @click.option("--jobs", default=1, help="Processes, each with one thread.")
 @click.option(
     "--cache", help="A folder to keep the peers' results in. Boosting is always run anew."
 )
 def main(
-    folder: Path,
-    peers: tuple[str, ...],
-    picture: Path | None,
-    folds: int,
-    jobs: int,
-    cache: str | None,
+    folder: Path, peers: tuple[str, ...], picture: Path | None, jobs: int, cache: str | None
 ) -> None:
-    tables = [replace(table, n_folds=folds) for table in tables_in(folder)]
-    pairs = list(product(tables, dict.fromkeys([US, *peers, YARDSTICK])))
+    pairs = list(product(tables_in(folder), dict.fromkeys([US, *peers, YARDSTICK])))
     cached = Memory(cache, verbose=0).cache(measure)
     runs = (delayed(measure if who in (US, YARDSTICK) else cached)(t, who) for t, who in pairs)
     measured = Parallel(jobs, verbose=10, batch_size=1)(runs)
@@ -111,7 +103,7 @@ def main(
         [(t.name, who) for t, who in pairs], names=["table", "learner"]
     )
     results = pd.DataFrame(measured, names)
-    report(results, folds)
+    report(results)
     if picture:
         plot(results, picture)
 

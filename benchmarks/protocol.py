@@ -2,7 +2,6 @@
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
-from itertools import islice
 from pathlib import Path
 from time import process_time
 from typing import Any, NamedTuple
@@ -45,8 +44,6 @@ class Table:
     name: str
     X: pd.DataFrame
     y: pd.Series
-    n_folds: int = 5
-    """How many of the five are run."""
 
     @property
     def classify(self) -> bool:
@@ -67,8 +64,7 @@ class Table:
     def cross_validate(self, run: Callable[[np.ndarray, np.ndarray], Result]) -> Result:
         folds = (StratifiedKFold if self.classify else KFold)(5, shuffle=True, random_state=0)
         with threadpool_limits(1):
-            wanted = islice(folds.split(self.X, self.y), self.n_folds)
-            results = np.array([run(*fold) for fold in wanted])
+            results = np.array([run(*fold) for fold in folds.split(self.X, self.y)])
         # The median time, since a library's first fit also pays for loading it.
         seconds = np.median(results[:, Result._fields.index("seconds")])
         return Result(*results.mean(axis=0))._replace(seconds=seconds)
