@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from copy import copy
 from dataclasses import replace
+from itertools import compress
 
 import numpy as np
 
@@ -14,6 +15,7 @@ from fuzzyweb.learning.problem.conversion import book_of, with_terms_rounded
 from fuzzyweb.learning.problem.problem import Problem
 from fuzzyweb.rules.explaining.agreement import LEAST_KEPT, kept_shares
 from fuzzyweb.rules.explaining.importance import rule_importance
+from fuzzyweb.rules.rule import Rule
 from fuzzyweb.rules.system import FuzzySystem
 
 
@@ -24,14 +26,21 @@ def finished(fit: Fit) -> tuple[Fit, FuzzySystem]:
     while True:
         fit = _simplest_cases(fit) if problem.form.averages else _rounded(problem, fit.model)
         book = book_of(problem, fit.model)
-        shares = zip(book.rules, kept_shares(book, problem.examples.overview), strict=True)
-        arguing = [rule for rule, kept in shares if kept < LEAST_KEPT and rule.pin == "none"]
-        if not (arguing and problem.must_agree):
+        if not (unfit := _unfit_to_print(problem, book)):
             break
-        fit = allowed(problem, fit.model.without(fit.model.slots.index(arguing[0].number - 1)))
+        fit = allowed(problem, fit.model.without(fit.model.slots.index(unfit[0].number - 1)))
     importance = rule_importance(book, problem.sample.rows, problem.sample.weights)
     order = np.argsort(-importance, kind="stable")
     return fit, replace(book, rules=tuple(book.rules[place] for place in order))
+
+
+def _unfit_to_print(problem: Problem, book: FuzzySystem) -> list[Rule]:
+    """Learned effects that argue, or that a limit has held to no amount at all."""
+    if book.averages:
+        return []
+    argues = problem.must_agree & (kept_shares(book, problem.examples.overview) < LEAST_KEPT)
+    is_idle = ~book.consequents[:-1].any(axis=1)
+    return [rule for rule in compress(book.rules, argues | is_idle) if rule.pin == "none"]
 
 
 def _rounded(problem: Problem, model: Model) -> Fit:

@@ -10,8 +10,12 @@ from threadpoolctl import ThreadpoolController
 
 from fuzzyweb import FuzzywebError, RuleBook
 from fuzzyweb.learning.commit.moves import allowed
+from fuzzyweb.learning.cost.fit import Fit
+from fuzzyweb.learning.finishing import finished
 from fuzzyweb.learning.learner import Learner
 from fuzzyweb.learning.problem.blank_book import starting_book
+from fuzzyweb.learning.problem.conversion import model_of
+from fuzzyweb.learning.problem.problem import Problem
 from fuzzyweb.learning.rows.examples import Examples
 from fuzzyweb.learning.sizes import books_by_size
 from fuzzyweb.learning.training import train
@@ -227,6 +231,14 @@ def test_lower_ceilings_apply_when_training_on(examples, form):
     assert 0 < len(book.rules) <= 3
     assert {len(rule.conditions) for rule in book.rules} == {1}
     assert {len(variable.terms) for variable in book.used_inputs} == {2}
+
+
+def test_a_rule_that_is_held_to_no_amount_is_not_printed(examples):
+    book = written(examples, "IF b IS high THEN y FALLS BY 1\nIF c IS high THEN y RISES BY 4")
+    free = tuple(replace(rule, pin="none") for rule in book.rules)
+    problem = Problem(examples, Settings(monotone={"b": -1}), replace(book, rules=free))
+    _, printed = finished(Fit.of(problem, model_of(problem)))
+    assert [rule.conditions[0].input for rule in printed.rules] == ["c"]
 
 
 @pytest.mark.parametrize("seed", range(10))
