@@ -11,7 +11,10 @@ from sklearn.model_selection import StratifiedKFold, cross_val_score
 
 from fuzzyweb import FuzzyClassifier, FuzzyRegressor
 from fuzzyweb.learning.cost.fit import Fit
+from fuzzyweb.learning.learner import Learner
+from fuzzyweb.learning.rows.examples import Examples
 from fuzzyweb.learning.rows.outliers import usual_range
+from fuzzyweb.settings import Settings
 from tests.learning.checks import faults
 
 rng = np.random.default_rng
@@ -147,6 +150,15 @@ def test_a_higher_ceiling_does_not_hurt_a_small_table():
 def test_each_band_along_one_input_is_found(bands):
     X = rng(1).random((3000, 3))
     assert fitted(X, (bands * X[:, 0]).astype(int), 100 * bands, classify=True)[1] > 0.97
+
+
+def test_a_refit_of_many_classes_is_not_lost_by_overshooting():
+    X, y = make_blobs(3600, 6, centers=60, cluster_std=0.4, random_state=0)
+    frames = pd.DataFrame(X).add_prefix("x"), pd.DataFrame({"y": y})
+    learner = Learner(Examples.from_frames(*frames, classify=True), Settings())
+    while learner.phase == "search":
+        learner.step()
+    assert learner.loss < 0.2
 
 
 def test_twenty_six_classes_are_all_found():

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from fuzzyweb.learning.constants import TUNE
+from fuzzyweb.learning.constants import COMMIT, TUNE
 from fuzzyweb.learning.cost.fit import Fit
 from fuzzyweb.learning.tune.linearisation import Linearisation
 
@@ -12,8 +12,12 @@ def refitted(fit: Fit, limited: bool = True) -> Fit:
     if len(fit.layout.free) == fit.layout.n_free_shape:
         return fit
     at = Linearisation(fit, values_only=True)
-    stepped = at.taking(at.step(limited=limited)[0])
-    return fit if fit.cost < stepped.cost and not (limited and fit.limits.argues.any()) else stepped
+    step, promise = at.step(limited=limited)
+    if limited and fit.limits.argues.any():
+        return at.taking(step)
+    # Far from its least, a log loss is no square, and the whole step can overshoot.
+    shorter = (at.taking(step / 2**n) for n in range(TUNE.attempts if promise > COMMIT.hope else 1))
+    return next((stepped for stepped in shorter if stepped.cost <= fit.cost), fit)
 
 
 def tuned(fit: Fit, steps: int, goal: float = np.inf, least_gain: float = TUNE.least_gain) -> Fit:
