@@ -131,16 +131,19 @@ class Commit:
         parents, candidates = near.far() if far else (near.parents(), near.candidates(model))
         count = COMMIT.shortlist * (8 if keep else 1)  # a rule that must be found may lie deep
         found = proposals(near.linearisation, parents, candidates, model, weight, count)
-        fits: list[Fit | None] = []
-        for proposal, changed in self._untried(found, tolerance, model, slot):
-            fits.append(self._fitted(changed, (slot, *keep)))
+        best: Fit | None = None  # the others are let go, as many classes make them large
+        for tried, (proposal, changed) in enumerate(
+            self._untried(found, tolerance, model, slot), 1
+        ):
+            fits = filter(None, (best, self._fitted(changed, (slot, *keep))))
+            best = min(fits, key=lambda fit: fit.cost, default=None)
             self._unmet = max(self._unmet, -proposal.cost)
-            best = min((fit.cost - self.fit.cost for fit in fits if fit), default=np.inf)
+            is_enough = best and best.cost - self.fit.cost < COMMIT.enough * proposal.cost
             is_slight = proposal.cost > -COMMIT.promised * self._round_gain
-            may_stop = is_slight or len(fits) >= problem.defaults.proposals
-            if best < COMMIT.enough * proposal.cost or (may_stop and (any(fits) or not keep)):
+            may_stop = is_slight or tried >= problem.defaults.proposals
+            if is_enough or (may_stop and (best or not keep)):
                 break
-        return min(filter(None, fits), key=lambda fit: fit.cost, default=None)
+        return best
 
     def reword(self, slot: int, keep: Collection[int] = ()) -> bool:
         """Add, change or drop one of a rule's conditions. The slots to `keep` stay open."""
