@@ -68,12 +68,13 @@ class Commit:
         In few rows, half of a pattern such as XOR does not pay. So they count as more on the way.
         """
         problem = self._problem
-        times = max(ROWS.truth_table / problem.evidence, 1)
+        is_wide = problem.evidence < 2 * len(problem.book.inputs)  # some pair then fits by chance
+        times = 1 if is_wide else max(ROWS.truth_table / problem.evidence, 1)
         other = Commit(moves.allowed(problem.repeated(times), start))
         while other._try(other.grown(problem.defaults.tolerance, far=True)):
             yield (fit := moves.allowed(problem, other.fit.model))
-            behind = fit.cost - self.fit.cost
-            if behind > 2 * self._round_gain * times or (behind <= 0 and times == 1):
+            is_half = times > 1 and len(other.fit.model.rules) == len(start.rules) + 1
+            if not (is_half or 0 < fit.cost - self.fit.cost < 2 * self._round_gain):
                 break
 
     def _straightening(self, most_knots: float = math.inf) -> Iterator[bool]:
