@@ -27,7 +27,7 @@ export function show(id, template) {
 export const showWhile = (id, isShown) => effect(() => void (byId(id).hidden = !isShown()));
 
 /**
- * Dim an element's figures while they belong to the book before the last edit.
+ * Grey an element's figures while they belong to the book before the last edit.
  * @param {string} id
  * @param {import("../types.js").Signal<unknown>} section
  */

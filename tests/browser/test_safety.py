@@ -88,6 +88,12 @@ def test_axe_finds_nothing(new_tab, theme):
     tab.press("Other inputs")
     assert violations(tab) == []
 
+    # Figures that await their replacements can show at any moment.
+    expect(tab(".effect").first).to_be_visible()
+    expect(tab(".stale:visible")).to_have_count(0)
+    tab("#book, #scores, #effects").evaluate_all("all => all.map((e) => e.classList.add('stale'))")
+    assert violations(tab) == []
+
 
 def test_axe_finds_nothing_on_a_phone_with_classes_or_a_brush(new_tab):
     tab = new_tab(viewport=PHONE)
