@@ -7,7 +7,8 @@ from xlsxwriter.utility import xl_col_to_name
 from fuzzyweb.errors import FuzzywebError
 from fuzzyweb.exports.names import input_key
 from fuzzyweb.exports.outline import read_inputs
-from fuzzyweb.exports.workbook.formulas import Column, Formulas, Group
+from fuzzyweb.exports.workbook.formulas import Formulas
+from fuzzyweb.exports.workbook.inputs import Column, Group
 from fuzzyweb.exports.workbook.sheet import Cell, Sheet
 from fuzzyweb.rules.variables import CategoryInput
 
