@@ -50,7 +50,7 @@
 
 /**
  * @typedef {object} History
- * @property {number[]} points Triples of step, training loss and held-out loss.
+ * @property {(number | null)[][]} points Triples of step, training loss and held-out loss.
  * @property {{step: number, phase: string}[]} phases
  * @property {{step: number, rule: number}[]} prunes
  */

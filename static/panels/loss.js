@@ -22,7 +22,7 @@ export function mountLoss(app) {
   const history = steadied(
     state.training,
     () => state.history.value,
-    (drawn, latest) => Math.abs(latest.points.length - drawn.points.length) >= 3 * STEPS_AT_A_TIME,
+    (drawn, latest) => Math.abs(latest.points.length - drawn.points.length) >= STEPS_AT_A_TIME,
   );
   const series = computed(() => seriesOf(history.value?.points ?? []));
   const lastStep = computed(() => series.value.training.at(-1)?.[0] ?? 0);
@@ -67,13 +67,11 @@ export function mountLoss(app) {
 }
 
 function seriesOf(triples) {
-  const [training, heldOut] = [[], []];
-  for (let i = 0; i < triples.length; i += 3) {
-    [training, heldOut].forEach((points, column) => {
-      const loss = triples[i + 1 + column];
-      if (Number.isFinite(loss)) points.push([triples[i], Math.max(loss, SMALLEST_LOSS)]);
-    });
-  }
+  const [training, heldOut] = [1, 2].map((column) =>
+    triples
+      .filter((triple) => triple[column] !== null)
+      .map((triple) => [triple[0], Math.max(triple[column], SMALLEST_LOSS)]),
+  );
   return { training, heldOut };
 }
 

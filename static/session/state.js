@@ -69,6 +69,6 @@ function spellOut({ rules: on, off, base, parts }) {
 /** The loss history arrives in pieces: keep the first `start` triples and append the rest. */
 function joined(earlier, piece) {
   if (!piece) return null;
-  const kept = earlier?.points.slice(0, piece.start * 3) ?? [];
-  return { ...piece, points: kept.concat(Array.from(new Float32Array(piece.points))) };
+  const kept = earlier?.points.slice(0, piece.start) ?? [];
+  return { ...piece, points: kept.concat(piece.points) };
 }

@@ -208,7 +208,7 @@ class Client:
         self.frame_times.append(time.monotonic())
         self.state.update(frame)
         if history := frame.get("history"):
-            points = np.frombuffer(history["points"], "<f4").reshape(-1, 3)
+            points = np.array(history["points"], float).reshape(-1, 3)
             self.losses = np.vstack([self.losses[: history["start"]], points])
 
     def close(self):

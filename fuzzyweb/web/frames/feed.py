@@ -3,8 +3,6 @@
 from collections.abc import Callable
 from typing import Any, TypeAlias
 
-import numpy as np
-
 from fuzzyweb.web import green
 from fuzzyweb.web.failures import explained
 from fuzzyweb.web.frames import status
@@ -75,7 +73,8 @@ class Feed:
             return {}
         if not marks:
             return {"history": None}
-        return {"history": {"start": start, "points": np.array(losses[start:]), **marks}}
+        # Not as an array, which would be a message of its own in every frame.
+        return {"history": {"start": start, "points": losses[start:], **marks}}
 
 
 def _built(recipes: dict[str, Recipe]) -> tuple[dict[str, Any], list[Exception]]:
