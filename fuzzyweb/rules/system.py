@@ -279,6 +279,6 @@ def values_in(truths: Truths, shape: tuple[int, ...]) -> Values:
     return lambda name: np.broadcast_to(truths[Condition.value_of(name)], shape).ravel()
 
 
-def blocks(n_rows: int, n_rules: int = 0) -> Iterator[slice]:
-    size = min(_BLOCK_ROWS, _BLOCK_CELLS // (n_rules + 1))
+def blocks(n_rows: int, cells_per_row: int = 0) -> Iterator[slice]:
+    size = min(_BLOCK_ROWS, max(_BLOCK_CELLS // (cells_per_row + 1), 1))
     return (slice(start, start + size) for start in range(0, n_rows, size))

@@ -11,7 +11,7 @@ import numpy as np
 
 from fuzzyweb.rules.arrays import Array, Indices, Mask
 from fuzzyweb.rules.explaining.observations import some_of
-from fuzzyweb.rules.system import FuzzySystem
+from fuzzyweb.rules.system import FuzzySystem, blocks
 from fuzzyweb.rules.variables import BLANK, NumberInput
 
 LEAST_KEPT = 0.25
@@ -104,12 +104,16 @@ class Agreement:
         gains, stated = np.zeros(len(stated)), stated.astype(scores.dtype)
         for first in np.unique(self._same_input.argmax(axis=1)):
             moved = np.flatnonzero(self._same_input[first])
-            directions, places = np.nonzero(self._can_leave & self._same_input[first])
-            rows, ends = drawn[places], self._ends[0, directions, places][:, moved].T[..., None]
-            falls = self._others[moved][:, rows] * (self._truths[moved][:, rows] - ends)
-            before = scores[:, rows] - 1e4 * (stated[places] != 0).T[..., None].astype(scores.dtype)
-            after = before - np.tensordot(stated[moved].T, falls, 1)
-            np.add.at(gains, places, (_logsumexp(before) - _logsumexp(after)).mean(axis=1))
+            others, truths, amounts = self._others[moved], self._truths[moved], stated[moved].T
+            ways = np.argwhere(self._can_leave & self._same_input[first])
+            for block in blocks(len(ways), count * (len(moved) + len(scores))):
+                directions, places = ways[block].T
+                rows, ends = drawn[places], self._ends[0, directions, places][:, moved].T[..., None]
+                falls = others[:, rows] * (truths[:, rows] - ends)
+                is_own = (stated[places] != 0).T[..., None]
+                before = scores[:, rows] - 1e4 * is_own.astype(scores.dtype)
+                after = before - np.tensordot(amounts, falls, 1)
+                np.add.at(gains, places, (_logsumexp(before) - _logsumexp(after)).mean(axis=1))
         return gains * stated.sum(axis=1)
 
 

@@ -79,7 +79,7 @@ class Logistic:
         self._columns, self._offset, self._outcomes = columns, offset, outcomes
         self._weights, self._clusters, self._stated = weights / weights.mean(), clusters, stated
         self._centres, self._penalties = stated, 1 / np.maximum(np.square(stated), 4)
-        self._best = self._fitted(np.zeros(len(stated)))[0]
+        self._best = self._fitted(min(stated, np.zeros(len(stated)), key=self._cost))[0]
 
     def estimate(self, place: int) -> Estimate:
         own = np.arange(len(self._stated)) == place
