@@ -139,6 +139,32 @@ def test_a_case_and_a_rewritten_rule_can_compare_too():
         ("temperature > 30 -> speed +100", {"temperature": [29, 31]}, [0, 100]),
         ("IF temperature > 30,5 THEN speed += 1", {"temperature": [30.5]}, [0.5]),
         ("IF people > 3 THEN speed = 900", {"people": [3, 4]}, [0, 900]),
+        ("IF NOT room = hall THEN speed += 1", {"room": ["hall", "office"]}, [0, 1]),
+        ("IF not (temperature > 30) THEN speed += 1", {"temperature": [29, 31]}, [1, 0]),
+        ("IF temperature isn't above 30 THEN speed += 1", {"temperature": [29, 31]}, [1, 0]),
+        ("IF room != hall THEN increase speed by 1", {"room": ["hall", "office"]}, [0, 1]),
+        ("unless room = hall, speed += 1", {"room": ["hall", "office"]}, [0, 1]),
+        (
+            "IF people > 3 && not room = hall THEN speed += 1",
+            {"people": [4, 4, 3], "room": ["hall", "office", "office"]},
+            [0, 1, 0],
+        ),
+        (
+            "IF people > 3 || room = office THEN speed += 1",
+            {"people": [4, 0, 0], "room": ["hall", "office", "hall"]},
+            [1, 1, 0],
+        ),
+        (
+            "IF temperature not between 20 and 30 THEN speed += 5",
+            {"temperature": [15, 25, 35]},
+            [5, 0, 5],
+        ),
+        (
+            "IF temperature < 20 || temperature > 30 THEN speed += 5",
+            {"temperature": [15, 25, 35]},
+            [5, 0, 5],
+        ),
+        ("IF temperature < 300 THEN speed += 1", {"temperature": [10, 40]}, [1, 0]),
     ],
 )
 def test_other_attempts_get_lines_that_work_and_mean_the_same(attempt, asked, added):
@@ -146,6 +172,12 @@ def test_other_attempts_get_lines_that_work_and_mean_the_same(attempt, asked, ad
         with_written(BLANK, attempt)
     book = with_written(BLANK, str(refusal.value).partition("for example: ")[2])
     assert book.predict(rows(**asked)) == pytest.approx(added)
+
+
+def test_a_share_of_the_target_is_advised_as_that_share_of_the_start():
+    book = with_written(BLANK, "START speed AT 400")
+    with pytest.raises(FuzzywebError, match=r"not in per cent.* THEN speed FALLS BY 40$"):
+        with_written(book, "IF room = hall THEN speed decreases by 10%")
 
 
 @pytest.mark.parametrize(
@@ -168,6 +200,7 @@ def test_no_hint_is_a_word_of_another_meaning(condition):
     ("condition", "cause"),
     [
         ("temperature IS hihg", "Did you mean high"),
+        ("room == 'kitchen'", "Did you mean kitchen"),
         ("temp > 30", "Did you mean temperature"),
         ("temperature > 300", "runs from 10 to 40.5"),
         ("temperature > 30 lb", "not a number of temperature"),

@@ -50,7 +50,8 @@ class Names:
 
     def meant(self, name: str) -> str | None:
         """The name of which this is a slip or a short form, and not just the least unlike one."""
-        key, spelled = name_key(name)[:200], {name_key(known): known for known in self.all}
+        key = name_key(name.strip("'‘’“”"))[:200]
+        spelled = {name_key(known): known for known in self.all}
         alike = [own for own in spelled if _digits(own) == _digits(key) and own[:1] == key[:1]]
         found = get_close_matches(key, alike, n=1, cutoff=_SLIP)
         found += (own for own in alike if own == key[:-1] or (len(key) > 2 and own.startswith(key)))

@@ -3,11 +3,13 @@
 import re
 from collections.abc import Iterator
 from contextlib import contextmanager
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from fuzzyweb.rules.consequents import Consequent
 from fuzzyweb.rules.links import LINKS
+from fuzzyweb.rules.rounding import round_to_span
 from fuzzyweb.rules.rows.matching import name_key
 from fuzzyweb.rules.rule import Condition, Relation
 from fuzzyweb.rules.spelling import name_text, number_text
@@ -18,10 +20,22 @@ from fuzzyweb.rules.variables import Input, NumberInput
 
 _NUMBER = re.compile(r"(?<![\w.])-?\d+\.?\d*(?!\w)")
 _DOWN = re.compile(r"fall|drop|decreas|reduc|down|lower|less|minus|subtract|-")
+_NOT = re.compile(r"\b(?:not|isn.?t|except|other than|anything but)\b|!=|<>|≠")
+_LEADS_ON = re.compile(r"(\bor\b|\|)?[\s(]*+(\bnot\b|\bunless\b|!)?[\s(]*+$")
+_OPPOSITES = {">": "<=", ">=": "<", "<": ">=", "<=": ">"}
 _DECLARATION = re.compile(r"\s*(input|term|output|system|time|made|monotone|threshold)\b")
 _ADVISED = re.compile(r"for example|such as|as in|Did you mean|Choose from|Write |earlier line")
 _NO_INPUT = re.compile(r'unknown input: ["\d-].*')
 _NO_TARGET = re.compile(r'unknown target: ".*')
+
+
+class _Mention(NamedTuple):
+    """An input, and the words up to the next. It may follow an OR, and may be negated."""
+
+    variable: Input
+    words: str
+    is_alternative: bool
+    negated: bool
 
 
 @contextmanager
@@ -42,8 +56,8 @@ def with_example(book: FuzzySystem, text: str) -> Iterator[None]:
         raise RuleSyntaxError(f"{cause} Write, for example: {_example(book, line)}") from None
 
 
-def _named(book: FuzzySystem, line: str) -> list[tuple[Input, str]]:
-    """Each input that the line names before THEN, with the words up to the next."""
+def _named(book: FuzzySystem, line: str) -> list[_Mention]:
+    """Each input that the line names before THEN."""
     words = re.split(r"\bthen\b|->|=>", line)[0].replace("_", " ")
     spelled = {re.escape(v.name.lower().replace("_", " ")): v for v in book.inputs if v.term_names}
     found = {
@@ -51,21 +65,32 @@ def _named(book: FuzzySystem, line: str) -> list[tuple[Input, str]]:
     }
     ordered = sorted(found, key=re.Match.start)
     ends = [*(each.start() for each in ordered[1:]), len(words)]
-    return [(found[m], words[m.end() : end]) for m, end in zip(ordered, ends, strict=False)]
+    mentions = []
+    for match, end in zip(ordered, ends, strict=False):
+        lead: Any = _LEADS_ON.search(words[: match.start()])
+        own = words[match.end() : end]
+        own, denials = _NOT.subn("", _LEADS_ON.sub("", own) if end < len(words) else own)
+        mentions.append(_Mention(found[match], own, bool(lead[1]), bool(lead[2]) != bool(denials)))
+    return mentions
 
 
 def _example(book: FuzzySystem, line: str) -> str:
-    (variable, words), *others = named = _named(book, line)
+    (variable, words, _, negated), *others = named = _named(book, line)
     then, ends = _consequent(book, line), sorted(_numbers_within(variable, words))
     if len(ends) == 2 and not others and not book.averages:  # a stretch is a step up and back
         back = then.with_numbers(
             (float(f"{n:.4g}") + 0.0 for n in LINKS[book.link].stated(-np.array(then.values))),
             then.subject,
         )
-        first, second = (f"IF {name_text(variable.name)} > {number_text(end)} THEN" for end in ends)
-        return f"{first} {then.text(is_base=False)}\n{second} {back.text(is_base=False)}"
-    conditions = " AND ".join(_condition(*pair) for pair in named)
-    return f"IF {conditions} THEN {then.text(is_base=False)}"
+        low, high = map(number_text, ends)
+        is_outside = negated or re.search(r"\bor\b|\||outside", words)
+        steps = [(f"< {low}", then), (f"> {high}", then)]
+        steps = steps if is_outside else [(f"> {low}", then), (f"> {high}", back)]
+        name = name_text(variable.name)
+        return "\n".join(f"IF {name} {edge} THEN {said.text(False)}" for edge, said in steps)
+    ending = f" THEN {then.text(is_base=False)}"
+    joints = ["IF ", *(f"{ending}\nIF " if each.is_alternative else " AND " for each in others)]
+    return "".join(map(str.__add__, joints, map(_condition, named))) + ending
 
 
 def _numbers_within(variable: Input, words: str) -> set[float]:
@@ -74,19 +99,22 @@ def _numbers_within(variable: Input, words: str) -> set[float]:
     return {n for n in map(float, _NUMBER.findall(words)) if variable.low < n < variable.high}
 
 
-def _condition(variable: Input, words: str) -> str:
+def _condition(mention: _Mention) -> str:
+    variable, words, _, negated = mention
     tokens = {name_key(word) for word in re.findall(r"[\w.]+", words)}
     terms = tuple(term for term in variable.term_names if name_key(term) in tokens)
     if not isinstance(variable, NumberInput):
         relation: Relation = "one_of" if len(terms) > 1 else "is"
         terms = terms or variable.term_names[-1:]
-        return str(Condition(variable.name, terms, relation, "not" in tokens))
-    found, numbers = comparison_of(words.strip().removeprefix("is ")), _NUMBER.findall(words)
-    if found and len(within := _numbers_within(variable, words)) == 1:
-        return f"{name_text(variable.name)} {found[0]} {number_text(*within)}"
+        return str(Condition(variable.name, terms, relation, negated))
+    found, numbers = comparison_of(re.sub(r"^\s*(is\b)?\s*", "", words)), _NUMBER.findall(words)
+    if found and len(within := _numbers_within(variable, words)) < 2:
+        sign = _OPPOSITES[found[0]] if negated else found[0]
+        middle = round_to_span((variable.low + variable.high) / 2, variable.high - variable.low)
+        return f"{name_text(variable.name)} {sign} {number_text(min(within, default=middle))}"
     value = np.array([np.mean([*map(float, numbers)]) if numbers else variable.high])
     nearest = max(variable.term_names, key=lambda term: variable.membership([term], value)[0])
-    return str(Condition(variable.name, terms[:1] or (nearest,), negated="not" in tokens))
+    return str(Condition(variable.name, terms[:1] or (nearest,), negated=negated))
 
 
 def _consequent(book: FuzzySystem, line: str) -> Consequent:
@@ -103,4 +131,6 @@ def _consequent(book: FuzzySystem, line: str) -> Consequent:
         subject = place if book.class_target else None
         return base.with_numbers(np.where(is_own, factor, 1).tolist(), subject)
     amount = sizes[0] if sizes else float(f"{book.spans[place] / 10:.1g}")
+    if sizes and "%" in words and book.unit(book.output_names[place]) != "%":
+        amount = float(f"{abs(base.numbers[place] or book.spans[place]) * amount / 100:.3g}")
     return base.with_numbers((is_own * sign * amount + 0.0).tolist())

@@ -100,7 +100,8 @@ def _claims(line: Line, book: FuzzySystem) -> _Claims:
         claims[place] = _Claim(verb, None if line.accept("?") else line.number())
         if line.sees("%") and (verb == "TIMES" or book.unit(names.all[place]) != "%"):
             what = "a factor" if verb == "TIMES" else name_text(names.all[place])
-            raise line.error(f"{what} is not in per cent, so write the number without the sign.")
+            wanted = "a plain number" if verb == "TIMES" else "an amount in its own unit"
+            raise line.error(f"{what} is not in per cent, so give {wanted}.")
         line.accept("%")
     return claims
 
