@@ -22,6 +22,11 @@ VOCABULARY = """
 """
 BLANK = unpinned(RuleBook.parse(f"START speed AT 0{VOCABULARY}"))
 USED = RuleBook.parse(f"START speed AT 0\nIF temperature IS high THEN speed RISES BY 7{VOCABULARY}")
+LOANS = RuleBook.parse("""
+    START ODDS OF bad AT 0.5
+    INPUT room: one of hall, office
+    OUTPUT risk: one of bad, good
+""")
 
 
 def rows(**columns):
@@ -86,6 +91,17 @@ def test_a_comparison_of_counts_is_exact(sign, first):
     book = with_written(BLANK, f"IF people {sign} 3 THEN speed += 1")
     counts = np.arange(7)
     assert book.predict(rows(people=counts)).tolist() == [*((counts >= first) == (">" in sign))]
+
+
+@pytest.mark.parametrize("then", ["speed += 1\nSTART speed AT 0", "speed = 1"])
+@pytest.mark.parametrize(
+    ("comparison", "truths"),
+    [("> 0", [0, 1, 1]), ("<= 0", [1, 0, 0]), (">= 360", [0, 0, 1]), ("< 360", [1, 1, 0])],
+)
+def test_a_comparison_can_tell_the_end_of_a_range_from_the_rest(then, comparison, truths):
+    declared = "INPUT slag: range 0 to 360\nOUTPUT speed: range 0 to 1"
+    book = RuleBook.parse(f"IF slag {comparison} THEN {then}\n{declared}")
+    assert book.strengths(np.array([[0.0], [50], [360]]))[0] == pytest.approx(truths, abs=0.001)
 
 
 def test_a_comparison_within_another_rules_edge_says_what_it_changed():
@@ -164,6 +180,16 @@ def test_a_case_and_a_rewritten_rule_can_compare_too():
             {"temperature": [15, 25, 35]},
             [5, 0, 5],
         ),
+        ("IF 30 > temperature THEN speed += 1", {"temperature": [29, 31]}, [1, 0]),
+        ("IF temperature exceeds 30 THEN speed += 1", {"temperature": [29, 31]}, [0, 1]),
+        ("IF temperature up to 30 THEN speed += 1", {"temperature": [29, 31]}, [1, 0]),
+        ("IF people > 3 THEN speed += 5 ELSE speed -= 2", {"people": [3, 4]}, [0, 5]),
+        ("IF temperature > 10 THEN raise speed by 1", {"temperature": [10, 11]}, [0, 1]),
+        (
+            "IF room = hall AND 20 < temperature < 30 THEN speed += 5",
+            {"temperature": [15, 25, 35, 25], "room": ["hall", "hall", "hall", "office"]},
+            [0, 5, 0, 0],
+        ),
         ("IF temperature < 300 THEN speed += 1", {"temperature": [10, 40]}, [1, 0]),
     ],
 )
@@ -174,10 +200,23 @@ def test_other_attempts_get_lines_that_work_and_mean_the_same(attempt, asked, ad
     assert book.predict(rows(**asked)) == pytest.approx(added)
 
 
-def test_a_share_of_the_target_is_advised_as_that_share_of_the_start():
-    book = with_written(BLANK, "START speed AT 400")
-    with pytest.raises(FuzzywebError, match=r"not in per cent.* THEN speed FALLS BY 40$"):
-        with_written(book, "IF room = hall THEN speed decreases by 10%")
+@pytest.mark.parametrize(
+    ("start", "attempt", "advised"),
+    [
+        ("speed AT 400", "speed decreases by 10%", "speed FALLS BY 40"),
+        ("speed AT 400", "speed * 1.5", "speed RISES BY 200"),
+        ("speed AT 400", "speed halves", "speed FALLS BY 200"),
+        (None, "odds of bad increase by 150%", "ODDS OF bad TIMES 2.5"),
+        (None, "odds of good * 3", "ODDS OF good TIMES 3"),
+        (None, "odds of bad divided by 4", "ODDS OF bad TIMES 0.25"),
+        (None, "bad is less likely", "ODDS OF bad TIMES 0.5"),
+        (None, "risk is not bad", "ODDS OF bad TIMES 0.5"),
+    ],
+)
+def test_a_factor_is_advised_in_the_books_own_way(start, attempt, advised):
+    book = with_written(BLANK, f"START {start}") if start else LOANS
+    with pytest.raises(FuzzywebError, match=f"for example: IF room IS hall THEN {advised}$"):
+        with_written(book, f"IF room = hall THEN {attempt}")
 
 
 @pytest.mark.parametrize(
@@ -201,6 +240,8 @@ def test_no_hint_is_a_word_of_another_meaning(condition):
     [
         ("temperature IS hihg", "Did you mean high"),
         ("room == 'kitchen'", "Did you mean kitchen"),
+        ("temperature = 10", "as in temperature > 10 or temperature <= 10,"),
+        ("temperature >= 10", "would tell no rows apart"),
         ("temp > 30", "Did you mean temperature"),
         ("temperature > 300", "runs from 10 to 40.5"),
         ("temperature > 30 lb", "not a number of temperature"),

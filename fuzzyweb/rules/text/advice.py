@@ -14,19 +14,27 @@ from fuzzyweb.rules.rows.matching import name_key
 from fuzzyweb.rules.rule import Condition, Relation
 from fuzzyweb.rules.spelling import name_text, number_text
 from fuzzyweb.rules.system import FuzzySystem
+from fuzzyweb.rules.text.comparisons import tells_rows_apart
 from fuzzyweb.rules.text.shorthand import comparison_of
 from fuzzyweb.rules.text.tokens import RuleSyntaxError
 from fuzzyweb.rules.variables import Input, NumberInput
 
 _NUMBER = re.compile(r"(?<![\w.])-?\d+\.?\d*(?!\w)")
-_DOWN = re.compile(r"fall|drop|decreas|reduc|down|lower|less|minus|subtract|-")
+_DOWN = re.compile(r"fall|drop|decreas|reduc|down|lower|less|minus|subtract|halv|divid|\bnot\b|-")
+_BY_FACTOR = re.compile(r"\*|×|times|multipl|divid|factor|doubl|halv")
 _NOT = re.compile(r"\b(?:not|isn.?t|except|other than|anything but)\b|!=|<>|≠")
-_LEADS_ON = re.compile(r"(\bor\b|\|)?[\s(]*+(\bnot\b|\bunless\b|!)?[\s(]*+$")
+_LEADS_ON = re.compile(
+    r"(?P<or>\bor\b|\|)?[\s(]*+(?P<not>\bnot\b|\bunless\b|!)?[\s(]*+"
+    r"(?:(?P<number>-?[\d.]++)\s*+(?P<sign>[<>]=?)\s*+)?$"  # as in 20 < heat
+)
+_MIRRORED = str.maketrans("<>", "><")
 _OPPOSITES = {">": "<=", ">=": "<", "<": ">=", "<=": ">"}
 _DECLARATION = re.compile(r"\s*(input|term|output|system|time|made|monotone|threshold)\b")
-_ADVISED = re.compile(r"for example|such as|as in|Did you mean|Choose from|Write |earlier line")
+_ADVISED = re.compile(
+    r"for example|such as|as in|Did you mean|unknown (input|term)|Write |earlier line"
+)
 _NO_INPUT = re.compile(r'unknown input: ["\d-].*')
-_NO_TARGET = re.compile(r'unknown target: ".*')
+_NO_TARGET = re.compile(r'unknown (target|class): ".*')
 
 
 class _Mention(NamedTuple):
@@ -46,11 +54,11 @@ def with_example(book: FuzzySystem, text: str) -> Iterator[None]:
     except RuleSyntaxError as error:
         line = text.splitlines()[int(str(error).split()[1].rstrip(",")) - 1][:500].lower()
         line = re.sub(r"(?<=\d),(?=\d\d?\b)", ".", line)
-        line = re.sub(r"(-?[\d.]+)\s*<=?\s*([^<>]+?)\s*<", r"\2 > \1 <", line)  # 20 < heat < 30
+        line = re.split(r"\belse\b", line)[0]
         cause, named = str(error), _named(book, line)
         if named:
             cause = _NO_INPUT.sub("expected an input, and then IS or a comparison.", cause)
-            cause = _NO_TARGET.sub("expected the target first after THEN.", cause)
+            cause = _NO_TARGET.sub(r"expected the \1, and then how it changes.", cause)
         if book.is_classical or not named or _DECLARATION.match(line) or _ADVISED.search(cause):
             raise
         raise RuleSyntaxError(f"{cause} Write, for example: {_example(book, line)}") from None
@@ -70,27 +78,43 @@ def _named(book: FuzzySystem, line: str) -> list[_Mention]:
         lead: Any = _LEADS_ON.search(words[: match.start()])
         own = words[match.end() : end]
         own, denials = _NOT.subn("", _LEADS_ON.sub("", own) if end < len(words) else own)
-        mentions.append(_Mention(found[match], own, bool(lead[1]), bool(lead[2]) != bool(denials)))
+        if lead["sign"]:
+            own = f"{lead['sign'].translate(_MIRRORED)} {lead['number']} {own}"
+        negated = bool(lead["not"]) != bool(denials)
+        mentions.append(_Mention(found[match], own, bool(lead["or"]), negated))
     return mentions
 
 
 def _example(book: FuzzySystem, line: str) -> str:
-    (variable, words, _, negated), *others = named = _named(book, line)
-    then, ends = _consequent(book, line), sorted(_numbers_within(variable, words))
-    if len(ends) == 2 and not others and not book.averages:  # a stretch is a step up and back
-        back = then.with_numbers(
-            (float(f"{n:.4g}") + 0.0 for n in LINKS[book.link].stated(-np.array(then.values))),
-            then.subject,
-        )
-        low, high = map(number_text, ends)
-        is_outside = negated or re.search(r"\bor\b|\||outside", words)
-        steps = [(f"< {low}", then), (f"> {high}", then)]
-        steps = steps if is_outside else [(f"> {low}", then), (f"> {high}", back)]
-        name = name_text(variable.name)
-        return "\n".join(f"IF {name} {edge} THEN {said.text(False)}" for edge, said in steps)
-    ending = f" THEN {then.text(is_base=False)}"
-    joints = ["IF ", *(f"{ending}\nIF " if each.is_alternative else " AND " for each in others)]
-    return "".join(map(str.__add__, joints, map(_condition, named))) + ending
+    """A rule for each alternative."""
+    alternatives: list[list[_Mention]] = [[]]
+    for mention in _named(book, line):
+        alternatives += [[]] * (mention.is_alternative and bool(alternatives[-1]))
+        alternatives[-1].append(mention)
+    then = _consequent(book, line)
+    return "\n".join(
+        f"IF {' AND '.join(conditions)} THEN {said.text(is_base=False)}"
+        for mentions in alternatives
+        for conditions, said in _rules(book, mentions, then)
+    )
+
+
+def _rules(
+    book: FuzzySystem, mentions: list[_Mention], then: Consequent
+) -> list[tuple[list[str], Consequent]]:
+    """One rule, or two for a stretch between two numbers, which is a step up and back."""
+    for mention in mentions:
+        ends = sorted(_numbers_within(mention.variable, mention.words))
+        if len(ends) == 2 and not book.averages:
+            name, (low, high) = name_text(mention.variable.name), map(number_text, ends)
+            rest = [_condition(other) for other in mentions if other is not mention]
+            above = [f"{name} > {high}", *rest]
+            if mention.negated or re.search(r"\bor\b|\||outside", mention.words):
+                return [([f"{name} < {low}", *rest], then), (above, then)]
+            undone = LINKS[book.link].stated(-np.array(then.values))
+            back = then.with_numbers((float(f"{n:.4g}") + 0.0 for n in undone), then.subject)
+            return [([f"{name} > {low}", *rest], then), (above, back)]
+    return [([*map(_condition, mentions)], then)]
 
 
 def _numbers_within(variable: Input, words: str) -> set[float]:
@@ -108,10 +132,11 @@ def _condition(mention: _Mention) -> str:
         terms = terms or variable.term_names[-1:]
         return str(Condition(variable.name, terms, relation, negated))
     found, numbers = comparison_of(re.sub(r"^\s*(is\b)?\s*", "", words)), _NUMBER.findall(words)
-    if found and len(within := _numbers_within(variable, words)) < 2:
+    if found and len(_numbers_within(variable, words)) < 2:
         sign = _OPPOSITES[found[0]] if negated else found[0]
         middle = round_to_span((variable.low + variable.high) / 2, variable.high - variable.low)
-        return f"{name_text(variable.name)} {sign} {number_text(min(within, default=middle))}"
+        typed = (n for n in map(float, numbers) if tells_rows_apart(variable, sign, n))
+        return f"{name_text(variable.name)} {sign} {number_text(next(typed, middle))}"
     value = np.array([np.mean([*map(float, numbers)]) if numbers else variable.high])
     nearest = max(variable.term_names, key=lambda term: variable.membership([term], value)[0])
     return str(Condition(variable.name, terms[:1] or (nearest,), negated=negated))
@@ -126,11 +151,15 @@ def _consequent(book: FuzzySystem, line: str) -> Consequent:
     if book.form == "cases":
         numbers = np.where(is_own, sizes or base.numbers, base.numbers)
         return base.with_numbers((is_own * 1.0 if book.class_target else numbers).tolist())
-    if LINKS[book.link].multiplies:
-        factor = round(1 + sign * min(*sizes, 99) / 100, 6) if sizes and "%" in words else 2.0**sign
-        subject = place if book.class_target else None
-        return base.with_numbers(np.where(is_own, factor, 1).tolist(), subject)
-    amount = sizes[0] if sizes else float(f"{book.spans[place] / 10:.1g}")
+    factor = None
     if sizes and "%" in words and book.unit(book.output_names[place]) != "%":
-        amount = float(f"{abs(base.numbers[place] or book.spans[place]) * amount / 100:.3g}")
-    return base.with_numbers((is_own * sign * amount + 0.0).tolist())
+        factor = max(1 + sign * sizes[0] / 100, 0.01)
+    elif _BY_FACTOR.search(words):
+        factor = (max(sizes, default=0) or 2.0) ** sign
+    if LINKS[book.link].multiplies:
+        factors = np.where(is_own, float(f"{factor or 2.0**sign:.4g}"), 1).tolist()
+        return base.with_numbers(factors, place if book.class_target else None)
+    amount = sign * (sizes[0] if sizes else float(f"{book.spans[place] / 10:.1g}"))
+    if factor:  # of the start, which is the nearest that an amount can come
+        amount = float(f"{abs(base.numbers[place] or book.spans[place]) * (factor - 1):.3g}")
+    return base.with_numbers((is_own * amount + 0.0).tolist())

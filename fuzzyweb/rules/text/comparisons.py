@@ -23,14 +23,19 @@ def holds_whole_numbers(book: Structure, variable: NumberInput) -> bool:
     return 1 < variable.high - variable.low <= _MOST_WHOLE and not any(n % 1 for n in numbers)
 
 
+def tells_rows_apart(variable: NumberInput, sign: str, number: float) -> bool:
+    end = variable.low if sign in (">", "<=") else variable.high
+    return variable.low < number < variable.high or number == end
+
+
 def with_comparison(
     variable: NumberInput, shape: type[Learned], sign: str, number: float, is_whole: bool
 ) -> tuple[NumberInput, Condition]:
     """The input with pinned terms for this comparison, and the condition on them."""
-    rises = sign.startswith(">")
-    below = math.floor(number) if sign in (">", "<=") else math.ceil(number) - 1
+    rises, is_past = sign.startswith(">"), sign in (">", "<=")  # the number is under the edge
+    below = math.floor(number) if is_past else math.ceil(number) - 1
     middle = below + 0.5 if is_whole else number
-    if not variable.low < middle < variable.high:
+    if not tells_rows_apart(variable, sign, middle):
         span = f"{number_text(variable.low)} to {number_text(variable.high)}"
         raise FuzzywebError(
             f"{name_text(variable.name)} runs from {span}, so {sign} {number_text(number)} would "
@@ -43,6 +48,8 @@ def with_comparison(
     half_width = 0.5 if is_whole else unit * math.floor(half_width / unit)
     names = [f"{word}_{number_text(middle)}" for word in ("under", "over")]
     if issubclass(shape, Gaussian):
+        if middle in (variable.low, variable.high):  # many rows may lie just there
+            middle += half_width * (3 if is_past else -3)
         width = round_to_span(half_width / shape.half_height, half_width)
         centre = round_to_span(middle + (half_width if rises else -half_width), half_width)
         term = shape(names[rises], centre, width, "flat_above" if rises else "flat_below", True)
@@ -50,7 +57,7 @@ def with_comparison(
         return replace(variable, terms=(*others, term)), Condition(variable.name, (term.name,))
     ends = [round_to_span(middle + side * half_width, half_width) for side in (-1, 1)]
     if middle in knots:  # the edge then begins or ends there, as the sign says
-        ends[sign in (">=", "<")] = middle
+        ends[not is_past] = middle
     variable, edge = _with_edge(variable, shape, middle, ends, names)
     return variable, Condition(variable.name, (edge[rises],), "at_least" if rises else "at_most")
 

@@ -207,8 +207,12 @@ class ConditionReader:
         is_standard = _STANDARD_WORDS.find(word) is not None
         if not isinstance(variable, NumberInput) or (names.meant(word) and not is_standard):
             return names.hint(word)
-        middle = number_text(round_to_span(variable.fill, variable.high - variable.low))
-        compare = f"compare with a number, as in {name} > {middle} or {name} < {middle}, "
+        typed = read_number(word)
+        if not (typed and variable.low <= (number := typed.value(".")) <= variable.high):
+            number = round_to_span(variable.fill, variable.high - variable.low)
+        signs = (">", "<=") if number < variable.high else (">=", "<")
+        both = " or ".join(f"{name} {sign} {number_text(number)}" for sign in signs)
+        compare = f"compare with a number, as in {both}, "
         return (
             f" Its terms are {listed(variable.term_names) or 'none yet'}. Use one of them, "
             f"{compare * (not self._book.is_classical)}or give the word a meaning in a TERM line "

@@ -99,8 +99,9 @@ def _claims(line: Line, book: FuzzySystem) -> _Claims:
             raise line.unexpected("IS" if book.form == "cases" else "RISES BY, FALLS BY or TIMES")
         claims[place] = _Claim(verb, None if line.accept("?") else line.number())
         if line.sees("%") and (verb == "TIMES" or book.unit(names.all[place]) != "%"):
-            what = "a factor" if verb == "TIMES" else name_text(names.all[place])
-            wanted = "a plain number" if verb == "TIMES" else "an amount in its own unit"
+            is_factor = verb == "TIMES" or LINKS[book.link].multiplies
+            what = "a factor" if is_factor else name_text(names.all[place])
+            wanted = "a plain number" if is_factor else "an amount in its own unit"
             raise line.error(f"{what} is not in per cent, so give {wanted}.")
         line.accept("%")
     return claims

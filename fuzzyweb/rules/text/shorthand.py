@@ -16,9 +16,9 @@ _VERBS = {
     "IS": r"==?|becomes",
 }
 _COMPARISONS = {
-    ">=": "at least",
-    "<=": "at most",
-    ">": "above|(?:at least )?over_|over|(?:greater|more|higher) than",
+    ">=": "at least|no less than",
+    "<=": "at most|no more than|up to",
+    ">": "above|exceeds|(?:at least )?over_|over|(?:greater|more|higher) than",
     "<": "below|(?:at most )?under_|under|(?:less|lower) than",
 }
 
