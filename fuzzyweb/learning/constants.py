@@ -14,7 +14,8 @@ class EFFECTS:
     proposals = 8  # compared for each new rule, since the best often break a limit
     reworded = 5  # the weakest rules, in a round
     trial_steps = 3  # of tuning, before a change is judged
-    tolerance = 0.0  # a change is tried if it is expected to lose fewer nats than this
+    # A change is tried if it is expected to lose fewer nats than this.
+    adding, rewording, simplifying = 0.0, 0.0, 10.0
     rule = 0.05  # times log(rows)
     few_rows = 50.0  # over rows, for each rule: with few rows, chance explains much
     condition = 0.3
@@ -30,7 +31,8 @@ class CASES(EFFECTS):
     max_rules, rules_per_class = 12, 1
     max_conditions, conditions_per_rule = 4, 4.0
     search_steps, batch = 400, 128
-    idle_rounds, failures, proposals, tolerance = 3, 4, 1, 1000.0
+    idle_rounds, failures, proposals = 3, 4, 1
+    adding, rewording, simplifying = 1000.0, 5.0, 200.0
     reworded = trial_steps = 12
     rule, condition, input = 0.4, 1.0, 1.0
     few_rows = interaction = interaction_per_row = knot = 0.0
@@ -157,6 +159,7 @@ class TUNE:
     damping = 0.003  # a share of the curvature's diagonal
     trust = 3.0  # nats that a term's large step is charged, since a curve is straight only nearby
     attempts = 3
+    far_gain = 100.0  # nats: a step that promises more is shortened if it overshoots
     classes_per_case = 8  # only the likeliest are tuned, or the work would be cubic
 
 

@@ -26,8 +26,8 @@ class Commit:
         rows = fit.problem.prices.reader_rows
         self._round_gain = COMMIT.round_gain + COMMIT.round_gain_per_row * rows
         # What tuning may win back after a simplification. Past a ceiling, any loss is worth it.
-        hope = COMMIT.hope / 10 + fit.problem.defaults.tolerance
-        self._hope = math.inf if fit.layout.price > FORBIDDEN else hope
+        is_over = fit.layout.price > FORBIDDEN
+        self._hope = math.inf if is_over else fit.problem.defaults.simplifying
         self._tried: set[Hashable] = set()
         self._unmet = 0.0  # the most that a new rule promised, when growth last ended
 
@@ -71,7 +71,7 @@ class Commit:
         is_wide = problem.evidence < 2 * len(problem.book.inputs)  # some pair then fits by chance
         times = 1 if is_wide else max(ROWS.truth_table / problem.evidence, 1)
         other = Commit(moves.allowed(problem.repeated(times), start))
-        while other._try(other.grown(problem.defaults.tolerance, far=True)):
+        while other._try(other.grown(problem.defaults.adding, far=True)):
             yield (fit := moves.allowed(problem, other.fit.model))
             is_half = times > 1 and len(other.fit.model.rules) == len(start.rules) + 1
             if not (is_half or 0 < fit.cost - self.fit.cost < 2 * self._round_gain):
@@ -93,9 +93,9 @@ class Commit:
         while found_far:
             failures = 0
             while failures < defaults.failures * self._problem.detail:
-                yield (gained := self._try(self.grown(defaults.tolerance)))
+                yield (gained := self._try(self.grown(defaults.adding)))
                 failures += not gained
-            yield (found_far := self._try(self.grown(defaults.tolerance, far=True)))
+            yield (found_far := self._try(self.grown(defaults.adding, far=True)))
 
     def _rewording(self) -> Iterator[bool]:
         wanting = {r.slot for r in self.fit.model.rules if r.subject in self._near.subjects}
@@ -151,7 +151,7 @@ class Commit:
         problem, fit, near = self._problem, self.fit, self._near
         if slot not in fit.model.slots:  # an earlier change dropped it
             return False
-        place, tolerance = fit.model.slots.index(slot), problem.defaults.tolerance
+        place, tolerance = fit.model.slots.index(slot), problem.defaults.rewording
         at = Linearisation(fit.without(place), values_only=not problem.form.averages)
         candidates, rest = near.without(place, at), fit.model.without(place)
         parents, weight = near.parts(place, rest), math.exp(fit.model.rules[place].log_weight)

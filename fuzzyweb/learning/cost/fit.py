@@ -183,18 +183,19 @@ class Fit:
         tuned = tuple(rule._replace(values=v, log_weight=w) for rule, v, w in rules)
         return Model(self.layout.conditions.terms_at(numbers), tuned, values[-1])
 
-    @cached_property
+    @property
     def others(self) -> Array:
         """For each condition of each rule, the product of the rule's other conditions."""
-        products = np.ones_like(self.factors)
-        for place, other in permutations(range(self.layout.length), 2):
-            products[:, place] *= self.factors[:, other]
-        return products
+        if "others" not in self._on_terms:
+            products = self._on_terms["others"] = np.ones_like(self.factors)
+            for place, other in permutations(range(self.layout.length), 2):
+                products[:, place] *= self.factors[:, other]
+        return self._on_terms["others"]
 
     @property
     def _agreement(self) -> Agreement | None:
         (rules, positions, inputs, lines), rows = self.layout.shared, self.problem.inputs
-        if len(rules) and self.problem.must_agree and not self._on_terms:
+        if len(rules) and self.problem.must_agree and "agreement" not in self._on_terms:
             self._on_terms["agreement"] = Agreement(
                 self.layout.n_rules,
                 rules,

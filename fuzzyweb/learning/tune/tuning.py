@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from fuzzyweb.learning.constants import COMMIT, TUNE
+from fuzzyweb.learning.constants import TUNE
 from fuzzyweb.learning.cost.fit import Fit
 from fuzzyweb.learning.tune.linearisation import Linearisation
 
@@ -16,7 +16,9 @@ def refitted(fit: Fit, limited: bool = True) -> Fit:
     if limited and fit.limits.argues.any():
         return at.taking(step)
     # Far from its least, a log loss is no square, and the whole step can overshoot.
-    shorter = (at.taking(step / 2**n) for n in range(TUNE.attempts if promise > COMMIT.hope else 1))
+    shorter = (
+        at.taking(step / 2**n) for n in range(TUNE.attempts if promise > TUNE.far_gain else 1)
+    )
     return next((stepped for stepped in shorter if stepped.cost <= fit.cost), fit)
 
 
