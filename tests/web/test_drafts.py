@@ -35,6 +35,14 @@ def assert_was_finished(tab):
     assert_surface_is_the_printed_book(tab)
 
 
+def test_a_paused_draft_is_reviewed_after_its_frame_and_not_in_it(draft):
+    draft.awaited("review")
+    draft.socket.send('42["step",{}]')  # not `do`, which may read past that frame
+    draft.until(lambda: draft.status["step"] > STEP)
+    assert draft.state["review"] is None
+    assert {rule["number"] for rule in draft.awaited("review")["rules"]} == set(draft.numbered)
+
+
 def test_every_download_of_a_draft_is_the_finished_book_that_is_then_on_screen(draft):
     for format in draft.post("/declarations", None)["formats"]:
         key, paused = format["key"], draft.state["book"]

@@ -16,7 +16,8 @@ and otherwise for a draft, which changes faster than anyone reads."""
 QUIET_SECONDS = 0.5
 """A paused draft is finished for the browser's copy only once it has stood still this long."""
 CHECK_SECONDS = 0.25
-"""A book is checked once it has stood still this long, so that a check never slows a drag."""
+"""A book is checked, and a paused run reviewed, once it has stood still this long. So neither slows
+a drag, a replay or a short pause."""
 
 
 class Planner:
@@ -24,7 +25,8 @@ class Planner:
         self._tab = tab
         self._slow: dict[str, Background] = defaultdict(lambda: Background(tab, on_built))
         self._slow["saved"] = Background(tab, on_built, QUIET_SECONDS)
-        self._slow["findings"] = Background(tab, on_built, CHECK_SECONDS)
+        for name in ("findings", "step review"):
+            self._slow[name] = Background(tab, on_built, CHECK_SECONDS)
         for name in ("second", "counterfactuals", "bounds"):
             self._slow[name] = Background(tab, on_built, CHECK_SECONDS, long=True)
         self._worded, self._worded_run, self._age = tab.shown, tab.workspace.run, 0

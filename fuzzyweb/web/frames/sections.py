@@ -34,10 +34,13 @@ def plan(scene: Scene) -> dict[str, Recipe]:
         timeline = recipe(over_time.over_time, dataset, shown, output)
     if tab.settled:
         broken = recipe(breaks, shown, workspace.settings.monotone)
+    of_step, of_result = (reviewed, NOTHING) if shown.settle else (NOTHING, reviewed)
+    of_step = scene.in_background("step review", of_step)
+    of_result = scene.in_background("review", of_result) if workspace.heavy else of_result
     return {
         "book": recipe(book, worded, tab.training),
         "explanation": explanation,
-        "review": scene.in_background("review", reviewed) if workspace.heavy else reviewed,
+        "review": of_step if shown.settle else of_result,
         "effects": scene.in_background("effects", effects),
         "baselines": scene.in_background("baselines", baselines),
         "over_time": scene.in_background("over_time", timeline) if workspace.heavy else timeline,
