@@ -219,6 +219,12 @@ def test_a_factor_is_advised_in_the_books_own_way(start, attempt, advised):
         with_written(book, f"IF room = hall THEN {attempt}")
 
 
+def test_a_word_in_the_targets_name_is_no_verb():
+    book = RuleBook.parse(f"START speed AT 400{VOCABULARY}".replace("speed", "drop_factor"))
+    with pytest.raises(FuzzywebError, match=r"THEN drop_factor RISES BY 5$"):
+        with_written(book, "IF room = hall THEN raise drop_factor by 5")
+
+
 @pytest.mark.parametrize(
     "condition",
     [

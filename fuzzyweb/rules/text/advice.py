@@ -147,7 +147,8 @@ def _consequent(book: FuzzySystem, line: str) -> Consequent:
     named = (place for place, name in enumerate(book.output_names) if name.lower() in words)
     is_own = np.arange(len(base.numbers)) == (place := next(named, book.focus))
     sizes = [abs(float(number)) for number in _NUMBER.findall(words)][-1:]
-    sign = -1 if _DOWN.search(words.replace(book.output_names[place].lower(), "")) else 1
+    words = words.replace(book.output_names[place].lower(), "")  # its name may hold a verb
+    sign = -1 if _DOWN.search(words) else 1
     if book.form == "cases":
         numbers = np.where(is_own, sizes or base.numbers, base.numbers)
         return base.with_numbers((is_own * 1.0 if book.class_target else numbers).tolist())
