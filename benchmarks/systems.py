@@ -1,9 +1,11 @@
 """Prediction time against pyfuzzylite's: python -m benchmarks.systems FOLDER
 
-FOLDER holds user_washer.fis and user_irrigation.fis, at any depth.
+FOLDER holds user_washer.fis and user_irrigation.fis, at any depth. A second table gives the time to
+refuse a file past a limit, against the time to open one with the most rules allowed.
 """
 
 import argparse
+from contextlib import suppress
 from functools import partial
 from pathlib import Path
 
@@ -12,7 +14,8 @@ import numpy as np
 from threadpoolctl import threadpool_limits
 
 from benchmarks.protocol import print_table, timed
-from fuzzyweb import RuleBook
+from fuzzyweb import FuzzywebError, RuleBook
+from tests.rules.pump import FLL, HUGE
 
 ROWS = {"user_washer.fis": (1, 1000, 100_000), "user_irrigation.fis": (1, 1000, 10_000)}
 REPEATS = 3
@@ -45,6 +48,20 @@ def compared(path: Path, n_rows: int) -> list[str]:
     return [path.name, *sizes, *figures]
 
 
+def seconds_to_read(text: str) -> float:
+    def read() -> None:
+        with suppress(FuzzywebError):
+            RuleBook.loads(text)
+
+    return min(timed(read)[1] for _ in range(REPEATS))
+
+
+def refusals() -> list[list[str]]:
+    largest = FLL + "  rule: if level is low then flow is slow\n" * 9997
+    opening = timed(partial(RuleBook.loads, largest))[1]
+    return [[name, f"{seconds_to_read(text()) / opening:.2g}"] for name, text in HUGE.items()]
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("folder", type=Path)
@@ -56,6 +73,7 @@ def main() -> None:
     header = ["system", "rules", "rows", "our seconds", "theirs", "ratio", "largest gap / range"]
     with threadpool_limits(1):
         print_table(header, (compared(*case) for case in cases))
+    print_table(["too many", "refusing / opening"], refusals())
 
 
 if __name__ == "__main__":
