@@ -1,7 +1,7 @@
 """The one learner: search, commit, tune, a step at a time."""
 
 from collections import deque
-from collections.abc import Collection, Iterable, Iterator
+from collections.abc import Collection, Generator, Iterable, Iterator
 from copy import copy
 from dataclasses import replace
 from functools import cache, partial
@@ -75,8 +75,11 @@ class Learner:
         if not self.finished:
             self.phase, self.loss = next(self._steps)
             self.step_count += 1
+        if self.finished:  # many classes make the fits large, and only the book is needed now
+            self._steps.close()
+            self._fit = self._shown = None
 
-    def _run(self) -> Iterator[tuple[Phase, float]]:
+    def _run(self) -> Generator[tuple[Phase, float], None, None]:
         problem, search = self._problem, self._search
         for number in range(search.n_steps):
             search.step(number, self.learning_rate)

@@ -312,7 +312,7 @@ def test_many_weak_inputs_are_all_used():
     assert score > 0.95
 
 
-def test_few_fits_are_held_while_many_rules_are_dropped(monkeypatch):
+def test_few_fits_are_held_while_many_rules_are_dropped_and_none_at_the_end(monkeypatch):
     alive, counts, make = weakref.WeakSet(), [], Fit.__init__
 
     def counted(fit, *arguments, **options):
@@ -321,6 +321,10 @@ def test_few_fits_are_held_while_many_rules_are_dropped(monkeypatch):
         make(fit, *arguments, **options)
 
     monkeypatch.setattr(Fit, "__init__", counted)
-    X = np.random.default_rng(0).random((3000, 3))
-    FuzzyClassifier().fit(X, (60 * X[:, 0]).astype(int))
-    assert max(counts) < 20, max(counts)
+    X = pd.DataFrame(rng(0).random((1000, 3))).add_prefix("x")
+    y = pd.DataFrame({"y": (40 * X.x0).astype(int)})
+    learner = Learner(Examples.from_frames(X, y, classify=True), Settings())
+    while not learner.finished:
+        learner.step()
+    assert max(counts) < 10
+    assert not alive
