@@ -1,6 +1,7 @@
 """Familiar models on the same split, to show what readability costs."""
 
 import warnings
+from functools import cache
 from typing import Any
 
 import numpy as np
@@ -10,7 +11,7 @@ from sklearn.linear_model import LogisticRegression, Ridge
 from sklearn.multioutput import MultiOutputRegressor
 from sklearn.preprocessing import StandardScaler
 from sklearn.tree import DecisionTreeClassifier, DecisionTreeRegressor
-from threadpoolctl import threadpool_limits
+from threadpoolctl import ThreadpoolController
 
 from fuzzyweb.evaluation.classes import auc, commonest
 from fuzzyweb.evaluation.features import Features
@@ -27,6 +28,8 @@ _MOST_SCORED = 2_000_000  # scored rows × outputs
 _FEWEST_SAMPLED_ROWS = 2000
 _MOST_TREES = 3000  # boosting grows one for each class in each round
 _BLOCK_CELLS = 2_000_000
+
+_thread_pools = cache(ThreadpoolController)  # finding them takes longer than a small fit
 
 
 def baselines(split: Split, n_rules: int) -> list[Baseline]:
@@ -155,7 +158,7 @@ class _Comparison:
         sizes = [f"{len(sample):,} training rows"] * self.is_sampled
         sizes += [f"{len(test):,} test rows"] * (stride > 1)
         label += f" (on {' and '.join(sizes)})" if sizes else ""
-        with threadpool_limits(1, user_api="openmp"), warnings.catch_warnings():
+        with _thread_pools().limit(limits=1, user_api="openmp"), warnings.catch_warnings():
             warnings.simplefilter("ignore", ConvergenceWarning)
             model.fit(self.matrix, answers, sample_weight=weights)
             ranking = None
