@@ -8,6 +8,9 @@ NODE_MODULES := node_modules/.package-lock.json
 # In the order of their paths, the slow files of tests/browser start early.
 PYTEST := -m pytest -n auto --maxprocesses 4 --dist loadfile --no-loadscope-reorder
 
+# Each process that a test starts would compile the package anew.
+unexport PYTHONDONTWRITEBYTECODE
+
 # The tests that matter most. They need no browser and no program but Python.
 QUICK := tests/rules tests/learning/test_gradients.py tests/evaluation/test_split.py
 QUICK += tests/data/test_predictions.py tests/data/test_schema.py tests/pictures/test_pictures.py

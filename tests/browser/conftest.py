@@ -1,4 +1,5 @@
 import subprocess
+from functools import partial
 from pathlib import Path
 
 import pytest
@@ -24,15 +25,20 @@ def browser():
 
 
 @pytest.fixture(scope="session")
-def page_server(browser, tmp_path_factory):
-    """A hundred modules take a second to fetch, so this server sends them as one.
+def new_server(browser, tmp_path_factory):
+    """A hundred modules take a second to fetch, so these servers send them as one.
 
-    Tests that start a server of their own load the modules as a user does.
+    A plain `Server` sends them as a user gets them.
     """
     bundle = tmp_path_factory.mktemp("page") / "main.js"
     options = ["--bundle", "--format=esm", "--log-level=error", f"--outfile={bundle}"]
     subprocess.run(["node_modules/.bin/esbuild", "static/main.js", *options], cwd=ROOT, check=True)
-    with Server(prelude=SEND_BUNDLE.format(bundle=str(bundle)), absent_tabs=10) as server:
+    return partial(Server, prelude=SEND_BUNDLE.format(bundle=str(bundle)))
+
+
+@pytest.fixture(scope="session")
+def page_server(new_server):
+    with new_server(absent_tabs=10) as server:
         yield server
 
 

@@ -8,7 +8,7 @@ from playwright.sync_api import expect
 from tests.browser.books import explain
 from tests.browser.samples import csv, fans
 from tests.browser.test_nothing_is_lost import KEEP, recent
-from tests.web.client import Client, Server
+from tests.web.client import Client
 
 TABLE = csv(fans())
 
@@ -156,12 +156,12 @@ def test_other_columns_keep_the_link_and_the_directions_that_still_apply(tab):
     expect(tab.field("Scale of effects")).to_have_value("identity")
 
 
-def test_a_direction_that_was_not_trained_outlasts_a_restart(new_tab, saved):
-    with Server() as server:
+def test_a_direction_that_was_not_trained_outlasts_a_restart(new_tab, new_server, saved):
+    with new_server() as server:
         tab, bare = with_book(new_tab(server), saved), new_tab(server).visit()
         for each in (tab, bare.open_table(TABLE, "fans.csv")):
             set_monotone(each, "humidity")
-    with Server(port=int(server.address.split(":")[1])):
+    with new_server(port=server.port):
         expect(tab.notice).to_contain_text("restored")
         expect(bare.notice).to_contain_text("Open the table again")
         for each, then in ((tab, "Keep my rules"), (bare, "Open only")):

@@ -5,7 +5,6 @@ from playwright.sync_api import expect
 
 from fuzzyweb import RuleBook
 from tests.browser.samples import csv, fans
-from tests.web.client import Server
 
 
 def fit_to_fans(text):
@@ -43,11 +42,11 @@ def test_pinning_a_rule_of_a_draft_compares_with_the_score_that_was_seen(draft):
     expect(draft.score).to_have_text(seen)
 
 
-def test_after_a_restart_a_paused_draft_comes_back_as_a_real_book_and_says_so(new_tab):
-    with Server() as server:
+def test_after_a_restart_a_paused_draft_comes_back_as_a_real_book_and_says_so(new_tab, new_server):
+    with new_server() as server:
         tab = new_tab(server).visit().open_table(csv(fans()), "fans.csv").pause_at(60)
         tab.until(lambda: "was finished" in tab.page.evaluate("sessionStorage.fuzzyweb"))
-    with Server(port=int(server.address.split(":")[1])):
+    with new_server(port=server.port):
         expect(tab.notice).to_contain_text("restored. The draft at step")
         assert fit_to_fans(tab.download("Printed rules")[1]) > 0.9
 

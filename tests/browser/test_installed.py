@@ -5,12 +5,15 @@ import re
 import shutil
 import subprocess
 import sys
+import sysconfig
 import tarfile
 import venv
 import zipfile
+from importlib import metadata
 from pathlib import Path
 
 import pytest
+from packaging.requirements import Requirement
 from playwright.sync_api import expect
 
 ROOT = Path(__file__).parents[2]
@@ -36,8 +39,9 @@ def elsewhere(built, tmp_path_factory):
     folder = tmp_path_factory.mktemp("elsewhere")
     venv.create(folder, symlinks=True)
     (folder / "bin" / "git").symlink_to(shutil.which("git"))
-    unset = ("PYTHONPATH", "PYTHONDONTWRITEBYTECODE")  # or each command would compile pandas anew
-    variables = {name: value for name, value in os.environ.items() if name not in unset}
+    (wheel,) = metadata.distributions(path=[str(next(built.glob("*.whl")))])
+    link_dependencies(wheel, Path(sysconfig.get_path("purelib", "venv", {"base": folder})))
+    variables = {name: value for name, value in os.environ.items() if name != "PYTHONPATH"}
     options = {"cwd": folder, "env": {**variables, "PATH": str(folder / "bin")}}
     install(options, next(built.glob("*.tar.gz")))
     areas = (20 + 37 * row % 101 for row in range(100))
@@ -46,9 +50,20 @@ def elsewhere(built, tmp_path_factory):
     return options
 
 
+def link_dependencies(package, site):
+    """Only those that are declared. Fetching and compiling them anew would take half a minute."""
+    for needed in map(Requirement, package.requires or ()):
+        if not needed.marker or needed.marker.evaluate({"extra": ""}):
+            distribution = metadata.distribution(needed.name)
+            for top in {file.parts[0] for file in distribution.files} - {"..", "__pycache__"}:
+                if not (site / top).exists():
+                    (site / top).symlink_to(distribution.locate_file(top))
+            link_dependencies(distribution, site)
+
+
 def install(options, *arguments):
     pip = (sys.executable, "-m", "pip", "--python", options["cwd"] / "bin" / "python")
-    run(*pip, "install", "--no-compile", *arguments, **options)
+    run(*pip, "install", *arguments, **options)
 
 
 def assert_fits_and_reports(options):

@@ -7,7 +7,6 @@ from playwright.sync_api import expect
 
 from fuzzyweb import RuleBook
 from tests.browser.samples import FAN_RULES, TRUTH_TABLE, csv, fans
-from tests.web.client import Server
 
 # Lets a test cut the page's socket, and keep new ones from opening.
 CUTTABLE_LINE = """
@@ -81,8 +80,8 @@ def test_a_run_outlasts_a_dropped_connection(tab, new_tab):
     assert cut.pictures("#loss") == tab.pictures("#loss")
 
 
-def test_the_tab_keeps_its_edited_book_when_the_server_is_killed(new_tab):
-    with Server() as server:
+def test_the_tab_keeps_its_edited_book_when_the_server_is_killed(new_tab, new_server):
+    with new_server() as server:
         on_demo, on_table = new_tab(server).visit(), new_tab(server).visit()
         on_demo.write(*TRUTH_TABLE)
         on_table.open_table(csv(fans()), "fans.csv").write(*FAN_RULES)
@@ -95,7 +94,7 @@ def test_the_tab_keeps_its_edited_book_when_the_server_is_killed(new_tab):
     assert name == "fans-rules.json"
     assert '"hot"' in text
 
-    with Server(port=int(server.address.split(":")[1])):
+    with new_server(port=server.port):
         for tab, book in zip((on_demo, on_table), books, strict=True):
             expect(tab("#connection")).to_be_hidden()
             expect(tab.notice).to_contain_text("restored")
@@ -157,10 +156,10 @@ def test_a_reload_before_the_page_has_marked_its_entry_keeps_the_table(fan):
     expect(fan("#rules .printed")).to_have_text(FAN_RULES)
 
 
-def test_recent_books_outlast_the_tab_and_the_server_and_can_be_forgotten(new_tab):
+def test_recent_books_outlast_the_tab_and_the_server_and_can_be_forgotten(new_tab, new_server):
     table = fans()
     table.insert(0, "owner", [f"Quennell {n}" for n in table.index])
-    with Server() as server:
+    with new_server() as server:
         first = new_tab(server).visit()
         first.open_table(csv(table), "fans.csv").write(*FAN_RULES)
         first.field("Use rule 2").click()
@@ -177,7 +176,7 @@ def test_recent_books_outlast_the_tab_and_the_server_and_can_be_forgotten(new_ta
     assert "temperature" in stored
     assert "Quennell" not in stored
 
-    with Server(port=int(server.address.split(":")[1])):
+    with new_server(port=server.port):
         later = new_tab(server).visit()
         assert [entry.splitlines()[0] for entry in recent(later)] == ["Draw your own", "fans.csv"]
         reopen(later, "fans.csv")
@@ -250,8 +249,8 @@ def test_a_notice_about_the_connection_goes_when_it_returns(new_tab):
     expect(tab.notice).to_be_empty()
 
 
-def test_a_newcomer_to_a_full_server_is_told_and_gets_in_when_there_is_room(new_tab):
-    with Server(open_tabs=1) as server:
+def test_a_newcomer_to_a_full_server_is_told_and_gets_in_when_there_is_room(new_tab, new_server):
+    with new_server(open_tabs=1) as server:
         first, second = new_tab(server).visit(), new_tab(server)
         second.page.goto(first.page.url)
         expect(second("#connection")).to_contain_text("full")

@@ -50,6 +50,7 @@ class Server:
         self.greeting = self.process.stdout.readline()
         assert "http://127.0.0.1:" in self.greeting, self.log
         self.address = self.greeting.split("http://")[1].split("/")[0]
+        self.port = int(self.address.split(":")[1])
 
     @property
     def log(self):

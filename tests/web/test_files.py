@@ -177,7 +177,7 @@ def test_an_upload_that_breaks_off_is_not_taken_for_a_shorter_table(tab, server)
         f"POST /table HTTP/1.1\r\nHost: localhost\r\nAuthorization: Bearer {tab.token}\r\n"
         f"Content-Length: {len(table) + 1000}\r\n\r\n"
     )
-    with socket.create_connection(("127.0.0.1", server.address.split(":")[1])) as line:
+    with socket.create_connection(("127.0.0.1", server.port)) as line:
         line.sendall(head.encode() + table)
         line.shutdown(socket.SHUT_WR)
         assert b" 400 " in line.recv(100)

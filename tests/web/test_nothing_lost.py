@@ -178,7 +178,7 @@ def test_a_signal_stops_the_server_in_mid_fit(stop, tmp_path):
 
 
 def test_a_port_in_use_gets_one_clear_line(server):
-    port = server.address.split(":")[1]
+    port = str(server.port)
     command = [sys.executable, "app.py", "--port", port, "--no-browser"]
     second = subprocess.run(command, cwd=ROOT, capture_output=True, text=True, timeout=120)
     assert second.returncode == 1

@@ -34,7 +34,7 @@ def test_a_taken_default_port_gives_way_to_the_same_free_one_each_time():
         ports = []
         for _ in range(2):
             with Server(port=None, prelude=prelude) as server:
-                ports.append(int(server.address.split(":")[1]))
+                ports.append(server.port)
                 assert server.http("/health")[0] == 200
                 assert server.log == f"Port {taken} is in use, so fuzzyweb took port {ports[-1]}.\n"
     assert ports[0] == ports[1] != taken
