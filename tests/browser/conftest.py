@@ -9,6 +9,14 @@ from tests.browser.driver import LAPTOP, Tab, chromium
 from tests.browser.samples import FAN_RULES, TRUTH_TABLE, csv, fans
 from tests.web.client import ROOT, Server
 
+# A test's tab is gone before a process of its own, or optimising its scripts, could pay.
+THRIFTY = (
+    "--process-per-site",
+    "--renderer-process-limit=1",
+    "--disable-site-isolation-trials",
+    "--js-flags=--no-maglev --no-turbofan",
+)
+
 SEND_BUNDLE = """
 from flask import Flask, send_file
 def send(app, filename, send=Flask.send_static_file):
@@ -20,7 +28,7 @@ Flask.send_static_file, Flask.get_send_file_max_age = send, lambda *_: 3600
 @pytest.fixture(scope="session")
 def browser():
     build_libraries()
-    with chromium() as launched:
+    with chromium(*THRIFTY) as launched:
         yield launched
 
 

@@ -20,7 +20,6 @@ FLAGS = [
     "--disable-background-networking",
     "--disable-component-update",
     "--disable-sync",
-    "--process-per-site",
 ]
 LAPTOP = {"width": 1440, "height": 900}
 PHONE = {"width": 390, "height": 844}
@@ -47,13 +46,13 @@ _DROP = """([name, text]) => {
 
 
 @contextmanager
-def chromium():
+def chromium(*flags):
     # The headless shell opens a page several times faster, as it builds no browser around it.
     executable = shutil.which("chromium-headless-shell") or shutil.which("chromium")
     assert executable, "Neither chromium-headless-shell nor chromium is on the PATH."
     expect.set_options(timeout=PATIENCE * 1000)
     with sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=executable, args=FLAGS)
+        yield playwright.chromium.launch(executable_path=executable, args=[*FLAGS, *flags])
 
 
 def number(text):

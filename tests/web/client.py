@@ -32,6 +32,14 @@ signal.signal(signal.SIGUSR1, count)
 _IMPORTS = "from fuzzyweb.web.limits import Limits\nfrom fuzzyweb.web.server import serve"
 
 
+def eventually(condition):
+    """For what no frame announces."""
+    deadline = time.monotonic() + PATIENCE
+    while not condition():
+        assert time.monotonic() < deadline
+        time.sleep(0.05)
+
+
 class Server:
     """`prelude` is Python that runs first, such as a fault to inject. `limits` are `Limits`'.
 

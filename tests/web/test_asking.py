@@ -10,7 +10,7 @@ from click.testing import CliRunner
 from fuzzyweb import RuleBook, score_table
 from fuzzyweb.cli.commands import program
 from fuzzyweb.rules.asking.refits import OUT_OF_DATE, interval_sentence, read_refits
-from tests.web.client import Client, Server
+from tests.web.client import Client, Server, eventually
 from tests.web.samples import FAN, csv, engines, fan_log
 
 SMALL = {"max_rules": 3, "steps_per_frame": 100}
@@ -115,12 +115,12 @@ def test_refits_hold_nothing_up_stop_when_stale_and_say_if_they_fail():
     with Server(prelude=FAULTY_REFITS) as server, Client(server).open("xor", **SMALL) as tab:
         assert tab.finish().state["refits"] == {"pending": False, "score": "", "changed": ""}
         tab.use_table(csv(engines())).act("configure", settings={"max_rules": 2}).finish()
-        tab.until(lambda: tab.caught_up() and server.log == "began\n")
+        eventually(lambda: tab.caught_up() and server.log == "began\n")
         assert explained(tab)["interval"] == "Working out its interval…"
         assert tab.download("text").startswith("START")
         tab.edit("consequent", rule=next(iter(tab.numbered)), output=0, number=3)
         assert tab.state["explanation"]["interval"] == OUT_OF_DATE
-        tab.until(lambda: tab.caught_up() and server.log == "began\nstopped\n")
+        eventually(lambda: tab.caught_up() and server.log == "began\nstopped\n")
         assert "refits" not in json.loads(tab.download("json"))["about"]
         assert tab.finish().state["refits"]["pending"]
 

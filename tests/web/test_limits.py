@@ -10,7 +10,7 @@ from websocket import WebSocketBadStatusException
 
 from fuzzyweb import RuleBook
 from fuzzyweb.rules.file_format.storage import dumps, loads
-from tests.web.client import COUNT_GREENLETS, MB, PATIENCE, Client, Server
+from tests.web.client import COUNT_GREENLETS, MB, Client, Server, eventually
 from tests.web.samples import OVERSIZE, cars, csv, wave
 
 RULE = "IF x0 IS low THEN y IS 0.123"
@@ -23,13 +23,6 @@ def small():
     with Server(prelude=COUNT_GREENLETS + QUICK_PINGS, absent_table_seconds=0, **limits) as server:
         yield server
         assert server.log == ""
-
-
-def eventually(condition):
-    deadline = time.monotonic() + PATIENCE
-    while not condition():
-        assert time.monotonic() < deadline
-        time.sleep(0.05)
 
 
 @pytest.mark.parametrize("limit", OVERSIZE)
