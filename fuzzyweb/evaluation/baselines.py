@@ -29,7 +29,8 @@ _FEWEST_SAMPLED_ROWS = 2000
 _MOST_TREES = 3000  # boosting grows one for each class in each round
 _BLOCK_CELLS = 2_000_000
 
-_thread_pools = cache(ThreadpoolController)  # finding them takes longer than a small fit
+# Finding them takes longer than a small fit. Training may find its own before OpenMP is loaded.
+_thread_pools = cache(ThreadpoolController)
 
 
 def baselines(split: Split, n_rules: int) -> list[Baseline]:
